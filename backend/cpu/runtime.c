@@ -1,0 +1,92 @@
+/* The host as a device: one memory, and every call complete when it returns. */
+#include "backend.h"
+#include "error.h"
+
+#include <stdio.h>
+#include <stdlib.h>
+
+const char *gemm_backend(void) {
+    return "cpu";
+}
+
+gemm_status backend_device_count(int *count) {
+    *count = 1;
+    return GEMM_SUCCESS;
+}
+
+gemm_status backend_current_device(int *index) {
+    *index = 0;
+    return GEMM_SUCCESS;
+}
+
+gemm_status backend_set_device(int index) {
+    return GEMM_SUCCESS;
+}
+
+gemm_status backend_describe(int index, gemm_device *device) {
+    device->is_host = true;
+    snprintf(device->description, sizeof device->description, "CPU (one thread)");
+    return GEMM_SUCCESS;
+}
+
+memory_kind backend_locate(int index, const void *pointer) {
+    return MEMORY_HOST;
+}
+
+gemm_status backend_allocate(void **memory, size_t bytes) {
+    const size_t alignment = 256;
+    if (bytes > PTRDIFF_MAX || posix_memalign(memory, alignment, bytes) != 0) {
+        return FAIL(GEMM_OUT_OF_MEMORY, "bytes = %zu: the host has not that much memory free", bytes);
+    }
+    return GEMM_SUCCESS;
+}
+
+gemm_status backend_free(void *memory) {
+    free(memory);
+    return GEMM_SUCCESS;
+}
+
+gemm_status backend_allocate_pinned(void **memory, size_t bytes) {
+    return backend_allocate(memory, bytes);
+}
+
+gemm_status backend_free_pinned(void *memory) {
+    return backend_free(memory);
+}
+
+gemm_status backend_pool_allocate(int index, void **memory, size_t bytes, void *stream) {
+    return backend_allocate(memory, bytes);
+}
+
+gemm_status backend_pool_free(void *memory, void *stream) {
+    return backend_free(memory);
+}
+
+void backend_pool_trim(int index) {}
+
+gemm_status backend_copy(void *to, int64_t to_pitch, const void *from, int64_t from_pitch, int64_t bytes,
+                         int64_t lines, void *stream) {
+    for (int64_t line = 0; line < lines; ++line) {
+        memmove((char *)to + line * to_pitch, (const char *)from + line * from_pitch, (size_t)bytes);
+    }
+    return GEMM_SUCCESS;
+}
+
+gemm_status backend_synchronize(void *stream) {
+    return GEMM_SUCCESS;
+}
+
+gemm_status backend_is_capturing(void *stream, bool *capturing) {
+    *capturing = false;
+    return GEMM_SUCCESS;
+}
+
+gemm_status backend_record_event(void **event, void *stream) {
+    return GEMM_SUCCESS;
+}
+
+gemm_status backend_wait_event(void *event, void *stream) {
+    return GEMM_SUCCESS;
+}
+
+void backend_destroy_event(void *event) {}

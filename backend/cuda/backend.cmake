@@ -1,0 +1,43 @@
+# The architectures asked for, or else those of the GPUs present, or else one of each generation.
+if(NOT DEFINED CROSSGEMM_ASKED_ARCHITECTURES OR NOT "${CMAKE_CUDA_ARCHITECTURES}" STREQUAL "${CROSSGEMM_SEEN_ARCHITECTURES}")
+  set(asked "${CMAKE_CUDA_ARCHITECTURES}")
+  if(NOT asked)
+    set(asked "$ENV{CUDAARCHS}")
+  endif()
+  set(CROSSGEMM_ASKED_ARCHITECTURES "${asked}" CACHE INTERNAL "Before CMake fills in its own default")
+endif()
+if(CROSSGEMM_NVCC AND NOT CMAKE_CUDA_COMPILER AND NOT DEFINED ENV{CUDACXX})
+  set(CMAKE_CUDA_COMPILER ${CROSSGEMM_NVCC})
+endif()
+enable_language(CXX CUDA)
+set(CROSSGEMM_SEEN_ARCHITECTURES "${CMAKE_CUDA_ARCHITECTURES}" CACHE INTERNAL "To notice a later change")
+find_package(CUDAToolkit 12.0 REQUIRED)
+
+set(architectures "${CROSSGEMM_ASKED_ARCHITECTURES}")
+if(NOT architectures OR architectures STREQUAL "native")
+  set(architectures "${nvidia_capabilities}")
+endif()
+# A parent project may ask for chips older than Turing, which have no mma.sync.
+list(FILTER architectures EXCLUDE REGEX "^(all.*|([356].|7[02])(-.*)?)$")
+if(NOT architectures)
+  set(architectures 75-real 80 90a-real)
+endif()
+# Hopper's own instructions need sm_90a, which runs wherever sm_90 does.
+list(TRANSFORM architectures REPLACE "^90(a|-real)?$" "90a-real")
+list(REMOVE_DUPLICATES architectures)
+message(STATUS "crossgemm: CUDA architectures ${architectures}")
+set(CMAKE_CUDA_ARCHITECTURES ${architectures})
+set_target_properties(crossgemm_objects PROPERTIES CUDA_ARCHITECTURES "${architectures}")
+
+set(kernel_language CUDA)
+include(${PROJECT_SOURCE_DIR}/cmake/gpu.cmake)
+target_sources(crossgemm_objects PRIVATE ${backend_directory}/vendor.c)
+add_kernel_sources(crossgemm_objects ${backend_directory}/probe.cu)
+target_compile_options(crossgemm_objects PRIVATE $<$<COMPILE_LANGUAGE:CUDA>:-Xfatbin=-compress-all>)
+# Static, so that programs need only the driver.
+target_link_libraries(crossgemm_objects PUBLIC CUDA::cudart_static)
+
+if(TARGET CUDA::cublas)
+  set(vendor_blas cublas)
+  set(vendor_blas_library CUDA::cublas)
+endif()

@@ -1,0 +1,17 @@
+#ifndef CROSSGEMM_PROBE_H
+#define CROSSGEMM_PROBE_H
+
+#include "vendor.h"
+
+#ifdef __cplusplus
+extern "C" {
+#endif
+
+/* Which of the compiled generations the current device runs: 80 for compute_80, and so on. */
+cudaError_t probe_compiled_code(int *arch);
+
+#ifdef __cplusplus
+}
+#endif
+
+#endif

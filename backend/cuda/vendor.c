@@ -1,0 +1,83 @@
+/* What only CUDA does this way. */
+#include "gpu.h"
+#include "probe.h"
+#include "tilings.h"
+
+#include <stdio.h>
+
+const char *gemm_backend(void) {
+    return "cuda";
+}
+
+static gemm_status explain_driver(void) {
+    int driver = 0;
+    cudaDriverGetVersion(&driver);
+    if (driver == 0) {
+        return FAIL(GEMM_NO_DEVICE, "no GPU was found: no NVIDIA driver is installed");
+    }
+    return FAIL(GEMM_NO_DEVICE,
+                "the NVIDIA driver is too old: it supports CUDA %d.%d, and this library was built with %d.%d",
+                driver / 1000, driver % 1000 / 10, CUDART_VERSION / 1000, CUDART_VERSION % 1000 / 10);
+}
+
+gemm_status vendor_check(cudaError_t result, const char *doing) {
+    if (result == cudaSuccess) {
+        return GEMM_SUCCESS;
+    }
+    cudaGetLastError();
+    switch (result) {
+    case cudaErrorInsufficientDriver:
+    case cudaErrorCallRequiresNewerDriver:
+    case cudaErrorUnsupportedPtxVersion:
+        return explain_driver();
+    case cudaErrorNoDevice:
+    case cudaErrorStubLibrary:
+        return FAIL(GEMM_NO_DEVICE, "no GPU was found: %s", cudaGetErrorString(result));
+    case cudaErrorInitializationError:
+        return FAIL(GEMM_NO_DEVICE, "CUDA cannot start in this process, as happens after a fork");
+    case cudaErrorDevicesUnavailable:
+    case cudaErrorSystemDriverMismatch:
+    case cudaErrorSystemNotReady:
+    case cudaErrorCompatNotSupportedOnDevice:
+        return FAIL(GEMM_NO_DEVICE, "the GPU cannot be used: %s", cudaGetErrorString(result));
+    case cudaErrorMemoryAllocation:
+        return FAIL(GEMM_OUT_OF_MEMORY, "%s: out of memory", doing);
+    default:
+        return FAIL(GEMM_DEVICE_ERROR, "%s: %s (%s)", doing, cudaGetErrorString(result),
+                    cudaGetErrorName(result));
+    }
+}
+
+gemm_status backend_describe(int index, gemm_device *device) {
+    struct cudaDeviceProp chip;
+    TRY(vendor_check(cudaGetDeviceProperties(&chip, index), "describing the device"));
+    const cudaError_t probed = probe_compiled_code(&device->arch);
+    if (probed == cudaErrorNoKernelImageForDevice || probed == cudaErrorInvalidDeviceFunction) {
+        cudaGetLastError();
+        return FAIL(GEMM_NOT_SUPPORTED,
+                    "this build has no code for the %s (sm_%d%d); sm_75 and later can be added to "
+                    "CMAKE_CUDA_ARCHITECTURES",
+                    chip.name, chip.major, chip.minor);
+    }
+    TRY(vendor_check(probed, "loading the kernels"));
+    device->units = chip.multiProcessorCount;
+    device->shared_bytes = (int64_t)chip.sharedMemPerBlockOptin;
+    device->tilings = tilings;
+    device->tiling_count = TILING_COUNT;
+    snprintf(device->description, sizeof device->description,
+             "%s (sm_%d%d, %d multiprocessors, %zu GiB; code for sm_%d)", chip.name, chip.major, chip.minor,
+             device->units, chip.totalGlobalMem >> 30, device->arch);
+    return GEMM_SUCCESS;
+}
+
+memory_kind backend_locate(int index, const void *pointer) {
+    struct cudaPointerAttributes found;
+    if (cudaPointerGetAttributes(&found, pointer) != cudaSuccess) {
+        cudaGetLastError();
+        return MEMORY_HOST;
+    }
+    if (found.type == cudaMemoryTypeDevice) {
+        return found.device == index ? MEMORY_DEVICE : MEMORY_OTHER_DEVICE;
+    }
+    return found.type == cudaMemoryTypeManaged ? MEMORY_MANAGED : MEMORY_HOST;
+}

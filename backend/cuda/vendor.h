@@ -1,0 +1,29 @@
+/* The CUDA runtime, as backend/gpu sees it. */
+#ifndef CROSSGEMM_VENDOR_H
+#define CROSSGEMM_VENDOR_H
+
+#include <cuda_runtime_api.h>
+
+#define GPU(name) cuda##name
+#define GPU_ALLOCATE_PINNED(memory, bytes) cudaHostAlloc(memory, bytes, cudaHostAllocMapped)
+#define GPU_FREE_PINNED cudaFreeHost
+#define GPU_MAX_BLOCKS 0x7FFFFFFF
+
+#ifdef __cplusplus
+template <class Arguments>
+cudaError_t vendor_launch(void (*kernel)(Arguments), unsigned blocks, unsigned threads, size_t shared_bytes,
+                          cudaStream_t stream, const Arguments &arguments) {
+    const void *function = reinterpret_cast<const void *>(kernel);
+    if (shared_bytes > 48 * 1024) {
+        const cudaError_t raised =
+            cudaFuncSetAttribute(function, cudaFuncAttributeMaxDynamicSharedMemorySize, int(shared_bytes));
+        if (raised != cudaSuccess) {
+            return raised;
+        }
+    }
+    void *pointers[] = {const_cast<Arguments *>(&arguments)};
+    return cudaLaunchKernel(function, dim3(blocks), dim3(threads), pointers, shared_bytes, stream);
+}
+#endif
+
+#endif

@@ -1,0 +1,13 @@
+// From a run-time type to that type's kernels.
+#include "launch.h"
+
+using namespace gemm_detail;
+
+gemm_status launch_tiled(const gemm_problem *problem, const gemm_tiling *tiling, const gemm_device *device,
+                         void *stream) {
+    static constexpr decltype(&launch_tiled_as<GEMM_TYPE_F64>) by_type[] = {
+        launch_tiled_as<GEMM_TYPE_COMPLEX_F64>, launch_tiled_as<GEMM_TYPE_COMPLEX_F32>,
+        launch_tiled_as<GEMM_TYPE_F64>,         launch_tiled_as<GEMM_TYPE_F32>,
+        launch_tiled_as<GEMM_TYPE_F16>,         launch_tiled_as<GEMM_TYPE_BF16>};
+    return by_type[problem->type](*problem, int(tiling - device->tilings), stream);
+}

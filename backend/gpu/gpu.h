@@ -1,0 +1,27 @@
+/* The code in this folder serves every GPU backend. Each of those supplies:
+ *   vendor.h     its runtime's header, GPU(Name) for that runtime's names, and the few that differ
+ *   tilings.h    its tile table
+ *   vendor.c     gemm_backend, backend_describe, backend_locate and vendor_check
+ * and the instruction and fragment headers that <crossgemm/detail/target.h> selects. */
+#ifndef CROSSGEMM_GPU_H
+#define CROSSGEMM_GPU_H
+
+#include "backend.h"
+#include "error.h"
+#include "vendor.h"
+
+#ifdef __cplusplus
+extern "C" {
+#endif
+
+/* The status for a runtime result; on failure the last error says what the library was `doing`, and why. */
+gemm_status vendor_check(GPU(Error_t) result, const char *doing);
+
+gemm_status launch_tiled(const gemm_problem *problem, const gemm_tiling *tiling, const gemm_device *device,
+                         void *stream);
+
+#ifdef __cplusplus
+}
+#endif
+
+#endif

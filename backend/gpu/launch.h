@@ -1,0 +1,37 @@
+// Launching a kernel that takes one struct and loops over its blocks' work, so that no grid limit shows.
+#ifndef CROSSGEMM_LAUNCH_H
+#define CROSSGEMM_LAUNCH_H
+
+#include "gpu.h"
+#include "sizes.h"
+#include <crossgemm/detail/element.h>
+
+namespace gemm_detail {
+
+template <class Arguments>
+gemm_status launch(void (*kernel)(Arguments), int64_t blocks, int threads, int shared_bytes, void *stream,
+                   const Arguments &arguments) {
+    const auto grid = unsigned(min64(blocks, GPU_MAX_BLOCKS));
+    return vendor_check(vendor_launch(kernel, grid, unsigned(threads), size_t(shared_bytes),
+                                      static_cast<GPU(Stream_t)>(stream), arguments),
+                        "launching a kernel");
+}
+
+// The device-side type of A and B.
+template <gemm_type Type>
+using element_of = std::conditional_t<
+    Type == GEMM_TYPE_COMPLEX_F64, gemm_complex<double>,
+    std::conditional_t<Type == GEMM_TYPE_COMPLEX_F32, gemm_complex<float>,
+                       std::conditional_t<Type == GEMM_TYPE_F64, double,
+                                          std::conditional_t<Type == GEMM_TYPE_F32, float,
+                                                             std::conditional_t<Type == GEMM_TYPE_F16,
+                                                                                gemm_half, gemm_bf16>>>>>;
+
+// Each type's kernels are a translation unit, and so a module, of their own: they compile in parallel, and a
+// program loads only those of the types that it uses.
+template <gemm_type Type>
+gemm_status launch_tiled_as(const gemm_problem &problem, int tiling, void *stream);
+
+} // namespace gemm_detail
+
+#endif

@@ -1,0 +1,36 @@
+# Sets crossgemm_backend and backend_directory, and nvidia_capabilities to those of the GPUs present.
+set(BACKEND "" CACHE STRING "cuda, hip or cpu; empty follows the GPU that is present")
+string(STRIP "${BACKEND}" crossgemm_backend)
+string(TOLOWER "${crossgemm_backend}" crossgemm_backend)
+
+execute_process(COMMAND nvidia-smi --query-gpu=compute_cap --format=csv,noheader
+                OUTPUT_VARIABLE listing RESULT_VARIABLE failed ERROR_QUIET)
+set(nvidia_capabilities "")
+if(NOT failed)
+  string(REGEX MATCHALL "[0-9]+\\.[0-9]" nvidia_capabilities "${listing}")
+  string(REPLACE "." "" nvidia_capabilities "${nvidia_capabilities}")
+  list(REMOVE_DUPLICATES nvidia_capabilities)
+endif()
+find_program(CROSSGEMM_NVCC nvcc HINTS ${CUDAToolkit_ROOT}/bin PATHS /usr/local/cuda/bin)
+find_program(CROSSGEMM_HIPCONFIG hipconfig PATHS /opt/rocm/bin)
+mark_as_advanced(CROSSGEMM_NVCC CROSSGEMM_HIPCONFIG)
+
+if(crossgemm_backend STREQUAL "")
+  set(crossgemm_backend cpu)
+  if(nvidia_capabilities AND (CROSSGEMM_NVCC OR CMAKE_CUDA_COMPILER OR DEFINED ENV{CUDACXX}))
+    set(crossgemm_backend cuda)
+  elseif(EXISTS /dev/kfd AND (CROSSGEMM_HIPCONFIG OR CMAKE_HIP_COMPILER))
+    set(crossgemm_backend hip)
+  elseif(nvidia_capabilities OR EXISTS /dev/kfd)
+    message(WARNING "crossgemm: there is a GPU but no CUDA or ROCm toolkit on PATH, so this build is for the CPU.")
+  elseif(CROSSGEMM_NVCC OR CROSSGEMM_HIPCONFIG)
+    message(WARNING "crossgemm: there is a GPU toolkit but no GPU, so this build is for the CPU. "
+                    "On a login node, pass -DBACKEND=cuda or -DBACKEND=hip.")
+  endif()
+endif()
+
+set(backend_directory ${PROJECT_SOURCE_DIR}/backend/${crossgemm_backend})
+if(NOT EXISTS ${backend_directory}/backend.cmake)
+  message(FATAL_ERROR "BACKEND = \"${BACKEND}\", must be cuda, hip or cpu")
+endif()
+message(STATUS "crossgemm: backend ${crossgemm_backend}")

@@ -1,0 +1,10 @@
+option(CROSSGEMM_STRICT "Compile with strict warnings, as errors" OFF)
+
+if(CROSSGEMM_STRICT)
+  # Parameters go unused wherever a backend needs less than the interface offers.
+  set(warnings -Wall -Wextra -Wshadow -Wconversion -Wformat=2 -Wno-unused-parameter -Werror)
+  add_compile_options(
+    "$<$<COMPILE_LANGUAGE:C,CXX,HIP>:${warnings}>"
+    "$<$<COMPILE_LANGUAGE:C>:-Wpedantic;-Wstrict-prototypes;-Wmissing-prototypes;-Wvla>"
+    "$<$<COMPILE_LANGUAGE:CUDA>:--Werror=all-warnings;-Xcompiler=-Wall,-Wextra,-Wno-unused-parameter,-Werror>")
+endif()

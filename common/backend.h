@@ -1,0 +1,48 @@
+/* What a backend provides. Calls act on the current device, and one that fails has set the last error. */
+#ifndef CROSSGEMM_BACKEND_H
+#define CROSSGEMM_BACKEND_H
+
+#ifdef __cplusplus
+extern "C" {
+#endif
+
+#include "plan.h"
+
+typedef enum { MEMORY_HOST, MEMORY_MANAGED, MEMORY_DEVICE, MEMORY_OTHER_DEVICE } memory_kind;
+
+/* GEMM_NO_DEVICE, with the cause, unless there is at least one. */
+gemm_status backend_device_count(int *count);
+gemm_status backend_current_device(int *index);
+gemm_status backend_set_device(int index);
+gemm_status backend_describe(int index, gemm_device *device);
+
+memory_kind backend_locate(int index, const void *pointer);
+gemm_status backend_allocate(void **memory, size_t bytes);
+gemm_status backend_free(void *memory);
+/* Host memory that kernels can address. */
+gemm_status backend_allocate_pinned(void **memory, size_t bytes);
+gemm_status backend_free_pinned(void *memory);
+/* Stream-ordered, from the device's private pool, or as graph nodes under capture. */
+gemm_status backend_pool_allocate(int index, void **memory, size_t bytes, void *stream);
+gemm_status backend_pool_free(void *memory, void *stream);
+void backend_pool_trim(int index);
+
+/* Enqueues a copy of `lines` runs of `bytes`, between any two kinds of memory. */
+gemm_status backend_copy(void *to, int64_t to_pitch, const void *from, int64_t from_pitch, int64_t bytes,
+                         int64_t lines, void *stream);
+gemm_status backend_synchronize(void *stream);
+gemm_status backend_is_capturing(void *stream, bool *capturing);
+/* Creates *event if it is NULL. */
+gemm_status backend_record_event(void **event, void *stream);
+gemm_status backend_wait_event(void *event, void *stream);
+void backend_destroy_event(void *event);
+
+/* Enqueues a product whose arrays the device can address. `workspace` has the plan's size. */
+gemm_status backend_multiply(const gemm_problem *problem, const gemm_plan *plan, const gemm_device *device,
+                             void *workspace, void *stream);
+
+#ifdef __cplusplus
+}
+#endif
+
+#endif

@@ -1,0 +1,40 @@
+/* Parts of a problem. */
+#ifndef CROSSGEMM_BLOCK_H
+#define CROSSGEMM_BLOCK_H
+
+#include "problem.h"
+#include "sizes.h"
+#include "types.h"
+
+/* A size or a position in each of a problem's four dimensions. */
+typedef struct {
+    int64_t m, n, k, batch;
+} gemm_block;
+
+static inline gemm_matrix matrix_from(gemm_matrix matrix, gemm_type type, int64_t row, int64_t col,
+                                      int64_t index) {
+    if (matrix.data != NULL) {
+        const int64_t offset = matrix.transposed ? row * matrix.ld + col : col * matrix.ld + row;
+        matrix.data = (const char *)matrix.data + (offset + index * matrix.stride) * element_size(type);
+    }
+    return matrix;
+}
+
+/* The part of a strided problem that starts `at` and has at most `size`. Later parts along k add to C. */
+static inline gemm_problem problem_block(const gemm_problem *whole, gemm_block at, gemm_block size) {
+    gemm_problem part = *whole;
+    part.m = min64(size.m, whole->m - at.m);
+    part.n = min64(size.n, whole->n - at.n);
+    part.k = min64(size.k, whole->k - at.k);
+    part.batch = min64(size.batch, whole->batch - at.batch);
+    part.a = matrix_from(whole->a, whole->type, at.m, at.k, at.batch);
+    part.b = matrix_from(whole->b, whole->type, at.k, at.n, at.batch);
+    part.c = matrix_from(whole->c, result_type(whole->type), at.m, at.n, at.batch);
+    if (at.k > 0) {
+        part.beta[0] = 1;
+        part.beta[1] = 0;
+    }
+    return part;
+}
+
+#endif

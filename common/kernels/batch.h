@@ -1,0 +1,61 @@
+// Finding a block's work: its matrices, and its tile of C.
+#ifndef CROSSGEMM_KERNELS_BATCH_H
+#define CROSSGEMM_KERNELS_BATCH_H
+
+#include "problem.h"
+#include <crossgemm/detail/element.h>
+
+namespace gemm_detail {
+
+template <class T>
+GEMM_DEVICE uintptr_t matrix_address(const gemm_matrix &matrix, bool tables, int64_t index) {
+    if (tables && matrix.data != nullptr) {
+        return reinterpret_cast<uintptr_t>(static_cast<const void *const *>(matrix.data)[index]);
+    }
+    return reinterpret_cast<uintptr_t>(matrix.data) + uintptr_t(index * matrix.stride) * sizeof(T);
+}
+
+// Whether every column starts and ends on a multiple of `Bytes`.
+template <class T, int Bytes>
+GEMM_DEVICE bool columns_aligned(uintptr_t address, int64_t ld, int64_t rows) {
+    return (address | uintptr_t(ld | rows) * sizeof(T)) % Bytes == 0;
+}
+
+template <class Result>
+GEMM_DEVICE Result scalar_of(const double (&parts)[2]) {
+    using real = typename element<Result>::scalar;
+    if constexpr (element<Result>::parts == 2) {
+        return {real(parts[0]), real(parts[1])};
+    } else {
+        return real(parts[0]);
+    }
+}
+
+struct tile_place {
+    int64_t matrix, row, col; // in tiles
+};
+
+// Tiles run down bands of `Band` rows, so that the blocks in flight share operands in L2.
+template <int Band, class Index>
+GEMM_DEVICE tile_place place_in_bands(Index tile, Index rows, Index cols) {
+    const Index matrix = tile / (rows * cols), within = tile - matrix * rows * cols;
+    const Index first_row = within / cols / Band * Band, in_band = within - first_row * cols;
+    const Index height = rows - first_row < Band ? rows - first_row : Band;
+    return {int64_t(matrix), int64_t(first_row + in_band % height), int64_t(in_band / height)};
+}
+
+// A 64-bit division costs enough to show in a small product.
+template <int Band>
+GEMM_DEVICE tile_place place_tile(int64_t tile, int64_t rows, int64_t cols) {
+    return (tile | rows * cols) >> 32 == 0
+               ? place_in_bands<Band>(uint32_t(tile), uint32_t(rows), uint32_t(cols))
+               : place_in_bands<Band>(tile, rows, cols);
+}
+
+GEMM_DEVICE int at_most(int64_t count, int limit) {
+    return count < limit ? int(count) : limit;
+}
+
+} // namespace gemm_detail
+
+#endif

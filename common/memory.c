@@ -1,0 +1,47 @@
+/* Device memory for programs that include no vendor header. */
+#include "call.h"
+#include "context.h"
+#include "error.h"
+
+gemm_status gemm_malloc(gemm_context *ctx, void **memory, size_t bytes) {
+    TRY(check_pointer("memory", memory, 1));
+    *memory = NULL;
+    int previous;
+    TRY(context_enter(&ctx, &previous));
+    gemm_status status = bytes == 0 ? GEMM_SUCCESS : backend_allocate(memory, bytes);
+    if (status == GEMM_OUT_OF_MEMORY) {
+        backend_pool_trim(ctx->index);
+        status = backend_allocate(memory, bytes);
+    }
+    return context_leave(ctx, previous, status);
+}
+
+gemm_status gemm_free(gemm_context *ctx, void *memory) {
+    int previous;
+    TRY(context_enter(&ctx, &previous));
+    if (memory != NULL && !ctx->device->is_host && backend_locate(ctx->index, memory) == MEMORY_HOST) {
+        return context_leave(ctx, previous, INVALID("memory = %p is not device memory", memory));
+    }
+    return context_leave(ctx, previous, memory == NULL ? GEMM_SUCCESS : backend_free(memory));
+}
+
+static gemm_status copy(const gemm_context *ctx, void *to, const void *from, int64_t bytes) {
+    TRY(context_refuse_capture(ctx, "gemm_copy"));
+    /* A copy from pageable memory may read it at once, ahead of the stream. */
+    TRY(backend_synchronize(ctx->stream));
+    TRY(backend_copy(to, bytes, from, bytes, bytes, 1, ctx->stream));
+    return backend_synchronize(ctx->stream);
+}
+
+gemm_status gemm_copy(gemm_context *ctx, void *to, const void *from, size_t bytes) {
+    if (bytes > INT64_MAX) {
+        return INVALID("bytes = %zu, which no array has", bytes);
+    }
+    if (bytes > 0) {
+        TRY(check_pointer("to", to, 1));
+        TRY(check_pointer("from", from, 1));
+    }
+    int previous;
+    TRY(context_enter(&ctx, &previous));
+    return context_leave(ctx, previous, bytes == 0 ? GEMM_SUCCESS : copy(ctx, to, from, (int64_t)bytes));
+}

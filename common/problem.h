@@ -1,0 +1,23 @@
+/* The one struct that goes down from the API to the kernels. */
+#ifndef CROSSGEMM_PROBLEM_H
+#define CROSSGEMM_PROBLEM_H
+
+#include <crossgemm.h>
+
+/* Column-major. `data` is the first matrix, or a table of pointers; NULL for an operand that is not read. */
+typedef struct {
+    const void *data;
+    int64_t ld, stride;
+    bool transposed, conjugated;
+} gemm_matrix;
+
+/* C = alpha A B + beta C, with m, n and batch at least 1. k is 0 exactly when alpha is. */
+typedef struct {
+    gemm_type type;
+    bool tables;
+    int64_t m, n, k, batch;
+    gemm_matrix a, b, c;
+    double alpha[2], beta[2];
+} gemm_problem;
+
+#endif

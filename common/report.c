@@ -1,0 +1,46 @@
+/* Saying how a call ran. */
+#include "report.h"
+
+#include "context.h"
+#include "types.h"
+
+#include <inttypes.h>
+#include <pthread.h>
+#include <stdio.h>
+#include <stdlib.h>
+
+static bool logging;
+
+static void read_log_setting(void) {
+    const char *setting = getenv("CROSSGEMM_LOG");
+    logging = setting != NULL && strtol(setting, NULL, 10) == 1;
+}
+
+const char *gemm_last_method(gemm_context *ctx) {
+    if (context_resolve(&ctx) != GEMM_SUCCESS) {
+        return method_name(METHOD_NONE);
+    }
+    const gemm_plan *plan = &ctx->last.plan;
+    char tile[48] = "";
+    if (plan->method == METHOD_TILED) {
+        snprintf(tile, sizeof tile, " %dx%dx%d%s", plan->tiling->m, plan->tiling->n, plan->tiling->k,
+                 plan->tiling->tf32 ? " tf32" : "");
+    }
+    snprintf(ctx->last.text, sizeof ctx->last.text, "%s%s%s%s", method_name(plan->method), tile,
+             ctx->last.staged ? " staged" : "",
+             ctx->last.allocation_failed ? " (workspace allocation failed)" : "");
+    return ctx->last.text;
+}
+
+void report_call(gemm_context *ctx, const product_call *call) {
+    static pthread_once_t once = PTHREAD_ONCE_INIT;
+    pthread_once(&once, read_log_setting);
+    if (logging) {
+        static const char letters[] = "NTCR";
+        fprintf(stderr,
+                "crossgemm: %s %s %c%c m=%" PRId64 " n=%" PRId64 " k=%" PRId64 " batch=%" PRId64 ": %s\n",
+                product_name(call->type), call->order == GEMM_ROW_MAJOR ? "row-major" : "column-major",
+                letters[call->op_a - GEMM_NO_TRANS], letters[call->op_b - GEMM_NO_TRANS], call->m, call->n,
+                call->k, call->batch, gemm_last_method(ctx));
+    }
+}
