@@ -1,0 +1,98 @@
+#include "measure.h"
+
+#include "context.h"
+#include "error.h"
+#include "operands.h"
+#include "peer.h"
+#include "public_call.h"
+#include "sample.h"
+#include "timing.h"
+#include "types.h"
+
+#include <math.h>
+#include <stdio.h>
+
+typedef struct {
+    const bench_row *row;
+    operands x;
+    gemm_context *ctx;
+    sample expected;
+} trial;
+
+static gemm_status run_ours(const void *argument) {
+    const trial *t = argument;
+    return public_call(t->ctx, &t->x.call);
+}
+
+static gemm_status run_blas(const void *argument) {
+    const trial *t = argument;
+    return peer_blas_multiply(&t->x.call, t->row->math == GEMM_MATH_TF32);
+}
+
+static bool blas_competes(const bench_row *row) {
+    /* BLAS has no conjugation without transposition. */
+    return row->peer == PEER_BLAS && peer_blas_name != NULL && row->op_a != GEMM_CONJ &&
+           row->op_b != GEMM_CONJ;
+}
+
+static gemm_status create_context(trial *t) {
+    TRY(gemm_create(&t->ctx, -1));
+    const gemm_device *device = t->ctx->device;
+    const int64_t tiling = t->row->tiling;
+    if (tiling >= device->tiling_count ||
+        (tiling >= 0 && !tiling_serves(&device->tilings[tiling], t->row->type, t->row->math, device))) {
+        return INVALID("tiling = %d is not a row of the tile table for this call and device", (int)tiling);
+    }
+    t->ctx->settings.forced_method = t->row->method;
+    t->ctx->settings.forced_tiling = tiling >= 0 ? &device->tilings[tiling] : NULL;
+    return gemm_set_math(t->ctx, t->row->math);
+}
+
+static gemm_status measure_side(trial *t, timed_work *work, double seconds, side *result, bool *right) {
+    TRY(reset_c(&t->x));
+    const double start = wall_seconds();
+    TRY(work == run_ours ? create_context(t) : GEMM_SUCCESS);
+    TRY(work(t));
+    TRY(backend_synchronize(NULL));
+    result->seconds = wall_seconds() - start;
+    sample_error error;
+    TRY(compare_sample(&t->x.call, &t->expected, &error));
+    result->error = error.largest;
+    *right = error.within_bound;
+    return seconds > 0 ? time_work(work, t, seconds, &result->seconds) : GEMM_SUCCESS;
+}
+
+static double bytes_moved(const bench_row *row) {
+    const double factors = (double)((row->m + row->n) * row->k * element_size(row->type));
+    const double c = (double)(row->m * row->n * element_size(result_type(row->type)));
+    return (factors + (row->beta != 0 ? 2 : 1) * c) * (double)row->batch;
+}
+
+static gemm_status run_trial(trial *t, double seconds, measurement *result) {
+    const bench_row *row = t->row;
+    TRY(create_operands(row, &t->x));
+    TRY(reset_c(&t->x));
+    TRY(expect_sample(&t->x.call, row->math == GEMM_MATH_TF32 && scalar_size(row->type) == 4, &t->expected));
+    TRY(measure_side(t, run_ours, seconds, &result->ours, &result->right));
+    snprintf(result->method, sizeof result->method, "%s", gemm_last_method(t->ctx));
+    if (blas_competes(row)) {
+        bool peer_is_right;
+        result->peer_name = peer_blas_name;
+        TRY(measure_side(t, run_blas, seconds, &result->peer, &peer_is_right));
+    } else if (row->peer == PEER_COPY) {
+        double rate;
+        TRY(copy_rate(seconds, &rate));
+        result->peer_name = "copy";
+        result->peer.seconds = bytes_moved(row) / rate;
+    }
+    return GEMM_SUCCESS;
+}
+
+gemm_status measure_product(const bench_row *row, double seconds, measurement *result) {
+    trial t = {.row = row};
+    *result = (measurement){.peer = {NAN, NAN}, .peer_name = "none"};
+    const gemm_status status = run_trial(&t, seconds, result);
+    release_operands(&t.x);
+    gemm_destroy(t.ctx);
+    return status;
+}

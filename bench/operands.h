@@ -1,0 +1,19 @@
+/* A row's arrays on the device: packed, column-major, alpha = 1. */
+#ifndef CROSSGEMM_BENCH_OPERANDS_H
+#define CROSSGEMM_BENCH_OPERANDS_H
+
+#include "call.h"
+#include "row.h"
+
+typedef struct {
+    product_call call;
+    double alpha[2], beta[2];
+} operands;
+
+/* Release them whether or not this succeeds. */
+gemm_status create_operands(const bench_row *row, operands *x);
+void release_operands(const operands *x);
+/* Random numbers, or NaN where beta = 0. */
+gemm_status reset_c(const operands *x);
+
+#endif

@@ -1,0 +1,56 @@
+#include "error.h"
+#include "peer.h"
+#include "types.h"
+
+#include <cublas_v2.h>
+
+const char *const peer_blas_name = "cublas";
+
+static gemm_status check(cublasStatus_t status) {
+    return status == CUBLAS_STATUS_SUCCESS
+               ? GEMM_SUCCESS
+               : FAIL(GEMM_DEVICE_ERROR, "cuBLAS: %s", cublasGetStatusString(status));
+}
+
+static cublasOperation_t operation(gemm_op op) {
+    return op == GEMM_NO_TRANS ? CUBLAS_OP_N : op == GEMM_TRANS ? CUBLAS_OP_T : CUBLAS_OP_C;
+}
+
+/* The call that a user of cuBLAS would make: the type's own function where there is one. */
+#define TYPED_CALL(name)                                                                                     \
+    (x->batch == 1 ? name##_64(handle, op_a, op_b, x->m, x->n, x->k, x->alpha, x->a.data, x->a.ld,           \
+                               x->b.data, x->b.ld, x->beta, c, x->c.ld)                                      \
+                   : name##StridedBatched_64(handle, op_a, op_b, x->m, x->n, x->k, x->alpha, x->a.data,      \
+                                             x->a.ld, x->a.stride, x->b.data, x->b.ld, x->b.stride, x->beta, \
+                                             c, x->c.ld, x->c.stride, x->batch))
+
+gemm_status peer_blas_multiply(const product_call *x, bool tf32) {
+    static cublasHandle_t handle;
+    static bool handle_allows_tf32;
+    if (handle == NULL) {
+        TRY(check(cublasCreate(&handle)));
+    }
+    if (tf32 != handle_allows_tf32) {
+        TRY(check(cublasSetMathMode(handle, tf32 ? CUBLAS_TF32_TENSOR_OP_MATH : CUBLAS_DEFAULT_MATH)));
+        handle_allows_tf32 = tf32;
+    }
+    const cublasOperation_t op_a = operation(x->op_a);
+    const cublasOperation_t op_b = operation(x->op_b);
+    void *c = (void *)x->c.data;
+    const cudaDataType half = x->type == GEMM_TYPE_F16 ? CUDA_R_16F : CUDA_R_16BF;
+    switch (x->type) {
+    case GEMM_TYPE_COMPLEX_F64:
+        return check(TYPED_CALL(cublasZgemm));
+    case GEMM_TYPE_COMPLEX_F32:
+        return check(TYPED_CALL(cublasCgemm));
+    case GEMM_TYPE_F64:
+        return check(TYPED_CALL(cublasDgemm));
+    case GEMM_TYPE_F32:
+        return check(TYPED_CALL(cublasSgemm));
+    default:
+        return check(cublasGemmStridedBatchedEx_64(handle, op_a, op_b, x->m, x->n, x->k, x->alpha, x->a.data,
+                                                   half, x->a.ld, x->a.stride, x->b.data, half, x->b.ld,
+                                                   x->b.stride, x->beta, c, CUDA_R_32F, x->c.ld, x->c.stride,
+                                                   x->batch, CUBLAS_COMPUTE_32F, CUBLAS_GEMM_DEFAULT));
+    }
+}

@@ -1,0 +1,8 @@
+#include "error.h"
+#include "peer.h"
+
+const char *const peer_blas_name = NULL;
+
+gemm_status peer_blas_multiply(const product_call *call, bool tf32) {
+    return FAIL(GEMM_NOT_SUPPORTED, "this benchmark was built without a vendor BLAS");
+}

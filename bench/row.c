@@ -1,0 +1,130 @@
+#include "row.h"
+
+#include "error.h"
+#include "types.h"
+
+#include <ctype.h>
+#include <math.h>
+#include <stdio.h>
+#include <stdlib.h>
+#include <strings.h>
+
+const char *const math_names[] = {"default", "native", "integer", "fast", "tf32", NULL};
+const char *const data_names[] = {"normal", "lognormal2", "inner-scaled", NULL};
+const char op_letters[] = "NTCR";
+
+typedef enum { CALL, MATH, DATA, OPS, M, N, K, BATCH, BETA, PEER, RATIO, METHOD, TILING } field;
+static const char *const field_names[] = {"call",  "math", "data", "ops",   "m",      "n",      "k",
+                                          "batch", "beta", "peer", "ratio", "method", "tiling", NULL};
+
+static int find(const char *const *names, const char *name) {
+    for (int i = 0; names[i] != NULL; ++i) {
+        if (strcasecmp(names[i], name) == 0) {
+            return i;
+        }
+    }
+    return -1;
+}
+
+bench_row default_row(void) {
+    return (bench_row){.op_a = GEMM_NO_TRANS, .op_b = GEMM_NO_TRANS, .batch = 1, .tiling = -1};
+}
+
+bool is_field(const char *name) {
+    return find(field_names, name) >= 0;
+}
+
+static gemm_status parse_choice(const char *name, const char *value, const char *const *choices, int *index) {
+    *index = find(choices, value);
+    char list[256] = "";
+    for (int i = 0; *index < 0 && choices[i] != NULL; ++i) {
+        snprintf(list + strlen(list), sizeof list - strlen(list), " %s", choices[i]);
+    }
+    return *index < 0 ? INVALID("%s = \"%s\", must be one of:%s", name, value, list) : GEMM_SUCCESS;
+}
+
+gemm_status parse_number(const char *name, const char *value, double *number) {
+    char *rest;
+    *number = strtod(value, &rest);
+    if (rest == value || *rest != '\0' || !isfinite(*number)) {
+        return INVALID("%s = \"%s\", must be a plain number such as 4096 or 0.95", name, value);
+    }
+    return GEMM_SUCCESS;
+}
+
+static gemm_status parse_count(const char *name, const char *value, int least, int64_t *count) {
+    double number;
+    TRY(parse_number(name, value, &number));
+    const char *point = strchr(value, '.');
+    /* 1.000 may well mean a thousand. */
+    if (number < least || number > 0x1p53 || number != floor(number) ||
+        (point != NULL && strlen(point) == 4)) {
+        return INVALID("%s = \"%s\", must be a whole number from %d, without separators", name, value, least);
+    }
+    *count = (int64_t)number;
+    return GEMM_SUCCESS;
+}
+
+static gemm_status parse_ops(bench_row *row, const char *value) {
+    const char *a = strlen(value) == 2 ? strchr(op_letters, toupper((unsigned char)value[0])) : NULL;
+    const char *b = a != NULL ? strchr(op_letters, toupper((unsigned char)value[1])) : NULL;
+    if (b == NULL) {
+        return INVALID("ops = \"%s\", must be two of the letters N, T, C and R (conjugate only)", value);
+    }
+    row->op_a = (gemm_op)(GEMM_NO_TRANS + (a - op_letters));
+    row->op_b = (gemm_op)(GEMM_NO_TRANS + (b - op_letters));
+    return GEMM_SUCCESS;
+}
+
+static gemm_status set_choice(bench_row *row, field which, const char *value) {
+    static const char *const peers[] = {"copy", "none", "blas", "cublas", "rocblas", NULL};
+    const char *calls[GEMM_TYPE_BF16 + 2] = {NULL};
+    const char *methods[METHOD_COUNT + 1] = {"any"};
+    for (gemm_type type = GEMM_TYPE_COMPLEX_F64; type <= GEMM_TYPE_BF16; ++type) {
+        calls[type] = product_name(type);
+    }
+    for (gemm_method method = METHOD_CPU; method < METHOD_COUNT; ++method) {
+        methods[method] = method_name(method);
+    }
+    const char *const *choices[] = {
+        [CALL] = calls, [MATH] = math_names, [DATA] = data_names, [PEER] = peers, [METHOD] = methods};
+    int index;
+    TRY(parse_choice(field_names[which], value, choices[which], &index));
+    row->type = which == CALL ? (gemm_type)index : row->type;
+    row->math = which == MATH ? (gemm_math)index : row->math;
+    row->data = which == DATA ? (data_kind)index : row->data;
+    row->peer = which != PEER ? row->peer : index == 0 ? PEER_COPY : index == 1 ? PEER_NONE : PEER_BLAS;
+    row->method = which == METHOD ? (gemm_method)index : row->method;
+    return GEMM_SUCCESS;
+}
+
+gemm_status set_field(bench_row *row, const char *name, const char *value) {
+    int which;
+    TRY(parse_choice("option", name, field_names, &which));
+    int64_t *const counts[] = {
+        [M] = &row->m, [N] = &row->n, [K] = &row->k, [BATCH] = &row->batch, [TILING] = &row->tiling};
+    switch (which) {
+    case OPS:
+        return parse_ops(row, value);
+    case M:
+    case N:
+    case K:
+    case BATCH:
+    case TILING:
+        return parse_count(field_names[which], value, which != TILING, counts[which]);
+    case BETA:
+    case RATIO:
+        return parse_number(field_names[which], value, which == BETA ? &row->beta : &row->target);
+    default:
+        return set_choice(row, (field)which, value);
+    }
+}
+
+gemm_status check_complete(const bench_row *row) {
+    if (row->m == 0 || row->n == 0 || row->k == 0) {
+        return INVALID("%s is missing", row->m == 0 ? "m" : row->n == 0 ? "n" : "k");
+    }
+    const double elements =
+        ((double)row->m * (double)row->n + (double)(row->m + row->n) * (double)row->k) * (double)row->batch;
+    return elements > 0x1p50 ? INVALID("m, n, k and batch are too large for any memory") : GEMM_SUCCESS;
+}

@@ -1,0 +1,37 @@
+/* One case to measure. Its fields have the same names as options and as CSV columns. */
+#ifndef CROSSGEMM_BENCH_ROW_H
+#define CROSSGEMM_BENCH_ROW_H
+
+#include "plan.h"
+
+typedef enum { DATA_NORMAL, DATA_LOGNORMAL2, DATA_INNER_SCALED } data_kind;
+typedef enum { PEER_BLAS, PEER_COPY, PEER_NONE } peer_kind;
+
+typedef struct {
+    gemm_type type;
+    gemm_math math;
+    data_kind data;
+    gemm_op op_a, op_b;
+    int64_t m, n, k, batch;
+    double beta;
+    peer_kind peer;
+    double target; /* the least ratio wanted; 0 for none */
+    gemm_method method;
+    int64_t tiling; /* a row of the tile table, or -1 */
+} bench_row;
+
+extern const char *const math_names[];
+extern const char *const data_names[];
+extern const char op_letters[];
+
+bench_row default_row(void);
+bool is_field(const char *name);
+/* Letter case does not matter. A failure's reason is in gemm_last_error(). */
+gemm_status set_field(bench_row *row, const char *name, const char *value);
+gemm_status check_complete(const bench_row *row);
+gemm_status parse_number(const char *name, const char *value, double *number);
+
+/* Each line changes a copy of `defaults`. The caller frees *rows. */
+gemm_status read_csv(const char *path, bench_row defaults, bench_row **rows, int *count);
+
+#endif

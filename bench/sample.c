@@ -1,0 +1,91 @@
+#include "sample.h"
+
+#include "backend.h"
+#include "error.h"
+#include "sizes.h"
+#include "types.h"
+
+#include <math.h>
+#include <stdlib.h>
+
+static int64_t sampled(int64_t i, int64_t count, int64_t extent) {
+    return count == 1 ? 0 : i * (extent - 1) / (count - 1);
+}
+
+/* The sampled rows of op(A), or columns of op(B), each contiguous along k. */
+static gemm_status gather_factor(const product_call *call, call_array from, bool along_k, int64_t extent,
+                                 int64_t count, char *to) {
+    const int64_t size = element_size(call->type);
+    const char *last = (const char *)from.data + (call->batch - 1) * from.stride * size;
+    for (int64_t i = 0; i < count; ++i) {
+        const char *start = last + sampled(i, count, extent) * (along_k ? from.ld : 1) * size;
+        TRY(backend_copy(to + i * call->k * size, size, start, (along_k ? 1 : from.ld) * size, size, call->k,
+                         NULL));
+    }
+    return backend_synchronize(NULL);
+}
+
+static gemm_status gather_c(const product_call *call, const sample *s, void *to) {
+    const int64_t size = element_size(result_type(call->type));
+    for (int64_t i = 0; i < s->rows * s->cols; ++i) {
+        const int64_t offset = sampled(i % s->rows, s->rows, call->m) +
+                               sampled(i / s->rows, s->cols, call->n) * call->c.ld +
+                               (call->batch - 1) * call->c.stride;
+        TRY(backend_copy((char *)to + i * size, size, (const char *)call->c.data + offset * size, size, size,
+                         1, NULL));
+    }
+    return backend_synchronize(NULL);
+}
+
+gemm_status expect_sample(const product_call *call, bool tf32, sample *s) {
+    const int64_t affordable = max64(2, min64(MAX_SAMPLED, (int64_t)sqrt(1e7 / (double)call->k)));
+    s->rows = min64(call->m, affordable);
+    s->cols = min64(call->n, affordable);
+    const int64_t line_bytes = call->k * element_size(call->type);
+    char *a = malloc((size_t)((s->rows + s->cols) * line_bytes));
+    if (a == NULL) {
+        return FAIL(GEMM_OUT_OF_MEMORY, "no host memory for the check");
+    }
+    char *b = a + s->rows * line_bytes;
+    double c[2 * MAX_SAMPLED * MAX_SAMPLED];
+    gemm_status status = gather_factor(call, call->a, op_transposes(call->op_a), call->m, s->rows, a);
+    status =
+        first_failure(status, gather_factor(call, call->b, !op_transposes(call->op_b), call->n, s->cols, b));
+    status = first_failure(status, gather_c(call, s, c));
+    const product_call gathered = {call->type,
+                                   GEMM_COL_MAJOR,
+                                   op_conjugates(call->op_a) ? GEMM_CONJ_TRANS : GEMM_TRANS,
+                                   op_conjugates(call->op_b) ? GEMM_CONJ : GEMM_NO_TRANS,
+                                   s->rows,
+                                   s->cols,
+                                   call->k,
+                                   call->alpha,
+                                   {a, call->k, 0},
+                                   {b, call->k, 0},
+                                   call->beta,
+                                   {c, s->rows, 0},
+                                   1,
+                                   false};
+    for (int64_t i = 0; status == GEMM_SUCCESS && i < s->rows * s->cols; ++i) {
+        s->expected[i / s->rows][i % s->rows] = expect_entry(&gathered, tf32, i % s->rows, i / s->rows, 0);
+    }
+    free(a);
+    return status;
+}
+
+gemm_status compare_sample(const product_call *call, const sample *s, sample_error *error) {
+    const int parts = type_parts(call->type);
+    double c[2 * MAX_SAMPLED * MAX_SAMPLED] = {0};
+    TRY(gather_c(call, s, c));
+    *error = (sample_error){true, 0};
+    for (int64_t i = 0; i < s->rows * s->cols; ++i) {
+        const expected_entry *expected = &s->expected[i / s->rows][i % s->rows];
+        for (int part = 0; part < parts; ++part) {
+            const double computed = load_scalar(result_type(call->type), c, i * parts + part);
+            error->within_bound = error->within_bound && within_bound(expected, part, computed);
+            error->largest = fmax(
+                error->largest, (double)(fabsl(computed - expected->exact[part]) / expected->rounding[part]));
+        }
+    }
+    return GEMM_SUCCESS;
+}

@@ -1,0 +1,24 @@
+/* Checking a result against the reference on a grid of rows and columns, the first and the last among them,
+ * of the batch's last matrix. */
+#ifndef CROSSGEMM_BENCH_SAMPLE_H
+#define CROSSGEMM_BENCH_SAMPLE_H
+
+#include "accuracy.h"
+
+enum { MAX_SAMPLED = 32 };
+
+typedef struct {
+    int64_t rows, cols;
+    expected_entry expected[MAX_SAMPLED][MAX_SAMPLED];
+} sample;
+
+typedef struct {
+    bool within_bound;
+    double largest; /* in u S */
+} sample_error;
+
+/* From C as it is before the call. */
+gemm_status expect_sample(const product_call *call, bool tf32, sample *s);
+gemm_status compare_sample(const product_call *call, const sample *s, sample_error *error);
+
+#endif

@@ -1,0 +1,19 @@
+add_library(crossgemm_checking STATIC support/accuracy.c support/random.c)
+target_include_directories(crossgemm_checking PUBLIC support)
+target_link_libraries(crossgemm_checking PUBLIC crossgemm_objects)
+
+file(GLOB tests CONFIGURE_DEPENDS *.c)
+add_executable(crossgemm-test ${tests} support/harness.c support/fixture.c)
+target_link_libraries(crossgemm-test PRIVATE crossgemm_checking crossgemm_objects)
+if(kernel_language)
+  target_sources(crossgemm-test PRIVATE support/platform_gpu.c)
+  file(GLOB kernel_tests CONFIGURE_DEPENDS *.cu)
+  add_kernel_sources(crossgemm-test ${kernel_tests})
+else()
+  target_sources(crossgemm-test PRIVATE support/platform_cpu.c)
+endif()
+
+# Tests register themselves, so CTest asks the program for their names and labels.
+file(GENERATE OUTPUT ${CMAKE_CURRENT_BINARY_DIR}/tests.cmake CONTENT
+     "set(program \"$<TARGET_FILE:crossgemm-test>\")\ninclude(\"${CMAKE_CURRENT_SOURCE_DIR}/discover.cmake\")\n")
+set_property(DIRECTORY APPEND PROPERTY TEST_INCLUDE_FILES ${CMAKE_CURRENT_BINARY_DIR}/tests.cmake)

@@ -1,0 +1,67 @@
+#include "accuracy.h"
+
+#include "types.h"
+
+#include <float.h>
+#include <math.h>
+#include <stdio.h>
+#include <stdlib.h>
+
+int64_t entry_offset(gemm_order order, gemm_op op, int64_t ld, int64_t row, int64_t col) {
+    return (order == GEMM_COL_MAJOR) != op_transposes(op) ? col * ld + row : row * ld + col;
+}
+
+static const void *entry_address(const product_call *call, call_array array, gemm_type type, gemm_op op,
+                                 int64_t row, int64_t col, int64_t index) {
+    const int64_t offset = entry_offset(call->order, op, array.ld, row, col) + index * array.stride;
+    return array.data == NULL ? NULL : (const char *)array.data + offset * element_size(type);
+}
+
+static long double part_size(gemm_type type, const void *value, int part) {
+    return part < type_parts(type) ? fabs(load_scalar(type, value, part)) : 0;
+}
+
+static long double modulus(gemm_type type, const void *value) {
+    return hypotl(part_size(type, value, 0), part_size(type, value, 1));
+}
+
+expected_entry expect_entry(const product_call *call, bool tf32, int64_t row, int64_t col, int64_t index) {
+    const gemm_type c_type = result_type(call->type);
+    const void *c = entry_address(call, call->c, c_type, GEMM_NO_TRANS, row, col, index);
+    expected_entry expected = {0};
+    long double sums[2] = {0};
+    if (gemm_reference(call->type, call->order, call->op_a, call->op_b, 1, 1, call->k, call->alpha,
+                       entry_address(call, call->a, call->type, call->op_a, row, 0, index), call->a.ld,
+                       entry_address(call, call->b, call->type, call->op_b, 0, col, index), call->b.ld,
+                       call->beta, c, call->c.ld, expected.exact, sums) != GEMM_SUCCESS) {
+        fprintf(stderr, "gemm_reference: %s\n", gemm_last_error());
+        abort();
+    }
+    const bool is_f64 = scalar_size(call->type) == 8;
+    const long double u = is_f64 ? DBL_EPSILON / 2 : FLT_EPSILON / 2;
+    const long double smallest = is_f64 ? DBL_TRUE_MIN : FLT_TRUE_MIN;
+    const long double beta = modulus(c_type, call->beta);
+    const long double kept = beta == 0 ? 0 : beta * modulus(c_type, c);
+    /* Tensor cores truncate their sums. */
+    const long double factor =
+        (2 * (long double)call->k + 4) * (tf32 || scalar_size(call->type) == 2 ? 2 : 1);
+    for (int part = 0; part < type_parts(call->type); ++part) {
+        const long double other =
+            part_size(c_type, call->alpha, 1) == 0 ? 0 : part_size(c_type, call->alpha, 1) * sums[1 - part];
+        const long double size = part_size(c_type, call->alpha, 0) * sums[part] + other;
+        expected.bound[part] =
+            factor * (u * (size + kept) + fmaxl(1, modulus(c_type, call->alpha)) * smallest);
+        /* Two inputs, each rounded to 11 bits. */
+        expected.bound[part] += tf32 ? (0x1p-10L + 0x1p-22L) * size : 0;
+        expected.rounding[part] = u * sums[part];
+    }
+    return expected;
+}
+
+bool within_bound(const expected_entry *expected, int part, double computed) {
+    const long double exact = expected->exact[part];
+    if (!isfinite(exact)) {
+        return isnan(exact) ? isnan(computed) : computed == exact;
+    }
+    return isfinite(computed) && fabsl(computed - exact) <= expected->bound[part];
+}

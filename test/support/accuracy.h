@@ -1,0 +1,21 @@
+/* The documented error bound, for the tests and the benchmark. */
+#ifndef CROSSGEMM_TEST_ACCURACY_H
+#define CROSSGEMM_TEST_ACCURACY_H
+
+#include "call.h"
+
+typedef struct {
+    long double exact[2], bound[2];
+    long double rounding[2]; /* u S */
+} expected_entry;
+
+/* Entry (row, col) of matrix `index` of a strided call on host arrays, with C as it was before. */
+expected_entry expect_entry(const product_call *call, bool tf32, int64_t row, int64_t col, int64_t index);
+
+/* A NaN or an infinity must be met by its like. */
+bool within_bound(const expected_entry *expected, int part, double computed);
+
+/* Where entry (row, col) of op(X) is, in elements. */
+int64_t entry_offset(gemm_order order, gemm_op op, int64_t ld, int64_t row, int64_t col);
+
+#endif

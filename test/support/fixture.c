@@ -1,0 +1,300 @@
+#include "fixture.h"
+
+#include "accuracy.h"
+#include "backend.h"
+#include "public_call.h"
+#include "sizes.h"
+#include "types.h"
+
+#include <inttypes.h>
+#include <math.h>
+#include <stdio.h>
+#include <stdlib.h>
+
+/* All bits set is a NaN in every type. */
+enum { GUARD_BYTES = 256, GUARD = 0xFF };
+
+static test_array array_create(gemm_context *ctx, location where, int64_t bytes) {
+    test_array array = {where, bytes, test_allocate(bytes), NULL};
+    memset(array.image, GUARD, (size_t)bytes);
+    void *memory = NULL;
+    if (where == ON_DEVICE) {
+        CHECK_OK(gemm_malloc(ctx, &memory, (size_t)bytes));
+    } else if (where == PINNED) {
+        CHECK_OK(backend_allocate_pinned(&memory, (size_t)bytes));
+    } else {
+        memory = where == MANAGED ? platform_allocate_managed(bytes) : test_allocate(bytes);
+    }
+    array.memory = memory;
+    return array;
+}
+
+static void array_destroy(gemm_context *ctx, test_array array) {
+    if (array.where == ON_HOST) {
+        free(array.memory);
+    } else {
+        CHECK_OK(array.where == PINNED ? backend_free_pinned(array.memory) : gemm_free(ctx, array.memory));
+    }
+    free(array.image);
+}
+
+/* op(A), op(B) or C. */
+typedef struct {
+    gemm_type type;
+    gemm_op op;
+    int64_t rows, cols;
+    call_array array;
+} operand_view;
+
+static operand_view view(const product_call *call, int operand) {
+    const operand_view views[OPERANDS] = {
+        {call->type, call->op_a, call->m, call->k, call->a},
+        {call->type, call->op_b, call->k, call->n, call->b},
+        {result_type(call->type), GEMM_NO_TRANS, call->m, call->n, call->c}};
+    return views[operand];
+}
+
+static call_array *array_of(product_call *call, int operand) {
+    return operand == A ? &call->a : operand == B ? &call->b : &call->c;
+}
+
+/* Where the i-th entry of the whole batch is, in elements. */
+static int64_t offset_of(const fixture *f, const operand_view *x, int64_t i) {
+    return entry_offset(f->host.order, x->op, x->array.ld, i % x->rows, i / x->rows % x->cols) +
+           i / x->rows / x->cols * x->array.stride;
+}
+
+static void store_entry(gemm_type type, const void *data, int64_t offset, double re, double im) {
+    for (int part = 0; part < type_parts(type); ++part) {
+        store_scalar(type, (void *)data, offset * type_parts(type) + part, part == 0 ? re : im);
+    }
+}
+
+static void create_table(fixture *f, int operand, int64_t size) {
+    call_array *array = array_of(&f->call, operand);
+    f->tables[operand] =
+        array_create(f->given.ctx, f->given.tables_where, f->given.batch * (int64_t)sizeof(void *));
+    for (int64_t i = 0; i < f->given.batch; ++i) {
+        ((const void **)f->tables[operand].image)[i] = (const char *)array->data + i * array->stride * size;
+    }
+    array->data = f->tables[operand].memory;
+}
+
+static void create_operand(fixture *f, int operand, random_source *source) {
+    const product_case *given = &f->given;
+    operand_view x = view(&f->host, operand);
+    const bool by_columns = (given->order == GEMM_COL_MAJOR) != op_transposes(x.op);
+    const int64_t ld = (by_columns ? x.rows : x.cols) + given->padding[operand];
+    const int64_t extent = ld * (by_columns ? x.cols : x.rows) + given->gap[operand];
+    const int64_t matrices = given->shared[operand] ? 1 : given->batch;
+    const int64_t start = GUARD_BYTES + given->shift[operand] * scalar_size(x.type);
+    f->arrays[operand] = array_create(given->ctx, given->where[operand],
+                                      start + matrices * extent * element_size(x.type) + GUARD_BYTES);
+    x.array = (call_array){f->arrays[operand].image + start, ld, given->shared[operand] ? 0 : extent};
+    *array_of(&f->host, operand) = x.array;
+    *array_of(&f->call, operand) = (call_array){f->arrays[operand].memory + start, ld, x.array.stride};
+    const bool unread =
+        operand == C && given->beta[0] == 0 && (given->beta[1] == 0 || type_parts(x.type) == 1);
+    for (int64_t i = 0; !unread && i < x.rows * x.cols * matrices; ++i) {
+        const double re = random_normal(source);
+        store_entry(x.type, x.array.data, offset_of(f, &x, i), re, random_normal(source));
+    }
+    if (given->tables) {
+        create_table(f, operand, element_size(x.type));
+    }
+}
+
+fixture *fixture_create(product_case given) {
+    given.order = given.order != 0 ? given.order : GEMM_COL_MAJOR;
+    given.op_a = given.op_a != 0 ? given.op_a : GEMM_NO_TRANS;
+    given.op_b = given.op_b != 0 ? given.op_b : GEMM_NO_TRANS;
+    given.batch = max64(given.batch, 1);
+    given.alpha[0] = given.alpha[0] == 0 && given.alpha[1] == 0 && !given.zero_alpha ? 1 : given.alpha[0];
+    fixture *f = test_allocate(sizeof *f);
+    f->given = given;
+    store_entry(result_type(given.type), &f->scalars[0][1], 0, given.alpha[0], given.alpha[1]);
+    store_entry(result_type(given.type), &f->scalars[1][1], 0, given.beta[0], given.beta[1]);
+    f->host = (product_call){given.type,
+                             given.order,
+                             given.op_a,
+                             given.op_b,
+                             given.m,
+                             given.n,
+                             given.k,
+                             .alpha = &f->scalars[0][1],
+                             .beta = &f->scalars[1][1],
+                             .batch = given.batch};
+    f->call = f->host;
+    f->call.tables = given.tables;
+    random_source source = {given.seed};
+    for (int operand = A; operand < OPERANDS; ++operand) {
+        create_operand(f, operand, &source);
+    }
+    return f;
+}
+
+void fixture_destroy(fixture *f) {
+    for (int operand = A; operand < OPERANDS; ++operand) {
+        array_destroy(f->given.ctx, f->arrays[operand]);
+        array_destroy(f->given.ctx, f->tables[operand]);
+    }
+    free(f);
+}
+
+void fixture_set(fixture *f, int operand, int64_t row, int64_t col, double re, double im) {
+    const operand_view x = view(&f->host, operand);
+    CHECK(row < x.rows && col < x.cols);
+    store_entry(x.type, x.array.data, offset_of(f, &x, col * x.rows + row), re, im);
+}
+
+void fixture_fill(fixture *f, int operand, double re, double im) {
+    const operand_view x = view(&f->host, operand);
+    for (int64_t i = 0; i < x.rows * x.cols * f->host.batch; ++i) {
+        store_entry(x.type, x.array.data, offset_of(f, &x, i), re, im);
+    }
+}
+
+void fixture_upload(fixture *f) {
+    for (int i = 0; i < 2 * OPERANDS; ++i) {
+        const test_array *array = i < OPERANDS ? &f->arrays[i] : &f->tables[i - OPERANDS];
+        CHECK_OK(gemm_copy(f->given.ctx, array->memory, array->image, (size_t)array->bytes));
+    }
+}
+
+gemm_status fixture_call(fixture *f) {
+    return public_call(f->given.ctx, &f->call);
+}
+
+char *fixture_download(const fixture *f) {
+    const test_array *c = &f->arrays[C];
+    char *now = test_allocate(c->bytes);
+    /* A host C must be complete already, so this must not wait for the stream. */
+    if (c->where == ON_HOST || c->where == PINNED) {
+        memcpy(now, c->memory, (size_t)c->bytes);
+    } else {
+        CHECK_OK(gemm_copy(f->given.ctx, now, c->memory, (size_t)c->bytes));
+    }
+    return now;
+}
+
+static char *first_entry(const fixture *f, char *download) {
+    return download + ((const char *)f->host.c.data - f->arrays[C].image);
+}
+
+double fixture_result(const fixture *f, int64_t row, int64_t col, int part) {
+    const operand_view c = view(&f->host, C);
+    char *now = fixture_download(f);
+    const double value = load_scalar(c.type, first_entry(f, now),
+                                     offset_of(f, &c, col * c.rows + row) * type_parts(c.type) + part);
+    free(now);
+    return value;
+}
+
+/* Describes the first wrong entry, if there is one. */
+static bool entries_are_right(const fixture *f, const char *computed, char *wrong, size_t size) {
+    const operand_view c = view(&f->host, C);
+    const int parts = type_parts(c.type);
+    const bool tf32 = f->given.ctx != NULL && strstr(gemm_last_method(f->given.ctx), "tf32") != NULL;
+    const int64_t entries = c.rows * c.cols * f->host.batch;
+    const double share = 4e6 / ((double)entries * (double)max64(f->host.k, 1));
+    random_source source = {f->given.seed};
+    for (int64_t i = 0; i < entries; ++i) {
+        const int64_t offset = offset_of(f, &c, i) * parts;
+        const double value[2] = {load_scalar(c.type, computed, offset),
+                                 load_scalar(c.type, computed, offset + parts - 1)};
+        /* An entry that was never written is still NaN, and always gets a look. */
+        if (i < entries - 1 && isfinite(value[0]) && isfinite(value[1]) && random_uniform(&source) > share) {
+            continue;
+        }
+        const int64_t row = i % c.rows;
+        const int64_t col = i / c.rows % c.cols;
+        const expected_entry expected = expect_entry(&f->host, tf32, row, col, i / c.rows / c.cols);
+        for (int part = 0; part < parts; ++part) {
+            if (!within_bound(&expected, part, value[part])) {
+                snprintf(wrong, size,
+                         "part %d of (%" PRId64 ", %" PRId64 ") of matrix %" PRId64
+                         " is %.17g, not %.17Lg +- %.3Lg",
+                         part, row, col, i / c.rows / c.cols, value[part], expected.exact[part],
+                         expected.bound[part]);
+                return false;
+            }
+        }
+    }
+    return true;
+}
+
+bool fixture_is_accurate(const fixture *f) {
+    char *now = fixture_download(f);
+    const bool right = entries_are_right(f, first_entry(f, now), NULL, 0);
+    free(now);
+    return right;
+}
+
+void fixture_verify(const fixture *f) {
+    const product_call *x = &f->host;
+    const operand_view c = view(x, C);
+    char wrong[256] = "a byte outside C has changed";
+    char *now = fixture_download(f);
+    bool right = entries_are_right(f, first_entry(f, now), wrong, sizeof wrong);
+    const int64_t size = element_size(c.type);
+    for (int64_t i = 0; i < c.rows * c.cols * x->batch; ++i) {
+        memset(first_entry(f, now) + offset_of(f, &c, i) * size, GUARD, (size_t)size);
+    }
+    for (int64_t i = 0; i < f->arrays[C].bytes; ++i) {
+        right = right && (unsigned char)now[i] == GUARD;
+    }
+    free(now);
+    CHECK_THAT(right,
+               "%s order %d ops %d %d, %" PRId64 " x %" PRId64 " x %" PRId64 " x %" PRId64 ", seed %" PRIu64
+               ", %s: %s",
+               product_name(x->type), x->order, x->op_a, x->op_b, x->m, x->n, x->k, x->batch, f->given.seed,
+               gemm_last_method(f->given.ctx), wrong);
+}
+
+void fixture_verify_untouched(const fixture *f) {
+    char *now = fixture_download(f);
+    CHECK(memcmp(now, f->arrays[C].image, (size_t)f->arrays[C].bytes) == 0);
+    free(now);
+}
+
+void fixture_check(fixture *f) {
+    fixture_upload(f);
+    CHECK_OK(fixture_call(f));
+    fixture_verify(f);
+}
+
+void check_product(product_case given) {
+    fixture *f = fixture_create(given);
+    fixture_check(f);
+    fixture_destroy(f);
+}
+
+product_case random_case(random_source *source, gemm_type type, int64_t largest) {
+    product_case drawn = {.type = type, .seed = random_bits(source)};
+    drawn.order = (gemm_order)random_between(source, GEMM_ROW_MAJOR, GEMM_COL_MAJOR);
+    drawn.op_a = (gemm_op)random_between(source, GEMM_NO_TRANS, GEMM_CONJ);
+    drawn.op_b = (gemm_op)random_between(source, GEMM_NO_TRANS, GEMM_CONJ);
+    /* Half of the cases suit the 16-byte copies. */
+    const int64_t unit = random_between(source, 0, 1) ? 16 / element_size(type) : 0;
+    int64_t *sizes[] = {&drawn.m, &drawn.n, &drawn.k};
+    for (int i = 0; i < OPERANDS; ++i) {
+        const int64_t size = random_between(source, 0, 1) ? random_log_uniform(source, largest)
+                                                          : random_between(source, 1, largest);
+        *sizes[i] = round_up64(size, max64(unit, 1));
+        drawn.padding[i] = random_between(source, 0, 3) * max64(unit, 1);
+        drawn.gap[i] = random_between(source, 0, 3) * max64(unit, 1);
+        drawn.shift[i] = unit > 0 ? 0 : random_between(source, 0, 3);
+    }
+    for (int part = 0; part < 2; ++part) {
+        drawn.alpha[part] = random_between(source, 0, 2) ? random_normal(source) : 0;
+        drawn.beta[part] = random_between(source, 0, 1) ? random_normal(source) : 0;
+    }
+    drawn.alpha[0] = drawn.alpha[0] == 0 && type_parts(type) == 1 ? 1 : drawn.alpha[0];
+    return drawn;
+}
+
+gemm_context *create_context(void) {
+    gemm_context *ctx;
+    CHECK_OK(gemm_create(&ctx, -1));
+    return ctx;
+}

@@ -1,0 +1,77 @@
+/* One product under test: random data inside guard bytes, checked against the reference's own bound. */
+#ifndef CROSSGEMM_TEST_FIXTURE_H
+#define CROSSGEMM_TEST_FIXTURE_H
+
+#include "call.h"
+#include "harness.h"
+#include "platform.h"
+#include "random.h"
+
+enum { A, B, C, OPERANDS };
+enum { PRODUCT_TYPES = GEMM_TYPE_BF16 + 1 };
+
+typedef enum { ON_DEVICE, ON_HOST, PINNED, MANAGED } location;
+
+/* Zero is a sensible default for every field: one column-major complex f64 NN product, packed, on the device.
+ * alpha = 0 stands for 1 unless `zero_alpha` is set. */
+typedef struct {
+    gemm_context *ctx;
+    gemm_type type;
+    gemm_order order;
+    gemm_op op_a, op_b;
+    int64_t m, n, k, batch;
+    double alpha[2], beta[2];
+    bool zero_alpha;
+    int64_t padding[OPERANDS]; /* elements added to the leading dimension */
+    int64_t gap[OPERANDS];     /* elements between matrices */
+    int64_t shift[OPERANDS];   /* real scalars by which the array misses alignment */
+    bool shared[OPERANDS];     /* stride 0 */
+    location where[OPERANDS];
+    bool tables;
+    location tables_where;
+    uint64_t seed;
+} product_case;
+
+typedef struct {
+    location where;
+    int64_t bytes;
+    char *image;  /* on the host: what the array held before the call */
+    char *memory; /* what the call is given */
+} test_array;
+
+typedef struct {
+    product_case given;
+    product_call host, call; /* on the images, and on the real arrays */
+    test_array arrays[OPERANDS], tables[OPERANDS];
+    double scalars[2][3]; /* offset by one, to be aligned no more than they need be */
+} fixture;
+
+/* Normal data; C is NaN where beta = 0. Everything between the entries is NaN too. */
+fixture *fixture_create(product_case given);
+void fixture_destroy(fixture *f);
+
+/* Set entries of op(A), op(B) or C, before conjugation, in the first matrix's image or in all. */
+void fixture_set(fixture *f, int operand, int64_t row, int64_t col, double re, double im);
+void fixture_fill(fixture *f, int operand, double re, double im);
+
+void fixture_upload(fixture *f);
+gemm_status fixture_call(fixture *f);
+/* C's whole array as it is now. The caller frees it. */
+char *fixture_download(const fixture *f);
+/* One part of one entry of the first C, as it is now. */
+double fixture_result(const fixture *f, int64_t row, int64_t col, int part);
+/* Every entry is within the bound, and no other byte has changed. Big products are sampled. */
+void fixture_verify(const fixture *f);
+/* Whether C's entries are within the bound, for tests that expect them not to be. */
+bool fixture_is_accurate(const fixture *f);
+void fixture_verify_untouched(const fixture *f);
+
+/* Upload, call, verify. */
+void fixture_check(fixture *f);
+void check_product(product_case given);
+
+/* Random order, ops, scalars, paddings and alignment, with sizes up to `largest`. */
+product_case random_case(random_source *source, gemm_type type, int64_t largest);
+gemm_context *create_context(void);
+
+#endif

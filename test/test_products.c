@@ -1,0 +1,107 @@
+/* Products of every type, order, op, size and alignment, on every kernel. */
+#include "context.h"
+#include "fixture.h"
+#include "types.h"
+
+TEST(every_op_pair_in_both_orders) {
+    for (gemm_type type = GEMM_TYPE_COMPLEX_F64; type <= GEMM_TYPE_BF16; ++type) {
+        for (int i = 0; i < 32; ++i) {
+            check_product((product_case){.type = type,
+                                         .order = (gemm_order)(GEMM_ROW_MAJOR + i / 16),
+                                         .op_a = (gemm_op)(GEMM_NO_TRANS + i % 4),
+                                         .op_b = (gemm_op)(GEMM_NO_TRANS + i / 4 % 4),
+                                         .m = 13,
+                                         .n = 11,
+                                         .k = 7,
+                                         .alpha = {0.5, -2},
+                                         .beta = {-1, 0.25},
+                                         .padding = {1, 2, 3}});
+        }
+    }
+}
+
+static void check_random_shapes(gemm_type type, gemm_math math) {
+    gemm_context *ctx = create_context();
+    CHECK_OK(gemm_set_math(ctx, math));
+    random_source source = {(uint64_t)type * 8 + math};
+    for (int i = 0; i < on_gpu_else(48, 16); ++i) {
+        product_case drawn = random_case(&source, type, i % 4 == 0 ? on_gpu_else(600, 150) : 70);
+        drawn.ctx = ctx;
+        check_product(drawn);
+    }
+    gemm_destroy(ctx);
+}
+
+/* Each row of the tile table in its four layouts, with wide and narrow copies, over several ragged tiles and
+ * more of k than the pipeline holds. */
+static void check_every_tiling(gemm_type type, gemm_math math) {
+    gemm_context *ctx = create_context();
+    CHECK_OK(gemm_set_math(ctx, math));
+    if (ctx->device->is_host) {
+        gemm_destroy(ctx);
+        skip_test("needs a GPU backend");
+    }
+    int reached = 0;
+    for (int i = 0; i < ctx->device->tiling_count * 8; ++i) {
+        const gemm_tiling *tiling = &ctx->device->tilings[i / 8];
+        if (tiling_serves(tiling, type, math, ctx->device)) {
+            ctx->settings.forced_method = METHOD_TILED;
+            ctx->settings.forced_tiling = tiling;
+            const bool narrow = (i & 4) != 0;
+            const int64_t extra = narrow ? 3 : 8;
+            check_product((product_case){.ctx = ctx,
+                                         .type = type,
+                                         .op_a = i & 1 ? GEMM_CONJ_TRANS : GEMM_NO_TRANS,
+                                         .op_b = i & 2 ? GEMM_TRANS : GEMM_CONJ,
+                                         .m = tiling->m + (i & 1 ? extra : -extra),
+                                         .n = tiling->n + (i & 1 ? -extra : extra),
+                                         .k = (int64_t)tiling->k * tiling->stages + extra,
+                                         .alpha = {1.5, 0.5},
+                                         .beta = {i % 3, 0},
+                                         .shift = {narrow, 0, narrow},
+                                         .seed = (uint64_t)i});
+            CHECK(ctx->last.plan.tiling == tiling);
+            ++reached;
+        }
+    }
+    CHECK(reached > 0);
+    gemm_destroy(ctx);
+}
+
+#define TYPE_TESTS(name, type, math)                                                                         \
+    TEST(random_shapes_##name) {                                                                             \
+        check_random_shapes(type, math);                                                                     \
+    }                                                                                                        \
+    TEST(every_tiling_##name) {                                                                              \
+        check_every_tiling(type, math);                                                                      \
+    }
+
+TYPE_TESTS(complex_f64, GEMM_TYPE_COMPLEX_F64, GEMM_MATH_DEFAULT)
+TYPE_TESTS(complex_f32, GEMM_TYPE_COMPLEX_F32, GEMM_MATH_DEFAULT)
+TYPE_TESTS(complex_tf32, GEMM_TYPE_COMPLEX_F32, GEMM_MATH_TF32)
+TYPE_TESTS(real_f64, GEMM_TYPE_F64, GEMM_MATH_DEFAULT)
+TYPE_TESTS(real_f32, GEMM_TYPE_F32, GEMM_MATH_DEFAULT)
+TYPE_TESTS(real_tf32, GEMM_TYPE_F32, GEMM_MATH_TF32)
+TYPE_TESTS(f16, GEMM_TYPE_F16, GEMM_MATH_DEFAULT)
+TYPE_TESTS(bf16, GEMM_TYPE_BF16, GEMM_MATH_DEFAULT)
+
+TEST(every_math_mode_works_for_every_type) {
+    gemm_context *ctx = create_context();
+    for (gemm_math math = GEMM_MATH_DEFAULT; math <= GEMM_MATH_TF32; ++math) {
+        CHECK_OK(gemm_set_math(ctx, math));
+        for (gemm_type type = GEMM_TYPE_COMPLEX_F64; type <= GEMM_TYPE_BF16; ++type) {
+            check_product((product_case){.ctx = ctx, .type = type, .m = 20, .n = 9, .k = 33});
+            CHECK(strstr(gemm_last_method(ctx), "tf32") == NULL ||
+                  (math == GEMM_MATH_TF32 && scalar_size(type) == 4));
+        }
+    }
+    gemm_destroy(ctx);
+}
+
+LABELLED_TEST(products_that_fill_the_device, "large") {
+    for (gemm_type type = GEMM_TYPE_COMPLEX_F64; type <= GEMM_TYPE_BF16; ++type) {
+        check_product((product_case){.type = type, .op_b = GEMM_CONJ_TRANS, .m = 2200, .n = 1504, .k = 328});
+        check_product(
+            (product_case){.type = type, .op_a = GEMM_TRANS, .m = 1301, .n = 1999, .k = 257, .beta = {1, 1}});
+    }
+}

@@ -1,0 +1,59 @@
+/* The reference and the bound, which every other test relies on, against values worked out on paper. */
+#include "accuracy.h"
+#include "harness.h"
+
+#include <math.h>
+
+static const double one[2] = {1, 0};
+static const double zero[2] = {0, 0};
+
+LABELLED_TEST(reference_gives_known_values_and_sums, "host") {
+    const double a[] = {1, 2, 3, -4, 0, 1, 2, 0}; /* (1+2i) (3-4i) i 2 */
+    const double b[] = {5, 6, -7, 8};
+    const double c[] = {1, 1, 2, 0};
+    const double alpha[] = {0, 1};
+    const double beta[] = {2, 0};
+    long double result[4];
+    long double sums[4];
+    CHECK_OK(gemm_reference(GEMM_TYPE_COMPLEX_F64, GEMM_ROW_MAJOR, GEMM_NO_TRANS, GEMM_NO_TRANS, 2, 1, 2, one,
+                            a, 2, b, 1, zero, NULL, 1, result, sums));
+    CHECK(result[0] == 4 && result[1] == 68 && result[2] == -20 && result[3] == 21);
+    CHECK(sums[0] == 70 && sums[1] == 68 && sums[2] == 20 && sums[3] == 21);
+    /* Read by columns and conjugate-transposed, the same memory is the conjugate of that A. */
+    CHECK_OK(gemm_reference(GEMM_TYPE_COMPLEX_F64, GEMM_COL_MAJOR, GEMM_CONJ_TRANS, GEMM_NO_TRANS, 2, 1, 2,
+                            alpha, a, 2, b, 2, beta, c, 2, result, NULL));
+    CHECK(result[0] == 8 + 2 && result[1] == -36 + 2 && result[2] == -11 + 4 && result[3] == -8);
+}
+
+LABELLED_TEST(reference_is_more_precise_than_double, "host") {
+    const double a[] = {1, 0x1p-60, -1};
+    const double b[] = {1, 1, 1};
+    long double result;
+    CHECK_OK(gemm_reference(GEMM_TYPE_F64, GEMM_COL_MAJOR, GEMM_TRANS, GEMM_NO_TRANS, 1, 1, 3, one, a, 3, b,
+                            3, zero, NULL, 1, &result, NULL));
+    CHECK(result == 0x1p-60L);
+}
+
+LABELLED_TEST(bound_is_the_documented_one, "host") {
+    const double a[] = {3, 0};
+    const double b[] = {1, 0x1p-80};
+    const product_call call = {GEMM_TYPE_COMPLEX_F64,
+                               GEMM_COL_MAJOR,
+                               GEMM_NO_TRANS,
+                               GEMM_NO_TRANS,
+                               1,
+                               1,
+                               1,
+                               one,
+                               {a, 1, 0},
+                               {b, 1, 0},
+                               zero,
+                               {NULL, 1, 0},
+                               1,
+                               false};
+    const expected_entry expected = expect_entry(&call, false, 0, 0, 0);
+    CHECK(within_bound(&expected, 0, 3 + 16 * 0x1p-53));
+    CHECK(!within_bound(&expected, 0, 3 + 20 * 0x1p-53));
+    CHECK(!within_bound(&expected, 0, NAN));
+    CHECK(!within_bound(&expected, 1, 0)); /* a tiny part has a bound of its own */
+}
