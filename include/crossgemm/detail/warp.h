@@ -12,10 +12,20 @@ using atom_for = std::conditional_t<
     std::conditional_t<std::is_same_v<Scalar, float>, std::conditional_t<Tf32, tf32_atom, f32_atom>,
                        std::conditional_t<std::is_same_v<Scalar, gemm_half>, f16_atom, bf16_atom>>>;
 
+GEMM_HOST_DEVICE constexpr int lowest_bit(int x) {
+    return x & -x;
+}
+
 // Deals positions to `Lanes` lanes in runs of `Run`, so that a lane's run is one access.
 template <int Lanes, int Run>
 GEMM_DEVICE int dealt(int lane, int slot) {
     return slot / Run * Run * Lanes + lane * Run + slot % Run;
+}
+
+// Whether lanes that cover `covered` positions can take pieces of `piece` from `extent` with no guard. Only a
+// power of two keeps the bits of a piece's origin apart from the lanes' own, as tile_shape::combine needs.
+GEMM_HOST_DEVICE constexpr bool divides_cleanly(int extent, int piece, int covered) {
+    return piece == covered && (piece == extent || (extent % piece == 0 && piece == lowest_bit(piece)));
 }
 
 // What one lane holds of one operand for one step along k: `Slots` rows of A (or columns of B) by `Depth`.
@@ -24,7 +34,7 @@ template <class Shape, bool AlongK, int Lanes, int Slots, int KLanes, int Depth,
 struct fragment {
     using T = typename Shape::element_type;
     static constexpr int widest = 16 / Shape::size;
-    static constexpr int run = AlongK ? 1 : smaller(widest, Slots);
+    static constexpr int run = AlongK ? 1 : smaller(widest, lowest_bit(Slots));
     static constexpr int k_run = smaller(widest, Depth);
 
     T value[Slots][Depth];
@@ -83,12 +93,12 @@ struct warp_product {
     static_assert(Depth * parts % Atom::depth == 0, "A step must be a whole number of instructions.");
 
     static constexpr bool ragged_k = TileA::cols % step != 0;
-    using fragment_a =
-        fragment<typename TileA::detail_shape, TileA::order == GEMM_ROW_MAJOR, Atom::row_lanes, lane_rows,
-                 Atom::k_lanes, Depth, ragged_k || M != lane_rows * Atom::row_lanes || TileA::rows % M != 0>;
-    using fragment_b =
-        fragment<typename TileB::detail_shape, TileB::order == GEMM_COL_MAJOR, Atom::col_lanes, atoms_n,
-                 Atom::k_lanes, Depth, ragged_k || N % Atom::col_lanes != 0 || TileB::cols % N != 0>;
+    using fragment_a = fragment<typename TileA::detail_shape, TileA::order == GEMM_ROW_MAJOR, Atom::row_lanes,
+                                lane_rows, Atom::k_lanes, Depth,
+                                ragged_k || !divides_cleanly(TileA::rows, M, lane_rows *Atom::row_lanes)>;
+    using fragment_b = fragment<typename TileB::detail_shape, TileB::order == GEMM_COL_MAJOR, Atom::col_lanes,
+                                atoms_n, Atom::k_lanes, Depth,
+                                ragged_k || !divides_cleanly(TileB::cols, N, atoms_n *Atom::col_lanes)>;
 
     struct fragments {
         fragment_a a;
