@@ -1,5 +1,5 @@
 # Sets crossgemm_backend and backend_directory, and nvidia_capabilities to those of the GPUs present.
-set(BACKEND "" CACHE STRING "cuda, hip or cpu; empty follows the GPU that is present")
+set(BACKEND "" CACHE STRING "cuda, hip, cpu or model (for tests); empty follows the GPU that is present")
 string(STRIP "${BACKEND}" crossgemm_backend)
 string(TOLOWER "${crossgemm_backend}" crossgemm_backend)
 
@@ -30,7 +30,9 @@ if(crossgemm_backend STREQUAL "")
 endif()
 
 set(backend_directory ${PROJECT_SOURCE_DIR}/backend/${crossgemm_backend})
-if(NOT EXISTS ${backend_directory}/backend.cmake)
-  message(FATAL_ERROR "BACKEND = \"${BACKEND}\", must be cuda, hip or cpu")
+if(crossgemm_backend STREQUAL "model")
+  set(backend_directory ${PROJECT_SOURCE_DIR}/test/model)
+elseif(NOT EXISTS ${backend_directory}/backend.cmake)
+  message(FATAL_ERROR "BACKEND = \"${BACKEND}\", must be cuda, hip, cpu or model")
 endif()
 message(STATUS "crossgemm: backend ${crossgemm_backend}")

@@ -1,0 +1,39 @@
+/* Runs a kernel with one fiber a lane. A wavefront runs from one barrier to the next before another starts,
+ * and they take turns in an order that keeps changing, so a missing barrier gives a wrong answer. */
+#ifndef CROSSGEMM_MODEL_LANES_H
+#define CROSSGEMM_MODEL_LANES_H
+
+#include <stddef.h>
+#include <stdint.h>
+
+#ifdef __cplusplus
+extern "C" {
+#endif
+
+typedef struct {
+    unsigned x, y, z;
+} model_index;
+
+extern model_index threadIdx, blockIdx, blockDim, gridDim;
+
+typedef struct {
+    void (*run)(const void *closure);
+    unsigned blocks, threads;
+    size_t shared_bytes;
+} model_grid;
+
+void model_run_grid(const model_grid *grid, const void *closure);
+
+/* An instruction that a whole wavefront executes at once. `operands` has an entry for each lane. */
+typedef void model_collective(const void *instruction, void *const *operands);
+
+/* For kernels. */
+void model_barrier(void);
+void model_meet(model_collective *execute, const void *instruction, void *operands);
+uint32_t model_shuffle_xor(uint32_t value, int mask);
+
+#ifdef __cplusplus
+}
+#endif
+
+#endif

@@ -1,0 +1,113 @@
+/* Streams, events and launches. */
+#include "queue.h"
+
+#include <stdlib.h>
+#include <string.h>
+
+/* Only streams that do not synchronise with the default one are modelled. */
+modelError_t modelStreamCreateWithFlags(modelStream_t *stream, unsigned flags) {
+    if (flags != modelStreamNonBlocking) {
+        return modelErrorNotSupported;
+    }
+    *stream = runtime_allocate(sizeof **stream);
+    lock_device();
+    (*stream)->next = all_streams;
+    all_streams = *stream;
+    return unlock_device(modelSuccess);
+}
+
+modelError_t modelStreamDestroy(modelStream_t stream) {
+    return modelStreamSynchronize(stream);
+}
+
+modelError_t modelStreamSynchronize(modelStream_t stream) {
+    lock_device();
+    stream = resolve_stream(stream);
+    if (stream->capture != NULL) {
+        stream->capture->invalidated = true;
+        return unlock_device(modelErrorStreamCaptureUnsupported);
+    }
+    return unlock_device(stream_finish(stream));
+}
+
+typedef struct {
+    modelStreamCallback_t *function;
+    modelStream_t stream;
+    void *data;
+} callback_work;
+
+static void run_callback(const void *data) {
+    const callback_work *callback = data;
+    callback->function(callback->stream, modelSuccess, callback->data);
+}
+
+modelError_t modelStreamAddCallback(modelStream_t stream, modelStreamCallback_t *callback, void *data,
+                                    unsigned flags) {
+    lock_device();
+    *(callback_work *)stream_add(stream, run_callback, sizeof(callback_work)) =
+        (callback_work){callback, stream, data};
+    return unlock_device(modelSuccess);
+}
+
+struct model_event {
+    work_queue *queue;
+    int64_t position;
+};
+
+modelError_t modelEventCreateWithFlags(modelEvent_t *event, unsigned flags) {
+    *event = runtime_allocate(sizeof **event);
+    return modelSuccess;
+}
+
+modelError_t modelEventRecord(modelEvent_t event, modelStream_t stream) {
+    lock_device();
+    stream = resolve_stream(stream);
+    if (stream->capture != NULL) {
+        return unlock_device(modelErrorNotSupported);
+    }
+    *event = (struct model_event){&stream->queue, stream->queue.added};
+    return unlock_device(modelSuccess);
+}
+
+static void reach_event(const void *data) {
+    const struct model_event *event = data;
+    if (event->queue != NULL) {
+        queue_run(event->queue, event->position);
+    }
+}
+
+modelError_t modelStreamWaitEvent(modelStream_t stream, modelEvent_t event, unsigned flags) {
+    lock_device();
+    if (resolve_stream(stream)->capture != NULL) {
+        return unlock_device(modelErrorNotSupported);
+    }
+    *(struct model_event *)stream_add(stream, reach_event, sizeof *event) = *event;
+    return unlock_device(modelSuccess);
+}
+
+modelError_t modelEventDestroy(modelEvent_t event) {
+    free(event);
+    return modelSuccess;
+}
+
+typedef struct {
+    model_grid grid;
+    max_align_t closure[];
+} kernel_work;
+
+static void run_kernel(const void *data) {
+    const kernel_work *kernel = data;
+    model_run_grid(&kernel->grid, kernel->closure);
+}
+
+modelError_t modelLaunchKernel(model_grid grid, const void *closure, size_t bytes, modelStream_t stream) {
+    if (grid.blocks == 0 || grid.blocks > MODEL_MAX_BLOCKS || grid.threads == 0 ||
+        grid.threads > MODEL_MAX_THREADS || grid.shared_bytes > MODEL_SHARED_BYTES) {
+        return modelErrorInvalidConfiguration;
+    }
+    lock_device();
+    kernel_work *kernel = stream_add(stream, run_kernel, sizeof *kernel + bytes);
+    kernel->grid = grid;
+    memcpy(kernel->closure, closure, bytes);
+    return unlock_device(modelSuccess);
+}

@@ -1,0 +1,62 @@
+/* The model as a device. */
+#include "allocations.h"
+#include "fault.h"
+#include "gpu.h"
+#include "queue.h"
+#include "tilings.h"
+
+#include <stdio.h>
+
+const char *gemm_backend(void) {
+    return "model";
+}
+
+modelError_t modelGetDeviceCount(int *count) {
+    *count = 1;
+    return modelSuccess;
+}
+
+modelError_t modelGetDevice(int *index) {
+    *index = 0;
+    return modelSuccess;
+}
+
+modelError_t modelSetDevice(int index) {
+    return index == 0 ? modelSuccess : modelErrorInvalidValue;
+}
+
+gemm_status vendor_check(modelError_t result, const char *doing) {
+    static const char *const texts[] = {
+        [modelErrorInvalidValue] = "invalid value",
+        [modelErrorInvalidConfiguration] =
+            "the grid, the block or its shared memory is beyond the chip's limits",
+        [modelErrorMemoryAllocation] = "out of memory",
+        [modelErrorNotSupported] = "the model cannot do that",
+        [modelErrorStreamCaptureUnsupported] = "not permitted during a capture",
+        [modelErrorStreamCaptureInvalidated] = "the capture was invalidated",
+        [modelErrorStreamCaptureImplicit] = "the default stream depends on a capture"};
+    if (result == modelSuccess) {
+        return GEMM_SUCCESS;
+    }
+    return FAIL(result == modelErrorMemoryAllocation ? GEMM_OUT_OF_MEMORY : GEMM_DEVICE_ERROR, "%s: %s",
+                doing, result == modelErrorLaunchFailure ? model_fault_text() : texts[result]);
+}
+
+gemm_status backend_describe(int index, gemm_device *device) {
+    device->arch = MODEL_ARCH;
+    device->units = MODEL_UNITS;
+    device->shared_bytes = MODEL_SHARED_BYTES;
+    device->tilings = tilings;
+    device->tiling_count = TILING_COUNT;
+    snprintf(device->description, sizeof device->description, "CPU model of %s", MODEL_NAME);
+    return GEMM_SUCCESS;
+}
+
+memory_kind backend_locate(int index, const void *pointer) {
+    lock_device();
+    const allocation_kind kind = allocation_kind_of(pointer);
+    unlock_device(modelSuccess);
+    return kind == ALLOCATION_DEVICE    ? MEMORY_DEVICE
+           : kind == ALLOCATION_MANAGED ? MEMORY_MANAGED
+                                        : MEMORY_HOST;
+}

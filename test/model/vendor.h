@@ -1,0 +1,116 @@
+/* The model's runtime, as backend/gpu sees it: the part of CUDA's and HIP's that the project uses.
+ * Work on a stream runs only when something waits for it. */
+#ifndef CROSSGEMM_VENDOR_H
+#define CROSSGEMM_VENDOR_H
+
+#include "chip.h"
+#include "lanes.h"
+
+#define GPU(name) model##name
+#define GPU_ALLOCATE_PINNED modelHostAlloc
+#define GPU_FREE_PINNED modelFree
+#define GPU_MAX_BLOCKS MODEL_MAX_BLOCKS
+
+#ifdef __cplusplus
+extern "C" {
+#endif
+
+typedef enum {
+    modelSuccess,
+    modelErrorInvalidValue,
+    modelErrorInvalidConfiguration,
+    modelErrorMemoryAllocation,
+    modelErrorNotSupported,
+    modelErrorLaunchFailure,
+    modelErrorStreamCaptureUnsupported,
+    modelErrorStreamCaptureInvalidated,
+    modelErrorStreamCaptureImplicit
+} modelError_t;
+
+typedef struct model_stream *modelStream_t;
+typedef struct model_event *modelEvent_t;
+typedef struct model_graph *modelGraph_t, *modelGraphExec_t;
+typedef void *modelMemPool_t;
+
+enum modelStreamCaptureMode { modelStreamCaptureModeGlobal, modelStreamCaptureModeRelaxed };
+enum modelStreamCaptureStatus { modelStreamCaptureStatusNone, modelStreamCaptureStatusActive };
+enum {
+    modelStreamNonBlocking = 1,
+    modelEventDisableTiming,
+    modelMemAttachGlobal,
+    modelMemcpyDefault,
+    modelMemAllocationTypePinned,
+    modelMemLocationTypeDevice,
+    modelMemPoolAttrReleaseThreshold
+};
+
+struct modelMemPoolProps {
+    int allocType;
+    struct {
+        int type, id;
+    } location;
+};
+
+/* vendor.c */
+modelError_t modelGetDeviceCount(int *count);
+modelError_t modelGetDevice(int *index);
+modelError_t modelSetDevice(int index);
+
+/* memory.c */
+modelError_t modelMalloc(void **memory, size_t bytes);
+modelError_t modelMallocManaged(void **memory, size_t bytes, unsigned flags);
+modelError_t modelHostAlloc(void **memory, size_t bytes);
+modelError_t modelFree(void *memory);
+modelError_t modelMemPoolCreate(modelMemPool_t *pool, const struct modelMemPoolProps *properties);
+modelError_t modelMemPoolSetAttribute(modelMemPool_t pool, int attribute, void *value);
+modelError_t modelMemPoolTrimTo(modelMemPool_t pool, size_t bytes);
+modelError_t modelMemPoolDestroy(modelMemPool_t pool);
+modelError_t modelMallocFromPoolAsync(void **memory, size_t bytes, modelMemPool_t pool, modelStream_t stream);
+modelError_t modelFreeAsync(void *memory, modelStream_t stream);
+modelError_t modelMemsetAsync(void *to, int value, size_t bytes, modelStream_t stream);
+modelError_t modelMemcpyAsync(void *to, const void *from, size_t bytes, int kind, modelStream_t stream);
+modelError_t modelMemcpy2DAsync(void *to, size_t to_pitch, const void *from, size_t from_pitch, size_t bytes,
+                                size_t lines, int kind, modelStream_t stream);
+
+/* streams.c */
+typedef void modelStreamCallback_t(modelStream_t stream, modelError_t result, void *data);
+modelError_t modelStreamCreateWithFlags(modelStream_t *stream, unsigned flags);
+modelError_t modelStreamDestroy(modelStream_t stream);
+modelError_t modelStreamSynchronize(modelStream_t stream);
+modelError_t modelStreamAddCallback(modelStream_t stream, modelStreamCallback_t *callback, void *data,
+                                    unsigned flags);
+modelError_t modelEventCreateWithFlags(modelEvent_t *event, unsigned flags);
+modelError_t modelEventRecord(modelEvent_t event, modelStream_t stream);
+modelError_t modelStreamWaitEvent(modelStream_t stream, modelEvent_t event, unsigned flags);
+modelError_t modelEventDestroy(modelEvent_t event);
+modelError_t modelLaunchKernel(model_grid grid, const void *closure, size_t bytes, modelStream_t stream);
+
+/* graphs.c */
+modelError_t modelThreadExchangeStreamCaptureMode(enum modelStreamCaptureMode *mode);
+modelError_t modelStreamIsCapturing(modelStream_t stream, enum modelStreamCaptureStatus *status);
+modelError_t modelStreamBeginCapture(modelStream_t stream, enum modelStreamCaptureMode mode);
+modelError_t modelStreamEndCapture(modelStream_t stream, modelGraph_t *graph);
+modelError_t modelGraphInstantiateWithFlags(modelGraphExec_t *ready, modelGraph_t graph, unsigned flags);
+modelError_t modelGraphLaunch(modelGraphExec_t graph, modelStream_t stream);
+modelError_t modelGraphDestroy(modelGraph_t graph);
+modelError_t modelGraphExecDestroy(modelGraphExec_t graph);
+
+#ifdef __cplusplus
+}
+
+template <class Arguments>
+modelError_t vendor_launch(void (*kernel)(Arguments), unsigned blocks, unsigned threads, size_t shared_bytes,
+                           modelStream_t stream, const Arguments &arguments) {
+    static_assert(sizeof(Arguments) <= 4096, "Both vendors limit a kernel's arguments to 4 KiB.");
+    const struct call {
+        void (*kernel)(Arguments);
+        Arguments arguments;
+    } closure = {kernel, arguments};
+    const auto run = [](const void *copy) {
+        static_cast<const call *>(copy)->kernel(static_cast<const call *>(copy)->arguments);
+    };
+    return modelLaunchKernel({run, blocks, threads, shared_bytes}, &closure, sizeof closure, stream);
+}
+#endif
+
+#endif
