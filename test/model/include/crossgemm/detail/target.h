@@ -5,7 +5,7 @@
 #ifdef __cplusplus
 #include "language.h"
 
-#define GEMM_TARGET_INSTRUCTIONS "instructions.h"
+#define GEMM_TARGET_INSTRUCTIONS <instructions.h>
 #if MODEL_LANES == 64
 #define GEMM_TARGET_FRAGMENTS <crossgemm/detail/hip/fragments.h>
 #else
