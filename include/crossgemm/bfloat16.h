@@ -16,8 +16,9 @@ GEMM_INLINE gemm_bf16 gemm_u16_as_bf16(uint16_t bits) {
 
 GEMM_INLINE gemm_bf16 gemm_f32_to_bf16(float x, gemm_rounding r) {
 #ifdef GEMM_DETAIL_HARDWARE_F32_TO_BF16
-    if (r == GEMM_ROUND_NEAREST) {
-        return gemm_u16_as_bf16(gemm_detail_hardware_f32_to_bf16(x));
+    uint16_t bits;
+    if (gemm_detail_hardware_f32_to_bf16(x, r, &bits)) {
+        return gemm_u16_as_bf16(bits);
     }
 #endif
     return gemm_u16_as_bf16(gemm_detail_narrow(GEMM_DETAIL_BF16, gemm_detail_f32_bits(x), 8, 23, r));
@@ -158,7 +159,7 @@ inline GEMM_HOST_DEVICE bool operator>(gemm_bf16 a, gemm_bf16 b) { return gemm_b
 inline GEMM_HOST_DEVICE bool operator>=(gemm_bf16 a, gemm_bf16 b) { return gemm_bf16_ge(a, b); }
 // clang-format on
 
-/* The libraries' own minimum and maximum differ from each other on NaN and signed zeros. */
+/* A library's own minimum and maximum may select the other argument for NaN and signed zeros. */
 struct gemm_bf16_minimum {
     GEMM_HOST_DEVICE gemm_bf16 operator()(gemm_bf16 a, gemm_bf16 b) const { return gemm_bf16_min(a, b); }
 };

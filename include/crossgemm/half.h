@@ -1,5 +1,5 @@
 /* Casts to IEEE binary16 in four rounding modes: the same bits in C, C++, CUDA and HIP, on host and device.
- */
+ * Each rounds once, and gives 0x7FFF for every NaN. */
 #ifndef CROSSGEMM_HALF_H
 #define CROSSGEMM_HALF_H
 
@@ -18,16 +18,6 @@ GEMM_INLINE gemm_half gemm_i16_as_half(int16_t bits) {
     return gemm_u16_as_half((uint16_t)bits);
 }
 
-GEMM_INLINE gemm_half gemm_u64_to_half(uint64_t x, gemm_rounding r) {
-    return gemm_u16_as_half(gemm_detail_round(GEMM_DETAIL_HALF, false, x, 0, r));
-}
-
-GEMM_INLINE gemm_half gemm_i64_to_half(int64_t x, gemm_rounding r) {
-    const uint64_t magnitude = x < 0 ? 0U - (uint64_t)x : (uint64_t)x;
-    return gemm_u16_as_half(gemm_detail_round(GEMM_DETAIL_HALF, x < 0, magnitude, 0, r));
-}
-
-/* Every NaN gives 0x7FFF. */
 GEMM_INLINE gemm_half gemm_f64_to_half(double x, gemm_rounding r) {
     return gemm_u16_as_half(gemm_detail_narrow(GEMM_DETAIL_HALF, gemm_detail_f64_bits(x), 11, 52, r));
 }
@@ -45,12 +35,22 @@ GEMM_INLINE gemm_half gemm_i32_to_half(int32_t x, gemm_rounding r) {
     /* Float rounds only integers that are far beyond the range of half, so this still rounds once. */
     return gemm_f32_to_half((float)x, r);
 #else
-    return gemm_i64_to_half(x, r);
+    const uint32_t magnitude = x < 0 ? 0U - (uint32_t)x : (uint32_t)x;
+    return gemm_u16_as_half(gemm_detail_round(GEMM_DETAIL_HALF, x < 0, magnitude, 0, r));
 #endif
 }
 
+/* Integers beyond 32 bits overflow just as the nearest 32-bit one does. */
+GEMM_INLINE gemm_half gemm_i64_to_half(int64_t x, gemm_rounding r) {
+    return gemm_i32_to_half(x > INT32_MAX ? INT32_MAX : x < INT32_MIN ? INT32_MIN : (int32_t)x, r);
+}
+
+GEMM_INLINE gemm_half gemm_u64_to_half(uint64_t x, gemm_rounding r) {
+    return gemm_i32_to_half(x > INT32_MAX ? INT32_MAX : (int32_t)x, r);
+}
+
 GEMM_INLINE gemm_half gemm_u32_to_half(uint32_t x, gemm_rounding r) {
-    return gemm_i32_to_half(x > (uint32_t)INT32_MAX ? INT32_MAX : (int32_t)x, r);
+    return gemm_u64_to_half(x, r);
 }
 
 GEMM_INLINE gemm_half gemm_i16_to_half(int16_t x, gemm_rounding r) {

@@ -5,6 +5,7 @@
 #include <crossgemm/detail/target.h>
 #include <stddef.h>
 #include <stdint.h>
+#include <string.h>
 
 /* Expands to its 0 to 8 arguments in reverse order. Each keeps its type, and a constant stays a constant. */
 #define GEMM_REVERSE(...)                                                                                    \
@@ -29,10 +30,12 @@ GEMM_INLINE void gemm_reverse(void *array, size_t count, size_t size) {
     for (size_t i = 0; i < count / 2; ++i) {
         unsigned char *front = bytes + i * size;
         unsigned char *back = bytes + (count - 1 - i) * size;
-        for (size_t j = 0; j < size; ++j) {
-            const unsigned char kept = front[j];
-            front[j] = back[j];
-            back[j] = kept;
+        unsigned char kept[16];
+        for (size_t done = 0; done < size; done += sizeof kept) {
+            const size_t piece = size - done < sizeof kept ? size - done : sizeof kept;
+            memcpy(kept, front + done, piece);
+            memcpy(front + done, back + done, piece);
+            memcpy(back + done, kept, piece);
         }
     }
 }

@@ -1,5 +1,4 @@
-/* Rounding to the 16-bit formats in integer arithmetic, so that no FPU mode or compiler flag changes a bit.
- */
+/* Rounding to the 16-bit formats, in integers so that no FPU mode or compiler flag changes a bit. */
 #ifndef CROSSGEMM_DETAIL_ROUNDING_H
 #define CROSSGEMM_DETAIL_ROUNDING_H
 

@@ -23,10 +23,23 @@ GEMM_DEVICE uint16_t gemm_detail_hardware_f32_to_half(float x, gemm_rounding r) 
 
 #if __CUDA_ARCH__ >= 800
 #define GEMM_DETAIL_HARDWARE_F32_TO_BF16
-GEMM_DEVICE uint16_t gemm_detail_hardware_f32_to_bf16(float x) {
-    uint16_t bits;
-    asm("cvt.rn.bf16.f32 %0, %1;" : "=h"(bits) : "f"(x));
-    return bits;
+/* False for a mode that the chip lacks. */
+GEMM_DEVICE bool gemm_detail_hardware_f32_to_bf16(float x, gemm_rounding r, uint16_t *bits) {
+    if (r == GEMM_ROUND_NEAREST) {
+        asm("cvt.rn.bf16.f32 %0, %1;" : "=h"(*bits) : "f"(x));
+#if __CUDA_ARCH__ >= 900
+    } else if (r == GEMM_ROUND_DOWN) {
+        asm("cvt.rm.bf16.f32 %0, %1;" : "=h"(*bits) : "f"(x));
+    } else if (r == GEMM_ROUND_UP) {
+        asm("cvt.rp.bf16.f32 %0, %1;" : "=h"(*bits) : "f"(x));
+#else
+    } else if (r == GEMM_ROUND_DOWN || r == GEMM_ROUND_UP) {
+        return false;
+#endif
+    } else {
+        asm("cvt.rz.bf16.f32 %0, %1;" : "=h"(*bits) : "f"(x));
+    }
+    return true;
 }
 
 #define GEMM_DETAIL_HARDWARE_BF16_FMA
