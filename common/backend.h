@@ -40,6 +40,9 @@ void backend_destroy_event(void *event);
 /* Enqueues a product whose arrays the device can address. `workspace` has the plan's size. */
 gemm_status backend_multiply(const gemm_problem *problem, const gemm_plan *plan, const gemm_device *device,
                              void *workspace, void *stream);
+/* Enqueues a checked conversion of at least one element, between arrays that the device can address. */
+gemm_status backend_convert(gemm_type to_type, void *to, gemm_type from_type, const void *from, int64_t count,
+                            gemm_rounding rounding, void *stream);
 
 #ifdef __cplusplus
 }
