@@ -13,6 +13,8 @@ else()
   target_sources(crossgemm-test PRIVATE support/platform_cpu.c)
 endif()
 
+include(scalars/scalars.cmake)
+
 # Tests register themselves, so CTest asks the program for their names and labels.
 file(GENERATE OUTPUT ${CMAKE_CURRENT_BINARY_DIR}/tests.cmake CONTENT
      "set(program \"$<TARGET_FILE:crossgemm-test>\")\ninclude(\"${CMAKE_CURRENT_SOURCE_DIR}/discover.cmake\")\n")
