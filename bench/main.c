@@ -11,10 +11,13 @@
 
 static const char usage[] =
     "crossgemm-bench [OPTION VALUE]... M N K\n"
+    "crossgemm-bench [OPTION VALUE]... --call CONVERSION M\n"
     "crossgemm-bench [OPTION VALUE]... --csv FILE\n"
     "\n"
     "Options that are also CSV columns, beside m, n and k (the first value is the default):\n"
     "  --call     complex_f64 complex_f32 real_f64 real_f32 f16_f32 bf16_f32\n"
+    "             or a conversion: f32_to_half (also from f64 i16 u16 i32 u32 i64 u64),\n"
+    "             f32_to_bf16 f64_to_bf16 half_to_f32 bf16_to_f32\n"
     "  --math     default native integer fast tf32\n"
     "  --data     normal lognormal2 inner-scaled\n"
     "  --ops      NN, or any two of N T C R (conjugate only)\n"
@@ -24,6 +27,8 @@ static const char usage[] =
     "  --ratio    the least peer time over our time; a row below it is marked short\n"
     "  --method   any, or a method to force where it can serve\n"
     "  --tiling   a row of the backend's tile table to force, from 0\n"
+    "  --rounding nearest zero down up, for a conversion\n"
+    "  --offset   0: elements by which a conversion's source misses alignment\n"
     "Others:\n"
     "  --csv      a file of cases, or - for standard input\n"
     "  --output   table csv\n"
@@ -83,10 +88,14 @@ static void print_cell(const options *o, int width, const char *text) {
     printf(o->csv_output ? "%*s," : "%*s ", o->csv_output ? 0 : width, text);
 }
 
+static const char *blank(const options *o) {
+    return o->csv_output ? "" : "-";
+}
+
 static void print_number(const options *o, int width, int decimals, double number) {
     char text[64];
     snprintf(text, sizeof text, "%.*f", decimals, number);
-    print_cell(o, width, !isnan(number) ? text : o->csv_output ? "" : "-");
+    print_cell(o, width, !isnan(number) ? text : blank(o));
 }
 
 static void print_header(const options *o) {
@@ -108,16 +117,17 @@ static void print_row(const options *o, const bench_row *row, const measurement 
     const double flops = (type_parts(row->type) == 2 ? 8 : 2) * (double)row->m * (double)row->n *
                          (double)row->k * (double)row->batch;
     const double speedup = result->peer.seconds / result->ours.seconds;
-    print_cell(o, -11, product_name(row->type));
-    print_cell(o, -7, math_names[row->math]);
-    print_cell(o, -12, data_names[row->data]);
-    print_cell(o, -3, ops);
+    const bool product = row->conversion == NULL;
+    print_cell(o, -11, product ? product_name(row->type) : row->conversion->name);
+    print_cell(o, -7, product ? math_names[row->math] : blank(o));
+    print_cell(o, -12, product ? data_names[row->data] : blank(o));
+    print_cell(o, -3, product ? ops : blank(o));
     print_number(o, 8, 0, (double)row->m);
-    print_number(o, 7, 0, (double)row->n);
-    print_number(o, 7, 0, (double)row->k);
-    print_number(o, 7, 0, (double)row->batch);
+    print_number(o, 7, 0, product ? (double)row->n : NAN);
+    print_number(o, 7, 0, product ? (double)row->k : NAN);
+    print_number(o, 7, 0, product ? (double)row->batch : NAN);
     print_number(o, 10, 1, 1e6 * result->ours.seconds);
-    print_number(o, 6, 1, 1e-12 * flops / result->ours.seconds);
+    print_number(o, 6, 1, product ? 1e-12 * flops / result->ours.seconds : NAN);
     print_number(o, 6, 2, result->ours.error);
     print_cell(o, -6, result->peer_name);
     print_number(o, 10, 1, 1e6 * result->peer.seconds);
@@ -144,11 +154,12 @@ static int run_rows(const options *o, const bench_row *rows, int count) {
     int exit_status = EXIT_SUCCESS;
     for (int i = 0; i < count; ++i) {
         measurement result;
-        if (measure_product(&rows[i], o->seconds, &result) == GEMM_SUCCESS) {
+        if ((rows[i].conversion != NULL ? measure_conversion : measure_product)(&rows[i], o->seconds,
+                                                                                &result) == GEMM_SUCCESS) {
             print_row(o, &rows[i], &result);
             exit_status = result.right ? exit_status : 1;
         } else {
-            fprintf(stderr, "%" PRId64 " x %" PRId64 " x %" PRId64 ": ", rows[i].m, rows[i].n, rows[i].k);
+            fprintf(stderr, "case %d, m = %" PRId64 ": ", i + 1, rows[i].m);
             const int failed = complain();
             exit_status = exit_status == EXIT_SUCCESS ? failed : exit_status;
         }

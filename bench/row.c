@@ -11,11 +11,29 @@
 
 const char *const math_names[] = {"default", "native", "integer", "fast", "tf32", NULL};
 const char *const data_names[] = {"normal", "lognormal2", "inner-scaled", NULL};
+const char *const rounding_names[] = {"nearest", "zero", "down", "up", NULL};
 const char op_letters[] = "NTCR";
 
-typedef enum { CALL, MATH, DATA, OPS, M, N, K, BATCH, BETA, PEER, RATIO, METHOD, TILING } field;
-static const char *const field_names[] = {"call",  "math", "data", "ops",   "m",      "n",      "k",
-                                          "batch", "beta", "peer", "ratio", "method", "tiling", NULL};
+typedef enum {
+    CALL,
+    MATH,
+    DATA,
+    OPS,
+    M,
+    N,
+    K,
+    BATCH,
+    BETA,
+    PEER,
+    RATIO,
+    METHOD,
+    TILING,
+    ROUNDING,
+    OFFSET
+} field;
+static const char *const field_names[] = {"call",   "math",     "data",   "ops",  "m",     "n",
+                                          "k",      "batch",    "beta",   "peer", "ratio", "method",
+                                          "tiling", "rounding", "offset", NULL};
 
 static int find(const char *const *names, const char *name) {
     for (int i = 0; names[i] != NULL; ++i) {
@@ -36,7 +54,7 @@ bool is_field(const char *name) {
 
 static gemm_status parse_choice(const char *name, const char *value, const char *const *choices, int *index) {
     *index = find(choices, value);
-    char list[256] = "";
+    char list[320] = "";
     for (int i = 0; *index < 0 && choices[i] != NULL; ++i) {
         snprintf(list + strlen(list), sizeof list - strlen(list), " %s", choices[i]);
     }
@@ -76,21 +94,30 @@ static gemm_status parse_ops(bench_row *row, const char *value) {
     return GEMM_SUCCESS;
 }
 
+enum { PRODUCT_CALLS = GEMM_TYPE_BF16 + 1 };
+
 static gemm_status set_choice(bench_row *row, field which, const char *value) {
     static const char *const peers[] = {"copy", "none", "blas", "cublas", "rocblas", NULL};
-    const char *calls[GEMM_TYPE_BF16 + 2] = {NULL};
+    const char *calls[PRODUCT_CALLS + CONVERSION_COUNT + 1] = {NULL};
     const char *methods[METHOD_COUNT + 1] = {"any"};
     for (gemm_type type = GEMM_TYPE_COMPLEX_F64; type <= GEMM_TYPE_BF16; ++type) {
         calls[type] = product_name(type);
     }
+    for (int i = 0; i < CONVERSION_COUNT; ++i) {
+        calls[PRODUCT_CALLS + i] = conversions[i].name;
+    }
     for (gemm_method method = METHOD_CPU; method < METHOD_COUNT; ++method) {
         methods[method] = method_name(method);
     }
-    const char *const *choices[] = {
-        [CALL] = calls, [MATH] = math_names, [DATA] = data_names, [PEER] = peers, [METHOD] = methods};
+    const char *const *choices[] = {[CALL] = calls, [MATH] = math_names, [DATA] = data_names,
+                                    [PEER] = peers, [METHOD] = methods,  [ROUNDING] = rounding_names};
     int index;
     TRY(parse_choice(field_names[which], value, choices[which], &index));
-    row->type = which == CALL ? (gemm_type)index : row->type;
+    if (which == CALL) {
+        row->conversion = index >= PRODUCT_CALLS ? &conversions[index - PRODUCT_CALLS] : NULL;
+        row->type = index >= PRODUCT_CALLS ? row->type : (gemm_type)index;
+    }
+    row->rounding = which == ROUNDING ? (gemm_rounding)index : row->rounding;
     row->math = which == MATH ? (gemm_math)index : row->math;
     row->data = which == DATA ? (data_kind)index : row->data;
     row->peer = which != PEER ? row->peer : index == 0 ? PEER_COPY : index == 1 ? PEER_NONE : PEER_BLAS;
@@ -101,8 +128,8 @@ static gemm_status set_choice(bench_row *row, field which, const char *value) {
 gemm_status set_field(bench_row *row, const char *name, const char *value) {
     int which;
     TRY(parse_choice("option", name, field_names, &which));
-    int64_t *const counts[] = {
-        [M] = &row->m, [N] = &row->n, [K] = &row->k, [BATCH] = &row->batch, [TILING] = &row->tiling};
+    int64_t *const counts[] = {[M] = &row->m,         [N] = &row->n,           [K] = &row->k,
+                               [BATCH] = &row->batch, [TILING] = &row->tiling, [OFFSET] = &row->offset};
     switch (which) {
     case OPS:
         return parse_ops(row, value);
@@ -111,7 +138,8 @@ gemm_status set_field(bench_row *row, const char *name, const char *value) {
     case K:
     case BATCH:
     case TILING:
-        return parse_count(field_names[which], value, which != TILING, counts[which]);
+    case OFFSET:
+        return parse_count(field_names[which], value, which != TILING && which != OFFSET, counts[which]);
     case BETA:
     case RATIO:
         return parse_number(field_names[which], value, which == BETA ? &row->beta : &row->target);
@@ -121,7 +149,13 @@ gemm_status set_field(bench_row *row, const char *name, const char *value) {
 }
 
 gemm_status check_complete(const bench_row *row) {
-    if (row->m == 0 || row->n == 0 || row->k == 0) {
+    if (row->conversion != NULL && (row->n > 1 || row->k > 1 || row->batch > 1)) {
+        return INVALID("%s converts m elements, and takes no n, k or batch", row->conversion->name);
+    }
+    if (row->conversion == NULL && (row->rounding != GEMM_ROUND_NEAREST || row->offset != 0)) {
+        return INVALID("rounding and offset apply to conversions, not to %s", product_name(row->type));
+    }
+    if (row->m == 0 || (row->conversion == NULL && (row->n == 0 || row->k == 0))) {
         return INVALID("%s is missing", row->m == 0 ? "m" : row->n == 0 ? "n" : "k");
     }
     const double elements =

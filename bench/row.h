@@ -2,6 +2,7 @@
 #ifndef CROSSGEMM_BENCH_ROW_H
 #define CROSSGEMM_BENCH_ROW_H
 
+#include "conversion.h"
 #include "plan.h"
 
 typedef enum { DATA_NORMAL, DATA_LOGNORMAL2, DATA_INNER_SCALED } data_kind;
@@ -18,10 +19,15 @@ typedef struct {
     double target; /* the least ratio wanted; 0 for none */
     gemm_method method;
     int64_t tiling; /* a row of the tile table, or -1 */
+
+    const conversion *conversion; /* of m elements, in place of a product; or NULL */
+    gemm_rounding rounding;
+    int64_t offset; /* elements by which the conversion's source misses alignment */
 } bench_row;
 
 extern const char *const math_names[];
 extern const char *const data_names[];
+extern const char *const rounding_names[];
 extern const char op_letters[];
 
 bench_row default_row(void);
