@@ -68,13 +68,26 @@ static double bytes_moved(const bench_row *row) {
     return (factors + (row->beta != 0 ? 2 : 1) * c) * (double)row->batch;
 }
 
+static gemm_status describe_method(gemm_context *ctx, measurement *result) {
+    int moduli;
+    int64_t native_tiles;
+    int64_t tiles;
+    TRY(gemm_last_integer_report(ctx, &moduli, &native_tiles, &tiles));
+    char choices[64] = "";
+    if (tiles > 0) {
+        snprintf(choices, sizeof choices, " moduli=%d native=%d", moduli, (int)native_tiles);
+    }
+    snprintf(result->method, sizeof result->method, "%s%s", gemm_last_method(ctx), choices);
+    return GEMM_SUCCESS;
+}
+
 static gemm_status run_trial(trial *t, double seconds, measurement *result) {
     const bench_row *row = t->row;
     TRY(create_operands(row, &t->x));
     TRY(reset_c(&t->x));
     TRY(expect_sample(&t->x.call, row->math == GEMM_MATH_TF32 && scalar_size(row->type) == 4, &t->expected));
     TRY(measure_side(t, run_ours, seconds, &result->ours, &result->right));
-    snprintf(result->method, sizeof result->method, "%s", gemm_last_method(t->ctx));
+    TRY(describe_method(t->ctx, result));
     if (blas_competes(row)) {
         bool peer_is_right;
         result->peer_name = peer_blas_name;

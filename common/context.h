@@ -17,6 +17,7 @@ struct gemm_context {
 
     struct {
         gemm_plan plan;
+        report_target report;
         bool staged, allocation_failed;
         char text[128];
     } last;

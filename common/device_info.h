@@ -6,6 +6,14 @@
 
 enum { MAX_DEVICES = 64 };
 
+/* Real multiply-adds a second of the whole device, at the peak of the instruction that the tiled kernel uses.
+ */
+typedef struct {
+    double f64, f32, tf32, f16, i8;
+    double warpgroup_f16; /* sustained by Hopper's own kernels; 0 where they cannot run */
+    double bytes;         /* read plus written */
+} device_rates;
+
 typedef struct {
     char description[384];
     bool is_host;         /* computes on the CPU, in host memory */
@@ -14,6 +22,8 @@ typedef struct {
     int64_t shared_bytes; /* that a block may have */
     const gemm_tiling *tilings;
     int tiling_count;
+    device_rates rates;
+    bool integer_by_default;
 } gemm_device;
 
 #endif

@@ -29,9 +29,9 @@ static gemm_matrix matrix_of(const product_call *call, call_array array, gemm_op
                              int64_t cols) {
     const bool transposed = op_transposes(op);
     const bool one_line = (transposed ? rows : cols) == 1;
-    return (gemm_matrix){array.data, one_line ? (transposed ? cols : rows) : array.ld,
-                         call->batch > 1 ? array.stride : 0, transposed,
-                         op_conjugates(op) && type_parts(call->type) == 2};
+    return (gemm_matrix){
+        array.data, one_line ? (transposed ? cols : rows) : array.ld, call->batch > 1 ? array.stride : 0,
+        transposed, op_conjugates(op) && type_parts(call->type) == 2, call->tables};
 }
 
 typedef struct {
@@ -42,7 +42,7 @@ typedef struct {
 
 static gemm_problem column_major(const product_call *call, factor left, factor right) {
     gemm_problem problem = {.type = call->type,
-                            .tables = call->tables,
+
                             .m = left.extent,
                             .n = right.extent,
                             .batch = call->batch};

@@ -3,9 +3,17 @@
 #define CROSSGEMM_PLAN_H
 
 #include "device_info.h"
+#include "integer_layout.h"
 #include "problem.h"
 
-typedef enum { METHOD_NONE, METHOD_CPU, METHOD_TILED, METHOD_COUNT } gemm_method;
+typedef enum {
+    METHOD_NONE,
+    METHOD_CPU,
+    METHOD_TILED,
+    METHOD_WARPGROUP,
+    METHOD_INTEGER,
+    METHOD_COUNT
+} gemm_method;
 
 typedef struct {
     gemm_math math;
@@ -13,19 +21,39 @@ typedef struct {
     /* For tests and the benchmark, wherever they can serve the problem. */
     gemm_method forced_method;        /* METHOD_NONE: any */
     const gemm_tiling *forced_tiling; /* NULL: any */
+    int forced_width;                 /* 0: any */
+    bool forced_packing;
+    int least_level;         /* moduli to use beyond the least */
+    bool bypass_certificate; /* for the test that shows what it is for */
 } plan_settings;
 
 typedef struct {
     gemm_method method;
-    const gemm_tiling *tiling;
+    bool tf32;
+    bool packs[2];             /* A and B are first copied into aligned form */
+    const gemm_tiling *tiling; /* tiled, and the integer method's native cells */
+    int width;                 /* warpgroup: rows of C in a tile */
+    integer_layout integer;
     int64_t workspace_bytes;
+    double seconds; /* predicted; infinite for a method that cannot serve */
 } gemm_plan;
 
 gemm_plan plan_product(const gemm_problem *problem, const gemm_device *device, const plan_settings *settings);
+
+/* The best plan of each method. */
+gemm_plan plan_tiled(const gemm_problem *problem, const gemm_device *device, const plan_settings *settings);
+gemm_plan plan_warpgroup(const gemm_problem *problem, const gemm_device *device,
+                         const plan_settings *settings);
+/* Gives up early if it cannot beat `rival_seconds`. */
+gemm_plan plan_integer(const gemm_problem *problem, const gemm_device *device, const plan_settings *settings,
+                       double rival_seconds);
 
 /* Whether this row of the device's table can compute products of `type` in this mode. */
 bool tiling_serves(const gemm_tiling *tiling, gemm_type type, gemm_math math, const gemm_device *device);
 
 const char *method_name(gemm_method method);
+
+/* What one more kernel adds to a call. */
+#define LAUNCH_SECONDS 3e-6
 
 #endif

@@ -8,16 +8,26 @@
 typedef struct {
     const void *data;
     int64_t ld, stride;
-    bool transposed, conjugated;
+    bool transposed, conjugated, is_table;
 } gemm_matrix;
+
+/* Squares of C, in units of INTEGER_CELL, that the integer path leaves to the native kernel. */
+typedef struct {
+    int32_t row, col;
+} gemm_cell;
+
+typedef struct {
+    int32_t count;
+    const gemm_cell *cells;
+} gemm_cell_list;
 
 /* C = alpha A B + beta C, with m, n and batch at least 1. k is 0 exactly when alpha is. */
 typedef struct {
     gemm_type type;
-    bool tables;
     int64_t m, n, k, batch;
     gemm_matrix a, b, c;
     double alpha[2], beta[2];
+    const gemm_cell_list *only; /* on the device; NULL for all of C */
 } gemm_problem;
 
 #endif

@@ -21,12 +21,17 @@ const char *gemm_last_method(gemm_context *ctx) {
         return method_name(METHOD_NONE);
     }
     const gemm_plan *plan = &ctx->last.plan;
-    char tile[48] = "";
+    char tile[64] = "";
     if (plan->method == METHOD_TILED) {
-        snprintf(tile, sizeof tile, " %dx%dx%d%s", plan->tiling->m, plan->tiling->n, plan->tiling->k,
-                 plan->tiling->tf32 ? " tf32" : "");
+        snprintf(tile, sizeof tile, " %dx%dx%d", plan->tiling->m, plan->tiling->n, plan->tiling->k);
+    } else if (plan->method == METHOD_WARPGROUP) {
+        snprintf(tile, sizeof tile, " %dx128", plan->width);
+    } else if (plan->method == METHOD_INTEGER) {
+        snprintf(tile, sizeof tile, " %" PRId64 "x%" PRId64 "x%" PRId64, plan->integer.m, plan->integer.n,
+                 plan->integer.k);
     }
-    snprintf(ctx->last.text, sizeof ctx->last.text, "%s%s%s%s", method_name(plan->method), tile,
+    snprintf(ctx->last.text, sizeof ctx->last.text, "%s%s%s%s%s%s", method_name(plan->method), tile,
+             plan->tf32 ? " tf32" : "", plan->packs[0] || plan->packs[1] ? " packed" : "",
              ctx->last.staged ? " staged" : "",
              ctx->last.allocation_failed ? " (workspace allocation failed)" : "");
     return ctx->last.text;

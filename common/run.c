@@ -3,14 +3,22 @@
 
 #include "call.h"
 #include "error.h"
+#include "integer_report.h"
 #include "report.h"
 #include "workspace.h"
+
+static gemm_status enqueue_plan(gemm_context *ctx, const gemm_problem *problem, void *workspace) {
+    if (ctx->last.plan.method == METHOD_INTEGER) {
+        TRY(prepare_integer_report(ctx));
+    }
+    return backend_multiply(problem, &ctx->last.plan, ctx->device, workspace, ctx->stream);
+}
 
 gemm_status run_in_workspace(gemm_context *ctx, const gemm_problem *problem, void *workspace, int64_t bytes) {
     plan_settings settings = ctx->settings;
     settings.workspace_limit = bytes;
     ctx->last.plan = plan_product(problem, ctx->device, &settings);
-    return backend_multiply(problem, &ctx->last.plan, ctx->device, workspace, ctx->stream);
+    return enqueue_plan(ctx, problem, workspace);
 }
 
 static gemm_status run_resident(gemm_context *ctx, const gemm_problem *problem) {
@@ -18,7 +26,7 @@ static gemm_status run_resident(gemm_context *ctx, const gemm_problem *problem) 
     const gemm_plan *plan = &ctx->last.plan;
     ctx->last.plan = plan_product(problem, ctx->device, &settings);
     if (plan->workspace_bytes == 0) {
-        return backend_multiply(problem, plan, ctx->device, NULL, ctx->stream);
+        return enqueue_plan(ctx, problem, NULL);
     }
     void *workspace;
     gemm_status status = workspace_acquire(ctx, plan->workspace_bytes, &workspace);
@@ -27,14 +35,15 @@ static gemm_status run_resident(gemm_context *ctx, const gemm_problem *problem) 
         return run_in_workspace(ctx, problem, NULL, 0);
     }
     TRY(status);
-    status = backend_multiply(problem, plan, ctx->device, workspace, ctx->stream);
+    status = enqueue_plan(ctx, problem, workspace);
     return first_failure(status, workspace_release(ctx, workspace));
 }
 
 gemm_status run_problem(gemm_context *ctx, const gemm_problem *problem) {
-    const bool resident = problem->tables || (context_reaches(ctx, problem->c.data) &&
-                                              (problem->k == 0 || (context_reaches(ctx, problem->a.data) &&
-                                                                   context_reaches(ctx, problem->b.data))));
+    const bool resident =
+        problem->c.is_table || (context_reaches(ctx, problem->c.data) &&
+                                (problem->k == 0 || (context_reaches(ctx, problem->a.data) &&
+                                                     context_reaches(ctx, problem->b.data))));
     return resident ? run_resident(ctx, problem) : run_staged(ctx, problem);
 }
 
@@ -51,6 +60,7 @@ static gemm_status run_on_current_device(gemm_context *ctx, const product_call *
     TRY(check_host_scalar(ctx, "beta", call->beta));
     TRY(check_arrays(call));
     ctx->last.plan = (gemm_plan){.method = METHOD_NONE};
+    ctx->last.report.slot = NULL;
     ctx->last.staged = ctx->last.allocation_failed = false;
     if (call_changes_c(call)) {
         const gemm_problem problem = normalise(call);

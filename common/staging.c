@@ -14,15 +14,15 @@ typedef struct {
     int64_t b, c, workspace;
 } staging_layout;
 
-static double packed_bytes(bool staged, gemm_type type, int64_t rows, int64_t cols, int64_t batch) {
+static double staged_bytes(bool staged, gemm_type type, int64_t rows, int64_t cols, int64_t batch) {
     return staged ? (double)rows * (double)cols * (double)batch * (double)element_size(type) : 0;
 }
 
 static bool fits(const staging_job *job, gemm_block size, int64_t capacity, staging_layout *layout) {
     const gemm_problem *p = job->problem;
-    const double a = packed_bytes(job->a, p->type, size.m, size.k, p->a.stride != 0 ? size.batch : 1);
-    const double b = packed_bytes(job->b, p->type, size.k, size.n, p->b.stride != 0 ? size.batch : 1);
-    const double c = packed_bytes(job->c, result_type(p->type), size.m, size.n, size.batch);
+    const double a = staged_bytes(job->a, p->type, size.m, size.k, p->a.stride != 0 ? size.batch : 1);
+    const double b = staged_bytes(job->b, p->type, size.k, size.n, p->b.stride != 0 ? size.batch : 1);
+    const double c = staged_bytes(job->c, result_type(p->type), size.m, size.n, size.batch);
     if (a + b + c + 3 * WORKSPACE_ALIGNMENT > (double)min64(capacity, (int64_t)1 << 52)) {
         return false;
     }
@@ -50,8 +50,12 @@ static gemm_block choose_block(const staging_job *job, int64_t capacity, staging
 }
 
 static gemm_matrix packed_at(char *buffer, gemm_matrix like, int64_t rows, int64_t cols) {
-    return (gemm_matrix){buffer, like.transposed ? cols : rows, like.stride != 0 ? rows * cols : 0,
-                         like.transposed, like.conjugated};
+    return (gemm_matrix){buffer,
+                         like.transposed ? cols : rows,
+                         like.stride != 0 ? rows * cols : 0,
+                         like.transposed,
+                         like.conjugated,
+                         false};
 }
 
 /* The block as the device sees it. */

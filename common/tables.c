@@ -52,7 +52,7 @@ static gemm_status stage_tables(gemm_context *ctx, const void *job, void *buffer
 static gemm_status run_one_by_one(gemm_context *ctx, const gemm_problem *whole) {
     for (int64_t i = 0; i < whole->batch; ++i) {
         gemm_problem one = *whole;
-        one.tables = false;
+        one.a.is_table = one.b.is_table = one.c.is_table = false;
         one.batch = 1;
         for (int which = whole->k > 0 ? 0 : 2; which < TABLES; ++which) {
             const void **data = &table(&one, which)->data;

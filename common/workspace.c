@@ -131,7 +131,7 @@ gemm_status gemm_workspace_size(gemm_context *ctx, gemm_type type, gemm_order or
     *bytes = 0;
     if (call_reads_operands(&call)) {
         gemm_problem problem = normalise(&call);
-        problem.tables = false;
+        problem.a.is_table = problem.b.is_table = problem.c.is_table = false;
         *bytes = (size_t)plan_product(&problem, ctx->device, &ctx->settings).workspace_bytes;
     }
     return GEMM_SUCCESS;

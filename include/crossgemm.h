@@ -78,6 +78,10 @@ GEMM_API gemm_status gemm_set_math(gemm_context *ctx, gemm_math math);
 GEMM_API gemm_status gemm_get_math(gemm_context *ctx, gemm_math *math);
 /* How the context's last product ran. The text lasts until the next call on the context. */
 GEMM_API const char *gemm_last_method(gemm_context *ctx);
+/* Waits for the last product. If it took the integer path: the most moduli that it used, and how many of C's
+ * 128 x 128 tiles went to the native kernel. Otherwise all three are 0. */
+GEMM_API gemm_status gemm_last_integer_report(gemm_context *ctx, int *moduli, int64_t *native_tiles,
+                                              int64_t *tiles);
 
 /* ---- Workspace ---- */
 

@@ -100,7 +100,7 @@ gemm_status backend_multiply(const gemm_problem *problem, const gemm_plan *plan,
                              void *workspace, void *stream) {
     for (int64_t index = 0; index < problem->batch; ++index) {
         gemm_problem direct = *problem;
-        if (problem->tables) {
+        if (problem->c.is_table) {
             direct.a.data = table_entry(problem->a.data, index);
             direct.b.data = table_entry(problem->b.data, index);
             direct.c.data = table_entry(problem->c.data, index);

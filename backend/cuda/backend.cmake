@@ -31,8 +31,9 @@ set_target_properties(crossgemm_objects PROPERTIES CUDA_ARCHITECTURES "${archite
 
 set(kernel_language CUDA)
 include(${PROJECT_SOURCE_DIR}/cmake/gpu.cmake)
-target_sources(crossgemm_objects PRIVATE ${backend_directory}/vendor.c)
-add_kernel_sources(crossgemm_objects ${backend_directory}/probe.cu)
+target_sources(crossgemm_objects PRIVATE ${backend_directory}/vendor.c ${backend_directory}/rates.c)
+file(GLOB hopper_sources CONFIGURE_DEPENDS ${backend_directory}/hopper/*.cu)
+add_kernel_sources(crossgemm_objects ${backend_directory}/probe.cu ${hopper_sources})
 target_compile_options(crossgemm_objects PRIVATE $<$<COMPILE_LANGUAGE:CUDA>:-Xfatbin=-compress-all>)
 # Static, so that programs need only the driver.
 target_link_libraries(crossgemm_objects PUBLIC CUDA::cudart_static)

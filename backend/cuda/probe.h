@@ -3,12 +3,14 @@
 
 #include "vendor.h"
 
+#include <stdbool.h>
+
 #ifdef __cplusplus
 extern "C" {
 #endif
 
 /* Which of the compiled generations the current device runs: 80 for compute_80, and so on. */
-cudaError_t probe_compiled_code(int *arch);
+cudaError_t probe_compiled_code(int *arch, bool *has_wgmma);
 
 #ifdef __cplusplus
 }

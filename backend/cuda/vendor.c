@@ -1,6 +1,7 @@
 /* What only CUDA does this way. */
 #include "gpu.h"
 #include "probe.h"
+#include "rates.h"
 #include "tilings.h"
 
 #include <stdio.h>
@@ -51,7 +52,8 @@ gemm_status vendor_check(cudaError_t result, const char *doing) {
 gemm_status backend_describe(int index, gemm_device *device) {
     struct cudaDeviceProp chip;
     TRY(vendor_check(cudaGetDeviceProperties(&chip, index), "describing the device"));
-    const cudaError_t probed = probe_compiled_code(&device->arch);
+    bool has_wgmma;
+    const cudaError_t probed = probe_compiled_code(&device->arch, &has_wgmma);
     if (probed == cudaErrorNoKernelImageForDevice || probed == cudaErrorInvalidDeviceFunction) {
         cudaGetLastError();
         return FAIL(GEMM_NOT_SUPPORTED,
@@ -60,7 +62,17 @@ gemm_status backend_describe(int index, gemm_device *device) {
                     chip.name, chip.major, chip.minor);
     }
     TRY(vendor_check(probed, "loading the kernels"));
+    int kilohertz;
+    int memory_kilohertz;
+    TRY(vendor_check(cudaDeviceGetAttribute(&kilohertz, cudaDevAttrClockRate, index),
+                     "describing the device"));
+    TRY(vendor_check(cudaDeviceGetAttribute(&memory_kilohertz, cudaDevAttrMemoryClockRate, index),
+                     "describing the device"));
     device->units = chip.multiProcessorCount;
+    device->rates =
+        nvidia_rates(10 * chip.major + chip.minor, device->arch, has_wgmma && device->units >= 2,
+                     1e3 * kilohertz * device->units, 2e3 * memory_kilohertz * chip.memoryBusWidth / 8);
+    device->integer_by_default = true;
     device->shared_bytes = (int64_t)chip.sharedMemPerBlockOptin;
     device->tilings = tilings;
     device->tiling_count = TILING_COUNT;

@@ -19,6 +19,12 @@ gemm_status vendor_check(GPU(Error_t) result, const char *doing);
 
 gemm_status launch_tiled(const gemm_problem *problem, const gemm_tiling *tiling, const gemm_device *device,
                          void *stream);
+gemm_status launch_integer(const gemm_problem *problem, const gemm_plan *plan, const gemm_device *device,
+                           void *workspace, void *stream);
+/* Changes `problem` into the same product of the packed operands. */
+gemm_status launch_pack(gemm_problem *problem, const bool packs[2], void *workspace, void *stream);
+/* Only where vendor.h defines GPU_HAS_WARPGROUP_KERNELS. */
+gemm_status launch_warpgroup(const gemm_problem *problem, int width, const gemm_device *device, void *stream);
 
 #ifdef __cplusplus
 }

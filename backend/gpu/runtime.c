@@ -51,18 +51,22 @@ gemm_status backend_free(void *memory) {
     return vendor_check(GPU(Free)(memory), "freeing device memory");
 }
 
+/* Managing memory is no part of any graph, but would invalidate a capture in its default, strict mode.
+ * The first call relaxes this thread; the second, with the same variable, restores it. */
+static void exchange_capture_mode(enum GPU(StreamCaptureMode) * mode) {
+    (void)GPU(ThreadExchangeStreamCaptureMode)(mode);
+}
+
 gemm_status backend_allocate_pinned(void **memory, size_t bytes) {
-    return check_allocation(GPU_ALLOCATE_PINNED(memory, bytes), bytes, "pinned host");
+    enum GPU(StreamCaptureMode) mode = GPU(StreamCaptureModeRelaxed);
+    exchange_capture_mode(&mode);
+    const GPU(Error_t) result = GPU_ALLOCATE_PINNED(memory, bytes);
+    exchange_capture_mode(&mode);
+    return check_allocation(result, bytes, "pinned host");
 }
 
 gemm_status backend_free_pinned(void *memory) {
     return vendor_check(GPU_FREE_PINNED(memory), "freeing pinned memory");
-}
-
-/* Pool management is no part of any graph, but would invalidate a capture in its default, strict mode.
- * The first call relaxes this thread; the second, with the same variable, restores it. */
-static void exchange_capture_mode(enum GPU(StreamCaptureMode) * mode) {
-    (void)GPU(ThreadExchangeStreamCaptureMode)(mode);
 }
 
 static GPU(Error_t) find_pool(int index, GPU(MemPool_t) * pool) {

@@ -13,7 +13,7 @@ struct table_row {
 };
 
 template <gemm_type Type, int Row>
-static gemm_status launch_row(const gemm_problem &problem, void *stream) {
+static gemm_status launch_row(const gemm_problem &problem, int units, void *stream) {
     constexpr gemm_tiling tiling = tilings[Row];
     if constexpr (tiling.type == (Type == GEMM_TYPE_BF16 ? GEMM_TYPE_F16 : Type)) {
         using T = element_of<Type>;
@@ -24,7 +24,10 @@ static gemm_status launch_row(const gemm_problem &problem, void *stream) {
                                 : (problem.b.transposed ? tiled_gemm<T, choice, false, true>
                                                         : tiled_gemm<T, choice, false, false>);
         const int64_t tiles = ceil_div(problem.m, tiling.m) * ceil_div(problem.n, tiling.n) * problem.batch;
-        return launch(kernel, tiles, tiled_threads<choice>,
+        // A list of cells is usually empty, and a block that finds it so should be one of few.
+        const int64_t blocks =
+            problem.only != nullptr ? min64(tiles, int64_t{units} * tiling.resident) : tiles;
+        return launch(kernel, blocks, tiled_threads<choice>,
                       (tiling.m + tiling.n) * tiling.k * tiling.stages * int(sizeof(T)), stream, problem);
     } else {
         return FAIL(GEMM_DEVICE_ERROR, "the planner chose a tiling of another type");
@@ -32,17 +35,18 @@ static gemm_status launch_row(const gemm_problem &problem, void *stream) {
 }
 
 template <gemm_type Type, int... Rows>
-static gemm_status launch_any_row(const gemm_problem &problem, int row, void *stream,
+static gemm_status launch_any_row(const gemm_problem &problem, int row, int units, void *stream,
                                   std::integer_sequence<int, Rows...>) {
-    static constexpr gemm_status (*rows[])(const gemm_problem &, void *) = {launch_row<Type, Rows>...};
-    return rows[row](problem, stream);
+    static constexpr gemm_status (*rows[])(const gemm_problem &, int, void *) = {launch_row<Type, Rows>...};
+    return rows[row](problem, units, stream);
 }
 
 template <gemm_type Type>
-gemm_status launch_tiled_as(const gemm_problem &problem, int tiling, void *stream) {
-    return launch_any_row<Type>(problem, tiling, stream, std::make_integer_sequence<int, TILING_COUNT>());
+gemm_status launch_tiled_as(const gemm_problem &problem, int tiling, int units, void *stream) {
+    return launch_any_row<Type>(problem, tiling, units, stream,
+                                std::make_integer_sequence<int, TILING_COUNT>());
 }
 
-template gemm_status launch_tiled_as<KERNEL_TYPE>(const gemm_problem &, int, void *);
+template gemm_status launch_tiled_as<KERNEL_TYPE>(const gemm_problem &, int, int, void *);
 
 } // namespace gemm_detail

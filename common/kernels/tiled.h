@@ -6,6 +6,7 @@
 #define CROSSGEMM_KERNELS_TILED_H
 
 #include "batch.h"
+#include "integer_layout.h"
 #include "tile_copy.h"
 #include "tiling.h"
 #include <crossgemm/detail/warp.h>
@@ -154,8 +155,7 @@ struct tiled_product {
     GEMM_DEVICE void compute_tile(int64_t matrix) const {
         product sums;
         if (p.k > 0) {
-            const uintptr_t a = matrix_address<T>(p.a, p.tables, matrix),
-                            b = matrix_address<T>(p.b, p.tables, matrix);
+            const uintptr_t a = matrix_address<T>(p.a, matrix), b = matrix_address<T>(p.b, matrix);
             if (columns_aligned<T, 16>(a, p.a.ld, TransposedA ? p.k : p.m) &&
                 columns_aligned<T, 16>(b, p.b.ld, TransposedB ? p.n : p.k)) {
                 accumulate<16>(sums, a, b);
@@ -165,7 +165,7 @@ struct tiled_product {
         }
         constexpr int real_bytes = int(sizeof(result)) / product::parts;
         constexpr int run_bytes = smaller(16, product::fragment_a::run * int(sizeof(result)));
-        const uintptr_t c = matrix_address<result>(p.c, p.tables, matrix);
+        const uintptr_t c = matrix_address<result>(p.c, matrix);
         if (run_bytes > real_bytes && columns_aligned<result, run_bytes>(c, p.c.ld, p.m)) {
             store<run_bytes / real_bytes>(sums, c);
         } else {
@@ -173,12 +173,34 @@ struct tiled_product {
         }
     }
 
+    static constexpr int cell_m = INTEGER_CELL / tile_m, cell_n = INTEGER_CELL / tile_n,
+                         cell_tiles = cell_m * cell_n;
+    static_assert(sizeof(T) == 2 || cell_tiles > 0, "The integer path's cells must be whole tiles.");
+
+    static GEMM_DEVICE tile_place place_in_cells([[maybe_unused]] const gemm_cell_list &list,
+                                                 [[maybe_unused]] int64_t tile) {
+        if constexpr (cell_tiles > 0) {
+            const gemm_cell cell = list.cells[tile / cell_tiles];
+            return {0, int64_t{cell.row} * cell_m + tile % cell_m,
+                    int64_t{cell.col} * cell_n + tile / cell_m % cell_n};
+        } else {
+            return {};
+        }
+    }
+
     static GEMM_DEVICE void run(const gemm_problem &p) {
         const int warp = int(threadIdx.x / GEMM_WARP_SIZE);
         const int64_t tiles_m = (p.m + tile_m - 1) / tile_m, tiles_n = (p.n + tile_n - 1) / tile_n;
-        for (int64_t tile = blockIdx.x; tile < tiles_m * tiles_n * p.batch; tile += gridDim.x) {
-            const tile_place place = place_tile<(tile_m < 128 ? 16 : 8)>(tile, tiles_m, tiles_n);
+        const int64_t tiles =
+            p.only != nullptr ? int64_t{p.only->count} * cell_tiles : tiles_m * tiles_n * p.batch;
+        for (int64_t tile = blockIdx.x; tile < tiles; tile += gridDim.x) {
+            const tile_place place = p.only != nullptr
+                                         ? place_in_cells(*p.only, tile)
+                                         : place_tile<(tile_m < 128 ? 16 : 8)>(tile, tiles_m, tiles_n);
             const int64_t row = place.row * tile_m, col = place.col * tile_n;
+            if (row >= p.m || col >= p.n) {
+                continue;
+            }
             const tiled_product block = {p,
                                          int(threadIdx.x % GEMM_WARP_SIZE),
                                          warp % warps_m * warp_m,

@@ -46,6 +46,9 @@ gemm_status backend_describe(int index, gemm_device *device) {
     device->arch = MODEL_ARCH;
     device->units = MODEL_UNITS;
     device->shared_bytes = MODEL_SHARED_BYTES;
+    /* Few units of ordinary speed, so that small products get the large tiles. */
+    device->rates =
+        (device_rates){.f64 = 2e11, .f32 = 2e11, .tf32 = 1e12, .f16 = 2e12, .i8 = 4e12, .bytes = 5e10};
     device->tilings = tilings;
     device->tiling_count = TILING_COUNT;
     snprintf(device->description, sizeof device->description, "CPU model of %s", MODEL_NAME);

@@ -1,0 +1,143 @@
+// Thin wrappers of Hopper's own instructions: transaction barriers, bulk tensor copies and wgmma.
+// Shared memory is named by its 32-bit address.
+#ifndef CROSSGEMM_HOPPER_INSTRUCTIONS_H
+#define CROSSGEMM_HOPPER_INSTRUCTIONS_H
+
+#include <crossgemm/detail/cuda/instructions.h>
+#include <cuda.h>
+
+namespace gemm_detail {
+
+#ifdef __CUDA_ARCH_FEAT_SM90_ALL
+constexpr bool compiling_for_hopper = true;
+#else
+constexpr bool compiling_for_hopper = false;
+#endif
+
+GEMM_DEVICE void cluster_barrier() {
+    asm volatile("barrier.cluster.arrive;\nbarrier.cluster.wait;" ::: "memory");
+}
+
+GEMM_DEVICE void barrier_init(uint32_t barrier, int arrivals) {
+    asm volatile("mbarrier.init.shared::cta.b64 [%0], %1;" ::"r"(barrier), "r"(arrivals) : "memory");
+}
+
+GEMM_DEVICE void publish_barriers() {
+    asm volatile("fence.mbarrier_init.release.cluster;" ::: "memory");
+}
+
+GEMM_DEVICE void barrier_expect(uint32_t barrier, int bytes) {
+    asm volatile("mbarrier.arrive.expect_tx.shared::cta.b64 _, [%0], %1;" ::"r"(barrier), "r"(bytes)
+                 : "memory");
+}
+
+// Arrives at the barrier of this address in block `rank` of the cluster.
+GEMM_DEVICE void barrier_arrive(uint32_t barrier, int rank) {
+    asm volatile("{\n.reg .b32 remote;\nmapa.shared::cluster.u32 remote, %0, %1;\n"
+                 "mbarrier.arrive.shared::cluster.b64 _, [remote];\n}" ::"r"(barrier),
+                 "r"(rank)
+                 : "memory");
+}
+
+GEMM_DEVICE void barrier_wait(uint32_t barrier, uint32_t parity) {
+    uint32_t done;
+    do {
+        asm volatile("{\n.reg .pred p;\nmbarrier.try_wait.parity.shared::cta.b64 p, [%1], %2;\nselp.u32 %0, "
+                     "1, 0, p;\n}"
+                     : "=r"(done)
+                     : "r"(barrier), "r"(parity)
+                     : "memory");
+    } while (done == 0);
+}
+
+GEMM_DEVICE void copy_box(uint32_t to, const CUtensorMap &map, int3 at, uint32_t barrier) {
+    asm volatile("cp.async.bulk.tensor.3d.shared::cluster.global.mbarrier::complete_tx::bytes [%0], [%1, "
+                 "{%2,%3,%4}], [%5];" ::"r"(to),
+                 "l"(&map), "r"(at.x), "r"(at.y), "r"(at.z), "r"(barrier)
+                 : "memory");
+}
+
+// To the same address, and the same barrier, in both blocks of the cluster.
+GEMM_DEVICE void copy_box_to_pair(uint32_t to, const CUtensorMap &map, int3 at, uint32_t barrier) {
+    asm volatile("cp.async.bulk.tensor.3d.shared::cluster.global.mbarrier::complete_tx::bytes.multicast::"
+                 "cluster [%0], [%1, {%2,%3,%4}], [%5], %6;" ::"r"(to),
+                 "l"(&map), "r"(at.x), "r"(at.y), "r"(at.z), "r"(barrier), "h"(uint16_t{3})
+                 : "memory");
+}
+
+template <int Registers>
+GEMM_DEVICE void lower_registers() {
+    asm volatile("setmaxnreg.dec.sync.aligned.u32 %0;" ::"n"(Registers));
+}
+
+template <int Registers>
+GEMM_DEVICE void raise_registers() {
+    asm volatile("setmaxnreg.inc.sync.aligned.u32 %0;" ::"n"(Registers));
+}
+
+GEMM_DEVICE void wgmma_fence() {
+    asm volatile("wgmma.fence.sync.aligned;" ::: "memory");
+}
+
+GEMM_DEVICE void wgmma_commit() {
+    asm volatile("wgmma.commit_group.sync.aligned;" ::: "memory");
+}
+
+template <int Pending>
+GEMM_DEVICE void wgmma_wait() {
+    asm volatile("wgmma.wait_group.sync.aligned %0;" ::"n"(Pending) : "memory");
+}
+
+// Keeps the compiler from moving a use of the sums above the wait for them.
+GEMM_DEVICE void pin(float &sum) {
+    asm volatile("" : "+f"(sum)::"memory");
+}
+
+GEMM_DEVICE void pin(int32_t &sum) {
+    asm volatile("" : "+r"(sum)::"memory");
+}
+
+// An operand in 128-byte swizzled rows: groups of 8 rows lie 1024 bytes apart, and `block_bytes` separate the
+// runs of 64 along m or n where that is the contiguous direction.
+GEMM_DEVICE uint64_t matrix_descriptor(uint32_t address, int block_bytes) {
+    return uint64_t{(address & 0x3FFFFU) >> 4} | uint64_t(block_bytes >> 4) << 16 |
+           uint64_t{1024 >> 4} << 32 | uint64_t{1} << 62;
+}
+
+// clang-format off
+#define SUMS_4(c, i) c(d[i]), c(d[(i) + 1]), c(d[(i) + 2]), c(d[(i) + 3])
+#define SUMS_16(c, i) SUMS_4(c, i), SUMS_4(c, (i) + 4), SUMS_4(c, (i) + 8), SUMS_4(c, (i) + 12)
+#define SUMS_64(c, i) SUMS_16(c, i), SUMS_16(c, (i) + 16), SUMS_16(c, (i) + 32), SUMS_16(c, (i) + 48)
+#define TEN(t) "%" #t "0,%" #t "1,%" #t "2,%" #t "3,%" #t "4,%" #t "5,%" #t "6,%" #t "7,%" #t "8,%" #t "9,"
+#define FIRST_60 TEN() TEN(1) TEN(2) TEN(3) TEN(4) TEN(5)
+#define WGMMA(c, shape, tail_128, tail_256)                                                                  \
+    if constexpr (Sums == 64) {                                                                              \
+        asm volatile("{\n.reg .pred p;\nsetp.ne.b32 p, %66, 0;\nwgmma.mma_async.sync.aligned.m64n128" shape  \
+                     " {" FIRST_60 "%60,%61,%62,%63}, %64, %65, p" tail_128 ";\n}"                           \
+                     : SUMS_64(c, 0) : "l"(a), "l"(b), "r"(int{add}), "n"(int{AAcrossK}), "n"(int{BAcrossK})); \
+    } else {                                                                                                 \
+        asm volatile("{\n.reg .pred p;\nsetp.ne.b32 p, %130, 0;\nwgmma.mma_async.sync.aligned.m64n256" shape \
+                     " {" FIRST_60 TEN(6) TEN(7) TEN(8) TEN(9) TEN(10) TEN(11)                               \
+                     "%120,%121,%122,%123,%124,%125,%126,%127}, %128, %129, p" tail_256 ";\n}"               \
+                     : SUMS_64(c, 0), SUMS_64(c, 64)                                                         \
+                     : "l"(a), "l"(b), "r"(int{add}), "n"(int{AAcrossK}), "n"(int{BAcrossK}));               \
+    }
+// clang-format on
+
+// d (64 x 2 Sums) = a b, plus d if `add`, over 32 bytes of k. Only 16-bit operands may lie across k.
+template <class T, bool AAcrossK, bool BAcrossK, class Sum, int Sums>
+GEMM_DEVICE void wgmma(Sum (&d)[Sums], uint64_t a, uint64_t b, bool add) {
+    if constexpr (std::is_same_v<T, gemm_half>) {
+        WGMMA("+f", "k16.f32.f16.f16", ", 1, 1, %67, %68", ", 1, 1, %131, %132")
+    } else if constexpr (std::is_same_v<T, gemm_bf16>) {
+        WGMMA("+f", "k16.f32.bf16.bf16", ", 1, 1, %67, %68", ", 1, 1, %131, %132")
+    } else if constexpr (std::is_same_v<T, float>) {
+        WGMMA("+f", "k8.f32.tf32.tf32", ", 1, 1", ", 1, 1")
+    } else {
+        WGMMA("+r", "k32.s32.s8.s8", "", "")
+    }
+}
+
+} // namespace gemm_detail
+
+#endif

@@ -1,0 +1,90 @@
+// The integer path's int8 products on wgmma.
+#include "kernels/integer/planes.h"
+#include "pipeline.h"
+
+namespace gemm_detail {
+
+template <bool Bounds>
+struct plane_work {
+    using input = int8_t;
+    using sum = int32_t;
+    static constexpr int width = 2 * INTEGER_CELL;
+    static constexpr bool tall_across_k = false, wide_across_k = false;
+    static_assert(cluster_rows == 2 * INTEGER_CELL && row_bytes == INTEGER_CELL,
+                  "A box is half a panel's step.");
+
+    plane_job job;
+
+    __host__ __device__ int tiles_m() const { return (job.at.cells_m + 1) / 2; }
+    __host__ __device__ int tiles_n() const { return (job.at.cells_n + 1) / 2; }
+    __device__ int64_t tiles() const { return int64_t{tiles_m()} * tiles_n() * planes_in_use<Bounds>(job); }
+    __device__ int steps() const { return job.steps; }
+    __device__ tile_place place(int64_t tile) const { return place_tile<8>(tile, tiles_m(), tiles_n()); }
+
+    // A tile's second panel may lie beyond the last; its sums are dropped.
+    __device__ int3 box(int64_t tile, int first, int step, int64_t plane) const {
+        return {0,
+                ((2 * int(tile) + first / INTEGER_CELL) * job.steps + step) * INTEGER_CELL +
+                    first % INTEGER_CELL,
+                int(plane)};
+    }
+
+    __device__ int3 tall_box(tile_place at, int first, int step) const {
+        return box(at.row, first, step, at.matrix);
+    }
+    __device__ int3 wide_box(tile_place at, int first, int step) const {
+        return box(at.col, first, step, at.matrix);
+    }
+
+    GEMM_DEVICE void finish(tile_place at, int row, int col, const int32_t (&sums)[width / 2]) const {
+        constexpr int per_unit = plane_unit<Bounds>::entries;
+        const int cell_row = 2 * int(at.row) + row / INTEGER_CELL;
+        const modulus &p = job.moduli[Bounds ? 0 : at.matrix / job.parts];
+        GEMM_UNROLL
+        for (int half = 0; half < 2; ++half) {
+            const int cell_col = 2 * int(at.col) + half;
+            if (cell_row >= job.at.cells_m || cell_col >= job.at.cells_n) {
+                continue;
+            }
+            const uintptr_t plane = product_plane<Bounds>(job.at, cell_row, cell_col, int(at.matrix));
+            // Of every 64 columns this thread has 16, and the planes keep them in consecutive slots.
+            GEMM_UNROLL
+            for (int first = 0; first < 32; first += per_unit) {
+                GEMM_UNROLL
+                for (int i = 0; i < 2; ++i) {
+                    int32_t values[per_unit];
+                    GEMM_UNROLL
+                    for (int e = 0; e < per_unit; ++e) {
+                        values[e] = sums[4 * (16 * half + (first + e) / 2) + 2 * i + e % 2];
+                    }
+                    const int slot = first / 16 * 64 + 8 * col + first % 16;
+                    store_unit<Bounds>(plane + unit_offset(row % INTEGER_CELL + 8 * i, slot / per_unit),
+                                       values, p, job.adds);
+                }
+            }
+        }
+    }
+};
+
+template <bool Bounds>
+static gemm_status launch_planes(const plane_job &given, const gemm_device *device, void *stream) {
+    pipeline_job<plane_work<Bounds>> job;
+    job.work = {given};
+    const auto describe = [&](CUtensorMap *map, int side, int panels) {
+        const int64_t lines = int64_t{panels} * given.steps * INTEGER_CELL;
+        return describe_tensor(map, given.at.factors[side], 1, INTEGER_CELL, lines, INTEGER_CELL,
+                               given.at.planes, lines * INTEGER_CELL);
+    };
+    TRY(describe(&job.tall, 0, given.at.cells_m));
+    TRY(describe(&job.wide, 1, given.at.cells_n));
+    return launch_pipeline(
+        job, int64_t{job.work.tiles_m()} * job.work.tiles_n() * (Bounds ? given.parts : given.at.planes),
+        device, stream);
+}
+
+gemm_status launch_warpgroup_planes(const plane_job &job, bool bounds, const gemm_device *device,
+                                    void *stream) {
+    return bounds ? launch_planes<true>(job, device, stream) : launch_planes<false>(job, device, stream);
+}
+
+} // namespace gemm_detail

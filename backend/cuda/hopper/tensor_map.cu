@@ -1,0 +1,48 @@
+// Tensor maps come from the driver, which the library reaches through the runtime rather than linking it.
+#include "pipeline.h"
+
+namespace gemm_detail {
+
+static decltype(&cuTensorMapEncodeTiled) find_encoder() {
+    void *function = nullptr;
+#if CUDART_VERSION >= 12050
+    cudaGetDriverEntryPointByVersion("cuTensorMapEncodeTiled", &function, 12000, cudaEnableDefault);
+#else
+    cudaGetDriverEntryPoint("cuTensorMapEncodeTiled", &function, cudaEnableDefault);
+#endif
+    return reinterpret_cast<decltype(&cuTensorMapEncodeTiled)>(function);
+}
+
+gemm_status describe_tensor(CUtensorMap *map, const void *data, int element_bytes, int64_t length,
+                            int64_t lines, int64_t ld, int64_t count, int64_t stride) {
+    static const auto encode = find_encoder();
+    if (encode == nullptr) {
+        return FAIL(GEMM_DEVICE_ERROR, "the driver has no cuTensorMapEncodeTiled");
+    }
+    const CUtensorMapDataType type = element_bytes == 1   ? CU_TENSOR_MAP_DATA_TYPE_UINT8
+                                     : element_bytes == 2 ? CU_TENSOR_MAP_DATA_TYPE_UINT16
+                                                          : CU_TENSOR_MAP_DATA_TYPE_UINT32;
+    const cuuint64_t extents[] = {cuuint64_t(length), cuuint64_t(lines), cuuint64_t(count)};
+    const cuuint64_t strides[] = {cuuint64_t(ld * element_bytes),
+                                  cuuint64_t((count > 1 ? stride : ld) * element_bytes)};
+    const cuuint32_t box[] = {cuuint32_t(row_bytes / element_bytes), box_rows, 1};
+    const cuuint32_t dense[] = {1, 1, 1};
+    const auto attempt = [&] {
+        return encode(map, type, 3, const_cast<void *>(data), extents, strides, box, dense,
+                      CU_TENSOR_MAP_INTERLEAVE_NONE, CU_TENSOR_MAP_SWIZZLE_128B,
+                      CU_TENSOR_MAP_L2_PROMOTION_L2_256B, CU_TENSOR_MAP_FLOAT_OOB_FILL_NONE);
+    };
+    CUresult result = attempt();
+    if (result == CUDA_ERROR_INVALID_CONTEXT) {
+        // The runtime binds its context to a new thread only when it needs it itself.
+        int index;
+        TRY(backend_current_device(&index));
+        TRY(backend_set_device(index));
+        result = attempt();
+    }
+    return result == CUDA_SUCCESS
+               ? GEMM_SUCCESS
+               : FAIL(GEMM_DEVICE_ERROR, "describing an operand: driver error %d", int(result));
+}
+
+} // namespace gemm_detail

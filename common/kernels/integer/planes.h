@@ -1,0 +1,120 @@
+// The int8 matrices of the integer path, and the results of their products. Each is called a plane.
+//
+// A factor's planes are [plane][panel of 128 vectors][step of 128 k][vector][k], so that one kernel serves
+// every op and alignment. The products are [cell][plane][unit of slots][row][16 bytes].
+// A `Bounds` product holds the int32 sums of the certificate's lower bound; any other holds residues.
+#ifndef CROSSGEMM_KERNELS_INTEGER_PLANES_H
+#define CROSSGEMM_KERNELS_INTEGER_PLANES_H
+
+#include "gpu.h"
+#include "moduli.h"
+#include <crossgemm/detail/target.h>
+
+#include GEMM_TARGET_FRAGMENTS
+
+namespace gemm_detail {
+
+constexpr int cell_bytes = INTEGER_CELL * INTEGER_CELL;
+
+// What the device decided for a block. The list of native cells follows it.
+struct integer_choice {
+    int32_t moduli; // 0: every cell is native
+    int32_t level;  // moduli less least_moduli; -1 with no moduli
+    gemm_cell_list native;
+};
+
+struct plane_arrays {
+    char *factors[2], *products;
+    integer_choice *choice;
+    int cells_m, cells_n;
+    int planes; // that there is room for
+};
+
+struct plane_job {
+    plane_arrays at;
+    int64_t m, n;
+    int steps, parts;
+    bool adds; // to the products of an earlier part of k
+    modulus moduli[INTEGER_MOST_MODULI];
+};
+
+template <bool Bounds>
+GEMM_DEVICE int planes_in_use(const plane_job &job) {
+    return Bounds ? job.parts : job.parts * job.at.choice->moduli;
+}
+
+GEMM_DEVICE uintptr_t factor_panel(const plane_arrays &at, int side, int steps, int plane, int panel) {
+    const int64_t panels = side == 0 ? at.cells_m : at.cells_n;
+    return reinterpret_cast<uintptr_t>(at.factors[side]) +
+           uintptr_t((plane * panels + panel) * steps) * cell_bytes;
+}
+
+template <bool Bounds>
+struct plane_unit {
+    static constexpr int entries = Bounds ? 4 : 16;
+    static constexpr int plane_bytes = cell_bytes * 16 / entries;
+};
+
+template <bool Bounds>
+GEMM_DEVICE uintptr_t product_plane(const plane_arrays &at, int cell_row, int cell_col, int plane) {
+    const int64_t cell = int64_t{cell_col} * at.cells_m + cell_row;
+    return reinterpret_cast<uintptr_t>(at.products) +
+           uintptr_t(cell * at.planes * cell_bytes + plane * plane_unit<Bounds>::plane_bytes);
+}
+
+GEMM_DEVICE uintptr_t unit_offset(int row, int unit) {
+    return uintptr_t(unit * INTEGER_CELL + row) * 16;
+}
+
+// Columns are stored in the order in which NVIDIA's accumulators hold them, so that wgmma's threads write
+// whole units straight from their registers.
+GEMM_DEVICE int slot_of_column(int col) {
+    return (col & ~63) | (col & 6) << 3 | (col & 56) >> 2 | (col & 1);
+}
+
+GEMM_DEVICE int column_of_slot(int slot) {
+    return (slot & ~63) | (slot & 48) >> 3 | (slot & 14) << 2 | (slot & 1);
+}
+
+GEMM_DEVICE uint32_t low_bytes(uint32_t a, uint32_t b, uint32_t c, uint32_t d) {
+    return permute_bytes(permute_bytes(a, b, 0x40), permute_bytes(c, d, 0x40), 0x5410);
+}
+
+GEMM_DEVICE int32_t signed_byte(uint32_t word, int index) {
+    return int8_t(word >> 8 * index);
+}
+
+template <bool Bounds>
+GEMM_DEVICE void store_unit(uintptr_t address, int32_t (&sums)[plane_unit<Bounds>::entries],
+                            [[maybe_unused]] const modulus &p, bool adds) {
+    using unit = packet<uint32_t, 4>;
+    if (adds) {
+        const unit earlier = load_global<unit>(address);
+        GEMM_UNROLL
+        for (int i = 0; i < plane_unit<Bounds>::entries; ++i) {
+            sums[i] =
+                int32_t(uint32_t(sums[i]) +
+                        (Bounds ? earlier.item[i % 4] : uint32_t(signed_byte(earlier.item[i / 4], i % 4))));
+        }
+    }
+    unit out;
+    GEMM_UNROLL
+    for (int i = 0; i < 4; ++i) {
+        if constexpr (Bounds) {
+            out.item[i] = uint32_t(sums[i]);
+        } else {
+            const auto reduced = [&](int j) { return uint32_t(reduce_sum(sums[4 * i + j], p)); };
+            out.item[i] = low_bytes(reduced(0), reduced(1), reduced(2), reduced(3));
+        }
+    }
+    store_global(address, out);
+}
+
+gemm_status launch_plane_products(const plane_job &job, bool bounds, const gemm_device *device, void *stream);
+// Hopper only.
+gemm_status launch_warpgroup_planes(const plane_job &job, bool bounds, const gemm_device *device,
+                                    void *stream);
+
+} // namespace gemm_detail
+
+#endif
