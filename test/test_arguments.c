@@ -41,7 +41,7 @@ TEST(bad_arguments_are_named) {
 }
 
 TEST(scalars_in_device_memory_are_refused) {
-    platform_destroy_stream(platform_create_stream());
+    require_gpu_backend();
     fixture *f = fixture_create((product_case){.m = 4, .n = 5, .k = 6});
     fixture_upload(f);
     REFUSED(call.alpha = call.a.data, "alpha = ");

@@ -44,7 +44,7 @@ TEST(host_operands_work_within_any_limit) {
 
 TEST(a_lent_workspace_is_used_and_not_overrun) {
     enum { LENT = 8192, WHOLE = 2 * LENT };
-    platform_destroy_stream(platform_create_stream());
+    require_gpu_backend();
     gemm_context *ctx = create_context();
     static char before[WHOLE];
     static char after[WHOLE];
@@ -77,7 +77,7 @@ TEST(a_large_native_square_needs_no_workspace) {
 }
 
 LABELLED_TEST(a_failed_allocation_falls_back_and_says_so, "alone") {
-    platform_destroy_stream(platform_create_stream());
+    require_gpu_backend();
     gemm_context *ctx = create_context();
     fixture *f = fixture_create((product_case){
         .ctx = ctx, .m = 90, .n = 80, .k = 70, .beta = {1}, .where = {ON_HOST, ON_HOST, ON_HOST}});

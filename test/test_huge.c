@@ -135,3 +135,7 @@ LABELLED_TEST(more_than_2_to_the_31_entries_complex_f64, "large") {
 LABELLED_TEST(more_than_2_to_the_31_entries_f16, "large") {
     check_more_than_2_to_the_31_entries(GEMM_TYPE_F16, GEMM_MATH_DEFAULT, 256);
 }
+
+LABELLED_TEST(more_than_2_to_the_31_entries_integer, "large") {
+    check_more_than_2_to_the_31_entries(GEMM_TYPE_COMPLEX_F32, GEMM_MATH_INTEGER, 64);
+}

@@ -35,12 +35,10 @@ static void check_random_shapes(gemm_type type, gemm_math math) {
 /* Each row of the tile table in its four layouts, with wide and narrow copies, over several ragged tiles and
  * more of k than the pipeline holds. */
 static void check_every_tiling(gemm_type type, gemm_math math) {
+    require_gpu_backend();
     gemm_context *ctx = create_context();
     CHECK_OK(gemm_set_math(ctx, math));
-    if (ctx->device->is_host) {
-        gemm_destroy(ctx);
-        skip_test("needs a GPU backend");
-    }
+
     int reached = 0;
     for (int i = 0; i < ctx->device->tiling_count * 8; ++i) {
         const gemm_tiling *tiling = &ctx->device->tilings[i / 8];

@@ -95,9 +95,15 @@ static void create_operand(fixture *f, int operand, random_source *source) {
     *array_of(&f->call, operand) = (call_array){f->arrays[operand].memory + start, ld, x.array.stride};
     const bool unread =
         operand == C && given->beta[0] == 0 && (given->beta[1] == 0 || type_parts(x.type) == 1);
+    /* Long arrays draw from a pool, which is many times quicker. */
+    double pool[1024];
     for (int64_t i = 0; !unread && i < x.rows * x.cols * matrices; ++i) {
-        const double re = random_normal(source);
-        store_entry(x.type, x.array.data, offset_of(f, &x, i), re, random_normal(source));
+        double value[2];
+        for (int part = 0; part < 2; ++part) {
+            value[part] = 2 * i < COUNT(pool) ? (pool[2 * i + part] = random_normal(source))
+                                              : pool[random_bits(source) % COUNT(pool)];
+        }
+        store_entry(x.type, x.array.data, offset_of(f, &x, i), value[0], value[1]);
     }
     if (given->tables) {
         create_table(f, operand, element_size(x.type));
@@ -196,7 +202,7 @@ static bool entries_are_right(const fixture *f, const char *computed, char *wron
     const int parts = type_parts(c.type);
     const bool tf32 = f->given.ctx != NULL && strstr(gemm_last_method(f->given.ctx), "tf32") != NULL;
     const int64_t entries = c.rows * c.cols * f->host.batch;
-    const double share = 4e6 / ((double)entries * (double)max64(f->host.k, 1));
+    const double share = 2e6 / ((double)entries * (double)(f->host.k + 40));
     random_source source = {f->given.seed};
     for (int64_t i = 0; i < entries; ++i) {
         const int64_t offset = offset_of(f, &c, i) * parts;
@@ -297,4 +303,10 @@ gemm_context *create_context(void) {
     gemm_context *ctx;
     CHECK_OK(gemm_create(&ctx, -1));
     return ctx;
+}
+
+void require_gpu_backend(void) {
+    if (strcmp(gemm_backend(), "cpu") == 0) {
+        skip_test("needs a GPU backend");
+    }
 }

@@ -73,5 +73,7 @@ void check_product(product_case given);
 /* Random order, ops, scalars, paddings and alignment, with sizes up to `largest`. */
 product_case random_case(random_source *source, gemm_type type, int64_t largest);
 gemm_context *create_context(void);
+/* Skips the test on the cpu backend. */
+void require_gpu_backend(void);
 
 #endif

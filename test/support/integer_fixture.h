@@ -1,0 +1,36 @@
+/* Products forced onto the integer path. */
+#ifndef CROSSGEMM_TEST_INTEGER_FIXTURE_H
+#define CROSSGEMM_TEST_INTEGER_FIXTURE_H
+
+#include "context.h"
+#include "fixture.h"
+
+#define EVERY_INTEGER_TYPE(type)                                                                             \
+    for (gemm_type type = GEMM_TYPE_COMPLEX_F64; (type) <= GEMM_TYPE_F32; ++(type))
+
+typedef struct {
+    int moduli;
+    int64_t native_tiles, tiles;
+} integer_outcome;
+
+static inline gemm_context *create_integer_context(void) {
+    require_gpu_backend();
+    gemm_context *ctx = create_context();
+    CHECK_OK(gemm_set_math(ctx, GEMM_MATH_INTEGER));
+    return ctx;
+}
+
+static inline integer_outcome last_outcome(gemm_context *ctx) {
+    integer_outcome outcome;
+    CHECK(strncmp(gemm_last_method(ctx), "integer", strlen("integer")) == 0);
+    CHECK_OK(gemm_last_integer_report(ctx, &outcome.moduli, &outcome.native_tiles, &outcome.tiles));
+    return outcome;
+}
+
+static inline void check_all_certified(gemm_context *ctx, const char *what) {
+    const integer_outcome outcome = last_outcome(ctx);
+    CHECK_THAT(outcome.native_tiles == 0 && outcome.moduli > 0, "%s: %d of %d tiles went native", what,
+               (int)outcome.native_tiles, (int)outcome.tiles);
+}
+
+#endif

@@ -1,0 +1,71 @@
+/* Packing and Hopper's own kernels, which the planner keeps for products larger than most tests. */
+#include "context.h"
+#include "fixture.h"
+#include "types.h"
+
+static void check_forced(gemm_context *ctx, gemm_type type, int64_t largest, int count) {
+    random_source source = {100 + type};
+    int packed = 0;
+    for (int i = 0; i < count; ++i) {
+        product_case drawn = random_case(&source, type, largest);
+        drawn.ctx = ctx;
+        drawn.batch = i % 3 == 0 ? 3 : 1;
+        drawn.shared[i % 2] = i % 9 == 0;
+        drawn.tables = i % 12 == 3;
+        ctx->settings.forced_width = 128 << i % 2;
+        check_product(drawn);
+        CHECK(ctx->last.plan.method == ctx->settings.forced_method);
+        packed += ctx->last.plan.packs[0] || ctx->last.plan.packs[1];
+    }
+    CHECK(packed > 0 && (packed < count || scalar_size(type) == 4));
+}
+
+TEST(unaligned_16_bit_operands_can_be_packed) {
+    require_gpu_backend();
+    gemm_context *ctx = create_context();
+    ctx->settings.forced_method = METHOD_TILED;
+    ctx->settings.forced_packing = true;
+    check_forced(ctx, GEMM_TYPE_F16, 140, 12);
+    check_forced(ctx, GEMM_TYPE_BF16, 70, 6);
+    gemm_destroy(ctx);
+}
+
+static void check_warpgroup(gemm_type type) {
+    gemm_context *ctx = create_context();
+    if (ctx->device->rates.warpgroup_f16 == 0) {
+        gemm_destroy(ctx);
+        skip_test("needs Hopper, and code for sm_90a");
+    }
+    CHECK_OK(gemm_set_math(ctx, GEMM_MATH_TF32));
+    ctx->settings.forced_method = METHOD_WARPGROUP;
+    check_forced(ctx, type, 560, 16);
+    for (int i = 0; i < 8; ++i) {
+        ctx->settings.forced_width = 128 << i / 4;
+        check_product((product_case){.ctx = ctx,
+                                     .type = type,
+                                     .op_a = i & 1 ? GEMM_CONJ_TRANS : GEMM_NO_TRANS,
+                                     .op_b = i & 2 ? GEMM_TRANS : GEMM_CONJ,
+                                     .m = 264,
+                                     .n = 272,
+                                     .k = 456,
+                                     .alpha = {1, 2},
+                                     .beta = {i % 3, 0}});
+    }
+    gemm_destroy(ctx);
+}
+
+TEST(warpgroup_f16) {
+    check_warpgroup(GEMM_TYPE_F16);
+}
+
+TEST(warpgroup_bf16) {
+    check_warpgroup(GEMM_TYPE_BF16);
+}
+
+TEST(warpgroup_real_tf32) {
+    check_warpgroup(GEMM_TYPE_F32);
+}
+
+TEST(warpgroup_complex_tf32) {
+    check_warpgroup(GEMM_TYPE_COMPLEX_F32);
+}
