@@ -17,3 +17,13 @@ add_bench_test(bench_reads_untidy_csv "\ncomplex_f64,native,normal,CN,12,10,8,1,
 add_bench_test(bench_names_a_bad_value "ops = \"NX\", must be" --ops NX 4 4 4)
 add_bench_test(bench_checks_a_conversion "i32_to_half .* 70001 .* down offset 3 +ok" --call i32_to_half --rounding down --offset 3 --peer none 70001)
 add_bench_test(bench_gives_a_conversion_one_size "takes no n, k or batch" --call f32_to_bf16 4 4 4)
+
+function(add_bench_csv_test name expected text)
+  file(WRITE ${CMAKE_CURRENT_BINARY_DIR}/${name}.csv "${text}")
+  add_bench_test(${name} "${expected}" --output csv --csv ${CMAKE_CURRENT_BINARY_DIR}/${name}.csv)
+endfunction()
+add_bench_csv_test(bench_reads_carriage_returns ",1,2,3,1,.*,4,5,6,1," "m,n,k\r1,2,3\r4,5,6\r")
+add_bench_csv_test(bench_does_not_join_two_numbers "line 2: m = \"1 2\"" "m,n,k\n1 2,3,4\n")
+add_bench_csv_test(bench_refuses_a_repeated_column "two columns are named M" "m,n,k,M\n1,2,3,4\n")
+add_bench_csv_test(bench_refuses_an_open_quote "quote is not closed" "m,n,k,note,batch\n1,2,3,5\" wide,4\n")
+add_bench_csv_test(bench_mentions_an_unknown_column "passing over the column \"batches\"" "m,n,k,batches\n1,2,3,4\n")

@@ -2,9 +2,11 @@
 #include "error.h"
 #include "row.h"
 
+#include <ctype.h>
 #include <errno.h>
 #include <stdio.h>
 #include <stdlib.h>
+#include <strings.h>
 
 enum { MAX_CELLS = 64, CELL_SIZE = 64 };
 
@@ -13,21 +15,63 @@ typedef struct {
     int count; /* up to the last cell that is not empty */
 } cells;
 
-/* No value that matters has a space in it, so spaces and quotes are simply dropped. */
-static void split(const char *line, char separator, cells *into) {
-    memset(into, 0, sizeof *into);
-    bool quoted = false;
-    size_t length = 0;
-    for (int cell = 0; *line != '\0' && cell < MAX_CELLS; ++line) {
-        quoted = quoted != (*line == '"');
-        if (*line == separator && !quoted) {
-            ++cell;
-            length = 0;
-        } else if (strchr(" \t\r\n\"", *line) == NULL && length < CELL_SIZE - 1) {
-            into->text[cell][length++] = *line;
-            into->count = cell + 1;
+static bool is_padding(char c) {
+    return c == '"' || isspace((unsigned char)c);
+}
+
+/* Trims spaces and quotes. A cell that is cut short ends in "...", which no field accepts. */
+static void copy_cell(char *to, const char *start, const char *end) {
+    while (start < end && is_padding(*start)) {
+        ++start;
+    }
+    while (start < end && is_padding(end[-1])) {
+        --end;
+    }
+    const int room = CELL_SIZE - (int)sizeof "...";
+    const bool cut = end - start > room;
+    snprintf(to, CELL_SIZE, "%.*s%s", cut ? room : (int)(end - start), start, cut ? "..." : "");
+}
+
+static gemm_status split(const char *line, char separator, cells *into) {
+    into->count = 0;
+    for (int cell = 0; cell < MAX_CELLS; ++cell) {
+        const char *start = line;
+        bool quoted = false;
+        for (; *line != '\0' && (*line != separator || quoted); ++line) {
+            quoted = quoted != (*line == '"');
+        }
+        if (quoted) {
+            return INVALID("a quote is not closed");
+        }
+        copy_cell(into->text[cell], start, line);
+        into->count = into->text[cell][0] != '\0' ? cell + 1 : into->count;
+        if (*line++ == '\0') {
+            return GEMM_SUCCESS;
         }
     }
+    return INVALID("more than %d columns", MAX_CELLS);
+}
+
+static gemm_status check_header(const cells *header) {
+    bool any_field = false;
+    for (int i = 0; i < header->count; ++i) {
+        any_field = any_field || is_field(header->text[i]);
+        for (int j = 0; j < i && is_field(header->text[i]); ++j) {
+            if (strcasecmp(header->text[i], header->text[j]) == 0) {
+                return INVALID("two columns are named %s", header->text[i]);
+            }
+        }
+    }
+    if (!any_field) {
+        return INVALID("the first line must name the columns, such as m,n,k, in UTF-8");
+    }
+    /* One of them may be a misspelt field. */
+    for (int i = 0; i < header->count; ++i) {
+        if (!is_field(header->text[i])) {
+            fprintf(stderr, "crossgemm-bench: passing over the column \"%s\"\n", header->text[i]);
+        }
+    }
+    return GEMM_SUCCESS;
 }
 
 static gemm_status parse_row(const cells *header, const cells *values, bench_row *row) {
@@ -54,18 +98,16 @@ static gemm_status read_line(reader *r, const char *line, bench_row row) {
         line += strncmp(line, "\xEF\xBB\xBF", 3) == 0 ? 3 : 0;
         r->separator = line[strcspn(line, ",;\t")];
     }
-    split(line, r->separator, &r->values);
-    if (r->values.count == 0 || r->values.text[0][0] == '#') {
+    if (line[strspn(line, " \t\"")] == '#') {
+        return GEMM_SUCCESS;
+    }
+    TRY(split(line, r->separator, &r->values));
+    if (r->values.count == 0) {
         return GEMM_SUCCESS;
     }
     if (r->header.count == 0) {
         r->header = r->values;
-        for (int i = 0; i < r->header.count; ++i) {
-            if (is_field(r->header.text[i])) {
-                return GEMM_SUCCESS;
-            }
-        }
-        return INVALID("the first line must name the columns, such as m,n,k, in UTF-8");
+        return check_header(&r->header);
     }
     TRY(parse_row(&r->header, &r->values, &row));
     bench_row *grown = realloc(r->rows, (size_t)(r->count + 1) * sizeof row);
@@ -87,9 +129,15 @@ gemm_status read_csv(const char *path, bench_row defaults, bench_row **rows, int
     char *line = NULL;
     size_t capacity = 0;
     int number = 0;
-    while (status == GEMM_SUCCESS && getline(&line, &capacity, file) > 0) {
-        ++number;
-        status = read_line(&r, line, defaults);
+    for (ssize_t length; status == GEMM_SUCCESS && (length = getline(&line, &capacity, file)) > 0;) {
+        const bool text = strlen(line) == (size_t)length;
+        /* A lone carriage return ends a line too. */
+        char *rest = line;
+        do {
+            ++number;
+            status = text ? read_line(&r, strsep(&rest, "\r"), defaults)
+                          : INVALID("a zero byte: save the file as UTF-8 text");
+        } while (status == GEMM_SUCCESS && rest != NULL && *rest != '\n');
     }
     free(line);
     fclose(file);
