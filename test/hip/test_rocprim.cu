@@ -1,6 +1,7 @@
 // gemm_bf16 in rocPRIM.
 #include "scalars/algorithms.h"
 
+#include <iostream> // which rocPRIM 5 uses without including it
 #include <rocprim/device/device_merge_sort.hpp>
 #include <rocprim/device/device_reduce.hpp>
 

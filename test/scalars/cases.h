@@ -2,6 +2,8 @@
 #ifndef CROSSGEMM_TEST_CASES_H
 #define CROSSGEMM_TEST_CASES_H
 
+#include <crossgemm.h>
+
 #ifdef __cplusplus
 extern "C" {
 #endif
