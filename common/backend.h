@@ -30,11 +30,14 @@ void backend_pool_trim(int index);
 /* Enqueues a copy of `lines` runs of `bytes`, between any two kinds of memory. */
 gemm_status backend_copy(void *to, int64_t to_pitch, const void *from, int64_t from_pitch, int64_t bytes,
                          int64_t lines, void *stream);
+/* One that does not synchronise with the default stream. */
+gemm_status backend_create_stream(void **stream);
 gemm_status backend_synchronize(void *stream);
 gemm_status backend_is_capturing(void *stream, bool *capturing);
 /* Creates *event if it is NULL. */
 gemm_status backend_record_event(void **event, void *stream);
 gemm_status backend_wait_event(void *event, void *stream);
+gemm_status backend_synchronize_event(void *event);
 void backend_destroy_event(void *event);
 
 /* Enqueues a product whose arrays the device can address. `workspace` has the plan's size. */

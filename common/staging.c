@@ -1,160 +1,137 @@
-/* Products of arrays that the device cannot address: blocks of them pass through a buffer. */
-#include "block.h"
+/* Products of arrays that the device cannot address: blocks of them pass through a buffer.
+ *
+ * Round r waits for step r - 2, fetches the tile of C that it completed, sends the blocks of step r and
+ * enqueues it. Step r - 1 computes meanwhile. An entry of a staged C is written once, with its final value.
+ */
+#include "crew.h"
 #include "error.h"
 #include "run.h"
+#include "schedule.h"
 #include "workspace.h"
 
+#include <stdio.h>
+
 typedef struct {
-    const gemm_problem *problem;
-    bool a, b, c; /* which are staged */
-} staging_job;
+    staging_job job;
+    staging_schedule schedule;
+    char *buffer;
+    copy_crew *crew;   /* NULL: the runtime copies, on the context's stream */
+    void *computed[2]; /* events, of the even and the odd steps */
+    int64_t loaded[STAGED_OPERANDS];
+    bool changed_c;
+} pipeline;
 
-/* Where each staged block, and then the product's own workspace, starts in the buffer. */
-typedef struct {
-    int64_t b, c, workspace;
-} staging_layout;
-
-static double staged_bytes(bool staged, gemm_type type, int64_t rows, int64_t cols, int64_t batch) {
-    return staged ? (double)rows * (double)cols * (double)batch * (double)element_size(type) : 0;
+static transfer transfer_of(const staging_step *step, int operand, transfer_kind kind) {
+    const gemm_problem *p = &step->host;
+    const gemm_matrix host[] = {p->a, p->b, p->c};
+    const gemm_matrix device[] = {step->device.a, step->device.b, step->device.c};
+    const gemm_matrix x = host[operand];
+    const int64_t rows = operand == STAGED_B ? p->k : p->m;
+    const int64_t cols = operand == STAGED_A ? p->k : p->n;
+    const int64_t size = element_size(operand == STAGED_C ? result_type(p->type) : p->type);
+    return (transfer){kind,
+                      (char *)x.data,
+                      (char *)device[operand].data,
+                      (x.transposed ? cols : rows) * size,
+                      x.transposed ? rows : cols,
+                      x.stride != 0 ? p->batch : 1,
+                      x.ld * size,
+                      x.stride * size};
 }
 
-static bool fits(const staging_job *job, gemm_block size, int64_t capacity, staging_layout *layout) {
-    const gemm_problem *p = job->problem;
-    const double a = staged_bytes(job->a, p->type, size.m, size.k, p->a.stride != 0 ? size.batch : 1);
-    const double b = staged_bytes(job->b, p->type, size.k, size.n, p->b.stride != 0 ? size.batch : 1);
-    const double c = staged_bytes(job->c, result_type(p->type), size.m, size.n, size.batch);
-    if (a + b + c + 3 * WORKSPACE_ALIGNMENT > (double)min64(capacity, (int64_t)1 << 52)) {
-        return false;
+static gemm_status move(const gemm_context *ctx, const pipeline *line, const transfer *transfers, int count) {
+    if (line->crew != NULL) {
+        return count > 0 ? crew_transfer(line->crew, transfers, count) : GEMM_SUCCESS;
     }
-    layout->b = round_up64((int64_t)a, WORKSPACE_ALIGNMENT);
-    layout->c = layout->b + round_up64((int64_t)b, WORKSPACE_ALIGNMENT);
-    layout->workspace = layout->c + round_up64((int64_t)c, WORKSPACE_ALIGNMENT);
-    return true;
-}
-
-/* Halves the batch, and then the longest dimension that a staged array has. */
-static gemm_block choose_block(const staging_job *job, int64_t capacity, staging_layout *layout) {
-    const gemm_problem *p = job->problem;
-    gemm_block size = {p->m, p->n, p->k, p->batch};
-    while (!fits(job, size, capacity, layout)) {
-        const int64_t m = job->a || job->c ? size.m : 0;
-        const int64_t n = job->b || job->c ? size.n : 0;
-        const int64_t k = job->a || job->b ? size.k : 0;
-        int64_t *halved = size.batch > 1    ? &size.batch
-                          : k > max64(m, n) ? &size.k
-                          : m > n           ? &size.m
-                                            : &size.n;
-        *halved = round_up64(ceil_div(*halved, 2), *halved > 16 ? 8 : 1);
-    }
-    return size;
-}
-
-static gemm_matrix packed_at(char *buffer, gemm_matrix like, int64_t rows, int64_t cols) {
-    return (gemm_matrix){buffer,
-                         like.transposed ? cols : rows,
-                         like.stride != 0 ? rows * cols : 0,
-                         like.transposed,
-                         like.conjugated,
-                         false};
-}
-
-/* The block as the device sees it. */
-static gemm_problem staged_block(const staging_job *job, gemm_problem block, char *buffer,
-                                 staging_layout layout) {
-    block.a = job->a ? packed_at(buffer, block.a, block.m, block.k) : block.a;
-    block.b = job->b ? packed_at(buffer + layout.b, block.b, block.k, block.n) : block.b;
-    block.c = job->c ? packed_at(buffer + layout.c, block.c, block.m, block.n) : block.c;
-    return block;
-}
-
-static gemm_status copy_matrices(void *stream, gemm_type type, gemm_matrix to, gemm_matrix from, int64_t rows,
-                                 int64_t cols, int64_t batch) {
-    const int64_t size = element_size(type);
-    const int64_t length = from.transposed ? cols : rows;
-    int64_t lines = from.transposed ? rows : cols;
-    int64_t count = from.stride != 0 ? batch : 1;
-    if (count > 1 && lines <= from.stride / from.ld && to.stride == to.ld * lines &&
-        from.stride == from.ld * lines) {
-        lines *= count;
-        count = 1;
-    }
-    for (int64_t i = 0; i < count; ++i) {
-        TRY(backend_copy((char *)to.data + i * to.stride * size, to.ld * size,
-                         (const char *)from.data + i * from.stride * size, from.ld * size, length * size,
-                         lines, stream));
+    for (int i = 0; i < count; ++i) {
+        TRY(transfer_directly(&transfers[i], ctx->stream));
     }
     return GEMM_SUCCESS;
 }
 
-typedef struct {
-    gemm_block size;
-    staging_layout layout;
-    int64_t workspace_bytes;
-    char *buffer;
-} staging_plan;
-
-/* One block of C, which stays in the buffer while all of k passes. */
-static gemm_status run_block(gemm_context *ctx, const staging_job *job, const staging_plan *plan,
-                             gemm_block at) {
-    const gemm_problem *whole = job->problem;
-    const gemm_type type = whole->type;
-    gemm_problem host;
-    gemm_problem block;
-    do {
-        host = problem_block(whole, at, plan->size);
-        block = staged_block(job, host, plan->buffer, plan->layout);
-        if (job->c && at.k == 0 && (whole->beta[0] != 0 || whole->beta[1] != 0)) {
-            TRY(copy_matrices(ctx->stream, result_type(type), block.c, host.c, block.m, block.n,
-                              block.batch));
+static gemm_status run_round(gemm_context *ctx, pipeline *line, int64_t round) {
+    const staging_schedule *s = &line->schedule;
+    transfer transfers[MOST_TRANSFERS];
+    int count = 0;
+    if (round >= 2) {
+        TRY(round > s->steps ? backend_synchronize(ctx->stream)
+                             : backend_synchronize_event(line->computed[round % 2]));
+        const staging_step done = schedule_step(&line->job, s, line->buffer, round - 2);
+        if (line->job.staged[STAGED_C] && done.completes_c) {
+            const transfer_kind adding =
+                scalar_size(done.host.type) == 8 ? DOWNLOAD_ADDING_F64 : DOWNLOAD_ADDING_F32;
+            transfers[count++] = transfer_of(&done, STAGED_C, s->adds_on_host ? adding : DOWNLOAD);
+            line->changed_c = true;
         }
-        if (job->a) {
-            TRY(copy_matrices(ctx->stream, type, block.a, host.a, block.m, block.k, block.batch));
+    }
+    if (round >= s->steps) {
+        return move(ctx, line, transfers, count);
+    }
+    const staging_step next = schedule_step(&line->job, s, line->buffer, round);
+    for (int operand = 0; operand < STAGED_OPERANDS; ++operand) {
+        const bool travels = operand == STAGED_C ? s->uploads_c : line->job.staged[operand];
+        if (travels && next.load[operand] == line->loaded[operand]) {
+            transfers[count++] = transfer_of(&next, operand, UPLOAD);
+            ++line->loaded[operand];
         }
-        if (job->b) {
-            TRY(copy_matrices(ctx->stream, type, block.b, host.b, block.k, block.n, block.batch));
-        }
-        TRY(run_in_workspace(ctx, &block, plan->buffer + plan->layout.workspace, plan->workspace_bytes));
-        /* The buffer may be host memory, which a copy would overwrite without regard to the stream. */
+    }
+    TRY(move(ctx, line, transfers, count));
+    line->changed_c = line->changed_c || !line->job.staged[STAGED_C];
+    TRY(run_in_workspace(ctx, &next.device, line->buffer + s->workspace_offset, s->workspace_bytes));
+    /* The runtime may copy between host arrays without regard to the stream. */
+    if (line->crew == NULL && round + 1 < s->steps) {
         TRY(backend_synchronize(ctx->stream));
-        at.k += plan->size.k;
-    } while (at.k < whole->k);
-    if (job->c) {
-        TRY(copy_matrices(ctx->stream, result_type(type), host.c, block.c, block.m, block.n, block.batch));
+    }
+    return round + 1 < s->steps ? backend_record_event(&line->computed[round % 2], ctx->stream)
+                                : GEMM_SUCCESS;
+}
+
+static gemm_status run_rounds(gemm_context *ctx, pipeline *line) {
+    if (line->schedule.streamed) {
+        /* The buffer is ours only in the order of the context's stream, and the crew uses others. */
+        TRY(backend_synchronize(ctx->stream));
+        TRY(crew_create(ctx->index, line->schedule.bytes_moved, &line->crew));
+    }
+    for (int64_t round = 0; round < line->schedule.steps + 2; ++round) {
+        TRY(run_round(ctx, line, round));
     }
     return GEMM_SUCCESS;
 }
 
 static gemm_status stage_product(gemm_context *ctx, const void *opaque, void *buffer, int64_t *capacity) {
-    const staging_job *job = opaque;
-    const gemm_problem *whole = job->problem;
-    staging_plan plan = {.buffer = buffer};
-    plan.size = choose_block(job, *capacity, &plan.layout);
-
-    /* Pinned memory is too slow to be a method's workspace. */
-    plan_settings settings = workspace_settings(ctx);
-    const bool pinned = ctx->last.allocation_failed || settings.workspace_limit < LEAST_STAGING_BYTES;
-    settings.workspace_limit = pinned ? 0 : *capacity - plan.layout.workspace;
-    const gemm_problem first = problem_block(whole, (gemm_block){0}, plan.size);
-    plan.workspace_bytes = plan_product(&first, ctx->device, &settings).workspace_bytes;
+    pipeline *line = *(pipeline *const *)opaque;
     if (buffer == NULL) {
-        *capacity = plan.layout.workspace + plan.workspace_bytes;
+        plan_settings settings = workspace_settings(ctx);
+        line->job.buffer_is_pinned =
+            ctx->last.allocation_failed || settings.workspace_limit < LEAST_STAGING_BYTES;
+        settings.workspace_limit = *capacity;
+        line->schedule = schedule_staging(&line->job, ctx->device, &settings);
+        *capacity = line->schedule.workspace_offset + line->schedule.workspace_bytes;
         return GEMM_SUCCESS;
     }
-
-    for (int64_t index = 0; index < whole->batch; index += plan.size.batch) {
-        for (int64_t col = 0; col < whole->n; col += plan.size.n) {
-            for (int64_t row = 0; row < whole->m; row += plan.size.m) {
-                TRY(run_block(ctx, job, &plan, (gemm_block){row, col, 0, index}));
-            }
-        }
-    }
-    return GEMM_SUCCESS;
+    line->buffer = buffer;
+    const gemm_status status = run_rounds(ctx, line);
+    crew_destroy(line->crew);
+    backend_destroy_event(line->computed[0]);
+    backend_destroy_event(line->computed[1]);
+    return status;
 }
 
 gemm_status run_staged(gemm_context *ctx, const gemm_problem *problem) {
-    const staging_job job = {problem, problem->k > 0 && !context_reaches(ctx, problem->a.data),
-                             problem->k > 0 && !context_reaches(ctx, problem->b.data),
-                             !context_reaches(ctx, problem->c.data)};
+    pipeline *line = &(pipeline){.job = {.problem = problem, .host_only = true}};
+    const void *arrays[] = {problem->a.data, problem->b.data, problem->c.data};
+    for (int operand = problem->k > 0 ? STAGED_A : STAGED_C; operand < STAGED_OPERANDS; ++operand) {
+        const memory_kind kind = backend_locate(ctx->index, arrays[operand]);
+        line->job.staged[operand] = kind == MEMORY_HOST || kind == MEMORY_OTHER_DEVICE;
+        line->job.host_only = line->job.host_only && kind != MEMORY_OTHER_DEVICE;
+    }
     ctx->last.staged = true;
-    return workspace_stage(ctx, stage_product, &job);
+    const gemm_status status = workspace_stage(ctx, stage_product, &line);
+    if (status == GEMM_SUCCESS || !line->changed_c) {
+        return status;
+    }
+    /* Any other status tells the caller that the product can be tried again. */
+    char cause[384];
+    snprintf(cause, sizeof cause, "%s", gemm_last_error());
+    return FAIL(GEMM_DEVICE_ERROR, "%s; " PARTLY_UPDATED, cause);
 }

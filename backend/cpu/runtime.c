@@ -72,6 +72,11 @@ gemm_status backend_copy(void *to, int64_t to_pitch, const void *from, int64_t f
     return GEMM_SUCCESS;
 }
 
+gemm_status backend_create_stream(void **stream) {
+    *stream = NULL;
+    return GEMM_SUCCESS;
+}
+
 gemm_status backend_synchronize(void *stream) {
     return GEMM_SUCCESS;
 }
@@ -86,6 +91,10 @@ gemm_status backend_record_event(void **event, void *stream) {
 }
 
 gemm_status backend_wait_event(void *event, void *stream) {
+    return GEMM_SUCCESS;
+}
+
+gemm_status backend_synchronize_event(void *event) {
     return GEMM_SUCCESS;
 }
 

@@ -146,6 +146,13 @@ gemm_status backend_copy(void *to, int64_t to_pitch, const void *from, int64_t f
     return GEMM_SUCCESS;
 }
 
+gemm_status backend_create_stream(void **stream) {
+    GPU(Stream_t) fresh;
+    TRY(vendor_check(GPU(StreamCreateWithFlags)(&fresh, GPU(StreamNonBlocking)), "creating a stream"));
+    *stream = fresh;
+    return GEMM_SUCCESS;
+}
+
 gemm_status backend_synchronize(void *stream) {
     return vendor_check(GPU(StreamSynchronize)(stream), "waiting for the stream");
 }
@@ -170,6 +177,10 @@ gemm_status backend_record_event(void **event, void *stream) {
 
 gemm_status backend_wait_event(void *event, void *stream) {
     return vendor_check(GPU(StreamWaitEvent)(stream, event, 0), "ordering two streams");
+}
+
+gemm_status backend_synchronize_event(void *event) {
+    return vendor_check(GPU(EventSynchronize)(event), "waiting for an event");
 }
 
 void backend_destroy_event(void *event) {

@@ -6,6 +6,8 @@
 #include <stdio.h>
 
 static bool pending;
+static bool lost;
+static int work_left = -1;
 static char text[256];
 
 void model_fault(const char *format, ...) {
@@ -21,10 +23,24 @@ void model_fault(const char *format, ...) {
 
 bool model_take_fault(void) {
     const bool taken = pending;
-    pending = false;
+    pending = lost;
     return taken;
 }
 
 const char *model_fault_text(void) {
     return text;
+}
+
+void model_lose_device_after(int count) {
+    work_left = count;
+    pending = lost = false;
+}
+
+bool model_device_works(void) {
+    if (work_left == 0) {
+        lost = true;
+        model_fault("the device was lost");
+    }
+    work_left -= work_left > 0;
+    return !lost;
 }

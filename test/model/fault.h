@@ -10,4 +10,9 @@ __attribute__((format(printf, 1, 2))) void model_fault(const char *format, ...);
 bool model_take_fault(void);
 const char *model_fault_text(void);
 
+/* After `count` more kernels and copies, none runs and every wait fails. -1 restores the device. */
+void model_lose_device_after(int count);
+/* Counts one kernel or copy, and says whether it runs. */
+bool model_device_works(void);
+
 #endif

@@ -125,6 +125,9 @@ typedef struct {
 
 static void run_copy(const void *data) {
     const copy_work *copy = data;
+    if (!model_device_works()) {
+        return;
+    }
     for (size_t line = 0; line < copy->lines; ++line) {
         memmove(copy->to + line * copy->to_pitch, copy->from + line * copy->from_pitch, copy->bytes);
     }

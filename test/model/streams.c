@@ -1,4 +1,5 @@
 /* Streams, events and launches. */
+#include "fault.h"
 #include "queue.h"
 
 #include <stdlib.h>
@@ -85,6 +86,12 @@ modelError_t modelStreamWaitEvent(modelStream_t stream, modelEvent_t event, unsi
     return unlock_device(modelSuccess);
 }
 
+modelError_t modelEventSynchronize(modelEvent_t event) {
+    lock_device();
+    reach_event(event);
+    return unlock_device(model_take_fault() ? modelErrorLaunchFailure : modelSuccess);
+}
+
 modelError_t modelEventDestroy(modelEvent_t event) {
     free(event);
     return modelSuccess;
@@ -97,7 +104,9 @@ typedef struct {
 
 static void run_kernel(const void *data) {
     const kernel_work *kernel = data;
-    model_run_grid(&kernel->grid, kernel->closure);
+    if (model_device_works()) {
+        model_run_grid(&kernel->grid, kernel->closure);
+    }
 }
 
 modelError_t modelLaunchKernel(model_grid grid, const void *closure, size_t bytes, modelStream_t stream) {

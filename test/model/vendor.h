@@ -82,6 +82,7 @@ modelError_t modelStreamAddCallback(modelStream_t stream, modelStreamCallback_t 
 modelError_t modelEventCreateWithFlags(modelEvent_t *event, unsigned flags);
 modelError_t modelEventRecord(modelEvent_t event, modelStream_t stream);
 modelError_t modelStreamWaitEvent(modelStream_t stream, modelEvent_t event, unsigned flags);
+modelError_t modelEventSynchronize(modelEvent_t event);
 modelError_t modelEventDestroy(modelEvent_t event);
 modelError_t modelLaunchKernel(model_grid grid, const void *closure, size_t bytes, modelStream_t stream);
 

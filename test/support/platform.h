@@ -23,6 +23,9 @@ void platform_destroy_stream(void *stream);
 void platform_block_stream(void *stream, atomic_bool *gate);
 void platform_enqueue_copy(void *to, const void *from, int64_t bytes, void *stream);
 
+/* Only the model can: after `count` more kernels and copies, all fail. -1 restores the device. */
+void platform_lose_device_after(int count);
+
 void platform_begin_capture(void *stream);
 /* Returns a graph that is ready to launch. */
 void *platform_end_capture(void *stream);

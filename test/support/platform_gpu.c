@@ -4,6 +4,10 @@
 
 #include <unistd.h>
 
+#ifdef MODEL_NAME
+#include "fault.h"
+#endif
+
 #define CHECK_RUNTIME(call) CHECK_OK(vendor_check(call, #call))
 
 bool platform_is_gpu(void) {
@@ -40,6 +44,14 @@ void platform_block_stream(void *stream, atomic_bool *gate) {
 
 void platform_enqueue_copy(void *to, const void *from, int64_t bytes, void *stream) {
     CHECK_OK(backend_copy(to, bytes, from, bytes, bytes, 1, stream));
+}
+
+void platform_lose_device_after(int count) {
+#ifdef MODEL_NAME
+    model_lose_device_after(count);
+#else
+    skip_test("needs the model");
+#endif
 }
 
 void platform_begin_capture(void *stream) {

@@ -1,0 +1,67 @@
+#include "bounce.h"
+
+#include "backend.h"
+#include "error.h"
+
+#include <stdlib.h>
+
+/* The list only grows, so it needs no lock. */
+static struct {
+    _Atomic(bounce_buffer *) first;
+    atomic_int taken;
+} stock[MAX_DEVICES];
+
+static bounce_buffer *find_or_add(int device) {
+    for (bounce_buffer *buffer = atomic_load(&stock[device].first); buffer != NULL; buffer = buffer->next) {
+        if (!atomic_exchange(&buffer->taken, true)) {
+            return buffer;
+        }
+    }
+    bounce_buffer *fresh = calloc(1, sizeof *fresh);
+    if (fresh != NULL) {
+        atomic_init(&fresh->taken, true);
+        while (!atomic_compare_exchange_weak(&stock[device].first, &fresh->next, fresh)) {
+        }
+    }
+    return fresh;
+}
+
+static gemm_status equip(bounce_buffer *buffer) {
+    if (buffer->stream == NULL) {
+        TRY(backend_create_stream(&buffer->stream));
+    }
+    if (buffer->memory == NULL) {
+        void *memory;
+        TRY(backend_allocate_pinned(&memory, BOUNCE_BYTES));
+        buffer->memory = memory;
+    }
+    return GEMM_SUCCESS;
+}
+
+gemm_status bounce_take(int device, int wanted, bounce_buffer **buffers, int *count) {
+    gemm_status status = GEMM_SUCCESS;
+    *count = 0;
+    while (status == GEMM_SUCCESS && *count < wanted &&
+           (*count == 0 || atomic_load(&stock[device].taken) < MOST_COPYING_THREADS)) {
+        bounce_buffer *buffer = find_or_add(device);
+        if (buffer == NULL) {
+            status = FAIL(GEMM_OUT_OF_MEMORY, "no host memory for a copy buffer");
+        } else {
+            atomic_fetch_add(&stock[device].taken, 1);
+            buffers[(*count)++] = buffer;
+            status = equip(buffer);
+        }
+    }
+    if (status != GEMM_SUCCESS) {
+        bounce_return(device, buffers, *count);
+        *count = 0;
+    }
+    return status;
+}
+
+void bounce_return(int device, bounce_buffer *const *buffers, int count) {
+    for (int i = 0; i < count; ++i) {
+        atomic_store(&buffers[i]->taken, false);
+    }
+    atomic_fetch_sub(&stock[device].taken, count);
+}

@@ -1,0 +1,27 @@
+/* Pinned buffers, through which host arrays reach the device. Pinning is slow, so they last as long as the
+ * process, and calls take turns with them. */
+#ifndef CROSSGEMM_BOUNCE_H
+#define CROSSGEMM_BOUNCE_H
+
+#include <crossgemm.h>
+#include <stdatomic.h>
+
+enum {
+    BOUNCE_BYTES = 2 << 20,
+    /* Enough threads, at one buffer each, to fill a PCIe 5 link. */
+    MOST_COPYING_THREADS = 12
+};
+
+typedef struct bounce_buffer {
+    void *memory;
+    void *stream;
+    void *copied; /* an event */
+    atomic_bool taken;
+    struct bounce_buffer *next;
+} bounce_buffer;
+
+/* Takes from 1 to `wanted` buffers of the current device: fewer where other calls are copying too. */
+gemm_status bounce_take(int device, int wanted, bounce_buffer **buffers, int *count);
+void bounce_return(int device, bounce_buffer *const *buffers, int count);
+
+#endif

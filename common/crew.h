@@ -1,0 +1,19 @@
+/* The threads that carry one call's transfers, piece by piece, through a bounce buffer each. One core cannot
+ * copy as fast as the link. They end with the call, so that a fork or an exit never meets them. */
+#ifndef CROSSGEMM_CREW_H
+#define CROSSGEMM_CREW_H
+
+#include "transfer.h"
+
+enum { MOST_TRANSFERS = 4 };
+
+typedef struct copy_crew copy_crew;
+
+/* Sized for moving `bytes` in all, to and from the current device. The caller is one of the threads. */
+gemm_status crew_create(int device, double bytes, copy_crew **created);
+/* Returns when the transfers are complete. After a failure, each piece of a download has either reached the
+ * host's array whole or left it as it was. */
+gemm_status crew_transfer(copy_crew *crew, const transfer *transfers, int count);
+void crew_destroy(copy_crew *crew);
+
+#endif

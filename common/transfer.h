@@ -1,0 +1,26 @@
+/* Moving blocks between the caller's arrays and packed copies on the device. */
+#ifndef CROSSGEMM_TRANSFER_H
+#define CROSSGEMM_TRANSFER_H
+
+#include <crossgemm.h>
+
+typedef enum { UPLOAD, DOWNLOAD, DOWNLOAD_ADDING_F32, DOWNLOAD_ADDING_F64 } transfer_kind;
+
+/* `matrices` of `lines` runs of `line_bytes`. On the host, pitch and stride part them, in bytes. */
+typedef struct {
+    transfer_kind kind;
+    char *host, *device;
+    int64_t line_bytes, lines, matrices;
+    int64_t pitch, stride;
+} transfer;
+
+static inline int64_t transfer_bytes(const transfer *t) {
+    return t->line_bytes * t->lines * t->matrices;
+}
+
+/* Enqueues an upload or a plain download as the runtime's own copies. */
+gemm_status transfer_directly(const transfer *t, void *stream);
+/* The host's half of a transfer: between its array and `piece`, which is that range of the packed copy. */
+void transfer_piece(const transfer *t, int64_t offset, int64_t bytes, void *piece);
+
+#endif
