@@ -23,6 +23,7 @@ static const char usage[] =
     "  --ops      NN, or any two of N T C R (conjugate only)\n"
     "  --batch    1\n"
     "  --beta     0\n"
+    "  --memory   device host (pageable; the peer is cublasXt at its best block size)\n"
     "  --peer     blas copy none\n"
     "  --ratio    the least peer time over our time; a row below it is marked short\n"
     "  --method   any, or a method to force where it can serve\n"

@@ -2,6 +2,7 @@
 
 #include "context.h"
 #include "error.h"
+#include "host.h"
 #include "operands.h"
 #include "peer.h"
 #include "public_call.h"
@@ -86,6 +87,11 @@ static gemm_status run_trial(trial *t, double seconds, measurement *result) {
     TRY(create_operands(row, &t->x));
     TRY(reset_c(&t->x));
     TRY(expect_sample(&t->x.call, row->math == GEMM_MATH_TF32 && scalar_size(row->type) == 4, &t->expected));
+    if (row->on_host) {
+        TRY(create_context(t));
+        TRY(measure_from_host(t->ctx, row, &t->x, &t->expected, seconds, result));
+        return describe_method(t->ctx, result);
+    }
     TRY(measure_side(t, run_ours, seconds, &result->ours, &result->right));
     TRY(describe_method(t->ctx, result));
     if (blas_competes(row)) {

@@ -29,11 +29,12 @@ typedef enum {
     METHOD,
     TILING,
     ROUNDING,
-    OFFSET
+    OFFSET,
+    MEMORY
 } field;
-static const char *const field_names[] = {"call",   "math",     "data",   "ops",  "m",     "n",
-                                          "k",      "batch",    "beta",   "peer", "ratio", "method",
-                                          "tiling", "rounding", "offset", NULL};
+static const char *const field_names[] = {"call",   "math",     "data",   "ops",    "m",     "n",
+                                          "k",      "batch",    "beta",   "peer",   "ratio", "method",
+                                          "tiling", "rounding", "offset", "memory", NULL};
 
 static int find(const char *const *names, const char *name) {
     for (int i = 0; names[i] != NULL; ++i) {
@@ -98,6 +99,7 @@ enum { PRODUCT_CALLS = GEMM_TYPE_BF16 + 1 };
 
 static gemm_status set_choice(bench_row *row, field which, const char *value) {
     static const char *const peers[] = {"copy", "none", "blas", "cublas", "rocblas", NULL};
+    static const char *const memories[] = {"device", "host", NULL};
     const char *calls[PRODUCT_CALLS + CONVERSION_COUNT + 1] = {NULL};
     const char *methods[METHOD_COUNT + 1] = {"any"};
     for (gemm_type type = GEMM_TYPE_COMPLEX_F64; type <= GEMM_TYPE_BF16; ++type) {
@@ -109,8 +111,9 @@ static gemm_status set_choice(bench_row *row, field which, const char *value) {
     for (gemm_method method = METHOD_CPU; method < METHOD_COUNT; ++method) {
         methods[method] = method_name(method);
     }
-    const char *const *choices[] = {[CALL] = calls, [MATH] = math_names, [DATA] = data_names,
-                                    [PEER] = peers, [METHOD] = methods,  [ROUNDING] = rounding_names};
+    const char *const *choices[] = {
+        [CALL] = calls,     [MATH] = math_names,         [DATA] = data_names, [PEER] = peers,
+        [METHOD] = methods, [ROUNDING] = rounding_names, [MEMORY] = memories};
     int index;
     TRY(parse_choice(field_names[which], value, choices[which], &index));
     if (which == CALL) {
@@ -118,6 +121,7 @@ static gemm_status set_choice(bench_row *row, field which, const char *value) {
         row->type = index >= PRODUCT_CALLS ? row->type : (gemm_type)index;
     }
     row->rounding = which == ROUNDING ? (gemm_rounding)index : row->rounding;
+    row->on_host = which == MEMORY ? index == 1 : row->on_host;
     row->math = which == MATH ? (gemm_math)index : row->math;
     row->data = which == DATA ? (data_kind)index : row->data;
     row->peer = which != PEER ? row->peer : index == 0 ? PEER_COPY : index == 1 ? PEER_NONE : PEER_BLAS;
@@ -154,6 +158,9 @@ gemm_status check_complete(const bench_row *row) {
     }
     if (row->conversion == NULL && (row->rounding != GEMM_ROUND_NEAREST || row->offset != 0)) {
         return INVALID("rounding and offset apply to conversions, not to %s", product_name(row->type));
+    }
+    if (row->on_host && (row->conversion != NULL || row->peer == PEER_COPY)) {
+        return INVALID("memory = host applies to products whose peer is blas or none");
     }
     if (row->m == 0 || (row->conversion == NULL && (row->n == 0 || row->k == 0))) {
         return INVALID("%s is missing", row->m == 0 ? "m" : row->n == 0 ? "n" : "k");

@@ -15,6 +15,7 @@ typedef struct {
     gemm_op op_a, op_b;
     int64_t m, n, k, batch;
     double beta;
+    bool on_host; /* the operands are in pageable memory */
     peer_kind peer;
     double target; /* the least ratio wanted; 0 for none */
     gemm_method method;

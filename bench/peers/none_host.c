@@ -1,0 +1,8 @@
+#include "error.h"
+#include "host_peer.h"
+
+const char *const host_peer_name = NULL;
+
+gemm_status host_peer_multiply(const product_call *call, int block) {
+    return FAIL(GEMM_NOT_SUPPORTED, "this benchmark was built without a vendor library for host operands");
+}
