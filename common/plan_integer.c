@@ -140,7 +140,8 @@ gemm_plan plan_integer(const gemm_problem *p, const gemm_device *device, const p
         return plan;
     }
     plan = fastest_blocks(p, device, min64(settings->workspace_limit, LARGEST_WORKSPACE));
-    if (isinf(plan.seconds)) {
+    const bool no_block_fits = plan.integer.k == 0;
+    if (no_block_fits) {
         return plan;
     }
     integer_layout *block = &plan.integer;

@@ -39,7 +39,7 @@ static inline gemm_type result_type(gemm_type type) {
 static inline const char *product_name(gemm_type type) {
     static const char *const names[] = {"complex_f64", "complex_f32", "real_f64",
                                         "real_f32",    "f16_f32",     "bf16_f32"};
-    return names[type];
+    return (unsigned)type <= GEMM_TYPE_BF16 ? names[type] : "none";
 }
 
 /* Real number `index` of a host array, exactly. */

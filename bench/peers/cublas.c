@@ -18,13 +18,14 @@ static cublasOperation_t operation(gemm_op op) {
 
 /* The call that a user of cuBLAS would make: the type's own function where there is one. */
 #define TYPED_CALL(name)                                                                                     \
-    (x->batch == 1 ? name##_64(handle, op_a, op_b, x->m, x->n, x->k, x->alpha, x->a.data, x->a.ld,           \
-                               x->b.data, x->b.ld, x->beta, c, x->c.ld)                                      \
-                   : name##StridedBatched_64(handle, op_a, op_b, x->m, x->n, x->k, x->alpha, x->a.data,      \
-                                             x->a.ld, x->a.stride, x->b.data, x->b.ld, x->b.stride, x->beta, \
-                                             c, x->c.ld, x->c.stride, x->batch))
+    (call->batch == 1                                                                                        \
+         ? name##_64(handle, op_a, op_b, call->m, call->n, call->k, call->alpha, call->a.data, call->a.ld,   \
+                     call->b.data, call->b.ld, call->beta, c, call->c.ld)                                    \
+         : name##StridedBatched_64(handle, op_a, op_b, call->m, call->n, call->k, call->alpha, call->a.data, \
+                                   call->a.ld, call->a.stride, call->b.data, call->b.ld, call->b.stride,     \
+                                   call->beta, c, call->c.ld, call->c.stride, call->batch))
 
-gemm_status peer_blas_multiply(const product_call *x, bool tf32) {
+gemm_status peer_blas_multiply(const product_call *call, bool tf32) {
     static cublasHandle_t handle;
     static bool handle_allows_tf32;
     if (handle == NULL) {
@@ -34,11 +35,11 @@ gemm_status peer_blas_multiply(const product_call *x, bool tf32) {
         TRY(check(cublasSetMathMode(handle, tf32 ? CUBLAS_TF32_TENSOR_OP_MATH : CUBLAS_DEFAULT_MATH)));
         handle_allows_tf32 = tf32;
     }
-    const cublasOperation_t op_a = operation(x->op_a);
-    const cublasOperation_t op_b = operation(x->op_b);
-    void *c = (void *)x->c.data;
-    const cudaDataType half = x->type == GEMM_TYPE_F16 ? CUDA_R_16F : CUDA_R_16BF;
-    switch (x->type) {
+    const cublasOperation_t op_a = operation(call->op_a);
+    const cublasOperation_t op_b = operation(call->op_b);
+    void *c = (void *)call->c.data;
+    const cudaDataType half = call->type == GEMM_TYPE_F16 ? CUDA_R_16F : CUDA_R_16BF;
+    switch (call->type) {
     case GEMM_TYPE_COMPLEX_F64:
         return check(TYPED_CALL(cublasZgemm));
     case GEMM_TYPE_COMPLEX_F32:
@@ -48,9 +49,9 @@ gemm_status peer_blas_multiply(const product_call *x, bool tf32) {
     case GEMM_TYPE_F32:
         return check(TYPED_CALL(cublasSgemm));
     default:
-        return check(cublasGemmStridedBatchedEx_64(handle, op_a, op_b, x->m, x->n, x->k, x->alpha, x->a.data,
-                                                   half, x->a.ld, x->a.stride, x->b.data, half, x->b.ld,
-                                                   x->b.stride, x->beta, c, CUDA_R_32F, x->c.ld, x->c.stride,
-                                                   x->batch, CUBLAS_COMPUTE_32F, CUBLAS_GEMM_DEFAULT));
+        return check(cublasGemmStridedBatchedEx_64(
+            handle, op_a, op_b, call->m, call->n, call->k, call->alpha, call->a.data, half, call->a.ld,
+            call->a.stride, call->b.data, half, call->b.ld, call->b.stride, call->beta, c, CUDA_R_32F,
+            call->c.ld, call->c.stride, call->batch, CUBLAS_COMPUTE_32F, CUBLAS_GEMM_DEFAULT));
     }
 }

@@ -15,11 +15,11 @@ static cublasOperation_t operation(gemm_op op) {
 }
 
 #define CALL(name)                                                                                           \
-    check(name(handle, operation(x->op_a), operation(x->op_b), (size_t)x->m, (size_t)x->n, (size_t)x->k,     \
-               x->alpha, x->a.data, (size_t)x->a.ld, x->b.data, (size_t)x->b.ld, x->beta, (void *)x->c.data, \
-               (size_t)x->c.ld))
+    check(name(handle, operation(call->op_a), operation(call->op_b), (size_t)call->m, (size_t)call->n,       \
+               (size_t)call->k, call->alpha, call->a.data, (size_t)call->a.ld, call->b.data,                 \
+               (size_t)call->b.ld, call->beta, (void *)call->c.data, (size_t)call->c.ld))
 
-gemm_status host_peer_multiply(const product_call *x, int block) {
+gemm_status host_peer_multiply(const product_call *call, int block) {
     static cublasXtHandle_t handle;
     if (handle == NULL) {
         int device;
@@ -28,7 +28,7 @@ gemm_status host_peer_multiply(const product_call *x, int block) {
         TRY(check(cublasXtDeviceSelect(handle, 1, &device)));
     }
     TRY(check(cublasXtSetBlockDim(handle, block)));
-    switch (x->type) {
+    switch (call->type) {
     case GEMM_TYPE_COMPLEX_F64:
         return CALL(cublasXtZgemm);
     case GEMM_TYPE_COMPLEX_F32:
