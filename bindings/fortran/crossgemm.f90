@@ -1,0 +1,455 @@
+! crossgemm for Fortran 2003. Compile this file with your own compiler; docs/bindings.md describes it.
+module crossgemm
+    use, intrinsic :: iso_c_binding
+    implicit none
+    private
+
+    public :: gemm_create, gemm_destroy, gemm_synchronize, gemm_set_stream, gemm_set_math, gemm_set_workspace_limit
+    public :: gemm_malloc, gemm_free, gemm_copy, gemm_backend, gemm_status_text, gemm_last_error, gemm_last_method
+    public :: gemm_complex_f64, gemm_complex_f64_strided_batched, gemm_complex_f64_batched
+    public :: gemm_complex_f32, gemm_complex_f32_strided_batched, gemm_complex_f32_batched
+    public :: gemm_real_f64, gemm_real_f64_strided_batched, gemm_real_f64_batched
+    public :: gemm_real_f32, gemm_real_f32_strided_batched, gemm_real_f32_batched
+    public :: gemm_f16_f32, gemm_f16_f32_strided_batched, gemm_f16_f32_batched
+    public :: gemm_bf16_f32, gemm_bf16_f32_strided_batched, gemm_bf16_f32_batched
+
+    integer, parameter, public :: GEMM_SUCCESS = 0, GEMM_INVALID_ARGUMENT = 1, GEMM_NO_DEVICE = 2, &
+                                  GEMM_OUT_OF_MEMORY = 3, GEMM_NOT_SUPPORTED = 4, GEMM_DEVICE_ERROR = 5
+    integer, parameter, public :: GEMM_ROW_MAJOR = 101, GEMM_COL_MAJOR = 102
+    integer, parameter, public :: GEMM_NO_TRANS = 111, GEMM_TRANS = 112, GEMM_CONJ_TRANS = 113, GEMM_CONJ = 114
+    integer, parameter, public :: GEMM_MATH_DEFAULT = 0, GEMM_MATH_NATIVE = 1, GEMM_MATH_INTEGER = 2, &
+                                  GEMM_MATH_FAST = 3, GEMM_MATH_TF32 = 4
+
+    ! Until gemm_create, and after gemm_destroy, it stands for the default context.
+    type, public :: gemm_context
+        type(c_ptr) :: handle = c_null_ptr
+    end type
+
+    type, bind(c), public :: gemm_half
+        integer(c_int16_t) :: bits
+    end type
+
+    type, bind(c), public :: gemm_bf16
+        integer(c_int16_t) :: bits
+    end type
+
+    abstract interface
+        integer(c_int) function c_strided(ctx, order, op_a, op_b, m, n, k, alpha, a, lda, stride_a, &
+                                          b, ldb, stride_b, beta, c, ldc, stride_c, batch) bind(c)
+            import
+            type(c_ptr), value :: ctx, alpha, a, b, beta, c
+            integer(c_int), value :: order, op_a, op_b
+            integer(c_int64_t), value :: m, n, k, lda, stride_a, ldb, stride_b, ldc, stride_c, batch
+        end function
+
+        integer(c_int) function c_tables(ctx, order, op_a, op_b, m, n, k, alpha, a, lda, &
+                                         b, ldb, beta, c, ldc, batch) bind(c)
+            import
+            type(c_ptr), value :: ctx, alpha, a, b, beta, c
+            integer(c_int), value :: order, op_a, op_b
+            integer(c_int64_t), value :: m, n, k, lda, ldb, ldc, batch
+        end function
+    end interface
+
+    ! A single product is a strided batch of one.
+    integer(c_int64_t), parameter :: no_strides(3) = 0
+    procedure(c_strided), bind(c, name="gemm_complex_f64_strided_batched") :: c_complex_f64_strided
+    procedure(c_strided), bind(c, name="gemm_complex_f32_strided_batched") :: c_complex_f32_strided
+    procedure(c_strided), bind(c, name="gemm_real_f64_strided_batched") :: c_real_f64_strided
+    procedure(c_strided), bind(c, name="gemm_real_f32_strided_batched") :: c_real_f32_strided
+    procedure(c_strided), bind(c, name="gemm_f16_f32_strided_batched") :: c_f16_f32_strided
+    procedure(c_strided), bind(c, name="gemm_bf16_f32_strided_batched") :: c_bf16_f32_strided
+    procedure(c_tables), bind(c, name="gemm_complex_f64_batched") :: c_complex_f64_tables
+    procedure(c_tables), bind(c, name="gemm_complex_f32_batched") :: c_complex_f32_tables
+    procedure(c_tables), bind(c, name="gemm_real_f64_batched") :: c_real_f64_tables
+    procedure(c_tables), bind(c, name="gemm_real_f32_batched") :: c_real_f32_tables
+    procedure(c_tables), bind(c, name="gemm_f16_f32_batched") :: c_f16_f32_tables
+    procedure(c_tables), bind(c, name="gemm_bf16_f32_batched") :: c_bf16_f32_tables
+
+    interface
+        integer(c_int) function c_create(ctx, device) bind(c, name="gemm_create")
+            import
+            type(c_ptr), intent(out) :: ctx
+            integer(c_int), value :: device
+        end function
+
+        subroutine c_destroy(ctx) bind(c, name="gemm_destroy")
+            import
+            type(c_ptr), value :: ctx
+        end subroutine
+
+        integer(c_int) function c_synchronize(ctx) bind(c, name="gemm_synchronize")
+            import
+            type(c_ptr), value :: ctx
+        end function
+
+        integer(c_int) function c_set_stream(ctx, stream) bind(c, name="gemm_set_stream")
+            import
+            type(c_ptr), value :: ctx, stream
+        end function
+
+        integer(c_int) function c_set_math(ctx, math) bind(c, name="gemm_set_math")
+            import
+            type(c_ptr), value :: ctx
+            integer(c_int), value :: math
+        end function
+
+        integer(c_int) function c_set_workspace_limit(ctx, bytes) bind(c, name="gemm_set_workspace_limit")
+            import
+            type(c_ptr), value :: ctx
+            integer(c_size_t), value :: bytes
+        end function
+
+        integer(c_int) function c_malloc(ctx, memory, bytes) bind(c, name="gemm_malloc")
+            import
+            type(c_ptr), value :: ctx
+            type(c_ptr), intent(out) :: memory
+            integer(c_size_t), value :: bytes
+        end function
+
+        integer(c_int) function c_free(ctx, memory) bind(c, name="gemm_free")
+            import
+            type(c_ptr), value :: ctx, memory
+        end function
+
+        integer(c_int) function c_copy(ctx, to, from, bytes) bind(c, name="gemm_copy")
+            import
+            type(c_ptr), value :: ctx, to, from
+            integer(c_size_t), value :: bytes
+        end function
+
+        pure type(c_ptr) function c_backend() bind(c, name="gemm_backend")
+            import
+        end function
+
+        pure type(c_ptr) function c_status_text(status) bind(c, name="gemm_status_text")
+            import
+            integer(c_int), value, intent(in) :: status
+        end function
+
+        pure type(c_ptr) function c_last_error() bind(c, name="gemm_last_error")
+            import
+        end function
+
+        pure type(c_ptr) function c_last_method(ctx) bind(c, name="gemm_last_method")
+            import
+            type(c_ptr), value, intent(in) :: ctx
+        end function
+
+        pure integer(c_size_t) function c_strlen(text) bind(c, name="strlen")
+            import
+            type(c_ptr), value, intent(in) :: text
+        end function
+    end interface
+
+contains
+
+    ! No address is intent(in), from which an optimiser may conclude that nothing is written through it.
+
+    integer function gemm_create(ctx, device) result(status)
+        type(gemm_context), intent(out) :: ctx
+        integer, intent(in) :: device
+        status = c_create(ctx%handle, int(device, c_int))
+    end function
+
+    subroutine gemm_destroy(ctx)
+        type(gemm_context), intent(inout) :: ctx
+        call c_destroy(ctx%handle)
+        ctx%handle = c_null_ptr
+    end subroutine
+
+    integer function gemm_synchronize(ctx) result(status)
+        type(gemm_context), intent(in) :: ctx
+        status = c_synchronize(ctx%handle)
+    end function
+
+    integer function gemm_set_stream(ctx, stream) result(status)
+        type(gemm_context), intent(in) :: ctx
+        type(c_ptr), value :: stream
+        status = c_set_stream(ctx%handle, stream)
+    end function
+
+    integer function gemm_set_math(ctx, math) result(status)
+        type(gemm_context), intent(in) :: ctx
+        integer, intent(in) :: math
+        status = c_set_math(ctx%handle, int(math, c_int))
+    end function
+
+    integer function gemm_set_workspace_limit(ctx, bytes) result(status)
+        type(gemm_context), intent(in) :: ctx
+        integer(c_size_t), intent(in) :: bytes
+        status = c_set_workspace_limit(ctx%handle, bytes)
+    end function
+
+    integer function gemm_malloc(ctx, memory, bytes) result(status)
+        type(gemm_context), intent(in) :: ctx
+        type(c_ptr), intent(out) :: memory
+        integer(c_size_t), intent(in) :: bytes
+        status = c_malloc(ctx%handle, memory, bytes)
+    end function
+
+    integer function gemm_free(ctx, memory) result(status)
+        type(gemm_context), intent(in) :: ctx
+        type(c_ptr), value :: memory
+        status = c_free(ctx%handle, memory)
+    end function
+
+    integer function gemm_copy(ctx, to, from, bytes) result(status)
+        type(gemm_context), intent(in) :: ctx
+        type(c_ptr), value :: to, from
+        integer(c_size_t), intent(in) :: bytes
+        status = c_copy(ctx%handle, to, from, bytes)
+    end function
+
+    ! ---- Text. No result has a deferred length, which gfortran keeps in a variable that threads share. ----
+
+    subroutine copy_text(address, text)
+        type(c_ptr), value :: address
+        character(*), intent(out) :: text
+        character(kind=c_char), pointer :: letters(:)
+        call c_f_pointer(address, letters, [len(text)])
+        text = transfer(letters, text)
+    end subroutine
+
+    function gemm_backend() result(text)
+        character(c_strlen(c_backend())) :: text
+        call copy_text(c_backend(), text)
+    end function
+
+    function gemm_status_text(status) result(text)
+        integer, intent(in) :: status
+        character(c_strlen(c_status_text(int(status, c_int)))) :: text
+        call copy_text(c_status_text(int(status, c_int)), text)
+    end function
+
+    function gemm_last_error() result(text)
+        character(c_strlen(c_last_error())) :: text
+        call copy_text(c_last_error(), text)
+    end function
+
+    function gemm_last_method(ctx) result(text)
+        type(gemm_context), intent(in) :: ctx
+        character(c_strlen(c_last_method(ctx%handle))) :: text
+        call copy_text(c_last_method(ctx%handle), text)
+    end function
+
+    ! ---- Products. Arrays have assumed size, so only an address is taken, and it may be the device's. ----
+
+    integer function strided(c_product, ctx, order, op_a, op_b, m, n, k, alpha, a, lda, b, ldb, beta, c, ldc, &
+                             strides, batch)
+        procedure(c_strided) :: c_product
+        type(gemm_context), intent(in) :: ctx
+        integer, intent(in) :: order, op_a, op_b, m, n, k, lda, ldb, ldc, batch
+        type(c_ptr), value :: alpha, a, b, beta, c
+        integer(c_int64_t), intent(in) :: strides(3)
+        strided = c_product(ctx%handle, int(order, c_int), int(op_a, c_int), int(op_b, c_int), &
+                            wide(m), wide(n), wide(k), alpha, a, wide(lda), strides(1), b, wide(ldb), strides(2), &
+                            beta, c, wide(ldc), strides(3), wide(batch))
+    end function
+
+    integer function tables(c_product, ctx, order, op_a, op_b, m, n, k, alpha, a, lda, b, ldb, beta, c, ldc, batch)
+        procedure(c_tables) :: c_product
+        type(gemm_context), intent(in) :: ctx
+        integer, intent(in) :: order, op_a, op_b, m, n, k, lda, ldb, ldc, batch
+        type(c_ptr), value :: alpha, beta
+        type(c_ptr), target :: a(*), b(*), c(*)
+        tables = c_product(ctx%handle, int(order, c_int), int(op_a, c_int), int(op_b, c_int), &
+                           wide(m), wide(n), wide(k), alpha, c_loc(a), wide(lda), c_loc(b), wide(ldb), &
+                           beta, c_loc(c), wide(ldc), wide(batch))
+    end function
+
+    pure integer(c_int64_t) function wide(count)
+        integer, intent(in) :: count
+        wide = count
+    end function
+
+    integer function gemm_complex_f64( &
+        ctx, order, op_a, op_b, m, n, k, alpha, a, lda, b, ldb, beta, c, ldc) result(status)
+        type(gemm_context), intent(in) :: ctx
+        integer, intent(in) :: order, op_a, op_b, m, n, k, lda, ldb, ldc
+        complex(c_double_complex), intent(in), target :: alpha, beta, a(*), b(*)
+        complex(c_double_complex), intent(inout), target :: c(*)
+        status = strided(c_complex_f64_strided, ctx, order, op_a, op_b, m, n, k, c_loc(alpha), c_loc(a), lda, &
+                         c_loc(b), ldb, c_loc(beta), c_loc(c), ldc, no_strides, 1)
+    end function
+
+    integer function gemm_complex_f64_strided_batched(ctx, order, op_a, op_b, m, n, k, &
+        alpha, a, lda, stride_a, b, ldb, stride_b, beta, c, ldc, stride_c, batch) result(status)
+        type(gemm_context), intent(in) :: ctx
+        integer, intent(in) :: order, op_a, op_b, m, n, k, lda, ldb, ldc, batch
+        integer(c_int64_t), intent(in) :: stride_a, stride_b, stride_c
+        complex(c_double_complex), intent(in), target :: alpha, beta, a(*), b(*)
+        complex(c_double_complex), intent(inout), target :: c(*)
+        status = strided(c_complex_f64_strided, ctx, order, op_a, op_b, m, n, k, c_loc(alpha), c_loc(a), lda, &
+                         c_loc(b), ldb, c_loc(beta), c_loc(c), ldc, [stride_a, stride_b, stride_c], batch)
+    end function
+
+    integer function gemm_complex_f64_batched( &
+        ctx, order, op_a, op_b, m, n, k, alpha, a, lda, b, ldb, beta, c, ldc, batch) result(status)
+        type(gemm_context), intent(in) :: ctx
+        integer, intent(in) :: order, op_a, op_b, m, n, k, lda, ldb, ldc, batch
+        complex(c_double_complex), intent(in), target :: alpha, beta
+        type(c_ptr), target :: a(*), b(*), c(*)
+        status = tables(c_complex_f64_tables, ctx, order, op_a, op_b, m, n, k, c_loc(alpha), a, lda, &
+                        b, ldb, c_loc(beta), c, ldc, batch)
+    end function
+
+    integer function gemm_complex_f32( &
+        ctx, order, op_a, op_b, m, n, k, alpha, a, lda, b, ldb, beta, c, ldc) result(status)
+        type(gemm_context), intent(in) :: ctx
+        integer, intent(in) :: order, op_a, op_b, m, n, k, lda, ldb, ldc
+        complex(c_float_complex), intent(in), target :: alpha, beta, a(*), b(*)
+        complex(c_float_complex), intent(inout), target :: c(*)
+        status = strided(c_complex_f32_strided, ctx, order, op_a, op_b, m, n, k, c_loc(alpha), c_loc(a), lda, &
+                         c_loc(b), ldb, c_loc(beta), c_loc(c), ldc, no_strides, 1)
+    end function
+
+    integer function gemm_complex_f32_strided_batched(ctx, order, op_a, op_b, m, n, k, &
+        alpha, a, lda, stride_a, b, ldb, stride_b, beta, c, ldc, stride_c, batch) result(status)
+        type(gemm_context), intent(in) :: ctx
+        integer, intent(in) :: order, op_a, op_b, m, n, k, lda, ldb, ldc, batch
+        integer(c_int64_t), intent(in) :: stride_a, stride_b, stride_c
+        complex(c_float_complex), intent(in), target :: alpha, beta, a(*), b(*)
+        complex(c_float_complex), intent(inout), target :: c(*)
+        status = strided(c_complex_f32_strided, ctx, order, op_a, op_b, m, n, k, c_loc(alpha), c_loc(a), lda, &
+                         c_loc(b), ldb, c_loc(beta), c_loc(c), ldc, [stride_a, stride_b, stride_c], batch)
+    end function
+
+    integer function gemm_complex_f32_batched( &
+        ctx, order, op_a, op_b, m, n, k, alpha, a, lda, b, ldb, beta, c, ldc, batch) result(status)
+        type(gemm_context), intent(in) :: ctx
+        integer, intent(in) :: order, op_a, op_b, m, n, k, lda, ldb, ldc, batch
+        complex(c_float_complex), intent(in), target :: alpha, beta
+        type(c_ptr), target :: a(*), b(*), c(*)
+        status = tables(c_complex_f32_tables, ctx, order, op_a, op_b, m, n, k, c_loc(alpha), a, lda, &
+                        b, ldb, c_loc(beta), c, ldc, batch)
+    end function
+
+    integer function gemm_real_f64( &
+        ctx, order, op_a, op_b, m, n, k, alpha, a, lda, b, ldb, beta, c, ldc) result(status)
+        type(gemm_context), intent(in) :: ctx
+        integer, intent(in) :: order, op_a, op_b, m, n, k, lda, ldb, ldc
+        real(c_double), intent(in), target :: alpha, beta, a(*), b(*)
+        real(c_double), intent(inout), target :: c(*)
+        status = strided(c_real_f64_strided, ctx, order, op_a, op_b, m, n, k, c_loc(alpha), c_loc(a), lda, &
+                         c_loc(b), ldb, c_loc(beta), c_loc(c), ldc, no_strides, 1)
+    end function
+
+    integer function gemm_real_f64_strided_batched(ctx, order, op_a, op_b, m, n, k, &
+        alpha, a, lda, stride_a, b, ldb, stride_b, beta, c, ldc, stride_c, batch) result(status)
+        type(gemm_context), intent(in) :: ctx
+        integer, intent(in) :: order, op_a, op_b, m, n, k, lda, ldb, ldc, batch
+        integer(c_int64_t), intent(in) :: stride_a, stride_b, stride_c
+        real(c_double), intent(in), target :: alpha, beta, a(*), b(*)
+        real(c_double), intent(inout), target :: c(*)
+        status = strided(c_real_f64_strided, ctx, order, op_a, op_b, m, n, k, c_loc(alpha), c_loc(a), lda, &
+                         c_loc(b), ldb, c_loc(beta), c_loc(c), ldc, [stride_a, stride_b, stride_c], batch)
+    end function
+
+    integer function gemm_real_f64_batched( &
+        ctx, order, op_a, op_b, m, n, k, alpha, a, lda, b, ldb, beta, c, ldc, batch) result(status)
+        type(gemm_context), intent(in) :: ctx
+        integer, intent(in) :: order, op_a, op_b, m, n, k, lda, ldb, ldc, batch
+        real(c_double), intent(in), target :: alpha, beta
+        type(c_ptr), target :: a(*), b(*), c(*)
+        status = tables(c_real_f64_tables, ctx, order, op_a, op_b, m, n, k, c_loc(alpha), a, lda, &
+                        b, ldb, c_loc(beta), c, ldc, batch)
+    end function
+
+    integer function gemm_real_f32( &
+        ctx, order, op_a, op_b, m, n, k, alpha, a, lda, b, ldb, beta, c, ldc) result(status)
+        type(gemm_context), intent(in) :: ctx
+        integer, intent(in) :: order, op_a, op_b, m, n, k, lda, ldb, ldc
+        real(c_float), intent(in), target :: alpha, beta, a(*), b(*)
+        real(c_float), intent(inout), target :: c(*)
+        status = strided(c_real_f32_strided, ctx, order, op_a, op_b, m, n, k, c_loc(alpha), c_loc(a), lda, &
+                         c_loc(b), ldb, c_loc(beta), c_loc(c), ldc, no_strides, 1)
+    end function
+
+    integer function gemm_real_f32_strided_batched(ctx, order, op_a, op_b, m, n, k, &
+        alpha, a, lda, stride_a, b, ldb, stride_b, beta, c, ldc, stride_c, batch) result(status)
+        type(gemm_context), intent(in) :: ctx
+        integer, intent(in) :: order, op_a, op_b, m, n, k, lda, ldb, ldc, batch
+        integer(c_int64_t), intent(in) :: stride_a, stride_b, stride_c
+        real(c_float), intent(in), target :: alpha, beta, a(*), b(*)
+        real(c_float), intent(inout), target :: c(*)
+        status = strided(c_real_f32_strided, ctx, order, op_a, op_b, m, n, k, c_loc(alpha), c_loc(a), lda, &
+                         c_loc(b), ldb, c_loc(beta), c_loc(c), ldc, [stride_a, stride_b, stride_c], batch)
+    end function
+
+    integer function gemm_real_f32_batched( &
+        ctx, order, op_a, op_b, m, n, k, alpha, a, lda, b, ldb, beta, c, ldc, batch) result(status)
+        type(gemm_context), intent(in) :: ctx
+        integer, intent(in) :: order, op_a, op_b, m, n, k, lda, ldb, ldc, batch
+        real(c_float), intent(in), target :: alpha, beta
+        type(c_ptr), target :: a(*), b(*), c(*)
+        status = tables(c_real_f32_tables, ctx, order, op_a, op_b, m, n, k, c_loc(alpha), a, lda, &
+                        b, ldb, c_loc(beta), c, ldc, batch)
+    end function
+
+    integer function gemm_f16_f32( &
+        ctx, order, op_a, op_b, m, n, k, alpha, a, lda, b, ldb, beta, c, ldc) result(status)
+        type(gemm_context), intent(in) :: ctx
+        integer, intent(in) :: order, op_a, op_b, m, n, k, lda, ldb, ldc
+        real(c_float), intent(in), target :: alpha, beta
+        type(gemm_half), intent(in), target :: a(*), b(*)
+        real(c_float), intent(inout), target :: c(*)
+        status = strided(c_f16_f32_strided, ctx, order, op_a, op_b, m, n, k, c_loc(alpha), c_loc(a), lda, &
+                         c_loc(b), ldb, c_loc(beta), c_loc(c), ldc, no_strides, 1)
+    end function
+
+    integer function gemm_f16_f32_strided_batched(ctx, order, op_a, op_b, m, n, k, &
+        alpha, a, lda, stride_a, b, ldb, stride_b, beta, c, ldc, stride_c, batch) result(status)
+        type(gemm_context), intent(in) :: ctx
+        integer, intent(in) :: order, op_a, op_b, m, n, k, lda, ldb, ldc, batch
+        integer(c_int64_t), intent(in) :: stride_a, stride_b, stride_c
+        real(c_float), intent(in), target :: alpha, beta
+        type(gemm_half), intent(in), target :: a(*), b(*)
+        real(c_float), intent(inout), target :: c(*)
+        status = strided(c_f16_f32_strided, ctx, order, op_a, op_b, m, n, k, c_loc(alpha), c_loc(a), lda, &
+                         c_loc(b), ldb, c_loc(beta), c_loc(c), ldc, [stride_a, stride_b, stride_c], batch)
+    end function
+
+    integer function gemm_f16_f32_batched( &
+        ctx, order, op_a, op_b, m, n, k, alpha, a, lda, b, ldb, beta, c, ldc, batch) result(status)
+        type(gemm_context), intent(in) :: ctx
+        integer, intent(in) :: order, op_a, op_b, m, n, k, lda, ldb, ldc, batch
+        real(c_float), intent(in), target :: alpha, beta
+        type(c_ptr), target :: a(*), b(*), c(*)
+        status = tables(c_f16_f32_tables, ctx, order, op_a, op_b, m, n, k, c_loc(alpha), a, lda, &
+                        b, ldb, c_loc(beta), c, ldc, batch)
+    end function
+
+    integer function gemm_bf16_f32( &
+        ctx, order, op_a, op_b, m, n, k, alpha, a, lda, b, ldb, beta, c, ldc) result(status)
+        type(gemm_context), intent(in) :: ctx
+        integer, intent(in) :: order, op_a, op_b, m, n, k, lda, ldb, ldc
+        real(c_float), intent(in), target :: alpha, beta
+        type(gemm_bf16), intent(in), target :: a(*), b(*)
+        real(c_float), intent(inout), target :: c(*)
+        status = strided(c_bf16_f32_strided, ctx, order, op_a, op_b, m, n, k, c_loc(alpha), c_loc(a), lda, &
+                         c_loc(b), ldb, c_loc(beta), c_loc(c), ldc, no_strides, 1)
+    end function
+
+    integer function gemm_bf16_f32_strided_batched(ctx, order, op_a, op_b, m, n, k, &
+        alpha, a, lda, stride_a, b, ldb, stride_b, beta, c, ldc, stride_c, batch) result(status)
+        type(gemm_context), intent(in) :: ctx
+        integer, intent(in) :: order, op_a, op_b, m, n, k, lda, ldb, ldc, batch
+        integer(c_int64_t), intent(in) :: stride_a, stride_b, stride_c
+        real(c_float), intent(in), target :: alpha, beta
+        type(gemm_bf16), intent(in), target :: a(*), b(*)
+        real(c_float), intent(inout), target :: c(*)
+        status = strided(c_bf16_f32_strided, ctx, order, op_a, op_b, m, n, k, c_loc(alpha), c_loc(a), lda, &
+                         c_loc(b), ldb, c_loc(beta), c_loc(c), ldc, [stride_a, stride_b, stride_c], batch)
+    end function
+
+    integer function gemm_bf16_f32_batched( &
+        ctx, order, op_a, op_b, m, n, k, alpha, a, lda, b, ldb, beta, c, ldc, batch) result(status)
+        type(gemm_context), intent(in) :: ctx
+        integer, intent(in) :: order, op_a, op_b, m, n, k, lda, ldb, ldc, batch
+        real(c_float), intent(in), target :: alpha, beta
+        type(c_ptr), target :: a(*), b(*), c(*)
+        status = tables(c_bf16_f32_tables, ctx, order, op_a, op_b, m, n, k, c_loc(alpha), a, lda, &
+                        b, ldb, c_loc(beta), c, ldc, batch)
+    end function
+end module

@@ -1,0 +1,275 @@
+! Every procedure of the module, against the intrinsic matmul. The data are whole numbers, so results are exact.
+program test_module
+    use, intrinsic :: iso_c_binding
+    use crossgemm
+    implicit none
+
+    ! All different, so that two arguments cannot change places unnoticed.
+    integer, parameter :: m = 5, n = 3, k = 4, lda = 6, ldb = 7, ldc = 8, batch = 2
+    integer(c_int64_t), parameter :: stride_a = lda*k, stride_b = ldb*n, stride_c = ldc*n
+    integer, parameter :: dp = c_double, sp = c_float, col = GEMM_COL_MAJOR, no = GEMM_NO_TRANS
+    complex(dp), parameter :: alpha = (2, -1), beta = (3, 2)
+
+    complex(dp), target :: a(lda, k, batch), b(ldb, n, batch), c(ldc, n, batch)
+    type(gemm_context) :: ctx
+    integer :: checks = 0
+
+    a = reshape(whole_numbers(size(a)), shape(a))
+    b = reshape(whole_numbers(size(b)), shape(b))
+    c = reshape(whole_numbers(size(c)), shape(c))
+
+    call test_complex_f64()
+    call ok(gemm_create(ctx, -1))
+    call test_complex_f32()
+    call test_real_f64()
+    call test_real_f32()
+    call test_f16()
+    call test_bf16()
+    call test_orders_and_ops()
+    call test_blocks_and_sections()
+    call test_device_addresses()
+    call test_offload_regions()
+    call test_settings()
+    call test_errors()
+    call gemm_destroy(ctx)
+    call check(.not. c_associated(ctx%handle), "a destroyed context is the default one")
+    print "(i0, 3a)", checks, " checks passed on the ", gemm_backend(), " backend"
+
+contains
+
+    function whole_numbers(count) result(numbers)
+        integer, intent(in) :: count
+        complex(dp) :: numbers(count)
+        real(dp) :: parts(2, count)
+        call random_number(parts)
+        numbers = cmplx(floor(8*parts(1, :)) + 1, floor(17*parts(2, :)) - 8, dp)
+    end function
+
+    subroutine check(holds, what)
+        logical, intent(in) :: holds
+        character(*), intent(in) :: what
+        checks = checks + 1
+        if (.not. holds) error stop "failed: "//what
+    end subroutine
+
+    subroutine ok(status)
+        integer, intent(in) :: status
+        if (status /= GEMM_SUCCESS) error stop gemm_last_error()
+    end subroutine
+
+    function updated(left, right, old, alpha, beta) result(new)
+        complex(dp), intent(in) :: left(:, :), right(:, :), old(:, :), alpha, beta
+        complex(dp) :: new(ldc, n)
+        new = old
+        new(:m, :) = alpha*matmul(left(:m, :), right(:k, :)) + beta*old(:m, :)
+    end function
+
+    ! Each type's test updates the first matrix alone, then both by strides, then both through reversed tables.
+    function after_three_calls(a, b, c, alpha, beta) result(z)
+        complex(dp), intent(in) :: a(:, :, :), b(:, :, :), c(:, :, :), alpha, beta
+        complex(dp) :: z(ldc, n, batch)
+        integer :: i
+        z = c
+        z(:, :, 1) = updated(a(:, :, 1), b(:, :, 1), z(:, :, 1), alpha, beta)
+        do i = 1, batch
+            z(:, :, i) = updated(a(:, :, i), b(:, :, i), z(:, :, i), alpha, beta)
+            z(:, :, i) = updated(a(:, :, batch + 1 - i), b(:, :, i), z(:, :, i), alpha, beta)
+        end do
+    end function
+
+    subroutine check_real(z, what)
+        real(dp), intent(in) :: z(:, :, :)
+        character(*), intent(in) :: what
+        call check(all(z == after_three_calls(cmplx(real(a), 0, dp), cmplx(real(b), 0, dp), cmplx(real(c), 0, dp), &
+                                              (2.0_dp, 0), (3.0_dp, 0))), what)
+    end subroutine
+
+    subroutine test_complex_f64()
+        complex(dp), target :: x(lda, k, batch), y(ldb, n, batch), z(ldc, n, batch)
+        x = a
+        y = b
+        z = c
+        call ok(gemm_complex_f64(ctx, col, no, no, m, n, k, alpha, x, lda, y, ldb, beta, z, ldc))
+        call ok(gemm_complex_f64_strided_batched(ctx, col, no, no, m, n, k, alpha, x, lda, stride_a, &
+                                                 y, ldb, stride_b, beta, z, ldc, stride_c, batch))
+        call ok(gemm_complex_f64_batched(ctx, col, no, no, m, n, k, alpha, [c_loc(x(1, 1, 2)), c_loc(x)], lda, &
+                                         [c_loc(y), c_loc(y(1, 1, 2))], ldb, &
+                                         beta, [c_loc(z), c_loc(z(1, 1, 2))], ldc, batch))
+        call check(all(z == after_three_calls(a, b, c, alpha, beta)), "complex_f64")
+    end subroutine
+
+    subroutine test_complex_f32()
+        complex(sp), target :: x(lda, k, batch), y(ldb, n, batch), z(ldc, n, batch)
+        x = cmplx(a, kind=sp)
+        y = cmplx(b, kind=sp)
+        z = cmplx(c, kind=sp)
+        call ok(gemm_complex_f32(ctx, col, no, no, m, n, k, (2.0, -1.0), x, lda, y, ldb, (3.0, 2.0), z, ldc))
+        call ok(gemm_complex_f32_strided_batched(ctx, col, no, no, m, n, k, (2.0, -1.0), x, lda, stride_a, &
+                                                 y, ldb, stride_b, (3.0, 2.0), z, ldc, stride_c, batch))
+        call ok(gemm_complex_f32_batched(ctx, col, no, no, m, n, k, (2.0, -1.0), [c_loc(x(1, 1, 2)), c_loc(x)], lda, &
+                                         [c_loc(y), c_loc(y(1, 1, 2))], ldb, &
+                                         (3.0, 2.0), [c_loc(z), c_loc(z(1, 1, 2))], ldc, batch))
+        call check(all(z == after_three_calls(a, b, c, alpha, beta)), "complex_f32")
+    end subroutine
+
+    subroutine test_real_f64()
+        real(dp), target :: x(lda, k, batch), y(ldb, n, batch), z(ldc, n, batch)
+        x = real(a)
+        y = real(b)
+        z = real(c)
+        call ok(gemm_real_f64(ctx, col, no, no, m, n, k, 2.0_dp, x, lda, y, ldb, 3.0_dp, z, ldc))
+        call ok(gemm_real_f64_strided_batched(ctx, col, no, no, m, n, k, 2.0_dp, x, lda, stride_a, &
+                                              y, ldb, stride_b, 3.0_dp, z, ldc, stride_c, batch))
+        call ok(gemm_real_f64_batched(ctx, col, no, no, m, n, k, 2.0_dp, [c_loc(x(1, 1, 2)), c_loc(x)], lda, &
+                                      [c_loc(y), c_loc(y(1, 1, 2))], ldb, &
+                                      3.0_dp, [c_loc(z), c_loc(z(1, 1, 2))], ldc, batch))
+        call check_real(z, "real_f64")
+    end subroutine
+
+    subroutine test_real_f32()
+        real(sp), target :: x(lda, k, batch), y(ldb, n, batch), z(ldc, n, batch)
+        x = real(a, sp)
+        y = real(b, sp)
+        z = real(c, sp)
+        call ok(gemm_real_f32(ctx, col, no, no, m, n, k, 2.0, x, lda, y, ldb, 3.0, z, ldc))
+        call ok(gemm_real_f32_strided_batched(ctx, col, no, no, m, n, k, 2.0, x, lda, stride_a, &
+                                              y, ldb, stride_b, 3.0, z, ldc, stride_c, batch))
+        call ok(gemm_real_f32_batched(ctx, col, no, no, m, n, k, 2.0, [c_loc(x(1, 1, 2)), c_loc(x)], lda, &
+                                      [c_loc(y), c_loc(y(1, 1, 2))], ldb, &
+                                      3.0, [c_loc(z), c_loc(z(1, 1, 2))], ldc, batch))
+        call check_real(real(z, dp), "real_f32")
+    end subroutine
+
+    ! A small positive whole number in a 16-bit format.
+    elemental integer(c_int16_t) function bits_of(x, fraction_bits, bias)
+        complex(dp), intent(in) :: x
+        integer, intent(in) :: fraction_bits, bias
+        bits_of = int((exponent(x%re) - 2 + bias + 2*fraction(x%re))*2**fraction_bits, c_int16_t)
+    end function
+
+    subroutine test_f16()
+        type(gemm_half), target :: x(lda, k, batch), y(ldb, n, batch)
+        real(sp), target :: z(ldc, n, batch)
+        x%bits = bits_of(a, 10, 15)
+        y%bits = bits_of(b, 10, 15)
+        z = real(c, sp)
+        call ok(gemm_f16_f32(ctx, col, no, no, m, n, k, 2.0, x, lda, y, ldb, 3.0, z, ldc))
+        call ok(gemm_f16_f32_strided_batched(ctx, col, no, no, m, n, k, 2.0, x, lda, stride_a, &
+                                             y, ldb, stride_b, 3.0, z, ldc, stride_c, batch))
+        call ok(gemm_f16_f32_batched(ctx, col, no, no, m, n, k, 2.0, [c_loc(x(1, 1, 2)), c_loc(x)], lda, &
+                                     [c_loc(y), c_loc(y(1, 1, 2))], ldb, &
+                                     3.0, [c_loc(z), c_loc(z(1, 1, 2))], ldc, batch))
+        call check_real(real(z, dp), "f16_f32")
+    end subroutine
+
+    subroutine test_bf16()
+        type(gemm_bf16), target :: x(lda, k, batch), y(ldb, n, batch)
+        real(sp), target :: z(ldc, n, batch)
+        x%bits = bits_of(a, 7, 127)
+        y%bits = bits_of(b, 7, 127)
+        z = real(c, sp)
+        call ok(gemm_bf16_f32(ctx, col, no, no, m, n, k, 2.0, x, lda, y, ldb, 3.0, z, ldc))
+        call ok(gemm_bf16_f32_strided_batched(ctx, col, no, no, m, n, k, 2.0, x, lda, stride_a, &
+                                              y, ldb, stride_b, 3.0, z, ldc, stride_c, batch))
+        call ok(gemm_bf16_f32_batched(ctx, col, no, no, m, n, k, 2.0, [c_loc(x(1, 1, 2)), c_loc(x)], lda, &
+                                      [c_loc(y), c_loc(y(1, 1, 2))], ldb, &
+                                      3.0, [c_loc(z), c_loc(z(1, 1, 2))], ldc, batch))
+        call check_real(real(z, dp), "bf16_f32")
+    end subroutine
+
+    subroutine test_orders_and_ops()
+        complex(dp) :: x(m, k), y(k, n), z(m, n), rows(n, m)
+        x = a(:m, :, 1)
+        y = b(:k, :, 1)
+        z = 0
+        rows = 0
+        call ok(gemm_complex_f64(ctx, col, GEMM_CONJ_TRANS, GEMM_TRANS, m, n, k, alpha, transpose(x), k, &
+                                 transpose(y), n, beta, z, m))
+        call check(all(z == alpha*matmul(conjg(x), y)), "transposes")
+        call ok(gemm_complex_f64(ctx, GEMM_ROW_MAJOR, no, GEMM_CONJ, m, n, k, alpha, transpose(x), k, &
+                                 transpose(y), n, beta, rows, n))
+        call check(all(transpose(rows) == alpha*matmul(x, conjg(y))), "row-major")
+    end subroutine
+
+    subroutine test_blocks_and_sections()
+        complex(dp) :: by_element(ldc, n), by_section(ldc, n), expected(ldc, n)
+        by_element = c(:, :, 1)
+        by_section = by_element
+        expected = by_element
+        expected(3:m + 2, :) = alpha*matmul(a(2:, :, 2), b(4:, :, 1)) + beta*expected(3:m + 2, :)
+        call ok(gemm_complex_f64(ctx, col, no, no, m, n, k, alpha, a(2, 1, 2), lda, b(4, 1, 1), ldb, &
+                                 beta, by_element(3, 1), ldc))
+        call check(all(by_element == expected), "blocks named by their first element")
+        call ok(gemm_complex_f64(ctx, col, no, no, m, n, k, alpha, a(2:, :, 2), m, b(4:, :, 1), k, &
+                                 beta, by_section(3:m + 2, :), m))
+        call check(all(by_section == expected), "sections")
+    end subroutine
+
+    subroutine test_device_addresses()
+        complex(dp), target :: z(ldc, n)
+        complex(dp), pointer :: device_a(:, :, :), device_z(:, :)
+        type(c_ptr) :: address_a, address_z
+        z = c(:, :, 1)
+        call ok(gemm_malloc(ctx, address_a, c_sizeof(a)))
+        call ok(gemm_malloc(ctx, address_z, c_sizeof(z)))
+        call ok(gemm_copy(ctx, address_a, c_loc(a), c_sizeof(a)))
+        call ok(gemm_copy(ctx, address_z, c_loc(z), c_sizeof(z)))
+        call c_f_pointer(address_a, device_a, shape(a))
+        call c_f_pointer(address_z, device_z, shape(z))
+        call ok(gemm_complex_f64(ctx, col, no, no, m, n, k, alpha, device_a, lda, b, ldb, beta, device_z, ldc))
+        call ok(gemm_copy(ctx, c_loc(z), address_z, c_sizeof(z)))
+        call check(all(z == updated(a(:, :, 1), b(:, :, 1), c(:, :, 1), alpha, beta)), "device addresses")
+        call ok(gemm_free(ctx, address_a))
+        call ok(gemm_free(ctx, address_z))
+    end subroutine
+
+    ! A compiler that does not offload runs these regions on the host's arrays.
+    subroutine test_offload_regions()
+        complex(dp) :: x(lda, k), y(ldb, n), z(ldc, n), once(ldc, n)
+        x = a(:, :, 1)
+        y = b(:, :, 1)
+        z = c(:, :, 1)
+        once = updated(x, y, z, alpha, beta)
+        !$acc data copyin(x, y) copy(z)
+        !$acc host_data use_device(x, y, z)
+        call ok(gemm_complex_f64(ctx, col, no, no, m, n, k, alpha, x, lda, y, ldb, beta, z, ldc))
+        !$acc end host_data
+        call ok(gemm_synchronize(ctx))
+        !$acc end data
+        call check(all(z == once), "OpenACC")
+        !$omp target data map(to: x, y) map(tofrom: z) use_device_addr(x, y, z)
+        call ok(gemm_complex_f64(ctx, col, no, no, m, n, k, alpha, x, lda, y, ldb, beta, z, ldc))
+        call ok(gemm_synchronize(ctx))
+        !$omp end target data
+        call check(all(z == updated(x, y, once, alpha, beta)), "OpenMP")
+    end subroutine
+
+    subroutine test_settings()
+        type(gemm_context) :: own
+        complex(dp) :: z(ldc, n)
+        z = 0
+        call ok(gemm_create(own, 0))
+        call check(gemm_last_method(own) == "none", "the method of a new context")
+        call ok(gemm_set_stream(own, c_null_ptr))
+        call ok(gemm_set_workspace_limit(own, 2_c_size_t**33))
+        call ok(gemm_set_math(own, GEMM_MATH_INTEGER))
+        call ok(gemm_complex_f64(own, col, no, no, m, n, k, alpha, a, lda, b, ldb, beta, z, ldc))
+        call check(all(z(:m, :) == alpha*matmul(a(:m, :, 1), b(:k, :, 1))), "the integer mode")
+        call check(gemm_last_method(own) /= "none", "the method after a product")
+        call gemm_destroy(own)
+    end subroutine
+
+    subroutine test_errors()
+        type(gemm_context) :: none
+        complex(dp) :: z(ldc, n)
+        integer :: status
+        z = c(:, :, 1)
+        status = gemm_complex_f64(ctx, col, no, no, m, n, k, alpha, a, 3, b, ldb, beta, z, ldc)
+        call check(status == GEMM_INVALID_ARGUMENT .and. all(z == c(:, :, 1)), "a bad lda")
+        call check(gemm_last_error()//"." == "lda = 3, must be at least 5 (rows of A).", "the text of an error")
+        call check(gemm_status_text(status) == "invalid argument", "the text of a status")
+        call check(gemm_create(none, 9999) == GEMM_INVALID_ARGUMENT, "a bad device")
+        call check(index(gemm_last_error(), "device = 9999") == 1, "the next error's text")
+        call check(gemm_set_math(ctx, GEMM_MATH_TF32 + 1) == GEMM_INVALID_ARGUMENT, "a bad mode")
+    end subroutine
+end program
