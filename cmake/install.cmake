@@ -1,18 +1,32 @@
 include(GNUInstallDirs)
 include(CMakePackageConfigHelpers)
 
-install(TARGETS crossgemm EXPORT crossgemm INCLUDES DESTINATION ${CMAKE_INSTALL_INCLUDEDIR})
+# Installed files name each other by relative paths, so `cmake --install --prefix` and moving the tree both work.
+set(package_directory ${CMAKE_INSTALL_LIBDIR}/cmake/crossgemm)
+file(RELATIVE_PATH includes_from_pkgconfig ${CMAKE_INSTALL_FULL_LIBDIR}/pkgconfig ${CMAKE_INSTALL_FULL_INCLUDEDIR})
+file(RELATIVE_PATH data_from_pkgconfig ${CMAKE_INSTALL_FULL_LIBDIR}/pkgconfig ${CMAKE_INSTALL_FULL_DATADIR})
+file(RELATIVE_PATH data_from_package ${CMAKE_INSTALL_FULL_LIBDIR}/cmake/crossgemm ${CMAKE_INSTALL_FULL_DATADIR})
+
+function(install_library target name)
+  install(TARGETS ${target} EXPORT crossgemm INCLUDES DESTINATION ${CMAKE_INSTALL_INCLUDEDIR})
+  list(JOIN ARGN " " libraries)
+  configure_file(cmake/crossgemm.pc.in ${name}.pc @ONLY)
+  install(FILES ${PROJECT_BINARY_DIR}/${name}.pc DESTINATION ${CMAKE_INSTALL_LIBDIR}/pkgconfig)
+endfunction()
+
+install_library(crossgemm crossgemm [[-L${libdir} -Wl,-rpath,${libdir} -lcrossgemm]])
+if(CROSSGEMM_STATIC)
+  install_library(crossgemm_static crossgemm-static [[-L${libdir} -l:libcrossgemm.a]] ${static_dependencies})
+endif()
 foreach(directory ${public_includes})
   install(DIRECTORY ${directory}/ TYPE INCLUDE)
 endforeach()
-install(FILES LICENSE TYPE DOC)
+install(FILES bindings/fortran/crossgemm.f90 bindings/fortran/fortran.cmake DESTINATION ${CMAKE_INSTALL_DATADIR}/crossgemm)
+install(FILES LICENSE README.md TYPE DOC)
+install(DIRECTORY docs TYPE DOC)
 
-set(package_directory ${CMAKE_INSTALL_LIBDIR}/cmake/crossgemm)
-install(EXPORT crossgemm NAMESPACE crossgemm:: FILE crossgemm-config.cmake DESTINATION ${package_directory})
+install(EXPORT crossgemm NAMESPACE crossgemm:: FILE crossgemm-targets.cmake DESTINATION ${package_directory})
+configure_file(cmake/crossgemm-config.cmake.in crossgemm-config.cmake @ONLY)
 write_basic_package_version_file(crossgemm-config-version.cmake COMPATIBILITY AnyNewerVersion)
-install(FILES ${PROJECT_BINARY_DIR}/crossgemm-config-version.cmake DESTINATION ${package_directory})
-
-# Relative to the file itself, so that `cmake --install --prefix` and moving the tree both work.
-file(RELATIVE_PATH includes_from_pkgconfig ${CMAKE_INSTALL_FULL_LIBDIR}/pkgconfig ${CMAKE_INSTALL_FULL_INCLUDEDIR})
-configure_file(cmake/crossgemm.pc.in crossgemm.pc @ONLY)
-install(FILES ${PROJECT_BINARY_DIR}/crossgemm.pc DESTINATION ${CMAKE_INSTALL_LIBDIR}/pkgconfig)
+install(FILES ${PROJECT_BINARY_DIR}/crossgemm-config.cmake ${PROJECT_BINARY_DIR}/crossgemm-config-version.cmake
+        DESTINATION ${package_directory})

@@ -1,6 +1,8 @@
 # An outside project that takes crossgemm in the way that HOW names.
 cmake_minimum_required(VERSION 3.21)
-project(user C)
+set(LANGUAGE C CACHE STRING "The language of PROGRAM")
+set(LIBRARY crossgemm CACHE STRING "crossgemm, static or fortran")
+project(user ${LANGUAGE})
 
 if(HOW STREQUAL "find_package")
   find_package(crossgemm 0.1 REQUIRED)
@@ -13,4 +15,4 @@ else()
 endif()
 
 add_executable(user ${PROGRAM})
-target_link_libraries(user PRIVATE crossgemm::crossgemm)
+target_link_libraries(user PRIVATE crossgemm::${LIBRARY})

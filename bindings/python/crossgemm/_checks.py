@@ -1,0 +1,104 @@
+"""The rules for matmul's arguments. Each check raises before anything is written."""
+
+from collections.abc import Sequence
+from itertools import zip_longest
+from typing import Any
+
+from . import _native
+from ._frameworks import HOST, Framework, Place, framework_of
+
+# In the order of gemm_math.
+_MATH_MODES = ("default", "native", "integer", "fast", "tf32")
+
+_RESULT_DTYPES = {
+    "complex128": "complex128",
+    "complex64": "complex64",
+    "float64": "float64",
+    "float32": "float32",
+    "float16": "float32",
+    "bfloat16": "float32",
+}
+
+
+def math_mode(math: object) -> int:
+    if not isinstance(math, str):
+        raise TypeError(f"math = {math!r}, must be a string: one of {', '.join(_MATH_MODES)}")
+    name = math.strip().lower()
+    if name not in _MATH_MODES:
+        raise ValueError(f"math = {math!r}, must be one of {', '.join(_MATH_MODES)}")
+    return _MATH_MODES.index(name)
+
+
+def reachable_place(framework: Framework, a: Any) -> Place:
+    place = framework.place(a)
+    if place != HOST and place.backend != _native.backend():
+        raise ValueError(
+            f"a is on the device {place}, but crossgemm was built for the {_native.backend()} backend; "
+            f"install it with BACKEND={place.backend}"
+        )
+    return place
+
+
+def companion(framework: Framework, place: Place, name: str, array: object) -> Any:
+    """b or out, which has a's framework and device."""
+    own = framework_of(name, array)
+    if type(own) is not type(framework):
+        raise TypeError(
+            f"a is a {type(framework).__name__} array and {name} a {type(own).__name__} array; "
+            "they must be of one kind"
+        )
+    plain = framework.plain(name, array)
+    if framework.place(plain) != place:
+        raise ValueError(
+            f"a is on the device {place} and {name} on {framework.place(plain)}; they must be on one"
+        )
+    return plain
+
+
+def result_dtype(a: str, b: str) -> str:
+    for name, dtype in ("a", a), ("b", b):
+        if dtype not in _RESULT_DTYPES:
+            raise TypeError(f"{name} has dtype {dtype}, must be one of {', '.join(_RESULT_DTYPES)}")
+    if a != b:
+        raise TypeError(f"a has dtype {a} and b has dtype {b}; they must be the same")
+    return _RESULT_DTYPES[a]
+
+
+def result_shape(a: tuple[int, ...], b: tuple[int, ...]) -> tuple[int, ...]:
+    if not a or not b:
+        raise ValueError(f"a has shape {a} and b has shape {b}; each needs at least one dimension")
+    rows_of_b = b[-2] if len(b) > 1 else b[0]
+    if a[-1] != rows_of_b:
+        raise ValueError(
+            f"a has shape {a} and b has shape {b}; the inner dimensions {a[-1]} and {rows_of_b} differ"
+        )
+    batch: list[int] = []
+    for x, y in zip_longest(a[-3::-1], b[-3::-1], fillvalue=1):
+        if x != y and x != 1 and y != 1:
+            raise ValueError(
+                f"a has shape {a} and b has shape {b}; batch dimensions {x} and {y} do not broadcast"
+            )
+        batch.insert(0, y if x == 1 else x)
+    return (*batch, *a[-2:-1], *(b[-1:] if len(b) > 1 else ()))
+
+
+def check_out(framework: Framework, out: Any, shape: tuple[int, ...], dtype: str) -> None:
+    if framework.dtype_name(out) != dtype:
+        raise TypeError(f"out has dtype {framework.dtype_name(out)}, must be {dtype}")
+    if tuple(out.shape) != shape:
+        raise ValueError(f"out has shape {tuple(out.shape)}, must be {shape}")
+    if not framework.is_writable(out):
+        raise ValueError("out is read-only")
+    if 0 not in shape and not _axes_nest(shape, framework.byte_strides(out), out.itemsize):
+        raise ValueError(
+            "out has strides that may make its elements overlap, as those of a broadcast view do"
+        )
+
+
+def _axes_nest(shape: Sequence[int], strides: Sequence[int], span: int) -> bool:
+    """Whether each axis steps over all the shorter ones, as in any slice or transpose of a packed array."""
+    for stride, extent in sorted(zip(map(abs, strides), shape, strict=True)):
+        if extent > 1 and stride < span:
+            return False
+        span += stride * (extent - 1)
+    return True

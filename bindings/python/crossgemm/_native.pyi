@@ -1,0 +1,19 @@
+from collections.abc import Callable
+
+class Stack:
+    """A DLPack array or capsule that has two axes or more, an element, and no negative stride."""
+
+    def __init__(self, array: object, conjugated: bool) -> None: ...
+    @property
+    def addressable(self) -> bool: ...
+    @property
+    def conjugated(self) -> bool: ...
+    def may_overlap(self, other: Stack, /) -> bool: ...
+
+def multiply(
+    a: Stack, b: Stack, c: Stack, math: int, device: int, stream: int, workspace: Callable[[int], object], /
+) -> None:
+    """c = a b. `workspace` gives that many bytes through DLPack, or None to leave it to the library."""
+
+def backend() -> str: ...
+def version() -> str: ...

@@ -1,0 +1,31 @@
+// C = A B for stacks of matrices, as calls of the library's strided batches.
+#ifndef CROSSGEMM_PYTHON_PRODUCT_H
+#define CROSSGEMM_PYTHON_PRODUCT_H
+
+#include "stack.h"
+
+#include <vector>
+
+class stack_product {
+  public:
+    // The stacks are addressable and outlive this; their shapes and types agree.
+    stack_product(const matrix_stack &a, const matrix_stack &b, const matrix_stack &c);
+
+    gemm_status workspace_size(gemm_context *ctx, size_t *bytes) const;
+    gemm_status run(gemm_context *ctx) const;
+
+  private:
+    struct batch_axis {
+        int64_t extent, a, b, c; // and the three strides
+    };
+
+    gemm_op op(const matrix_stack &operand) const;
+    gemm_status run_batch(gemm_context *ctx, const char *a, const char *b, char *c) const;
+
+    const matrix_stack &a_, &b_, &c_;
+    int64_t m_;
+    batch_axis batch_ = {1, 0, 0, 0}; // the axis that each call covers
+    std::vector<batch_axis> loops_;   // the others
+};
+
+#endif

@@ -1,0 +1,52 @@
+"""Test data, and its way to and from each framework."""
+
+from typing import Any
+
+import numpy as np
+
+_random = np.random.default_rng(1)
+
+
+def integers(*shape: int, dtype: Any = "complex128") -> Any:
+    """Small whole numbers, whose products are exact in every type and mode, so results compare as equal."""
+    real, imaginary = _random.integers(-8, 9, (2, *shape))
+    return np.asarray(real + 1j * imaginary if np.dtype(dtype).kind == "c" else real).astype(dtype)
+
+
+class Kind:
+    """NumPy, and the base of the others."""
+
+    module: Any = np
+
+    def put(self, array: Any) -> Any:
+        return array.copy()
+
+    def get(self, array: Any) -> Any:
+        assert type(array) is np.ndarray
+        return array
+
+    def assert_equal(self, actual: Any, expected: Any) -> None:
+        np.testing.assert_array_equal(self.get(actual), expected, strict=True)
+
+
+class TorchKind(Kind):
+    def __init__(self, torch: Any, device: str) -> None:
+        self.module, self.device = torch, device
+
+    def put(self, array: Any) -> Any:
+        return self.module.from_numpy(array.copy()).to(self.device)
+
+    def get(self, array: Any) -> Any:
+        assert array.device.type == self.device
+        return array.numpy(force=True)
+
+
+class CuPyKind(Kind):
+    def __init__(self, cupy: Any) -> None:
+        self.module = cupy
+
+    def put(self, array: Any) -> Any:
+        return self.module.asarray(array.copy())
+
+    def get(self, array: Any) -> Any:
+        return array.get()
