@@ -18,7 +18,6 @@ import re
 import shlex
 import subprocess
 import sys
-import textwrap
 from collections.abc import Callable, Iterator
 from concurrent.futures import ThreadPoolExecutor
 from dataclasses import dataclass
@@ -26,7 +25,8 @@ from pathlib import Path
 
 ROOT = Path(__file__).resolve().parent.parent
 BLOCK = re.compile(
-    r"^(?P<notes>(?: *<!--[^\n]*-->\n)*) *```(?P<language>[^\n]*)\n(?P<code>.*?)^ *```$", re.M | re.S
+    r"^(?P<notes>(?: *<!--[^\n]*-->\n)*)(?P<indent> *)```(?P<language>[^\n]*)\n(?P<code>.*?)^ *```$",
+    re.M | re.S,
 )
 PROGRAMS = {"c": ("main.c", r"\bint main\("), "fortran": ("main.f90", r"(?im)^program ")}
 WARNINGS = "-Wall -Wextra -Werror"
@@ -128,18 +128,22 @@ CHECKS: dict[str, Callable[[Sample], str]] = {
 }
 
 
+def contents(block: re.Match[str]) -> str:
+    return re.sub(f"(?m)^{block['indent']}", "", block["code"])
+
+
 def samples_of(page: Path, programs: dict[str, str], work: Path) -> Iterator[Sample]:
     text = page.read_text()
     blocks = list(BLOCK.finditer(text))
     for block, following in zip(blocks, [*blocks[1:], None], strict=False):
-        language, code = block["language"].strip().lower(), textwrap.dedent(block["code"])
+        language, code = block["language"].strip().lower(), contents(block)
         if language in ("text", "csv"):
             continue
         if is_program(language, code):
             programs = programs | {PROGRAMS[language][0]: code}
         output = None
         if following and following["language"] == "text" and text[block.end() : following.start()].isspace():
-            output = textwrap.dedent(following["code"])
+            output = contents(following)
         line = text.count("\n", 0, block.start("code"))
         notes = dict(re.findall(r"<!-- *(\w+):? *(.*?) *-->", block["notes"]))
         yield Sample(f"{page}:{line}", language, code, notes, programs, output, work / f"{page.stem}-{line}")
