@@ -1,6 +1,7 @@
-"""Times crossgemm.matmul and torch.matmul on square complex128 tensors of normal data."""
+"""Times crossgemm.matmul, torch.matmul and the C call on square complex128 tensors of normal data."""
 
 import argparse
+import ctypes
 import time
 from collections.abc import Callable
 from typing import Any
@@ -8,6 +9,9 @@ from typing import Any
 import torch
 
 import crossgemm
+
+ROUNDS = 2
+ROW_MAJOR, NO_TRANS = 101, 111
 
 
 def mean_seconds(product: Callable[[], object], wait: Callable[[], object], duration: float) -> float:
@@ -20,10 +24,29 @@ def mean_seconds(product: Callable[[], object], wait: Callable[[], object], dura
     return (time.perf_counter() - start) / calls
 
 
+def c_call(path: str, a: Any, b: Any) -> Callable[[], Any]:
+    library = ctypes.CDLL(path)
+    library.gemm_last_error.restype = ctypes.c_char_p
+    c = torch.empty_like(a)
+    n = ctypes.c_int64(len(a))
+    one, zero = (ctypes.c_double * 2)(1, 0), (ctypes.c_double * 2)(0, 0)
+    x, y, z = (ctypes.c_void_p(tensor.data_ptr()) for tensor in (a, b, c))
+
+    def product() -> Any:
+        if library.gemm_complex_f64(
+            None, ROW_MAJOR, NO_TRANS, NO_TRANS, n, n, n, one, x, n, y, n, zero, z, n
+        ):
+            raise RuntimeError(library.gemm_last_error().decode())
+        return c
+
+    return product
+
+
 def main() -> None:
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("-n", type=int, default=8192)
     parser.add_argument("--device", default="cuda", choices=["cuda", "cpu"])
+    parser.add_argument("--library", help="the path of libcrossgemm.so, to time the C call too")
     arguments = parser.parse_args()
     n, on_gpu = arguments.n, arguments.device == "cuda"
     wait = torch.cuda.synchronize if on_gpu else lambda: None
@@ -31,23 +54,29 @@ def main() -> None:
     torch.manual_seed(1)
     a, b = torch.randn(2, n, n, dtype=torch.complex128, device=arguments.device)
     print(f"{torch.cuda.get_device_name() if on_gpu else 'CPU'}, PyTorch {torch.__version__}, n = {n}")
-    products: dict[str, Callable[[], Any]] = {
-        "crossgemm.matmul": lambda: crossgemm.matmul(a, b),
-        "torch.matmul": lambda: torch.matmul(a, b),
-    }
-    seconds, results = [], []
-    for name, product in products.items():
-        # The first call loads code and allocates; the warm-up lets the clock settle under this side's load.
-        results.append(product())
-        wait()
-        mean_seconds(product, wait, 0.4)
-        seconds.append(mean_seconds(product, wait, 0.6))
-        print(f"{name:17} {1e3 * seconds[-1]:9.3f} ms {8e-12 * n**3 / seconds[-1]:8.3f} TFLOP/s")
-    ours, theirs = (torch.view_as_real(result) for result in results)
-    difference = float((ours - theirs).abs().max() / theirs.abs().max())
-    print(
-        f"speed-up {seconds[1] / seconds[0]:.3f}; the results differ by {difference:.1e} of the largest part"
-    )
+    products: dict[str, Callable[[], Any]] = {"crossgemm.matmul": lambda: crossgemm.matmul(a, b)}
+    if arguments.library:
+        products["gemm_complex_f64"] = c_call(arguments.library, a, b)
+    products["torch.matmul"] = lambda: torch.matmul(a, b)
+
+    # The first call loads code and allocates.
+    results = {name: torch.view_as_real(product()) for name, product in products.items()}
+    totals = dict.fromkeys(products, 0.0)
+    for _ in range(ROUNDS):
+        for name, product in products.items():
+            # Lets the clock settle under this side's load.
+            mean_seconds(product, wait, 0.3)
+            seconds = mean_seconds(product, wait, 0.5)
+            totals[name] += seconds
+            print(f"{name:17} {1e3 * seconds:9.3f} ms {8e-12 * n**3 / seconds:8.3f} TFLOP/s")
+
+    ours, *others = products
+    for name in others:
+        difference = float((results[ours] - results[name]).abs().max() / results[name].abs().max())
+        print(
+            f"{ours} has {totals[name] / totals[ours]:.3f} times the speed of {name}; "
+            f"the results differ by {difference:.1e} of the largest part"
+        )
 
 
 if __name__ == "__main__":
