@@ -51,6 +51,8 @@ endif()
 
 if(CROSSGEMM_PYTHON)
   add_subdirectory(bindings/python)
+else()
+  add_subdirectory(bindings/blas)
 endif()
 
 if(CROSSGEMM_BUILD_PROGRAMS)

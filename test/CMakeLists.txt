@@ -14,6 +14,7 @@ else()
 endif()
 
 include(scalars/scalars.cmake)
+add_subdirectory(blas)
 
 # Tests register themselves, so CTest asks the program for their names and labels.
 file(GENERATE OUTPUT ${CMAKE_CURRENT_BINARY_DIR}/tests.cmake CONTENT

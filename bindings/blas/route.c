@@ -1,0 +1,73 @@
+/* Where a call runs: on the device, in the next BLAS, or, for want of both, in the cpu backend's loop. */
+#include "arguments.h"
+#include "backend.h"
+#include "next.h"
+#include "offload.h"
+#include "settings.h"
+#include "sizes.h"
+#include "tally.h"
+#include "types.h"
+
+#include <stdatomic.h>
+#include <stdio.h>
+
+/* The device overtakes the built-in loop much sooner than it does a tuned BLAS. */
+enum { MIN_SIZE_WITHOUT_A_BLAS = 32 };
+
+/* Netlib's CBLAS calls the Fortran names, which lead back here. */
+static _Thread_local bool inside_next_blas;
+
+/* The least dimension decides how much arithmetic each byte that travels is good for. */
+static bool repays_the_transfer(const product_call *x, int64_t min_size) {
+    const double size = (double)min_size;
+    const int64_t least = min64(x->m, min64(x->n, x->k));
+    return min_size == 0 ||
+           (multiply_adds(x) >= size * size * size &&
+            least >= min_size / (type_parts(x->type) == 2 ? 8 : 4) && call_reads_operands(x));
+}
+
+static void run_built_in_loop(const blas_call *call, bool is_large) {
+    static atomic_bool warned;
+    if (is_large && !atomic_exchange(&warned, true)) {
+        fprintf(stderr, "crossgemm: %s has neither a GPU nor another BLAS to use, and runs in a slow loop\n",
+                symbol_name(call->interface, call->routine));
+    }
+    if (call_changes_c(&call->product)) {
+        const gemm_problem problem = normalise(&call->product);
+        backend_multiply(&problem, NULL, NULL, NULL, NULL);
+    }
+}
+
+static blas_place run_somewhere(const blas_call *call, next_routine next, int64_t min_size) {
+    const bool is_large = repays_the_transfer(
+        &call->product, next.function != NULL ? min_size : min64(min_size, MIN_SIZE_WITHOUT_A_BLAS));
+    if (is_large && offload(call)) {
+        return ON_THE_DEVICE;
+    }
+    if (next.function == NULL) {
+        run_built_in_loop(call, is_large);
+        return IN_THE_BUILT_IN_LOOP;
+    }
+    inside_next_blas = true;
+    call_next(next, &call->product);
+    inside_next_blas = false;
+    return IN_THE_NEXT_BLAS;
+}
+
+void route_call(const blas_call *call) {
+    const next_routine next = find_next(call);
+    const int position = bad_argument(call, REFERENCE_RULES);
+    /* A program that relies on its BLAS's extensions goes on working. */
+    const bool is_extension = position != 0 && bad_argument(call, LENIENT_RULES) == 0;
+    if (next.function != NULL && (is_extension || (position == 0 && inside_next_blas))) {
+        call_next(next, &call->product);
+    } else if (position != 0) {
+        report_bad_argument(call, position);
+    } else {
+        const blas_settings *settings = environment_settings();
+        const blas_place place = run_somewhere(call, next, settings->min_size);
+        if (settings->report) {
+            tally_call(call, place);
+        }
+    }
+}

@@ -1,0 +1,160 @@
+#include "scenario.h"
+
+#include "types.h"
+
+#include <ctype.h>
+#include <dlfcn.h>
+#include <pthread.h>
+#include <stdio.h>
+#include <stdlib.h>
+#include <sys/wait.h>
+#include <unistd.h>
+
+static void (*current)(void);
+
+/* In a thread of its own, a failed check ends the process instead of returning to the harness. */
+static void *play(void *unused) {
+    current();
+    return NULL;
+}
+
+static _Noreturn void be_the_child(const char *const *variables) {
+    static const char *const inherited[] = {"CROSSGEMM_MIN_SIZE",      "CROSSGEMM_MATH",
+                                            "CROSSGEMM_WORKSPACE_MIB", "CROSSGEMM_REPORT",
+                                            "CROSSGEMM_LOG",           "OMPI_COMM_WORLD_LOCAL_RANK",
+                                            "MPI_LOCALRANKID",         "SLURM_LOCALID"};
+    for (int i = 0; i < COUNT(inherited); ++i) {
+        unsetenv(inherited[i]);
+    }
+    for (; variables != NULL && *variables != NULL; variables += 2) {
+        setenv(variables[0], variables[1], 1);
+    }
+    pthread_t thread;
+    exit(pthread_create(&thread, NULL, play, NULL) != 0 || pthread_join(thread, NULL) != 0);
+}
+
+const char *run_scenario(void (*scenario)(void), const char *const *variables, int expected_status) {
+    static char said[8192];
+    FILE *errors = tmpfile();
+    CHECK(errors != NULL);
+    current = scenario;
+    fflush(stdout);
+    const pid_t child = fork();
+    if (child == 0) {
+        dup2(fileno(errors), STDERR_FILENO);
+        be_the_child(variables);
+    }
+    int status;
+    CHECK(child > 0 && waitpid(child, &status, 0) == child);
+    rewind(errors);
+    said[fread(said, 1, sizeof said - 1, errors)] = '\0';
+    fclose(errors);
+    CHECK_THAT(WIFEXITED(status) && WEXITSTATUS(status) == expected_status, "wait status %#x after:\n%s",
+               (unsigned)status, said);
+    return said;
+}
+
+static void look_for_a_device(void) {
+    int count;
+    fputs(gemm_device_count(&count) == GEMM_SUCCESS ? "" : gemm_last_error(), stderr);
+}
+
+void require_device(void) {
+    static bool found;
+    const char *reason = found ? "" : run_scenario(look_for_a_device, NULL, 0);
+    found = *reason == '\0';
+    if (!found) {
+        skip_test(reason);
+    }
+}
+
+int occurrences(const char *text, const char *part) {
+    int count = 0;
+    for (; (text = strstr(text, part)) != NULL; ++text) {
+        ++count;
+    }
+    return count;
+}
+
+stand_in_state *load_next_blas(int scope) {
+    void *library = dlopen(STAND_IN_PATH, RTLD_NOW | scope);
+    CHECK_THAT(library != NULL, "%s", dlerror());
+    return dlsym(library, "stand_in");
+}
+
+#define CALL_CBLAS(name, alpha, beta)                                                                        \
+    name((int)x->order, (int)x->op_a, (int)x->op_b, m, n, k, alpha, x->a.data, lda, x->b.data, ldb, beta, c, \
+         ldc)
+
+void call_blas(const blas_call *call, const char *letters) {
+    static fortran_gemm *const fortran[ROUTINES] = {sgemm_, dgemm_, cgemm_, zgemm_, zgemm3m_};
+    static cblas_complex_gemm *const cblas[ROUTINES] = {[CGEMM] = cblas_cgemm, cblas_zgemm, cblas_zgemm3m};
+    const product_call *x = &call->product;
+    const blas_int m = (blas_int)x->m;
+    const blas_int n = (blas_int)x->n;
+    const blas_int k = (blas_int)x->k;
+    const blas_int lda = (blas_int)x->a.ld;
+    const blas_int ldb = (blas_int)x->b.ld;
+    const blas_int ldc = (blas_int)x->c.ld;
+    void *c = (void *)x->c.data;
+    if (call->interface == FORTRAN) {
+        fortran[call->routine](&letters[0], &letters[1], &m, &n, &k, x->alpha, x->a.data, &lda, x->b.data,
+                               &ldb, x->beta, c, &ldc, 1, 1);
+    } else if (call->routine == SGEMM) {
+        CALL_CBLAS(cblas_sgemm, *(const float *)x->alpha, *(const float *)x->beta);
+    } else if (call->routine == DGEMM) {
+        CALL_CBLAS(cblas_dgemm, *(const double *)x->alpha, *(const double *)x->beta);
+    } else {
+        CALL_CBLAS(cblas[call->routine], x->alpha, x->beta);
+    }
+}
+
+static gemm_op op_of(char letter) {
+    static const char letters[] = "NTCR";
+    return (gemm_op)(GEMM_NO_TRANS + (strchr(letters, toupper(letter)) - letters));
+}
+
+static void *whole_numbers(gemm_type type, int64_t count, int64_t step) {
+    void *array = test_allocate(count * scalar_size(type));
+    for (int64_t i = 0; i < count; ++i) {
+        store_scalar(type, array, i, (double)(i * i * step % 17 - 8));
+    }
+    return array;
+}
+
+void check_blas_product(blas_interface interface, blas_routine routine, gemm_order order, const char *letters,
+                        blas_int m, blas_int n, blas_int k, double beta) {
+    static const gemm_type types[ROUTINES] = {GEMM_TYPE_F32, GEMM_TYPE_F64, GEMM_TYPE_COMPLEX_F32,
+                                              GEMM_TYPE_COMPLEX_F64, GEMM_TYPE_COMPLEX_F64};
+    const gemm_type type = types[routine];
+    const int64_t parts = type_parts(type);
+    const int64_t side = m + n + k;
+    const int64_t ldc = side + 2;
+    const int64_t count = ldc * side * parts;
+    void *a = whole_numbers(type, count, 3);
+    void *b = whole_numbers(type, count, 5);
+    void *c = whole_numbers(type, count, 7);
+    void *old = whole_numbers(type, count, 7);
+    void *alpha = whole_numbers(type, 2, 1);
+    void *beta_parts = test_allocate(16);
+    store_scalar(type, beta_parts, 0, beta);
+    const product_call x = {type,  order,        op_of(letters[0]), op_of(letters[1]), m,           n, k,
+                            alpha, {a, side, 0}, {b, side + 1, 0},  beta_parts,        {c, ldc, 0}, 1, false};
+    long double *expected = test_allocate(count * (int64_t)sizeof *expected);
+    CHECK_OK(gemm_reference(type, order, x.op_a, x.op_b, m, n, k, alpha, a, x.a.ld, b, x.b.ld, beta_parts, c,
+                            ldc, expected, NULL));
+    call_blas(&(blas_call){interface, routine, x}, letters);
+    const int64_t length = (order == GEMM_COL_MAJOR ? m : n) * parts;
+    const int64_t lines = order == GEMM_COL_MAJOR ? n : m;
+    for (int64_t i = 0; i < count; ++i) {
+        const int64_t line = i / (ldc * parts);
+        const int64_t at = i % (ldc * parts);
+        CHECK_THAT(load_scalar(type, c, i) == (line < lines && at < length ? expected[line * length + at]
+                                                                           : load_scalar(type, old, i)),
+                   "%s %s is wrong at %d", symbol_name(interface, routine), letters, (int)i);
+    }
+    void *const arrays[] = {a, b, c, old, alpha, beta_parts, expected};
+    for (int i = 0; i < COUNT(arrays); ++i) {
+        free(arrays[i]);
+    }
+}

@@ -1,0 +1,59 @@
+#include "stand_in.h"
+
+#include "blas.h"
+#include "types.h"
+
+#include <stdlib.h>
+
+GEMM_API stand_in_state stand_in;
+
+static const char letters[] = "NTCR";
+
+static gemm_op op_of(const char *letter) {
+    return (gemm_op)(GEMM_NO_TRANS + (strchr(letters, *letter) - letters));
+}
+
+static void multiply(gemm_type type, const char *transa, const char *transb, int64_t m, int64_t n, int64_t k,
+                     const void *alpha, const void *a, int64_t lda, const void *b, int64_t ldb,
+                     const void *beta, void *c, int64_t ldc) {
+    ++stand_in.calls;
+    if (stand_in.idle || m == 0 || n == 0) {
+        return;
+    }
+    const int64_t column = m * type_parts(type);
+    long double *result = calloc((size_t)(column * n), sizeof *result);
+    if (gemm_reference(type, GEMM_COL_MAJOR, op_of(transa), op_of(transb), m, n, k, alpha, a, lda, b, ldb,
+                       beta, c, ldc, result, NULL) != GEMM_SUCCESS) {
+        abort();
+    }
+    for (int64_t i = 0; i < column * n; ++i) {
+        store_scalar(type, c, i / column * ldc * type_parts(type) + i % column, (double)result[i]);
+    }
+    free(result);
+}
+
+#define DEFINE_GEMM(name, type)                                                                              \
+    void name(const char *transa, const char *transb, const blas_int *m, const blas_int *n,                  \
+              const blas_int *k, const void *alpha, const void *a, const blas_int *lda, const void *b,       \
+              const blas_int *ldb, const void *beta, void *c, const blas_int *ldc, size_t transa_length,     \
+              size_t transb_length) {                                                                        \
+        multiply(type, transa, transb, *m, *n, *k, alpha, a, *lda, b, *ldb, beta, c, *ldc);                  \
+    }
+
+DEFINE_GEMM(sgemm_, GEMM_TYPE_F32)
+DEFINE_GEMM(dgemm_, GEMM_TYPE_F64)
+DEFINE_GEMM(cgemm_, GEMM_TYPE_COMPLEX_F32)
+DEFINE_GEMM(zgemm_, GEMM_TYPE_COMPLEX_F64)
+
+void cblas_dgemm(int order, int transa, int transb, blas_int m, blas_int n, blas_int k, double alpha,
+                 const void *a, blas_int lda, const void *b, blas_int ldb, double beta, void *c,
+                 blas_int ldc) {
+    ++stand_in.cblas_calls;
+    const char *op_a = &letters[transa - GEMM_NO_TRANS];
+    const char *op_b = &letters[transb - GEMM_NO_TRANS];
+    if (order == GEMM_COL_MAJOR) {
+        dgemm_(op_a, op_b, &m, &n, &k, &alpha, a, &lda, b, &ldb, &beta, c, &ldc, 1, 1);
+    } else {
+        dgemm_(op_b, op_a, &n, &m, &k, &alpha, b, &ldb, a, &lda, &beta, c, &ldc, 1, 1);
+    }
+}

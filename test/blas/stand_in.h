@@ -1,0 +1,15 @@
+/* A library that plays the next BLAS. It has the four plain Fortran routines, and a cblas_dgemm
+ * that calls dgemm_ by name, as Netlib's does. */
+#ifndef CROSSGEMM_TEST_STAND_IN_H
+#define CROSSGEMM_TEST_STAND_IN_H
+
+#include <stdatomic.h>
+#include <stdbool.h>
+
+/* Exported as `stand_in`. */
+typedef struct {
+    atomic_int calls, cblas_calls;
+    bool idle; /* counts, and computes nothing */
+} stand_in_state;
+
+#endif

@@ -1,0 +1,259 @@
+/* Where calls run, and what happens when the device is missing or fails. */
+#define _GNU_SOURCE // NOLINT: for feenableexcept
+#include "scenario.h"
+
+#include <dlfcn.h>
+#include <fenv.h>
+#include <math.h>
+#include <pthread.h>
+#include <stdio.h>
+#include <stdlib.h>
+#include <sys/wait.h>
+#include <time.h>
+#include <unistd.h>
+
+#define EVERYTHING "CROSSGEMM_MIN_SIZE", "0"
+#define REPORT "CROSSGEMM_REPORT", "1"
+
+static void check_dgemm(double beta) {
+    check_blas_product(FORTRAN, DGEMM, GEMM_COL_MAJOR, "NT", 6, 5, 4, beta);
+}
+
+/* Four calls of each Fortran name, and eight of each CBLAS name. */
+static void call_every_name(void) {
+    static const char *const letters[] = {"NN", "tC", "cn", "nT"};
+    for (blas_routine routine = SGEMM; routine < ROUTINES; ++routine) {
+        for (int i = 0; i < COUNT(letters); ++i) {
+            check_blas_product(FORTRAN, routine, GEMM_COL_MAJOR, letters[i], 7, 5, 3, i);
+            check_blas_product(CBLAS, routine, GEMM_COL_MAJOR, letters[i], 4, 9, 6, i);
+            check_blas_product(CBLAS, routine, GEMM_ROW_MAJOR, letters[i], 8, 2, 5, i);
+        }
+    }
+}
+
+static void check_every_name_ran(const char *report, const char *place) {
+    for (blas_interface interface = FORTRAN; interface < INTERFACES; ++interface) {
+        for (blas_routine routine = SGEMM; routine < ROUTINES; ++routine) {
+            char line[128];
+            snprintf(line, sizeof line, "crossgemm: %s: %d %s (", symbol_name(interface, routine),
+                     interface == CBLAS ? 8 : 4, place);
+            CHECK_SAYS(report, line);
+        }
+    }
+    CHECK_THAT(occurrences(report, "GFLOP") == INTERFACES * ROUTINES, "%s", report);
+}
+
+static void bypass_the_next_blas(void) {
+    const stand_in_state *next = load_next_blas(RTLD_GLOBAL);
+    call_every_name();
+    CHECK(next->calls == 0);
+}
+
+DROP_IN_TEST(a_min_size_of_0_sends_everything_to_the_device) {
+    require_device();
+    check_every_name_ran(run_scenario(bypass_the_next_blas, WITH(EVERYTHING, REPORT), 0), "on the device");
+}
+
+static int scope;
+
+static void use_the_next_blas(void) {
+    const stand_in_state *next = load_next_blas(scope);
+    call_every_name();
+    CHECK(next->calls == 12 * ROUTINES && next->cblas_calls == 8 && spy.calls == 0);
+}
+
+DROP_IN_TEST(small_products_go_to_the_next_blas_however_it_was_loaded) {
+    scope = RTLD_GLOBAL;
+    check_every_name_ran(run_scenario(use_the_next_blas, WITH(REPORT), 0), "in the next BLAS");
+    scope = RTLD_LOCAL;
+    CHECK(*run_scenario(use_the_next_blas, NULL, 0) == '\0');
+}
+
+static void use_the_next_blas_for_want_of_a_gpu(void) {
+    spy.has_no_gpu = true;
+    use_the_next_blas();
+}
+
+DROP_IN_TEST(without_a_gpu_everything_goes_to_the_next_blas) {
+    const char *report = run_scenario(use_the_next_blas_for_want_of_a_gpu, WITH(EVERYTHING, REPORT), 0);
+    check_every_name_ran(report, "in the next BLAS");
+    CHECK_SAYS(report, "no device: the GPU is missing");
+    CHECK(*run_scenario(use_the_next_blas_for_want_of_a_gpu, WITH(EVERYTHING), 0) == '\0');
+}
+
+static void have_neither(void) {
+    spy.has_no_gpu = true;
+    call_every_name();
+}
+
+DROP_IN_TEST(with_neither_gpu_nor_blas_products_are_still_right) {
+    const char *report = run_scenario(have_neither, WITH(EVERYTHING, REPORT), 0);
+    check_every_name_ran(report, "in the built-in loop");
+    CHECK_SAYS(report, "runs in a slow loop");
+}
+
+static void idle_dgemm(blas_int m, blas_int n, blas_int k, double alpha) {
+    dgemm_("N", "N", &m, &n, &k, &alpha, NULL, &m, NULL, &k, &alpha, NULL, &m, 1, 1);
+}
+
+static bool reaches_the_device(blas_int m, blas_int n, blas_int k, double alpha) {
+    const int before = spy.calls;
+    idle_dgemm(m, n, k, alpha);
+    return spy.calls > before;
+}
+
+static void try_sizes(void) {
+    load_next_blas(RTLD_GLOBAL)->idle = spy.idle = true;
+    CHECK(reaches_the_device(512, 512, 512, 1) && !reaches_the_device(512, 511, 512, 1));
+    CHECK(reaches_the_device(9000, 9000, 128, 1) && !reaches_the_device(9000, 9000, 127, 1));
+    CHECK(!reaches_the_device(1, 90000, 90000, 1) && !reaches_the_device(900, 900, 900, 0));
+    CHECK(reaches_the_device(INT32_MAX, INT32_MAX, INT32_MAX, 1));
+#ifdef BLAS_64_BIT_INTEGERS
+    CHECK(reaches_the_device((int64_t)1 << 32, 512, 512, 1));
+#endif
+}
+
+DROP_IN_TEST(only_products_that_repay_the_transfer_go_to_the_device) {
+    require_device();
+    run_scenario(try_sizes, NULL, 0);
+}
+
+static void time_small_calls(void) {
+    enum { CALLS = 20000 };
+    load_next_blas(RTLD_GLOBAL)->idle = spy.has_no_gpu = true;
+    for (blas_int n = 4; n <= 4000; n *= 1000) {
+        double least = INFINITY;
+        for (int attempt = 0; attempt < 10; ++attempt) {
+            const clock_t start = clock();
+            for (int i = 0; i < CALLS; ++i) {
+                idle_dgemm(n, n, n, 1);
+            }
+            least = fmin(least, (double)(clock() - start) / CLOCKS_PER_SEC / CALLS);
+        }
+        printf("%.0f ns a call at n = %d\n", 1e9 * least, (int)n);
+        CHECK(least < 1e-6);
+    }
+}
+
+DROP_IN_TEST(passing_a_call_on_takes_under_a_microsecond) {
+    run_scenario(time_small_calls, NULL, 0);
+}
+
+static void *multiply_a_few_times(void *unused) {
+    for (int i = 0; i < 5; ++i) {
+        check_blas_product(FORTRAN, ZGEMM, GEMM_COL_MAJOR, "CN", 20 + i, 18, 17, i);
+        check_blas_product(CBLAS, DGEMM, GEMM_ROW_MAJOR, "NT", 5, 4, 3 + i, i);
+    }
+    return NULL;
+}
+
+static void multiply_in_threads(void) {
+    load_next_blas(RTLD_GLOBAL);
+    pthread_t threads[12];
+    for (int i = 0; i < COUNT(threads); ++i) {
+        CHECK(pthread_create(&threads[i], NULL, multiply_a_few_times, NULL) == 0);
+    }
+    for (int i = 0; i < COUNT(threads); ++i) {
+        CHECK(pthread_join(threads[i], NULL) == 0);
+    }
+}
+
+DROP_IN_TEST(threads_may_call_at_once) {
+    require_device();
+    const char *report = run_scenario(multiply_in_threads, WITH("CROSSGEMM_MIN_SIZE", "16", REPORT), 0);
+    CHECK_SAYS(report, "zgemm_: 60 on the device");
+    CHECK_SAYS(report, "cblas_dgemm: 60 in the next BLAS");
+}
+
+static void multiply_in_a_child(int times) {
+    const pid_t child = fork();
+    if (child == 0) {
+        alarm(60);
+        for (int i = 0; i < times; ++i) {
+            check_dgemm(2);
+        }
+        exit(EXIT_SUCCESS);
+    }
+    int status;
+    CHECK(child > 0 && waitpid(child, &status, 0) == child && status == 0);
+}
+
+static void fork_before_and_after_use(void) {
+    load_next_blas(RTLD_GLOBAL);
+    multiply_in_a_child(5);
+    check_dgemm(2);
+    multiply_in_a_child(3);
+    check_dgemm(2);
+}
+
+DROP_IN_TEST(a_child_uses_the_device_only_if_its_parent_had_not) {
+    require_device();
+    const char *reports = run_scenario(fork_before_and_after_use, WITH(EVERYTHING, REPORT), 0);
+    CHECK_SAYS(reports, "dgemm_: 5 on the device");
+    CHECK_SAYS(reports, "dgemm_: 3 in the next BLAS");
+    CHECK_SAYS(reports, "no device: this process was forked");
+    CHECK_SAYS(reports, "dgemm_: 2 on the device");
+}
+
+static void trap_exceptions(void) {
+    feenableexcept(FE_INVALID | FE_DIVBYZERO | FE_OVERFLOW);
+    const int trapped = fegetexcept();
+    call_every_name();
+    CHECK(fegetexcept() == trapped && !fetestexcept(FE_INVALID | FE_DIVBYZERO | FE_OVERFLOW));
+}
+
+DROP_IN_TEST(a_program_may_trap_floating_point_exceptions) {
+    require_device();
+    run_scenario(trap_exceptions, WITH(EVERYTHING), 0);
+}
+
+static struct {
+    gemm_status status;
+    bool spoils_c;
+    double beta;
+} failure;
+
+static void fail_once(void) {
+    load_next_blas(RTLD_GLOBAL);
+    spy.failure = failure.status;
+    spy.spoils_c = failure.spoils_c;
+    check_dgemm(failure.beta);
+    spy.failure = GEMM_SUCCESS;
+    spy.spoils_c = false;
+    check_dgemm(failure.beta);
+}
+
+static const char *run_failure(gemm_status status, bool spoils_c, double beta, int exit_status) {
+    require_device();
+    failure.status = status;
+    failure.spoils_c = spoils_c;
+    failure.beta = beta;
+    return run_scenario(fail_once, WITH(EVERYTHING, REPORT), exit_status);
+}
+
+DROP_IN_TEST(a_failed_product_is_repeated_where_that_is_safe) {
+    const char *said = run_failure(GEMM_DEVICE_ERROR, false, 2, 0);
+    CHECK_SAYS(said, "stay on the CPU from now on: the GPU broke");
+    CHECK_SAYS(said, "dgemm_: 2 in the next BLAS");
+    said = run_failure(GEMM_DEVICE_ERROR, true, 0, 0);
+    CHECK_SAYS(said, "dgemm_: 2 in the next BLAS");
+    said = run_failure(GEMM_OUT_OF_MEMORY, false, 2, 0);
+    CHECK_SAYS(said, "dgemm_: 1 on the device");
+    CHECK_SAYS(said, "1 in the next BLAS");
+}
+
+DROP_IN_TEST(a_half_updated_c_never_returns_to_the_program) {
+    const char *said = run_failure(GEMM_DEVICE_ERROR, true, 2, EXIT_FAILURE);
+    CHECK_SAYS(said, "dgemm_ cannot be completed, so the program ends: the GPU broke");
+}
+
+static void overlap_c_with_a(void) {
+    const stand_in_state *next = load_next_blas(RTLD_GLOBAL);
+    double x[] = {3, 5};
+    cblas_dgemm(GEMM_COL_MAJOR, GEMM_NO_TRANS, GEMM_NO_TRANS, 1, 1, 1, 1, x, 1, x + 1, 1, 0, x, 1);
+    CHECK(x[0] == 15 && next->calls == 1);
+}
+
+DROP_IN_TEST(what_the_library_refuses_is_left_to_the_next_blas) {
+    CHECK(*run_scenario(overlap_c_with_a, WITH(EVERYTHING), 0) == '\0');
+}
