@@ -3,6 +3,7 @@
  * Round r waits for step r - 2, fetches the tile of C that it completed, sends the blocks of step r and
  * enqueues it. Step r - 1 computes meanwhile. An entry of a staged C is written once, with its final value.
  */
+#include "bounce.h"
 #include "crew.h"
 #include "error.h"
 #include "run.h"
@@ -10,6 +11,8 @@
 #include "workspace.h"
 
 #include <stdio.h>
+
+enum { MOST_PINNED_MULTIPLY_ADDS = 64 * 64 * 64 };
 
 typedef struct {
     staging_job job;
@@ -37,6 +40,10 @@ static transfer transfer_of(const staging_step *step, int operand, transfer_kind
                       x.stride != 0 ? p->batch : 1,
                       x.ld * size,
                       x.stride * size};
+}
+
+static bool is_uploaded(const pipeline *line, int operand) {
+    return operand == STAGED_C ? line->schedule.uploads_c : line->job.staged[operand];
 }
 
 static gemm_status move(const gemm_context *ctx, const pipeline *line, const transfer *transfers, int count) {
@@ -69,8 +76,7 @@ static gemm_status run_round(gemm_context *ctx, pipeline *line, int64_t round) {
     }
     const staging_step next = schedule_step(&line->job, s, line->buffer, round);
     for (int operand = 0; operand < STAGED_OPERANDS; ++operand) {
-        const bool travels = operand == STAGED_C ? s->uploads_c : line->job.staged[operand];
-        if (travels && next.load[operand] == line->loaded[operand]) {
+        if (is_uploaded(line, operand) && next.load[operand] == line->loaded[operand]) {
             transfers[count++] = transfer_of(&next, operand, UPLOAD);
             ++line->loaded[operand];
         }
@@ -117,6 +123,48 @@ static gemm_status stage_product(gemm_context *ctx, const void *opaque, void *bu
     return status;
 }
 
+/* Whether the runtime's copies would take longer than a kernel does to reach across the link itself. */
+static bool suits_pinned_memory(const gemm_context *ctx, pipeline *line) {
+    const gemm_problem *p = line->job.problem;
+    const bool *staged = line->job.staged;
+    const plan_settings settings = workspace_settings(ctx);
+    const double multiply_adds = (double)p->m * (double)p->n * (double)max64(p->k, 1) * (double)p->batch;
+    if (multiply_adds > MOST_PINNED_MULTIPLY_ADDS || !line->job.host_only || !staged[STAGED_C] ||
+        (p->k > 0 && !(staged[STAGED_A] && staged[STAGED_B])) || ctx->lent.memory != NULL ||
+        settings.workspace_limit < LEAST_STAGING_BYTES) {
+        return false;
+    }
+    line->schedule = schedule_staging(&line->job, ctx->device, &settings);
+    return !line->schedule.streamed && line->schedule.workspace_bytes == 0 &&
+           line->schedule.workspace_offset <= BOUNCE_BYTES;
+}
+
+static void copy_on_host(const staging_step *step, int operand, transfer_kind kind) {
+    const transfer whole = transfer_of(step, operand, kind);
+    transfer_piece(&whole, 0, transfer_bytes(&whole), whole.device);
+}
+
+static gemm_status run_in_pinned_memory(gemm_context *ctx, const pipeline *line) {
+    TRY(context_refuse_capture(ctx, "a call on host memory"));
+    TRY(backend_synchronize(ctx->stream));
+    bounce_buffer *buffer;
+    int count;
+    TRY(bounce_take(ctx->index, 1, &buffer, &count));
+    const staging_step step = schedule_step(&line->job, &line->schedule, buffer->memory, 0);
+    for (int operand = 0; operand < STAGED_OPERANDS; ++operand) {
+        if (is_uploaded(line, operand)) {
+            copy_on_host(&step, operand, UPLOAD);
+        }
+    }
+    gemm_status status = run_in_workspace(ctx, &step.device, NULL, 0);
+    status = first_failure(status, backend_synchronize(ctx->stream));
+    if (status == GEMM_SUCCESS) {
+        copy_on_host(&step, STAGED_C, DOWNLOAD);
+    }
+    bounce_return(ctx->index, &buffer, count);
+    return status;
+}
+
 gemm_status run_staged(gemm_context *ctx, const gemm_problem *problem) {
     pipeline *line = &(pipeline){.job = {.problem = problem, .host_only = true}};
     const void *arrays[] = {problem->a.data, problem->b.data, problem->c.data};
@@ -126,6 +174,9 @@ gemm_status run_staged(gemm_context *ctx, const gemm_problem *problem) {
         line->job.host_only = line->job.host_only && kind != MEMORY_OTHER_DEVICE;
     }
     ctx->last.staged = true;
+    if (suits_pinned_memory(ctx, line)) {
+        return run_in_pinned_memory(ctx, line);
+    }
     const gemm_status status = workspace_stage(ctx, stage_product, &line);
     if (status == GEMM_SUCCESS || !line->changed_c) {
         return status;

@@ -147,6 +147,15 @@ TEST(streamed_products_are_right) {
     gemm_destroy(ctx);
 }
 
+TEST(small_host_products_are_right) {
+    gemm_context *ctx = create_context();
+    random_source source = {10};
+    for (int i = 0; i < 42; ++i) {
+        check_streamed(ctx, &source, i, 40);
+    }
+    gemm_destroy(ctx);
+}
+
 LABELLED_TEST(large_streamed_products_are_right, "large") {
     gemm_context *ctx = create_context();
     random_source source = {9};
@@ -209,7 +218,7 @@ static void check_every_failure(size_t limit, double beta) {
         }
         partial_results += pending > 0 && updated > 0;
     }
-    CHECK(partial_results > 0 || limit == 0);
+    CHECK((partial_results > 0) == (limit > 0 && limit < 20000));
     free(complete);
     fixture_destroy(f);
     gemm_destroy(ctx);
@@ -221,6 +230,7 @@ TEST(a_failure_leaves_each_entry_of_c_old_or_final) {
         check_every_failure(12000, beta);
     }
     check_every_failure(0, 2);
+    check_every_failure(1 << 20, 2);
 }
 
 enum { FILLERS = 8, POOL = 1 << 16 };
