@@ -3,7 +3,7 @@ set(merged ${PROJECT_BINARY_DIR}/crossgemm.o)
 add_custom_command(
   OUTPUT ${merged}
   COMMAND ${CMAKE_LINKER} -r --force-group-allocation -o ${merged} $<TARGET_OBJECTS:crossgemm_objects>
-  COMMAND ${CMAKE_OBJCOPY} --localize-hidden ${merged}
+  COMMAND ${CMAKE_OBJCOPY} --localize-hidden --wildcard --keep-global-symbol=gemm_* ${merged}
   DEPENDS crossgemm_objects $<TARGET_OBJECTS:crossgemm_objects>
   COMMAND_EXPAND_LISTS VERBATIM)
 add_library(crossgemm_static STATIC ${merged})
