@@ -2,6 +2,9 @@
 #ifndef CROSSGEMM_BACKEND_H
 #define CROSSGEMM_BACKEND_H
 
+/* Outside the block below, because under HIP it brings in C++ headers. */
+#include <crossgemm.h>
+
 #ifdef __cplusplus
 extern "C" {
 #endif

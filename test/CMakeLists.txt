@@ -15,6 +15,9 @@ endif()
 
 include(scalars/scalars.cmake)
 add_subdirectory(blas)
+if(crossgemm_backend MATCHES "^(hip|model)$")
+  include(${crossgemm_backend}/tests.cmake)
+endif()
 
 # Tests register themselves, so CTest asks the program for their names and labels.
 file(GENERATE OUTPUT ${CMAKE_CURRENT_BINARY_DIR}/tests.cmake CONTENT

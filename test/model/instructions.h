@@ -17,6 +17,15 @@ inline void barrier() {
     model_barrier();
 }
 
+template <class Argument>
+inline const Argument &reread(const Argument &argument) {
+    return argument;
+}
+
+inline unsigned reread_thread_index() {
+    return threadIdx.x;
+}
+
 inline void *dynamic_shared() {
     return model_dynamic_shared();
 }

@@ -115,7 +115,7 @@ void choose_moduli(const GEMM_GRID_CONSTANT integer_job job) {
     });
     // Running totals over the threads.
     for (int distance = 1; distance <= integer_threads; distance *= 2) {
-        memcpy(counts[thread], own, sizeof own);
+        GEMM_MEMCPY(counts[thread], own, sizeof own);
         barrier();
         GEMM_UNROLL
         for (int level = 0; level < INTEGER_COUNTS; ++level) {

@@ -55,7 +55,7 @@ constexpr int integer_threads = 256;
 
 GEMM_DEVICE double from_bits(uint64_t bits) {
     double x;
-    memcpy(&x, &bits, sizeof x);
+    GEMM_MEMCPY(&x, &bits, sizeof x);
     return x;
 }
 

@@ -93,7 +93,7 @@ GEMM_DEVICE void rebuild_in(const integer_job &job, const remainder_system &syst
         GEMM_NO_UNROLL
         for (int first = 0; first < choice.moduli; first += group) {
             uint32_t words[group][parts];
-            memcpy(words, next, sizeof words);
+            GEMM_MEMCPY(words, next, sizeof words);
             fetch(first + group);
             GEMM_UNROLL
             for (int i = 0; i < group; ++i) {

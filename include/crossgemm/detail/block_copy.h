@@ -59,7 +59,7 @@ class block_copy {
                     scalars[i] = load_global<raw_packet<narrow>>(address(at.line, at.byte + i * narrow));
                 }
             }
-            memcpy(&value, scalars, Bytes);
+            GEMM_MEMCPY(&value, scalars, Bytes);
         }
         return value;
     }

@@ -115,7 +115,7 @@ GEMM_DEVICE float negated_if(bool negate, float x) {
 
 GEMM_DEVICE double negated_if(bool negate, double x) {
     const uint64_t bits = gemm_detail_f64_bits(x) ^ (uint64_t{negate ? 0x80000000U : 0U} << 32);
-    memcpy(&x, &bits, sizeof x);
+    GEMM_MEMCPY(&x, &bits, sizeof x);
     return x;
 }
 

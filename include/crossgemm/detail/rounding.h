@@ -14,19 +14,19 @@ enum { GEMM_DETAIL_HALF = 10, GEMM_DETAIL_BF16 = 7, GEMM_DETAIL_NAN = 0x7FFF };
 
 GEMM_INLINE uint32_t gemm_detail_f32_bits(float x) {
     uint32_t bits;
-    memcpy(&bits, &x, sizeof bits);
+    GEMM_MEMCPY(&bits, &x, sizeof bits);
     return bits;
 }
 
 GEMM_INLINE uint64_t gemm_detail_f64_bits(double x) {
     uint64_t bits;
-    memcpy(&bits, &x, sizeof bits);
+    GEMM_MEMCPY(&bits, &x, sizeof bits);
     return bits;
 }
 
 GEMM_INLINE float gemm_detail_bits_f32(uint32_t bits) {
     float x;
-    memcpy(&x, &bits, sizeof x);
+    GEMM_MEMCPY(&x, &bits, sizeof x);
     return x;
 }
 

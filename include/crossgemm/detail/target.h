@@ -6,6 +6,8 @@
 #include <hip/hip_runtime.h>
 #define GEMM_TARGET_INSTRUCTIONS <crossgemm/detail/hip/instructions.h>
 #define GEMM_TARGET_FRAGMENTS <crossgemm/detail/hip/fragments.h>
+/* HIP's memcpy is a loop over bytes, which leaves values in pieces and makes kernels spill. */
+#define GEMM_MEMCPY __builtin_memcpy
 #elif defined(__CUDACC__)
 #define GEMM_TARGET_INSTRUCTIONS <crossgemm/detail/cuda/instructions.h>
 #define GEMM_TARGET_FRAGMENTS <crossgemm/detail/cuda/fragments.h>
@@ -21,6 +23,10 @@
 #define GEMM_NO_UNROLL _Pragma("unroll 1")
 #else
 #define GEMM_HOST_DEVICE
+#endif
+
+#ifndef GEMM_MEMCPY
+#define GEMM_MEMCPY memcpy
 #endif
 
 #define GEMM_INLINE static inline GEMM_HOST_DEVICE

@@ -28,7 +28,7 @@ struct tile_shape {
 
     static GEMM_DEVICE int offset(int line, int byte) {
         const int plain = line * pitch + byte;
-        return Layout == GEMM_CONGRUOUS   ? plain ^ congruous_swizzle(pitch, line)
+        return Layout == GEMM_CONGRUOUS   ? plain ^ congruous_swizzle(pitch, line, size)
                : Layout == GEMM_CROSSWISE ? plain ^ crosswise_swizzle(pitch, line)
                                           : plain;
     }

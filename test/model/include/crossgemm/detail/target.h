@@ -17,6 +17,7 @@
 #endif
 
 #define GEMM_HOST_DEVICE
+#define GEMM_MEMCPY memcpy
 #define GEMM_INLINE static inline
 
 #endif

@@ -16,7 +16,7 @@ constexpr bool has_async_copy = GEMM_TARGET_ARCH >= 80;
 constexpr int swizzle_span = 128;
 
 // A cycle reads 32 bytes from each of 4 lines, whose numbers differ in two neighbouring bits.
-GEMM_DEVICE int congruous_swizzle(int pitch, int line) {
+GEMM_DEVICE int congruous_swizzle(int pitch, int line, int) {
     const int row = pitch < swizzle_span ? line * pitch / swizzle_span : line;
     return ((row ^ (row >> 2) ^ (row >> 4)) & 3) << 5;
 }

@@ -19,6 +19,16 @@ GEMM_DEVICE void barrier() {
     __syncthreads();
 }
 
+// Only AMD's compiler has to be kept from holding these in registers.
+template <class Argument>
+GEMM_DEVICE const Argument &reread(const Argument &argument) {
+    return argument;
+}
+
+GEMM_DEVICE unsigned reread_thread_index() {
+    return threadIdx.x;
+}
+
 GEMM_DEVICE void *dynamic_shared() {
     extern __shared__ __align__(128) unsigned char gemm_dynamic_shared[];
     return gemm_dynamic_shared;

@@ -19,9 +19,12 @@ constexpr int bank_bytes = GEMM_TARGET_ARCH >= 950 ? 256 : 128;
 // The widest of those, so that a tile has one size on every chip and on the host.
 constexpr int swizzle_span = 256;
 
-// A cycle of a 16-byte read takes different pieces from each of two lines, which never collide.
-GEMM_DEVICE int congruous_swizzle(int, int) {
-    return 0;
+// A cycle of a 16-byte read takes different pieces from each of two lines, which never collide. One of a
+// narrower read takes the same piece from both, and they are as many lines apart as 16 bytes hold elements.
+GEMM_DEVICE int congruous_swizzle(int pitch, int line, int size) {
+    const int apart = 16 / size;
+    const bool narrow = size == 2 || (bank_bytes == 256 && size < 16);
+    return narrow && (line & apart) != 0 ? (bank_bytes - 64) & (power_of_two_from(apart * pitch) - 1) : 0;
 }
 
 // A cycle of a 16-byte read takes one piece from half of its lines, and the next piece from the others.

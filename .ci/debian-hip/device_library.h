@@ -1,0 +1,48 @@
+// The little of ROCm's device library that HIP's headers need for threadIdx and __syncthreads.
+#pragma clang system_header
+
+#define __AMDGCN_WAVEFRONT_SIZE 64
+#define LIBRARY_FUNCTION extern "C" __attribute__((device, always_inline)) inline
+#define ALONG(axis, name) (axis == 0 ? name##_x() : axis == 1 ? name##_y() : name##_z())
+
+LIBRARY_FUNCTION unsigned long __ockl_get_local_id(unsigned axis) {
+    return ALONG(axis, __builtin_amdgcn_workitem_id);
+}
+
+LIBRARY_FUNCTION unsigned long __ockl_get_group_id(unsigned axis) {
+    return ALONG(axis, __builtin_amdgcn_workgroup_id);
+}
+
+LIBRARY_FUNCTION unsigned long __ockl_get_local_size(unsigned axis) {
+    return ALONG(axis, __builtin_amdgcn_workgroup_size);
+}
+
+LIBRARY_FUNCTION unsigned long __ockl_get_global_size(unsigned axis) {
+    return ALONG(axis, __builtin_amdgcn_grid_size);
+}
+
+LIBRARY_FUNCTION unsigned long __ockl_get_num_groups(unsigned axis) {
+    return unsigned(__ockl_get_global_size(axis)) / unsigned(__ockl_get_local_size(axis));
+}
+
+// Under another name, because HIP declares it later with enums of its own.
+LIBRARY_FUNCTION void work_item_fence(unsigned flags, int order,
+                                      int scope) __asm__("__atomic_work_item_fence");
+LIBRARY_FUNCTION void work_item_fence(unsigned flags, int order, int scope) {
+    if (scope > __OPENCL_MEMORY_SCOPE_WORK_GROUP) {
+        __builtin_amdgcn_fence(__ATOMIC_SEQ_CST, "");
+    } else if (order == __ATOMIC_RELEASE) {
+        __builtin_amdgcn_fence(__ATOMIC_RELEASE, "workgroup");
+    } else if (order == __ATOMIC_ACQUIRE) {
+        __builtin_amdgcn_fence(__ATOMIC_ACQUIRE, "workgroup");
+    } else {
+        __builtin_amdgcn_fence(__ATOMIC_SEQ_CST, "workgroup");
+    }
+}
+
+// For hip_fp16.h, which rocPRIM includes.
+#define __llvm_amdgcn_rcp_f16(x) (_Float16(1) / (x))
+#define __llvm_amdgcn_rcp_2f16(x) (_Float16(1) / static_cast<__half2_raw>(x).data)
+
+#undef ALONG
+#undef LIBRARY_FUNCTION

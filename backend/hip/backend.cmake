@@ -1,0 +1,49 @@
+if(CROSSGEMM_HIPCONFIG AND NOT CMAKE_HIP_COMPILER AND NOT DEFINED ENV{HIPCXX})
+  # CMake would do the same, but only with hipconfig on PATH.
+  execute_process(COMMAND ${CROSSGEMM_HIPCONFIG} --hipclangpath OUTPUT_VARIABLE clang_directory
+                  OUTPUT_STRIP_TRAILING_WHITESPACE)
+  find_program(CMAKE_HIP_COMPILER clang++ HINTS ${clang_directory})
+endif()
+
+# The supported architectures among those asked for. Code without xnack and sramecc settings runs under all.
+string(REGEX MATCHALL "gfx(90a|942|950)" architectures "${CMAKE_HIP_ARCHITECTURES}")
+set(CMAKE_HIP_ARCHITECTURES gfx90a)
+enable_language(CXX HIP)
+if(NOT architectures)
+  # Early releases of ROCm 6 do not know gfx950.
+  include(CheckSourceCompiles)
+  foreach(architecture gfx90a gfx942 gfx950)
+    set(CMAKE_HIP_ARCHITECTURES ${architecture})
+    check_source_compiles(HIP "int main() {}" CROSSGEMM_COMPILES_${architecture})
+    if(CROSSGEMM_COMPILES_${architecture})
+      list(APPEND architectures ${architecture})
+    endif()
+  endforeach()
+endif()
+list(REMOVE_DUPLICATES architectures)
+list(JOIN architectures " " architecture_names)
+message(STATUS "crossgemm: HIP architectures ${architecture_names}")
+set(CMAKE_HIP_ARCHITECTURES ${architectures})
+set_target_properties(crossgemm_objects PROPERTIES HIP_ARCHITECTURES "${architectures}")
+
+set(kernel_language HIP)
+include(${PROJECT_SOURCE_DIR}/cmake/gpu.cmake)
+target_sources(crossgemm_objects PRIVATE ${backend_directory}/vendor.c ${backend_directory}/chips.c)
+target_compile_definitions(crossgemm_objects PRIVATE BUILT_ARCHITECTURES="${architecture_names}")
+
+# The runtime, for the C files.
+set(rocm ${CMAKE_HIP_COMPILER_ROCM_ROOT})
+find_path(CROSSGEMM_HIP_HEADERS hip/hip_runtime_api.h HINTS ${rocm}/include REQUIRED)
+find_library(CROSSGEMM_HIP_RUNTIME amdhip64 HINTS ${rocm}/lib REQUIRED)
+find_library(CROSSGEMM_ROCBLAS rocblas HINTS ${rocm}/lib)
+mark_as_advanced(CROSSGEMM_HIP_HEADERS CROSSGEMM_HIP_RUNTIME CROSSGEMM_ROCBLAS)
+target_include_directories(crossgemm_objects SYSTEM PUBLIC ${CROSSGEMM_HIP_HEADERS})
+target_compile_definitions(crossgemm_objects PUBLIC __HIP_PLATFORM_AMD__)
+target_link_libraries(crossgemm_objects PUBLIC ${CROSSGEMM_HIP_RUNTIME})
+# ROCm is seldom on the loader's path.
+set(CMAKE_INSTALL_RPATH_USE_LINK_PATH ON)
+
+if(CROSSGEMM_ROCBLAS AND EXISTS ${CROSSGEMM_HIP_HEADERS}/rocblas/rocblas.h)
+  set(vendor_blas rocblas)
+  set(vendor_blas_library ${CROSSGEMM_ROCBLAS})
+endif()

@@ -1,0 +1,172 @@
+// Thin wrappers of AMD instructions. They use only compiler builtins, and so need no device library.
+#ifndef CROSSGEMM_DETAIL_HIP_INSTRUCTIONS_H
+#define CROSSGEMM_DETAIL_HIP_INSTRUCTIONS_H
+
+#include <crossgemm/detail/element.h>
+
+#if defined(__gfx950__)
+#define GEMM_TARGET_ARCH 950
+#elif defined(__gfx942__)
+#define GEMM_TARGET_ARCH 942
+#elif defined(__gfx90a__)
+#define GEMM_TARGET_ARCH 910
+#else
+#define GEMM_TARGET_ARCH 0
+#endif
+
+// HIP's second bound counts wavefronts on each of a compute unit's four SIMDs.
+#define GEMM_KERNEL(threads, resident_blocks)                                                                \
+    __global__ __launch_bounds__(threads, ((threads) * (resident_blocks) + 255) / 256)
+#define GEMM_GRID_CONSTANT
+
+namespace gemm_detail {
+
+GEMM_DEVICE void barrier() {
+    __syncthreads();
+}
+
+// A kernel's argument and the thread's index, in a way that the compiler cannot see through. It would
+// otherwise compute all that follows from them ahead of the loop over tiles, and spill it.
+template <class Argument>
+GEMM_DEVICE const Argument &reread(const Argument &argument) {
+    int zero = 0;
+    asm volatile("" : "+s"(zero));
+    return (&argument)[zero];
+}
+
+GEMM_DEVICE unsigned reread_thread_index() {
+    unsigned index = threadIdx.x;
+    asm volatile("" : "+v"(index));
+    __builtin_assume(index < 1024);
+    return index;
+}
+
+GEMM_DEVICE void *dynamic_shared() {
+    extern __shared__ __attribute__((aligned(256))) unsigned char gemm_dynamic_shared[];
+    return gemm_dynamic_shared;
+}
+
+// A packet as the compiler's own vector type, which it moves with one instruction.
+template <int Bytes>
+struct words {
+    using word = std::conditional_t<Bytes == 1, uint8_t, std::conditional_t<Bytes == 2, uint16_t, uint32_t>>;
+    typedef word type __attribute__((vector_size(Bytes), may_alias));
+};
+
+template <class Packet>
+using words_of = typename words<sizeof(Packet)>::type;
+
+template <class Packet>
+GEMM_DEVICE Packet load_shared(const void *from) {
+    return __builtin_bit_cast(Packet, *static_cast<const words_of<Packet> *>(from));
+}
+
+template <class Packet>
+GEMM_DEVICE void store_shared(void *to, Packet value) {
+    *static_cast<words_of<Packet> *>(to) = __builtin_bit_cast(words_of<Packet>, value);
+}
+
+// Address space 1 is global memory. A flat access would also make every wait for LDS wait for it.
+template <class Packet>
+GEMM_DEVICE Packet load_global(uintptr_t address) {
+    return __builtin_bit_cast(Packet, *(const __attribute__((address_space(1))) words_of<Packet> *)address);
+}
+
+template <class Packet>
+GEMM_DEVICE void store_global(uintptr_t address, Packet value) {
+    *(__attribute__((address_space(1))) words_of<Packet> *)address =
+        __builtin_bit_cast(words_of<Packet>, value);
+}
+
+// Never defined: portable code names these only where has_async_copy is true.
+template <int Bytes>
+__device__ void copy_async(void *to, uintptr_t from, bool valid);
+__device__ void commit_async();
+template <int Pending>
+__device__ void wait_async();
+
+template <class T, int N>
+using vector_of = T __attribute__((ext_vector_type(N)));
+
+// An array's bits as a vector of `T`.
+template <class T, class Item, int N>
+GEMM_DEVICE vector_of<T, N> as_vector(const Item (&items)[N]) {
+    vector_of<T, N> vector;
+    GEMM_UNROLL
+    for (int i = 0; i < N; ++i) {
+        vector[i] = __builtin_bit_cast(T, items[i]);
+    }
+    return vector;
+}
+
+template <class T, class Vector>
+GEMM_DEVICE void unpack(T (&items)[4], Vector vector) {
+    GEMM_UNROLL
+    for (int i = 0; i < 4; ++i) {
+        items[i] = vector[i];
+    }
+}
+
+GEMM_DEVICE void mfma_f64_16x16x4(double (&d)[4], double a, double b) {
+    unpack(d, __builtin_amdgcn_mfma_f64_16x16x4f64(a, b, as_vector<double>(d), 0, 0, 0));
+}
+
+GEMM_DEVICE void mfma_f32_16x16x4(float (&d)[4], float a, float b) {
+    unpack(d, __builtin_amdgcn_mfma_f32_16x16x4f32(a, b, as_vector<float>(d), 0, 0, 0));
+}
+
+// gfx942 only.
+GEMM_DEVICE void mfma_xf32_16x16x8(float (&d)[4], const float (&a)[2], const float (&b)[2]) {
+    unpack(d, __builtin_amdgcn_mfma_f32_16x16x8_xf32(as_vector<float>(a), as_vector<float>(b),
+                                                     as_vector<float>(d), 0, 0, 0));
+}
+
+GEMM_DEVICE void mfma_f16_16x16x16(float (&d)[4], const gemm_half (&a)[4], const gemm_half (&b)[4]) {
+    unpack(d, __builtin_amdgcn_mfma_f32_16x16x16f16(as_vector<_Float16>(a), as_vector<_Float16>(b),
+                                                    as_vector<float>(d), 0, 0, 0));
+}
+
+GEMM_DEVICE void mfma_bf16_16x16x16(float (&d)[4], const gemm_bf16 (&a)[4], const gemm_bf16 (&b)[4]) {
+    unpack(d, __builtin_amdgcn_mfma_f32_16x16x16bf16_1k(as_vector<short>(a), as_vector<short>(b),
+                                                        as_vector<float>(d), 0, 0, 0));
+}
+
+// gfx90a only.
+GEMM_DEVICE void mfma_i8_16x16x16(int32_t (&d)[4], uint32_t a, uint32_t b) {
+    unpack(d, __builtin_amdgcn_mfma_i32_16x16x16i8(int(a), int(b), as_vector<int32_t>(d), 0, 0, 0));
+}
+
+// gfx942 and later.
+GEMM_DEVICE void mfma_i8_16x16x32(int32_t (&d)[4], uint64_t a, uint64_t b) {
+    unpack(d, __builtin_amdgcn_mfma_i32_16x16x32_i8(int64_t(a), int64_t(b), as_vector<int32_t>(d), 0, 0, 0));
+}
+
+// `sum` plus the four products of signed bytes.
+GEMM_DEVICE int32_t dot4(uint32_t a, uint32_t b, int32_t sum) {
+    return __builtin_amdgcn_sdot4(int(a), int(b), sum, false);
+}
+
+// Byte i of the result is the byte of (high:low) that nibble i of `selector` names, from 0 to 7.
+GEMM_DEVICE uint32_t permute_bytes(uint32_t low, uint32_t high, uint32_t selector) {
+    const uint32_t pairs = (selector | selector << 8) & 0x00FF00FFU;
+    return __builtin_amdgcn_perm(high, low, (pairs | pairs << 4) & 0x07070707U);
+}
+
+// The value of the lane whose number differs by `mask`. The whole wavefront takes part.
+GEMM_DEVICE uint32_t shuffle_xor(uint32_t value, int mask) {
+    const int lane = int(__builtin_amdgcn_mbcnt_hi(~0U, __builtin_amdgcn_mbcnt_lo(~0U, 0)));
+    return uint32_t(__builtin_amdgcn_ds_bpermute(4 * (lane ^ mask), int(value)));
+}
+
+// On global memory.
+GEMM_DEVICE void atomic_add(uint32_t *total, uint32_t value) {
+    atomicAdd(total, value);
+}
+
+GEMM_DEVICE void atomic_max(uint32_t *largest, uint32_t value) {
+    atomicMax(largest, value);
+}
+
+} // namespace gemm_detail
+
+#endif

@@ -1,0 +1,61 @@
+/* What only HIP does this way. */
+#include "chips.h"
+#include "gpu.h"
+#include "tilings.h"
+
+#include <stdio.h>
+
+const char *gemm_backend(void) {
+    return "hip";
+}
+
+gemm_status vendor_check(hipError_t result, const char *doing) {
+    if (result == hipSuccess) {
+        return GEMM_SUCCESS;
+    }
+    (void)hipGetLastError();
+    if (result == hipErrorNoDevice) {
+        return FAIL(GEMM_NO_DEVICE,
+                    "no GPU was found: HIP needs the amdgpu driver, and access to /dev/kfd and /dev/dri");
+    }
+    if (result == hipErrorInsufficientDriver) {
+        return FAIL(GEMM_NO_DEVICE, "the amdgpu driver is too old for this ROCm");
+    }
+    return result == hipErrorOutOfMemory ? FAIL(GEMM_OUT_OF_MEMORY, "%s: out of memory", doing)
+                                         : FAIL(GEMM_DEVICE_ERROR, "%s: %s (%s)", doing,
+                                                hipGetErrorString(result), hipGetErrorName(result));
+}
+
+gemm_status backend_describe(int index, gemm_device *device) {
+    hipDeviceProp_t chip;
+    TRY(vendor_check(hipGetDeviceProperties(&chip, index), "describing the device"));
+    const amd_chip *known;
+    TRY(identify_chip(chip.name, chip.gcnArchName, BUILT_ARCHITECTURES, &known));
+    device->arch = known->arch;
+    device->units = chip.multiProcessorCount;
+    device->rates = amd_rates(known, device->units);
+    device->shared_bytes = (int64_t)chip.sharedMemPerBlock;
+    device->tilings = tilings;
+    device->tiling_count = TILING_COUNT;
+    snprintf(device->description, sizeof device->description, "%s (%.64s, %d compute units, %zu GiB)",
+             chip.name, chip.gcnArchName, device->units, chip.totalGlobalMem >> 30);
+    return GEMM_SUCCESS;
+}
+
+memory_kind backend_locate(int index, const void *pointer) {
+    /* For ordinary host memory ROCm 5 fails, and later versions say "unregistered". */
+    hipPointerAttribute_t found = {0};
+    if (hipPointerGetAttributes(&found, pointer) != hipSuccess) {
+        (void)hipGetLastError();
+        return MEMORY_HOST;
+    }
+#if HIP_VERSION_MAJOR >= 6
+    const hipMemoryType type = found.type;
+#else
+    const hipMemoryType type = found.memoryType;
+#endif
+    return found.isManaged               ? MEMORY_MANAGED
+           : type != hipMemoryTypeDevice ? MEMORY_HOST
+           : found.device == index       ? MEMORY_DEVICE
+                                         : MEMORY_OTHER_DEVICE;
+}

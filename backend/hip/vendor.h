@@ -1,0 +1,23 @@
+/* The HIP runtime, as backend/gpu sees it. */
+#ifndef CROSSGEMM_VENDOR_H
+#define CROSSGEMM_VENDOR_H
+
+#include <hip/hip_runtime_api.h>
+
+#define GPU(name) hip##name
+#define GPU_ALLOCATE_PINNED(memory, bytes) hipHostMalloc(memory, bytes, hipHostMallocMapped)
+#define GPU_FREE_PINNED hipHostFree
+/* A grid has fewer than 2^32 threads, and a block up to 1024. */
+#define GPU_MAX_BLOCKS 0x3FFFFF
+
+#ifdef __cplusplus
+template <class Arguments>
+hipError_t vendor_launch(void (*kernel)(Arguments), unsigned blocks, unsigned threads, size_t shared_bytes,
+                         hipStream_t stream, const Arguments &arguments) {
+    void *pointer = const_cast<Arguments *>(&arguments);
+    return hipLaunchKernel(reinterpret_cast<const void *>(kernel), blocks, threads, &pointer, shared_bytes,
+                           stream);
+}
+#endif
+
+#endif

@@ -1,0 +1,76 @@
+#include "error.h"
+#include "peer.h"
+#include "types.h"
+
+#include <rocblas/rocblas.h>
+
+const char *const peer_blas_name = "rocblas";
+
+static gemm_status check(rocblas_status status) {
+    return status == rocblas_status_success
+               ? GEMM_SUCCESS
+               : FAIL(GEMM_DEVICE_ERROR, "rocBLAS: %s", rocblas_status_to_string(status));
+}
+
+/* Early releases of ROCm 6 have no 64-bit GEMM. */
+static gemm_status check_sizes_fit(const product_call *x) {
+    const int64_t sizes[] = {x->m, x->n, x->k, x->a.ld, x->b.ld, x->c.ld, x->batch};
+    for (size_t i = 0; i < sizeof sizes / sizeof *sizes; ++i) {
+        if (sizes[i] > INT32_MAX) {
+            return FAIL(GEMM_NOT_SUPPORTED, "rocBLAS takes sizes below 2^31; pass --peer none");
+        }
+    }
+    return GEMM_SUCCESS;
+}
+
+/* The call that a user of rocBLAS would make: the type's own function where there is one. */
+#define TYPED_CALL(name)                                                                                     \
+    (batch == 1                                                                                              \
+         ? name(handle, op_a, op_b, m, n, k, x->alpha, x->a.data, lda, x->b.data, ldb, x->beta, c, ldc)      \
+         : name##_strided_batched(handle, op_a, op_b, m, n, k, x->alpha, x->a.data, lda, x->a.stride,        \
+                                  x->b.data, ldb, x->b.stride, x->beta, c, ldc, x->c.stride, batch))
+
+static rocblas_status multiply(rocblas_handle handle, const product_call *x) {
+    /* rocBLAS has CBLAS's values too. */
+    const rocblas_operation op_a = (rocblas_operation)x->op_a;
+    const rocblas_operation op_b = (rocblas_operation)x->op_b;
+    const rocblas_int m = (rocblas_int)x->m;
+    const rocblas_int n = (rocblas_int)x->n;
+    const rocblas_int k = (rocblas_int)x->k;
+    const rocblas_int lda = (rocblas_int)x->a.ld;
+    const rocblas_int ldb = (rocblas_int)x->b.ld;
+    const rocblas_int ldc = (rocblas_int)x->c.ld;
+    const rocblas_int batch = (rocblas_int)x->batch;
+    void *c = (void *)x->c.data;
+    const rocblas_datatype half = x->type == GEMM_TYPE_F16 ? rocblas_datatype_f16_r : rocblas_datatype_bf16_r;
+    const rocblas_datatype sum = rocblas_datatype_f32_r;
+    switch (x->type) {
+    case GEMM_TYPE_COMPLEX_F64:
+        return TYPED_CALL(rocblas_zgemm);
+    case GEMM_TYPE_COMPLEX_F32:
+        return TYPED_CALL(rocblas_cgemm);
+    case GEMM_TYPE_F64:
+        return TYPED_CALL(rocblas_dgemm);
+    case GEMM_TYPE_F32:
+        return TYPED_CALL(rocblas_sgemm);
+    default:
+        return rocblas_gemm_strided_batched_ex(handle, op_a, op_b, m, n, k, x->alpha, x->a.data, half, lda,
+                                               x->a.stride, x->b.data, half, ldb, x->b.stride, x->beta, c,
+                                               sum, ldc, x->c.stride, c, sum, ldc, x->c.stride, batch, sum,
+                                               rocblas_gemm_algo_standard, 0, 0);
+    }
+}
+
+gemm_status peer_blas_multiply(const product_call *call, bool tf32) {
+    static rocblas_handle handle;
+    static bool handle_allows_tf32;
+    TRY(check_sizes_fit(call));
+    if (handle == NULL) {
+        TRY(check(rocblas_create_handle(&handle)));
+    }
+    if (tf32 != handle_allows_tf32) {
+        TRY(check(rocblas_set_math_mode(handle, tf32 ? rocblas_xf32_xdl_math_op : rocblas_default_math)));
+        handle_allows_tf32 = tf32;
+    }
+    return check(multiply(handle, call));
+}

@@ -1,0 +1,41 @@
+/* What the backend makes of a device's name, which needs no device. */
+#include "chips.h"
+#include "harness.h"
+
+#include <math.h>
+
+static const char *const all = "gfx90a gfx942 gfx950";
+
+static const amd_chip *identified(const char *target) {
+    const amd_chip *chip;
+    CHECK_OK(identify_chip("card", target, all, &chip));
+    return chip;
+}
+
+LABELLED_TEST(amd_chips_are_known_whatever_their_features, "host") {
+    CHECK(identified("gfx90a:sramecc+:xnack-")->arch == 910);
+    CHECK(identified("gfx942")->arch == 942);
+    CHECK(identified("gfx950:xnack+")->arch == 950);
+}
+
+LABELLED_TEST(other_amd_chips_are_refused_by_name, "host") {
+    const amd_chip *chip;
+    CHECK_FAILS(identify_chip("Radeon RX 7900", "gfx1100", all, &chip), GEMM_NOT_SUPPORTED,
+                "the Radeon RX 7900 (gfx1100) is not supported");
+    CHECK_FAILS(identify_chip("MI100", "gfx908:xnack-", all, &chip), GEMM_NOT_SUPPORTED, "(gfx908) is not");
+    CHECK_FAILS(identify_chip("card", "gfx90", all, &chip), GEMM_NOT_SUPPORTED, "(gfx90) is not");
+    CHECK_FAILS(identify_chip("MI300X", "gfx942:xnack-", "gfx90a gfx950", &chip), GEMM_NOT_SUPPORTED,
+                "no code for the MI300X (gfx942), only for gfx90a gfx950");
+}
+
+static bool is_teraops(double multiply_adds, double published) {
+    return fabs(2e-12 * multiply_adds / published - 1) < 0.005;
+}
+
+LABELLED_TEST(amd_rates_add_up_to_the_published_peaks, "host") {
+    const device_rates mi250 = amd_rates(identified("gfx90a"), 208);
+    const device_rates mi300x = amd_rates(identified("gfx942"), 304);
+    CHECK(is_teraops(mi250.f64, 90.5) && is_teraops(mi250.i8, 362));
+    CHECK(is_teraops(mi300x.f64, 163.4) && is_teraops(mi300x.i8, 2615));
+    CHECK(is_teraops(amd_rates(identified("gfx950"), 256).f64, 78.6));
+}
