@@ -93,6 +93,15 @@ TEST(subnormal_results_are_kept) {
     }
 }
 
+TEST(subnormal_f16_inputs_are_kept) {
+    fixture *f = fixture_create((product_case){.type = GEMM_TYPE_F16, .m = 3, .n = 2, .k = 4});
+    fixture_fill(f, A, 0x1p-24, 0);
+    fixture_fill(f, B, 0x1p-15, 0);
+    fixture_check(f);
+    CHECK(fixture_result(f, 2, 1, 0) == 0x1p-37);
+    fixture_destroy(f);
+}
+
 TEST(arrays_need_only_scalar_alignment) {
     EVERY_TYPE(type) {
         for (int i = 1; i < 8; ++i) {

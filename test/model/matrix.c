@@ -30,6 +30,11 @@ static const decoded_instruction *decode(matrix_opcode opcode) {
     return x;
 }
 
+/* gfx90a's 16-bit instructions take subnormal inputs for zero. */
+static inline double flushed(double x, double least_normal) {
+    return MODEL_ARCH == 910 && fabs(x) < least_normal ? copysign(0, x) : x;
+}
+
 static inline double input_value(matrix_input input, const void *operand, int item) {
     switch (input) {
     case INPUT_F64:
@@ -40,9 +45,9 @@ static inline double input_value(matrix_input input, const void *operand, int it
         /* Truncates, the worse of what hardware may do. */
         return gemm_detail_bits_f32(((const uint32_t *)operand)[item] & 0xFFFFE000U);
     case INPUT_F16:
-        return gemm_half_to_f32(((const gemm_half *)operand)[item]);
+        return flushed(gemm_half_to_f32(((const gemm_half *)operand)[item]), 0x1p-14);
     case INPUT_BF16:
-        return gemm_bf16_to_f32(((const gemm_bf16 *)operand)[item]);
+        return flushed(gemm_bf16_to_f32(((const gemm_bf16 *)operand)[item]), 0x1p-126);
     default:
         return ((const int8_t *)operand)[item];
     }

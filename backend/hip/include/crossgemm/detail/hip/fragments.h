@@ -81,6 +81,12 @@ struct half_16x16x16 : mfma_layout<Half, float, 4> {
     }
 };
 
+// gfx90a's f16 instruction takes inputs below 2^-14 for zero, which breaks the error bound on ordinary data.
+struct f16_as_f32 : f32_16x16x4 {
+    using scalar = gemm_half;
+    static GEMM_DEVICE float prepare(gemm_half x) { return convert_to_f32(x); }
+};
+
 struct i8_16x16x16 : mfma_layout<four_i8, int32_t, 1> {
     static GEMM_DEVICE void multiply(int32_t (&sums)[1][4], const four_i8 (&a)[1][1], const four_i8 (&b)[1]) {
         mfma_i8_16x16x16(sums[0], b[0].bits, a[0][0].bits);
@@ -99,7 +105,7 @@ struct i8_16x16x32 : mfma_layout<four_i8, int32_t, 2> {
 using f64_atom = f64_16x16x4;
 using f32_atom = f32_16x16x4;
 using tf32_atom = rounded_to_tf32<std::conditional_t<GEMM_TARGET_ARCH == 942, xf32_16x16x8, f32_16x16x4>>;
-using f16_atom = half_16x16x16<gemm_half>;
+using f16_atom = std::conditional_t<GEMM_TARGET_ARCH == 910, f16_as_f32, half_16x16x16<gemm_half>>;
 using bf16_atom = half_16x16x16<gemm_bf16>;
 using i8_atom = std::conditional_t<GEMM_TARGET_ARCH >= 942, i8_16x16x32, i8_16x16x16>;
 

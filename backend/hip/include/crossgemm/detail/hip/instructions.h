@@ -141,6 +141,10 @@ GEMM_DEVICE void mfma_i8_16x16x32(int32_t (&d)[4], uint64_t a, uint64_t b) {
     unpack(d, __builtin_amdgcn_mfma_i32_16x16x32_i8(int64_t(a), int64_t(b), as_vector<int32_t>(d), 0, 0, 0));
 }
 
+GEMM_DEVICE float convert_to_f32(gemm_half x) {
+    return __builtin_bit_cast(_Float16, x);
+}
+
 // `sum` plus the four products of signed bytes.
 GEMM_DEVICE int32_t dot4(uint32_t a, uint32_t b, int32_t sum) {
     return __builtin_amdgcn_sdot4(int(a), int(b), sum, false);
