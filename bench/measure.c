@@ -46,6 +46,7 @@ static gemm_status create_context(trial *t) {
     }
     t->ctx->settings.forced_method = t->row->method;
     t->ctx->settings.forced_tiling = tiling >= 0 ? &device->tilings[tiling] : NULL;
+    t->ctx->settings.forced_slices = t->row->slices;
     return gemm_set_math(t->ctx, t->row->math);
 }
 
@@ -86,7 +87,7 @@ static gemm_status run_trial(trial *t, double seconds, measurement *result) {
     const bench_row *row = t->row;
     TRY(create_operands(row, &t->x));
     TRY(reset_c(&t->x));
-    TRY(expect_sample(&t->x.call, row->math == GEMM_MATH_TF32 && scalar_size(row->type) == 4, &t->expected));
+    TRY(expect_sample(&t->x.call, bound_of_mode(row->type, row->math), &t->expected));
     if (row->on_host) {
         TRY(create_context(t));
         TRY(measure_from_host(t->ctx, row, &t->x, &t->expected, seconds, result));

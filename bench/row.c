@@ -28,13 +28,14 @@ typedef enum {
     RATIO,
     METHOD,
     TILING,
+    SLICES,
     ROUNDING,
     OFFSET,
     MEMORY
 } field;
-static const char *const field_names[] = {"call",   "math",     "data",   "ops",    "m",     "n",
-                                          "k",      "batch",    "beta",   "peer",   "ratio", "method",
-                                          "tiling", "rounding", "offset", "memory", NULL};
+static const char *const field_names[] = {"call",   "math",   "data",     "ops",    "m",      "n",
+                                          "k",      "batch",  "beta",     "peer",   "ratio",  "method",
+                                          "tiling", "slices", "rounding", "offset", "memory", NULL};
 
 static int find(const char *const *names, const char *name) {
     for (int i = 0; names[i] != NULL; ++i) {
@@ -132,8 +133,9 @@ static gemm_status set_choice(bench_row *row, field which, const char *value) {
 gemm_status set_field(bench_row *row, const char *name, const char *value) {
     int which;
     TRY(parse_choice("option", name, field_names, &which));
-    int64_t *const counts[] = {[M] = &row->m,         [N] = &row->n,           [K] = &row->k,
-                               [BATCH] = &row->batch, [TILING] = &row->tiling, [OFFSET] = &row->offset};
+    int64_t *const counts[] = {
+        [M] = &row->m,           [N] = &row->n,           [K] = &row->k,          [BATCH] = &row->batch,
+        [TILING] = &row->tiling, [SLICES] = &row->slices, [OFFSET] = &row->offset};
     switch (which) {
     case OPS:
         return parse_ops(row, value);
@@ -142,6 +144,7 @@ gemm_status set_field(bench_row *row, const char *name, const char *value) {
     case K:
     case BATCH:
     case TILING:
+    case SLICES:
     case OFFSET:
         return parse_count(field_names[which], value, which != TILING && which != OFFSET, counts[which]);
     case BETA:

@@ -20,6 +20,7 @@ typedef struct {
     double target; /* the least ratio wanted; 0 for none */
     gemm_method method;
     int64_t tiling; /* a row of the tile table, or -1 */
+    int64_t slices; /* of k, or 0 */
 
     const conversion *conversion; /* of m elements, in place of a product; or NULL */
     gemm_rounding rounding;

@@ -37,7 +37,7 @@ static gemm_status gather_c(const product_call *call, const sample *s, void *to)
     return backend_synchronize(NULL);
 }
 
-gemm_status expect_sample(const product_call *call, bool tf32, sample *s) {
+gemm_status expect_sample(const product_call *call, error_bound kind, sample *s) {
     const int64_t affordable = max64(2, min64(MAX_SAMPLED, (int64_t)sqrt(1e7 / (double)call->k)));
     s->rows = min64(call->m, affordable);
     s->cols = min64(call->n, affordable);
@@ -67,7 +67,7 @@ gemm_status expect_sample(const product_call *call, bool tf32, sample *s) {
                                    1,
                                    false};
     for (int64_t i = 0; status == GEMM_SUCCESS && i < s->rows * s->cols; ++i) {
-        s->expected[i / s->rows][i % s->rows] = expect_entry(&gathered, tf32, i % s->rows, i / s->rows, 0);
+        s->expected[i / s->rows][i % s->rows] = expect_entry(&gathered, kind, i % s->rows, i / s->rows, 0);
     }
     free(a);
     return status;

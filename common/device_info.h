@@ -19,7 +19,9 @@ typedef struct {
     bool is_host;         /* computes on the CPU, in host memory */
     int arch;             /* of the compiled code that runs on it, which may be older than the chip */
     int units;            /* multiprocessors or compute units */
+    int lanes;            /* of a warp or wavefront */
     int64_t shared_bytes; /* that a block may have */
+    int64_t cache_bytes;  /* L2 */
     const gemm_tiling *tilings;
     int tiling_count;
     device_rates rates;

@@ -41,11 +41,8 @@ typedef struct {
 } factor;
 
 static gemm_problem column_major(const product_call *call, factor left, factor right) {
-    gemm_problem problem = {.type = call->type,
-
-                            .m = left.extent,
-                            .n = right.extent,
-                            .batch = call->batch};
+    gemm_problem problem = {
+        .type = call->type, .m = left.extent, .n = right.extent, .batch = call->batch, .slices = 1};
     problem.c = matrix_of(call, call->c, GEMM_NO_TRANS, problem.m, problem.n);
     const bool multiplies = call_reads_operands(call);
     if (multiplies) {

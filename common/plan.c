@@ -4,7 +4,8 @@
 #include <math.h>
 
 const char *method_name(gemm_method method) {
-    static const char *const names[METHOD_COUNT] = {"none", "cpu", "tiled", "warpgroup", "integer"};
+    static const char *const names[METHOD_COUNT] = {"none", "cpu",       "tiled",  "direct",
+                                                    "3m",   "warpgroup", "integer"};
     return names[method];
 }
 
@@ -14,8 +15,8 @@ gemm_plan plan_product(const gemm_problem *problem, const gemm_device *device,
         return (gemm_plan){.method = METHOD_CPU};
     }
     const gemm_method forced = settings->forced_method;
-    gemm_plan best = plan_tiled(problem, device, settings);
-    if (problem->k == 0 || forced == METHOD_TILED) {
+    gemm_plan best = plan_native(problem, device, settings);
+    if (problem->k == 0 || forced == best.method || settings->forced_tiling != NULL) {
         return best;
     }
     const gemm_plan warpgroup = plan_warpgroup(problem, device, settings);

@@ -2,6 +2,7 @@
 #ifndef CROSSGEMM_PLAN_H
 #define CROSSGEMM_PLAN_H
 
+#include "block.h"
 #include "device_info.h"
 #include "integer_layout.h"
 #include "problem.h"
@@ -10,6 +11,8 @@ typedef enum {
     METHOD_NONE,
     METHOD_CPU,
     METHOD_TILED,
+    METHOD_DIRECT,
+    METHOD_3M,
     METHOD_WARPGROUP,
     METHOD_INTEGER,
     METHOD_COUNT
@@ -22,17 +25,27 @@ typedef struct {
     gemm_method forced_method;        /* METHOD_NONE: any */
     const gemm_tiling *forced_tiling; /* NULL: any */
     int forced_width;                 /* 0: any */
+    int64_t forced_slices;            /* 0: any */
+    int forced_ways;                  /* 0: any */
     bool forced_packing;
     int least_level;         /* moduli to use beyond the least */
     bool bypass_certificate; /* for the test that shows what it is for */
 } plan_settings;
 
+/* Slices of k that run as blocks of their own, and whose sums meet in the workspace. */
+typedef struct {
+    int64_t slices, k;
+    gemm_block from; /* C before this row or column fills whole waves, and is not split */
+} gemm_split;
+
 typedef struct {
     gemm_method method;
     bool tf32;
     bool packs[2];             /* A and B are first copied into aligned form */
-    const gemm_tiling *tiling; /* tiled, and the integer method's native cells */
-    int width;                 /* warpgroup: rows of C in a tile */
+    const gemm_tiling *tiling; /* for the integer method, of its native cells */
+    gemm_split split;
+    gemm_ways ways; /* direct */
+    int width;      /* warpgroup: rows of C in a tile */
     integer_layout integer;
     int64_t workspace_bytes;
     double seconds; /* predicted; infinite for a method that cannot serve */
@@ -41,7 +54,8 @@ typedef struct {
 gemm_plan plan_product(const gemm_problem *problem, const gemm_device *device, const plan_settings *settings);
 
 /* The best plan of each method. */
-gemm_plan plan_tiled(const gemm_problem *problem, const gemm_device *device, const plan_settings *settings);
+gemm_plan plan_rows(const gemm_problem *problem, const gemm_device *device, const plan_settings *settings);
+gemm_plan plan_native(const gemm_problem *problem, const gemm_device *device, const plan_settings *settings);
 gemm_plan plan_warpgroup(const gemm_problem *problem, const gemm_device *device,
                          const plan_settings *settings);
 /* Gives up early if it cannot beat `rival_seconds`. */
@@ -51,6 +65,7 @@ gemm_plan plan_integer(const gemm_problem *problem, const gemm_device *device, c
 /* Whether this row of the device's table can compute products of `type` in this mode. */
 bool tiling_serves(const gemm_tiling *tiling, gemm_type type, gemm_math math, const gemm_device *device);
 
+gemm_method tiling_method(const gemm_tiling *tiling);
 const char *method_name(gemm_method method);
 
 /* What one more kernel adds to a call. */

@@ -149,7 +149,8 @@ gemm_plan plan_integer(const gemm_problem *p, const gemm_device *device, const p
     one_block.m = block->m;
     one_block.n = block->n;
     one_block.batch = 1;
-    const gemm_plan native = plan_tiled(&one_block, device, &(plan_settings){.math = GEMM_MATH_NATIVE});
+    const gemm_plan native = plan_rows(
+        &one_block, device, &(plan_settings){.math = GEMM_MATH_NATIVE, .forced_method = METHOD_TILED});
     const int planes = type_parts(p->type) * least_moduli(p->type);
     const double modulus_seconds = product_seconds(p, device, block, planes) / least_moduli(p->type) +
                                    residue_seconds(p, device, block, 1);

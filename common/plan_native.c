@@ -4,24 +4,6 @@
 
 #include <math.h>
 
-static bool tiling_runs(const gemm_tiling *tiling, gemm_type type, const gemm_device *device) {
-    const int64_t shared_bytes = element_size(type) * (tiling->m + tiling->n) * tiling->k * tiling->stages;
-    return tiling->type == (type == GEMM_TYPE_BF16 ? GEMM_TYPE_F16 : type) &&
-           tiling->first_arch <= device->arch && device->arch <= tiling->last_arch &&
-           shared_bytes <= device->shared_bytes;
-}
-
-bool tiling_serves(const gemm_tiling *tiling, gemm_type type, gemm_math math, const gemm_device *device) {
-    if (!tiling_runs(tiling, type, device)) {
-        return false;
-    }
-    bool tf32 = false;
-    for (int i = 0; math == GEMM_MATH_TF32 && i < device->tiling_count; ++i) {
-        tf32 = tf32 || (device->tilings[i].tf32 && tiling_runs(&device->tilings[i], type, device));
-    }
-    return tiling->tf32 == tf32;
-}
-
 static bool starts_aligned(const gemm_matrix *x, gemm_type type) {
     const uintptr_t first = x->is_table ? 0 : (uintptr_t)x->data;
     return (first | (uintptr_t)(x->ld | x->stride) * (uintptr_t)element_size(type)) % 16 == 0;
@@ -45,45 +27,15 @@ static gemm_plan with_packing(gemm_plan plan, const gemm_problem *p, const gemm_
     return plan;
 }
 
-/* The busiest compute unit's multiply-adds, at the tiling's share of that unit's peak. */
-static double tiled_seconds(const gemm_problem *p, const gemm_device *device, const gemm_tiling *tiling) {
-    const int64_t size = scalar_size(p->type);
-    const device_rates *rates = &device->rates;
-    const double rate = tiling->tf32 ? rates->tf32
-                        : size == 8  ? rates->f64
-                        : size == 4  ? rates->f32
-                                     : rates->f16;
-    /* Filling the pipeline and writing C take about as long as this much more of k. */
-    const int64_t fixed_k = 32;
-    const int64_t tiles = ceil_div(p->m, tiling->m) * ceil_div(p->n, tiling->n) * p->batch;
-    const double tile_work = (double)(round_up64(p->k, tiling->k) + fixed_k) * tiling->m * tiling->n *
-                             type_parts(p->type) * type_parts(p->type);
-    return LAUNCH_SECONDS + (double)ceil_div(tiles, device->units) * tile_work * device->units /
-                                (rate * tiling->percent / 100);
-}
-
-gemm_plan plan_tiled(const gemm_problem *p, const gemm_device *device, const plan_settings *settings) {
-    gemm_plan best = {.method = METHOD_TILED, .seconds = INFINITY};
-    for (int i = 0; i < device->tiling_count; ++i) {
-        const gemm_tiling *tiling = &device->tilings[i];
-        if (tiling_serves(tiling, p->type, settings->math, device)) {
-            const double seconds = tiling == settings->forced_tiling ? 0 : tiled_seconds(p, device, tiling);
-            if (seconds < best.seconds) {
-                best.seconds = seconds;
-                best.tiling = tiling;
-                best.tf32 = tiling->tf32;
-            }
-        }
-    }
-    if (p->k == 0 || suits_wide_copies(p)) {
+gemm_plan plan_native(const gemm_problem *p, const gemm_device *device, const plan_settings *settings) {
+    gemm_plan best = plan_rows(p, device, settings);
+    if (p->k == 0 || scalar_size(p->type) != 2 || suits_wide_copies(p) || settings->forced_slices > 1) {
         return best;
     }
-    /* Narrow copies cost little beside slow instructions, and most beside the 16-bit ones. */
-    gemm_plan packed = best;
-    best.seconds *= scalar_size(p->type) == 2 ? 3 : best.tf32 ? 1.6 : 1.1;
-    if (scalar_size(p->type) != 2) {
-        return best;
-    }
+    best.seconds *= 3;
+    plan_settings whole = *settings;
+    whole.forced_slices = 1;
+    gemm_plan packed = plan_rows(p, device, &whole);
     packed.packs[0] = packed.packs[1] = true;
     packed = with_packing(packed, p, device, settings);
     return packed.seconds < (settings->forced_packing ? INFINITY : best.seconds) ? packed : best;

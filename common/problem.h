@@ -27,6 +27,8 @@ typedef struct {
     int64_t m, n, k, batch;
     gemm_matrix a, b, c;
     double alpha[2], beta[2];
+    /* With several slices, each `slice_k` of k has a C of its own; they follow one another, as in a batch. */
+    int64_t slices, slice_k;
     const gemm_cell_list *only; /* on the device; NULL for all of C */
 } gemm_problem;
 

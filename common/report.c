@@ -22,15 +22,21 @@ const char *gemm_last_method(gemm_context *ctx) {
     }
     const gemm_plan *plan = &ctx->last.plan;
     char tile[64] = "";
-    if (plan->method == METHOD_TILED) {
-        snprintf(tile, sizeof tile, " %dx%dx%d", plan->tiling->m, plan->tiling->n, plan->tiling->k);
+    char split[64] = "";
+    if (plan->split.slices > 1) {
+        snprintf(split, sizeof split, " split %" PRId64 "%s", plan->split.slices,
+                 plan->split.from.m + plan->split.from.n > 0 ? " in the last wave" : "");
+    }
+    if (plan->method == METHOD_TILED || plan->method == METHOD_3M || plan->method == METHOD_DIRECT) {
+        snprintf(tile, sizeof tile, " %dx%dx%d", plan->tiling->m, plan->tiling->n,
+                 plan->tiling->k << plan->ways.shift);
     } else if (plan->method == METHOD_WARPGROUP) {
         snprintf(tile, sizeof tile, " %dx128", plan->width);
     } else if (plan->method == METHOD_INTEGER) {
         snprintf(tile, sizeof tile, " %" PRId64 "x%" PRId64 "x%" PRId64, plan->integer.m, plan->integer.n,
                  plan->integer.k);
     }
-    snprintf(ctx->last.text, sizeof ctx->last.text, "%s%s%s%s%s%s", method_name(plan->method), tile,
+    snprintf(ctx->last.text, sizeof ctx->last.text, "%s%s%s%s%s%s%s", method_name(plan->method), tile, split,
              plan->tf32 ? " tf32" : "", plan->packs[0] || plan->packs[1] ? " packed" : "",
              ctx->last.staged ? " staged" : "",
              ctx->last.allocation_failed ? " (workspace allocation failed)" : "");

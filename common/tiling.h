@@ -4,17 +4,36 @@
 
 #include <crossgemm.h>
 
+typedef enum {
+    TILING_PLAIN, /* the tiled kernel, where a block computes a tile through shared memory */
+    TILING_TF32,  /* the same, on inputs rounded to TF32 */
+    TILING_3M,    /* the same, with three real products for a complex one */
+    TILING_WARP,  /* the direct kernel, where a warp computes a tile straight from global memory */
+    TILING_LANE   /* the same, by one lane */
+} tiling_kind;
+
 typedef struct {
     gemm_type type; /* the rows of f16 serve bf16 too */
-    bool tf32;
+    tiling_kind kind;
     int first_arch, last_arch; /* the generations of compiled code that hold this kernel */
-    int m, n, k;               /* a block's tile */
+    int m, n, k;               /* a tile, and one step along k */
     int warps_m, warps_n;
     int stages;   /* tiles of A and B in shared memory at once */
     int depth;    /* elements along k that a lane loads at a time */
     int resident; /* blocks that a compute unit should have registers for */
     int percent;  /* of the instruction's peak, on a full device */
 } gemm_tiling;
+
+/* How many workers of a block share one tile's k: 2^shift. Their sums meet in shared memory. */
+typedef struct {
+    int shift;
+    bool adjacent; /* they are neighbours, which suits an operand that is contiguous along k */
+} gemm_ways;
+
+/* Up to this k, starting and storing a tile weigh enough that a block stays on and overlaps them. */
+enum { SHORT_K = 512 };
+
+#define TILING_IS_DIRECT(tiling) ((tiling).kind >= TILING_WARP)
 
 #ifdef __cplusplus
 #define GEMM_TABLE static constexpr

@@ -183,7 +183,7 @@ LABELLED_TEST(integer_without_workspace_runs_natively, "alone") {
     fixture *f = fixture_create((product_case){.ctx = ctx, .m = 20, .n = 12, .k = 48});
     CHECK_OK(gemm_set_workspace_limit(ctx, 0));
     fixture_check(f);
-    CHECK(ctx->last.plan.method == METHOD_TILED && wanted_workspace(f) == 0 &&
+    CHECK(ctx->last.plan.method != METHOD_INTEGER && wanted_workspace(f) == 0 &&
           strstr(gemm_last_method(ctx), "failed") == NULL);
     CHECK_OK(gemm_set_workspace_limit(ctx, SIZE_MAX));
     fixture_upload(f);

@@ -32,38 +32,56 @@ static void check_random_shapes(gemm_type type, gemm_math math) {
     gemm_destroy(ctx);
 }
 
-/* Each row of the tile table in its four layouts, with wide and narrow copies, over several ragged tiles and
- * more of k than the pipeline holds. */
+/* One of four layouts, with wide or narrow accesses, over several ragged tiles and more of k than the
+ * pipeline holds. */
+static void check_tiling(gemm_context *ctx, gemm_type type, const gemm_tiling *tiling, int variant) {
+    const bool narrow = (variant & 4) != 0;
+    const bool direct = TILING_IS_DIRECT(*tiling);
+    const int64_t extra = narrow ? 3 : 8;
+    const int64_t less = direct ? tiling->m * tiling->n > 1 : extra;
+    const int64_t ways = !direct            ? 1
+                         : variant % 3 == 0 ? 1
+                         : variant % 3 == 1 ? 4
+                                            : tiling->warps_m * (tiling->kind == TILING_LANE ? 32 : 1);
+    ctx->settings.forced_tiling = tiling;
+    ctx->settings.forced_ways = (int)ways;
+    ctx->settings.forced_slices = variant == 1 || variant == 6 ? 2 : 1;
+    check_product((product_case){.ctx = ctx,
+                                 .type = type,
+                                 .op_a = variant & 1 ? GEMM_CONJ_TRANS : GEMM_NO_TRANS,
+                                 .op_b = variant & 2 ? GEMM_TRANS : GEMM_CONJ,
+                                 .m = variant & 1 ? tiling->m + extra : max64(1, tiling->m - less),
+                                 .n = variant & 1 ? max64(1, tiling->n - less) : tiling->n + extra,
+                                 .k = tiling->k * ways * (direct ? 2 : tiling->stages) + extra,
+                                 .batch = direct ? 3 : 1,
+                                 .alpha = {1.5, 0.5},
+                                 .beta = {variant % 3, 0},
+                                 .shift = {narrow, 0, narrow},
+                                 .seed = (uint64_t)variant});
+    const gemm_plan *plan = &ctx->last.plan;
+    CHECK(plan->tiling == tiling && 1 << plan->ways.shift == ways &&
+          plan->split.slices == ctx->settings.forced_slices);
+}
+
+/* The rows that this mode adds to the default's. */
 static void check_every_tiling(gemm_type type, gemm_math math) {
     require_gpu_backend();
     gemm_context *ctx = create_context();
     CHECK_OK(gemm_set_math(ctx, math));
-
     int reached = 0;
     for (int i = 0; i < ctx->device->tiling_count * 8; ++i) {
         const gemm_tiling *tiling = &ctx->device->tilings[i / 8];
-        if (tiling_serves(tiling, type, math, ctx->device)) {
-            ctx->settings.forced_method = METHOD_TILED;
-            ctx->settings.forced_tiling = tiling;
-            const bool narrow = (i & 4) != 0;
-            const int64_t extra = narrow ? 3 : 8;
-            check_product((product_case){.ctx = ctx,
-                                         .type = type,
-                                         .op_a = i & 1 ? GEMM_CONJ_TRANS : GEMM_NO_TRANS,
-                                         .op_b = i & 2 ? GEMM_TRANS : GEMM_CONJ,
-                                         .m = tiling->m + (i & 1 ? extra : -extra),
-                                         .n = tiling->n + (i & 1 ? -extra : extra),
-                                         .k = (int64_t)tiling->k * tiling->stages + extra,
-                                         .alpha = {1.5, 0.5},
-                                         .beta = {i % 3, 0},
-                                         .shift = {narrow, 0, narrow},
-                                         .seed = (uint64_t)i});
-            CHECK(ctx->last.plan.tiling == tiling);
+        if (tiling_serves(tiling, type, math, ctx->device) &&
+            (math == GEMM_MATH_DEFAULT || !tiling_serves(tiling, type, GEMM_MATH_DEFAULT, ctx->device))) {
+            check_tiling(ctx, type, tiling, i % 8);
             ++reached;
         }
     }
-    CHECK(reached > 0);
     gemm_destroy(ctx);
+    if (reached == 0 && math != GEMM_MATH_DEFAULT) {
+        skip_test("this chip has no kernel for the mode");
+    }
+    CHECK(reached > 0);
 }
 
 #define TYPE_TESTS(name, type, math)                                                                         \
@@ -76,6 +94,8 @@ static void check_every_tiling(gemm_type type, gemm_math math) {
 
 TYPE_TESTS(complex_f64, GEMM_TYPE_COMPLEX_F64, GEMM_MATH_DEFAULT)
 TYPE_TESTS(complex_f32, GEMM_TYPE_COMPLEX_F32, GEMM_MATH_DEFAULT)
+TYPE_TESTS(complex_f64_fast, GEMM_TYPE_COMPLEX_F64, GEMM_MATH_FAST)
+TYPE_TESTS(complex_f32_fast, GEMM_TYPE_COMPLEX_F32, GEMM_MATH_FAST)
 TYPE_TESTS(complex_tf32, GEMM_TYPE_COMPLEX_F32, GEMM_MATH_TF32)
 TYPE_TESTS(real_f64, GEMM_TYPE_F64, GEMM_MATH_DEFAULT)
 TYPE_TESTS(real_f32, GEMM_TYPE_F32, GEMM_MATH_DEFAULT)

@@ -69,6 +69,8 @@ gemm_status backend_describe(int index, gemm_device *device) {
     TRY(vendor_check(cudaDeviceGetAttribute(&memory_kilohertz, cudaDevAttrMemoryClockRate, index),
                      "describing the device"));
     device->units = chip.multiProcessorCount;
+    device->lanes = chip.warpSize;
+    device->cache_bytes = chip.l2CacheSize;
     device->rates =
         nvidia_rates(10 * chip.major + chip.minor, device->arch, has_wgmma && device->units >= 2,
                      1e3 * kilohertz * device->units, 2e3 * memory_kilohertz * chip.memoryBusWidth / 8);

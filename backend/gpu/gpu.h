@@ -19,6 +19,11 @@ gemm_status vendor_check(GPU(Error_t) result, const char *doing);
 
 gemm_status launch_tiled(const gemm_problem *problem, const gemm_tiling *tiling, const gemm_device *device,
                          void *stream);
+gemm_status launch_direct(const gemm_problem *problem, const gemm_plan *plan, const gemm_device *device,
+                          void *stream);
+/* C = alpha (the sum of its slices) + beta C. The slices are packed, one matrix after another. */
+gemm_status launch_reduce(const gemm_problem *problem, const void *partials, int64_t slices,
+                          const gemm_device *device, void *stream);
 gemm_status launch_integer(const gemm_problem *problem, const gemm_plan *plan, const gemm_device *device,
                            void *workspace, void *stream);
 /* Changes `problem` into the same product of the packed operands. */

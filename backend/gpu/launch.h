@@ -30,7 +30,9 @@ using element_of = std::conditional_t<
 // Each type's kernels are a translation unit, and so a module, of their own: they compile in parallel, and a
 // program loads only those of the types that it uses.
 template <gemm_type Type>
-gemm_status launch_tiled_as(const gemm_problem &problem, int tiling, int units, void *stream);
+gemm_status launch_tiled_as(const gemm_problem &problem, int tiling, const gemm_device *device, void *stream);
+template <gemm_type Type>
+gemm_status launch_direct_as(const gemm_problem &problem, int tiling, gemm_ways ways, void *stream);
 template <gemm_type Type>
 gemm_status launch_integer_as(const gemm_problem &problem, const gemm_plan &plan, const gemm_device *device,
                               void *workspace, void *stream);

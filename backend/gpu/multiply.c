@@ -1,10 +1,46 @@
 /* From a plan to its kernels. */
+#include "block.h"
 #include "gpu.h"
+
+static gemm_status launch_row(const gemm_problem *problem, const gemm_plan *plan, const gemm_device *device,
+                              void *stream) {
+    return plan->method == METHOD_DIRECT ? launch_direct(problem, plan, device, stream)
+                                         : launch_tiled(problem, plan->tiling, device, stream);
+}
+
+static gemm_status launch_split(const gemm_problem *problem, const gemm_plan *plan, const gemm_device *device,
+                                void *workspace, void *stream) {
+    const gemm_block all = {problem->m, problem->n, problem->k, problem->batch};
+    const gemm_block from = plan->split.from;
+    if (from.m > 0 || from.n > 0) {
+        const gemm_block before = {from.m > 0 ? from.m : all.m, from.n > 0 ? from.n : all.n, all.k,
+                                   all.batch};
+        const gemm_problem whole_tiles = problem_block(problem, (gemm_block){0}, before);
+        TRY(launch_row(&whole_tiles, plan, device, stream));
+    }
+    const gemm_problem rest = problem_block(problem, from, all);
+    const gemm_problem slices = {.type = rest.type,
+                                 .m = rest.m,
+                                 .n = rest.n,
+                                 .k = rest.k,
+                                 .batch = rest.batch,
+                                 .a = rest.a,
+                                 .b = rest.b,
+                                 .c = {.data = workspace, .ld = rest.m, .stride = rest.m * rest.n},
+                                 .alpha = {1, 0},
+                                 .slices = plan->split.slices,
+                                 .slice_k = plan->split.k};
+    TRY(launch_row(&slices, plan, device, stream));
+    return launch_reduce(&rest, workspace, plan->split.slices, device, stream);
+}
 
 gemm_status backend_multiply(const gemm_problem *problem, const gemm_plan *plan, const gemm_device *device,
                              void *workspace, void *stream) {
     if (plan->method == METHOD_INTEGER) {
         return launch_integer(problem, plan, device, workspace, stream);
+    }
+    if (plan->split.slices > 1) {
+        return launch_split(problem, plan, device, workspace, stream);
     }
     gemm_problem packed = *problem;
     if (plan->packs[0] || plan->packs[1]) {
@@ -15,5 +51,5 @@ gemm_status backend_multiply(const gemm_problem *problem, const gemm_plan *plan,
         return launch_warpgroup(&packed, plan->width, device, stream);
     }
 #endif
-    return launch_tiled(&packed, plan->tiling, device, stream);
+    return launch_row(&packed, plan, device, stream);
 }

@@ -33,6 +33,8 @@ gemm_status backend_describe(int index, gemm_device *device) {
     TRY(identify_chip(chip.name, chip.gcnArchName, BUILT_ARCHITECTURES, &known));
     device->arch = known->arch;
     device->units = chip.multiProcessorCount;
+    device->lanes = chip.warpSize;
+    device->cache_bytes = chip.l2CacheSize;
     device->rates = amd_rates(known, device->units);
     device->shared_bytes = (int64_t)chip.sharedMemPerBlock;
     device->tilings = tilings;

@@ -15,6 +15,34 @@ GEMM_DEVICE uintptr_t matrix_address(const gemm_matrix &matrix, int64_t index) {
     return reinterpret_cast<uintptr_t>(matrix.data) + uintptr_t(index * matrix.stride) * sizeof(T);
 }
 
+// Bytes from one row of A, or column of B, to the next, and from one k to the next.
+struct factor_pitch {
+    uintptr_t across, along_k;
+};
+
+template <class T>
+GEMM_DEVICE factor_pitch pitch_of(const gemm_matrix &matrix, bool contiguous_along_k) {
+    const uintptr_t line = uintptr_t(matrix.ld) * sizeof(T);
+    return contiguous_along_k ? factor_pitch{line, sizeof(T)} : factor_pitch{sizeof(T), line};
+}
+
+// Where one slice of k starts in A and B, and how long it is.
+template <class T>
+struct slice {
+    uintptr_t a, b;
+    int64_t k;
+
+    GEMM_DEVICE slice(const gemm_problem &p, int64_t matrix, int64_t index)
+        : a(matrix_address<T>(p.a, matrix)), b(matrix_address<T>(p.b, matrix)), k(p.k) {
+        if (p.slices > 1) {
+            const int64_t first = index * p.slice_k;
+            a += uintptr_t(first) * pitch_of<T>(p.a, p.a.transposed).along_k;
+            b += uintptr_t(first) * pitch_of<T>(p.b, !p.b.transposed).along_k;
+            k = p.k - first < p.slice_k ? p.k - first : p.slice_k;
+        }
+    }
+};
+
 // Whether every column starts and ends on a multiple of `Bytes`.
 template <class T, int Bytes>
 GEMM_DEVICE bool columns_aligned(uintptr_t address, int64_t ld, int64_t rows) {

@@ -37,9 +37,10 @@ class tile_copy {
   public:
     // Starts at k = 0 and at row (of A) or column (of B) `origin`, with `remaining` of them left in the
     // matrix.
-    GEMM_DEVICE tile_copy(uintptr_t matrix, int64_t ld, int64_t origin, int remaining)
-        : pitch(ld * Shape::size), line(int(threadIdx.x / line_units)),
-          byte(int(threadIdx.x % line_units * Bytes)), extent(remaining) {
+    GEMM_DEVICE tile_copy(uintptr_t matrix, int64_t ld, int64_t origin, int remaining,
+                          unsigned thread = reread_thread_index())
+        : pitch(ld * Shape::size), line(int(thread / line_units)), byte(int(thread % line_units * Bytes)),
+          extent(remaining) {
         source = matrix + uintptr_t(origin) * uintptr_t(AlongK ? pitch : Shape::size) +
                  uintptr_t(line) * uintptr_t(pitch) + uintptr_t(byte);
     }
@@ -63,7 +64,11 @@ class tile_copy {
                 }
             }
         }
-        source += uintptr_t(tile_k) * uintptr_t(AlongK ? Shape::size : pitch);
+        skip(1);
+    }
+
+    GEMM_DEVICE void skip(int tiles) {
+        source += uintptr_t(tiles * tile_k) * uintptr_t(AlongK ? Shape::size : pitch);
     }
 
     GEMM_DEVICE void land([[maybe_unused]] void *tile) const {

@@ -6,20 +6,20 @@
 #define CROSSGEMM_KERNELS_TILED_H
 
 #include "batch.h"
+#include "choice.h"
 #include "integer_layout.h"
+#include "three_products.h"
 #include "tile_copy.h"
-#include "tiling.h"
 #include <crossgemm/detail/warp.h>
 
 namespace gemm_detail {
 
-// `Choice::tiling` is a row of the tile table.
 template <class T, class Choice, bool TransposedA, bool TransposedB>
 struct tiled_product {
     static constexpr int tile_m = Choice::tiling.m, tile_n = Choice::tiling.n, tile_k = Choice::tiling.k;
     static constexpr int warps_m = Choice::tiling.warps_m, stages = Choice::tiling.stages;
     static constexpr int warp_m = tile_m / warps_m, warp_n = tile_n / Choice::tiling.warps_n;
-    static constexpr int threads = warps_m * Choice::tiling.warps_n * GEMM_WARP_SIZE;
+    static constexpr int threads = block_threads<Choice>;
 
     using tile_a = gemm_tile<T, tile_m, tile_k, TransposedA ? GEMM_ROW_MAJOR : GEMM_COL_MAJOR,
                              TransposedA ? GEMM_CROSSWISE : GEMM_CONGRUOUS>;
@@ -29,8 +29,15 @@ struct tiled_product {
         tile_a a;
         tile_b b;
     };
-    using product =
-        warp_product<atom_for<T, Choice::tiling.tf32>, tile_a, tile_b, warp_m, warp_n, Choice::tiling.depth>;
+    static constexpr int depth = Choice::tiling.depth;
+    using widest_atom = atom_for<T, Choice::tiling.kind == TILING_TF32>;
+    static constexpr int real_depth = Choice::tiling.kind == TILING_3M ? depth : depth * element<T>::parts;
+    using atom = std::conditional_t<real_depth % widest_atom::depth == 0, widest_atom,
+                                    typename shallowest<widest_atom>::type>;
+    using product = warp_product<atom, tile_a, tile_b, warp_m, warp_n, depth,
+                                 std::conditional_t<Choice::tiling.kind == TILING_3M,
+                                                    three_product_sums<atom, T, warp_m, warp_n, depth>,
+                                                    warp_sums<atom, T, warp_m, warp_n, depth>>>;
     using result = typename product::result;
     static constexpr int steps = tile_k / product::step;
     static_assert(tile_k % product::step == 0, "A tile's k must be a whole number of steps.");
@@ -38,63 +45,122 @@ struct tiled_product {
     static_assert(sizeof(stage) == (tile_m + tile_n) * tile_k * sizeof(T),
                   "The planner assumes unpadded tiles.");
 
+    // A block's piece of work.
+    struct tile {
+        int64_t row, col; // in C
+        int64_t output;   // which C; negative for no tile
+    };
+
     const gemm_problem &p;
+    unsigned thread;
     int lane, warp_row, warp_col;
-    int64_t row, col; // of the tile in C
-    int rows, cols;   // that the tile really has
+    int64_t row, col, output;
+    int rows, cols; // that the tile really has
 
+    GEMM_DEVICE tiled_product(const gemm_problem &problem, tile where)
+        : p(problem), thread(reread_thread_index()), lane(int(thread % GEMM_WARP_SIZE)),
+          warp_row(int(thread / GEMM_WARP_SIZE) % warps_m * warp_m),
+          warp_col(int(thread / GEMM_WARP_SIZE) / warps_m * warp_n), row(where.row), col(where.col),
+          output(where.output), rows(at_most(p.m - row, tile_m)), cols(at_most(p.n - col, tile_n)) {}
+
+    static GEMM_DEVICE stage *ring() { return static_cast<stage *>(dynamic_shared()); }
+
+    // Fills stages with successive tiles of A and B.
     template <int CopyBytes>
-    GEMM_DEVICE void accumulate(product &sums, uintptr_t a, uintptr_t b) const {
-        stage *const ring = static_cast<stage *>(dynamic_shared());
-        tile_copy<typename tile_a::detail_shape, TransposedA, threads, CopyBytes> copy_a(a, p.a.ld, row,
-                                                                                         rows);
-        tile_copy<typename tile_b::detail_shape, !TransposedB, threads, CopyBytes> copy_b(b, p.b.ld, col,
-                                                                                          cols);
-        // Past the end of k these only write zeros, which keeps branches out of the main loop.
-        const auto fetch = [&](stage &into, int64_t k_left) {
-            const int valid = k_left < 0 ? 0 : at_most(k_left, tile_k);
-            copy_a.fetch(&into.a, valid);
-            copy_b.fetch(&into.b, valid);
-            commit_fetches();
-        };
-        const auto land = [&](stage &into) {
-            copy_a.land(&into.a);
-            copy_b.land(&into.b);
-        };
+    struct feed {
+        tile_copy<typename tile_a::detail_shape, TransposedA, threads, CopyBytes> a;
+        tile_copy<typename tile_b::detail_shape, !TransposedB, threads, CopyBytes> b;
 
-        GEMM_NO_UNROLL
-        for (int s = 0; s < stages - 1; ++s) {
-            fetch(ring[s], p.k - s * tile_k);
-            land(ring[s]);
+        GEMM_DEVICE feed(const tiled_product &block, const slice<T> &from)
+            : a(from.a, block.p.a.ld, block.row, block.rows), b(from.b, block.p.b.ld, block.col, block.cols) {
         }
+
+        // Past the end of k this only writes zeros, which keeps branches out of the main loop.
+        GEMM_DEVICE void fetch(stage &into, int64_t k_left) {
+            const int valid = k_left < 0 ? 0 : at_most(k_left, tile_k);
+            a.fetch(&into.a, valid);
+            b.fetch(&into.b, valid);
+            commit_fetches();
+        }
+
+        GEMM_DEVICE void land(stage &into) const {
+            a.land(&into.a);
+            b.land(&into.b);
+        }
+    };
+
+    // Calls use(feed, k), with the widest copies that the operands allow.
+    template <class Use>
+    GEMM_DEVICE void with_feed(Use use) const {
+        const int64_t matrix = p.slices == 1 ? output : uint32_t(output) / uint32_t(p.slices);
+        const slice<T> from(p, matrix, output - matrix * p.slices);
+        if (columns_aligned<T, 16>(from.a, p.a.ld, TransposedA ? p.k : p.m) &&
+            columns_aligned<T, 16>(from.b, p.b.ld, TransposedB ? p.n : p.k)) {
+            use(feed<16>(*this, from), from.k);
+        } else {
+            use(feed<sizeof(typename element<T>::scalar)>(*this, from), from.k);
+        }
+    }
+
+    GEMM_DEVICE void fill_ring() const {
+        with_feed([](auto operands, int64_t k) {
+            GEMM_NO_UNROLL
+            for (int s = 0; s < stages - 1; ++s) {
+                operands.fetch(ring()[s], k - s * tile_k);
+                operands.land(ring()[s]);
+            }
+        });
+    }
+
+    // After a short k, the wait for C would be much of a tile's time.
+    GEMM_DEVICE void prefetch_c() const {
+        constexpr int line_rows = smaller(tile_m, 128 / int(sizeof(result))), lines = tile_m / line_rows;
+        const uintptr_t c = matrix_address<result>(p.c, output);
+        GEMM_NO_UNROLL
+        for (int i = int(thread); i < lines * cols; i += threads) {
+            if (i % lines * line_rows < rows) {
+                prefetch_global(c + uintptr_t((col + i / lines) * p.c.ld + row + i % lines * line_rows) *
+                                        sizeof(result));
+            }
+        }
+    }
+
+    // Goes on from where fill_ring stopped.
+    template <class Feed>
+    GEMM_DEVICE void accumulate(product &sums, Feed &operands, int64_t k) const {
+        stage *const ring = tiled_product::ring();
+        operands.a.skip(stages - 1);
+        operands.b.skip(stages - 1);
         await_fetches<stages - 2>();
 
         // conj(A) B is conj(A conj(B)), which spares the main loop one sign in three.
         const bool conjugate_b = p.a.conjugated != p.b.conjugated;
+        // A warp outside C leaves the matrix units to the other blocks, if there are any.
+        const bool multiplies = Choice::tiling.resident == 1 || (warp_row < rows && warp_col < cols);
         // Fragments load one step ahead, across the barrier too, so that the matrix units never wait.
         int reading = 0, filling = stages - 1;
         typename product::fragments next;
         next.load(ring[0].a, ring[0].b, warp_row, warp_col, 0, lane);
         GEMM_NO_UNROLL
-        for (int64_t k_left = p.k; k_left > 0; k_left -= tile_k) {
+        for (int64_t k_left = k; k_left > 0; k_left -= tile_k) {
             GEMM_UNROLL
             for (int step = 0; step < steps; ++step) {
                 const typename product::fragments current = next;
                 if (step == 0) {
-                    fetch(ring[filling], k_left - (stages - 1) * tile_k);
+                    operands.fetch(ring[filling], k_left - (stages - 1) * tile_k);
                 }
-                if (steps == 1) {
+                if (steps == 1 && multiplies) {
                     sums.add(current, false, conjugate_b);
                 }
                 if (step == steps - 1) {
-                    land(ring[filling]);
+                    operands.land(ring[filling]);
                     await_fetches<stages - 2>();
                     filling = reading;
                     reading = reading == stages - 1 ? 0 : reading + 1;
                 }
                 next.load(ring[reading].a, ring[reading].b, warp_row, warp_col,
                           (step + 1) % steps * product::step, lane);
-                if (steps > 1) {
+                if (steps > 1 && multiplies) {
                     sums.add(current, false, conjugate_b);
                 }
             }
@@ -113,6 +179,8 @@ struct tiled_product {
             smaller(product::lane_cols, larger(1, 128 / (product::lane_rows * int(sizeof(result)))));
         const result alpha = scalar_of<result>(p.alpha), beta = scalar_of<result>(p.beta);
         const bool reads_c = !is_zero(beta);
+        // Arithmetic here would queue behind other blocks' matrix instructions.
+        const bool copies_sums = !reads_c && p.alpha[0] == 1 && p.alpha[1] == 0 && !p.a.conjugated;
         const auto for_each_access = [&](int first, auto visit) {
             GEMM_UNROLL
             for (int j = 0; j < group; ++j) {
@@ -132,40 +200,37 @@ struct tiled_product {
         GEMM_UNROLL
         for (int first = 0; first < product::lane_cols; first += group) {
             access memory[group][accesses] = {};
-            if (reads_c) {
-                for_each_access(first,
-                                [&](int j, int i, uintptr_t at) { memory[j][i] = load_global<access>(at); });
-            }
             result values[group][product::lane_rows];
-            memcpy(values, memory, sizeof values);
-            GEMM_UNROLL
-            for (int j = 0; j < group; ++j) {
+            const auto for_each_value = [&](auto compute) {
                 GEMM_UNROLL
-                for (int i = 0; i < product::lane_rows; ++i) {
-                    values[j][i] =
-                        plus(scaled(alpha, conjugated_if(p.a.conjugated, sums.value(i, first + j))),
-                             scaled(beta, values[j][i]));
+                for (int j = 0; j < group; ++j) {
+                    GEMM_UNROLL
+                    for (int i = 0; i < product::lane_rows; ++i) {
+                        compute(values[j][i], sums.value(i, first + j));
+                    }
                 }
+            };
+            if (copies_sums) {
+                for_each_value([](result &value, result sum) { value = sum; });
+            } else {
+                if (reads_c) {
+                    for_each_access(
+                        first, [&](int j, int i, uintptr_t at) { memory[j][i] = load_global<access>(at); });
+                }
+                GEMM_MEMCPY(values, memory, sizeof values);
+                for_each_value([&](result &value, result sum) {
+                    value = plus(scaled(alpha, conjugated_if(p.a.conjugated, sum)), scaled(beta, value));
+                });
             }
-            memcpy(memory, values, sizeof values);
+            GEMM_MEMCPY(memory, values, sizeof values);
             for_each_access(first, [&](int j, int i, uintptr_t at) { store_global(at, memory[j][i]); });
         }
     }
 
-    GEMM_DEVICE void compute_tile(int64_t matrix) const {
-        product sums;
-        if (p.k > 0) {
-            const uintptr_t a = matrix_address<T>(p.a, matrix), b = matrix_address<T>(p.b, matrix);
-            if (columns_aligned<T, 16>(a, p.a.ld, TransposedA ? p.k : p.m) &&
-                columns_aligned<T, 16>(b, p.b.ld, TransposedB ? p.n : p.k)) {
-                accumulate<16>(sums, a, b);
-            } else {
-                accumulate<sizeof(typename element<T>::scalar)>(sums, a, b);
-            }
-        }
+    GEMM_DEVICE void store(const product &sums) const {
         constexpr int real_bytes = int(sizeof(result)) / product::parts;
         constexpr int run_bytes = smaller(16, product::fragment_a::run * int(sizeof(result)));
-        const uintptr_t c = matrix_address<result>(p.c, matrix);
+        const uintptr_t c = matrix_address<result>(p.c, output);
         if (run_bytes > real_bytes && columns_aligned<result, run_bytes>(c, p.c.ld, p.m)) {
             store<run_bytes / real_bytes>(sums, c);
         } else {
@@ -188,40 +253,53 @@ struct tiled_product {
         }
     }
 
-    static GEMM_DEVICE void run(const gemm_problem &p) {
-        const int warp = int(threadIdx.x / GEMM_WARP_SIZE);
+    // The block's first tile from `index` on, which is left at the one after.
+    static GEMM_DEVICE tile take_tile(const gemm_problem &p, int64_t &index) {
         const int64_t tiles_m = (p.m + tile_m - 1) / tile_m, tiles_n = (p.n + tile_n - 1) / tile_n;
         const int64_t tiles =
-            p.only != nullptr ? int64_t{p.only->count} * cell_tiles : tiles_m * tiles_n * p.batch;
-        for (int64_t tile = blockIdx.x; tile < tiles; tile += gridDim.x) {
+            p.only != nullptr ? int64_t{p.only->count} * cell_tiles : tiles_m * tiles_n * p.batch * p.slices;
+        while (index < tiles) {
             const tile_place place = p.only != nullptr
-                                         ? place_in_cells(*p.only, tile)
-                                         : place_tile<(tile_m < 128 ? 16 : 8)>(tile, tiles_m, tiles_n);
-            const int64_t row = place.row * tile_m, col = place.col * tile_n;
-            if (row >= p.m || col >= p.n) {
-                continue;
+                                         ? place_in_cells(*p.only, index)
+                                         : place_tile<(tile_m < 128 ? 16 : 8)>(index, tiles_m, tiles_n);
+            index += gridDim.x;
+            if (place.row * tile_m < p.m && place.col * tile_n < p.n) {
+                return {place.row * tile_m, place.col * tile_n, place.matrix};
             }
-            const tiled_product block = {p,
-                                         int(threadIdx.x % GEMM_WARP_SIZE),
-                                         warp % warps_m * warp_m,
-                                         warp / warps_m * warp_n,
-                                         row,
-                                         col,
-                                         at_most(p.m - row, tile_m),
-                                         at_most(p.n - col, tile_n)};
-            block.compute_tile(place.matrix);
+        }
+        return {0, 0, -1};
+    }
+
+    // Each tile's first operands are on their way while the one before it is stored.
+    static GEMM_DEVICE void run(const gemm_problem &p) {
+        int64_t index = blockIdx.x;
+        const auto start_next = [&] {
+            const tile next = take_tile(reread(p), index);
+            if (next.output >= 0 && p.k > 0) {
+                tiled_product(reread(p), next).fill_ring();
+            }
+            return next;
+        };
+        for (tile current = start_next(); current.output >= 0;) {
+            product sums;
+            if (p.k > 0) {
+                const tiled_product block(reread(p), current);
+                if (p.k <= SHORT_K && (p.beta[0] != 0 || p.beta[1] != 0)) {
+                    block.prefetch_c();
+                }
+                block.with_feed([&](auto operands, int64_t k) { block.accumulate(sums, operands, k); });
+            }
+            const tile next = start_next();
+            tiled_product(reread(p), current).store(sums);
+            current = next;
         }
     }
 };
 
-template <class Choice>
-constexpr int tiled_threads = Choice::tiling.warps_m *Choice::tiling.warps_n *GEMM_WARP_SIZE;
-
 template <class T, class Choice, bool TransposedA, bool TransposedB>
-GEMM_KERNEL(tiled_threads<Choice>, Choice::tiling.resident)
+GEMM_KERNEL(block_threads<Choice>, Choice::tiling.resident)
 void tiled_gemm(const GEMM_GRID_CONSTANT gemm_problem p) {
-    if constexpr (Choice::tiling.first_arch <= GEMM_TARGET_ARCH &&
-                  GEMM_TARGET_ARCH <= Choice::tiling.last_arch) {
+    if constexpr (compiled_here<Choice>) {
         tiled_product<T, Choice, TransposedA, TransposedB>::run(p);
     }
 }

@@ -56,6 +56,10 @@ void store_global(uintptr_t address, Packet value) {
     }
 }
 
+inline void prefetch_global(uintptr_t address) {
+    model_global_access(address, 1, 1, false);
+}
+
 template <int Bytes>
 void copy_async(void *to, uintptr_t from, bool valid) {
     static_assert(MODEL_LANES == 32 && (Bytes == 4 || Bytes == 8 || Bytes == 16), "There is no such copy.");

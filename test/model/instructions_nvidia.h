@@ -8,6 +8,10 @@ inline void mma_f64_m8n8k4(double (&d)[2], double a, double b) {
     model_multiply(MMA_F64_M8N8K4, d, &a, &b);
 }
 
+inline void mma_f64_m16n8k4(double (&d)[2][2], const double (&a)[2], double b) {
+    model_multiply(MMA_F64_M16N8K4, d, a, &b);
+}
+
 inline void mma_f64_m16n8k8(double (&d)[2][2], const double (&a)[4], const double (&b)[2]) {
     model_multiply(MMA_F64_M16N8K8, d, a, b);
 }

@@ -3,6 +3,7 @@
 // clang-format off
 const matrix_instruction matrix_instructions[MATRIX_OPCODES] = {
     [MMA_F64_M8N8K4]     = {INPUT_F64,   8,  8,  4,  80,  90},
+    [MMA_F64_M16N8K4]    = {INPUT_F64,  16,  8,  4,  90,  90},
     [MMA_F64_M16N8K8]    = {INPUT_F64,  16,  8,  8,  90,  90},
     [MMA_TF32_M16N8K8]   = {INPUT_TF32, 16,  8,  8,  80,  90},
     [MMA_F16_M16N8K8]    = {INPUT_F16,  16,  8,  8,  75,  90},

@@ -9,6 +9,7 @@ extern "C" {
 
 typedef enum {
     MMA_F64_M8N8K4,
+    MMA_F64_M16N8K4,
     MMA_F64_M16N8K8,
     MMA_TF32_M16N8K8,
     MMA_F16_M16N8K8,

@@ -45,6 +45,7 @@ gemm_status vendor_check(modelError_t result, const char *doing) {
 gemm_status backend_describe(int index, gemm_device *device) {
     device->arch = MODEL_ARCH;
     device->units = MODEL_UNITS;
+    device->lanes = MODEL_LANES;
     device->shared_bytes = MODEL_SHARED_BYTES;
     /* Few units of ordinary speed, so that small products get the large tiles. */
     device->rates =

@@ -25,7 +25,16 @@ static long double modulus(gemm_type type, const void *value) {
     return hypotl(part_size(type, value, 0), part_size(type, value, 1));
 }
 
-expected_entry expect_entry(const product_call *call, bool tf32, int64_t row, int64_t col, int64_t index) {
+error_bound bound_of_mode(gemm_type type, gemm_math math) {
+    if (math == GEMM_MATH_TF32 && scalar_size(type) == 4) {
+        return BOUND_TF32;
+    }
+    return math == GEMM_MATH_FAST && type_parts(type) == 2 ? BOUND_3M : BOUND_CONVENTIONAL;
+}
+
+expected_entry expect_entry(const product_call *call, error_bound kind, int64_t row, int64_t col,
+                            int64_t index) {
+    const bool tf32 = kind == BOUND_TF32;
     const gemm_type c_type = result_type(call->type);
     const void *c = entry_address(call, call->c, c_type, GEMM_NO_TRANS, row, col, index);
     expected_entry expected = {0};
@@ -46,9 +55,11 @@ expected_entry expect_entry(const product_call *call, bool tf32, int64_t row, in
     const long double factor =
         (2 * (long double)call->k + 4) * (tf32 || scalar_size(call->type) == 2 ? 2 : 1);
     for (int part = 0; part < type_parts(call->type); ++part) {
-        const long double other =
-            part_size(c_type, call->alpha, 1) == 0 ? 0 : part_size(c_type, call->alpha, 1) * sums[1 - part];
-        const long double size = part_size(c_type, call->alpha, 0) * sums[part] + other;
+        const long double own = kind == BOUND_3M ? sums[0] + sums[1] : sums[part];
+        const long double other = kind == BOUND_3M ? own : sums[1 - part];
+        const long double alpha_im = part_size(c_type, call->alpha, 1);
+        const long double size =
+            part_size(c_type, call->alpha, 0) * own + (alpha_im == 0 ? 0 : alpha_im * other);
         expected.bound[part] =
             factor * (u * (size + kept) + fmaxl(1, modulus(c_type, call->alpha)) * smallest);
         /* Two inputs, each rounded to 11 bits. */

@@ -9,8 +9,14 @@ typedef struct {
     long double rounding[2]; /* u S */
 } expected_entry;
 
+/* 3M holds each part to the sum of both parts' S. */
+typedef enum { BOUND_CONVENTIONAL, BOUND_TF32, BOUND_3M } error_bound;
+
+error_bound bound_of_mode(gemm_type type, gemm_math math);
+
 /* Entry (row, col) of matrix `index` of a strided call on host arrays, with C as it was before. */
-expected_entry expect_entry(const product_call *call, bool tf32, int64_t row, int64_t col, int64_t index);
+expected_entry expect_entry(const product_call *call, error_bound kind, int64_t row, int64_t col,
+                            int64_t index);
 
 /* A NaN or an infinity must be met by its like. */
 bool within_bound(const expected_entry *expected, int part, double computed);

@@ -200,7 +200,10 @@ double fixture_result(const fixture *f, int64_t row, int64_t col, int part) {
 static bool entries_are_right(const fixture *f, const char *computed, char *wrong, size_t size) {
     const operand_view c = view(&f->host, C);
     const int parts = type_parts(c.type);
-    const bool tf32 = f->given.ctx != NULL && strstr(gemm_last_method(f->given.ctx), "tf32") != NULL;
+    const char *method = f->given.ctx != NULL ? gemm_last_method(f->given.ctx) : "";
+    const error_bound kind = strstr(method, "tf32") != NULL   ? BOUND_TF32
+                             : strstr(method, "3m") == method ? BOUND_3M
+                                                              : BOUND_CONVENTIONAL;
     const int64_t entries = c.rows * c.cols * f->host.batch;
     const double share = 2e6 / ((double)entries * (double)(f->host.k + 40));
     random_source source = {f->given.seed};
@@ -214,7 +217,7 @@ static bool entries_are_right(const fixture *f, const char *computed, char *wron
         }
         const int64_t row = i % c.rows;
         const int64_t col = i / c.rows % c.cols;
-        const expected_entry expected = expect_entry(&f->host, tf32, row, col, i / c.rows / c.cols);
+        const expected_entry expected = expect_entry(&f->host, kind, row, col, i / c.rows / c.cols);
         for (int part = 0; part < parts; ++part) {
             if (!within_bound(&expected, part, value[part])) {
                 snprintf(wrong, size,

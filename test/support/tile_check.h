@@ -140,11 +140,10 @@ inline void verify_product(const test_matrix &a, const test_matrix &b, const tes
                                {c.image + c.start, c.ld, 0},
                                1,
                                false};
-    const bool tf32 = math == GEMM_MATH_TF32 && scalar_size(a.type) == 4;
     char *now = c.download();
     for (int i = 0; i < c.rows * c.cols; ++i) {
         const int row = i % c.rows, col = i / c.rows;
-        const expected_entry expected = expect_entry(&call, tf32, row, col, 0);
+        const expected_entry expected = expect_entry(&call, bound_of_mode(call.type, math), row, col, 0);
         for (int part = 0; part < type_parts(c.type); ++part) {
             const double value = load_scalar(c.type, now + c.at(row, col), part);
             CHECK_THAT(isfinite(value) && within_bound(&expected, part, value),

@@ -1,11 +1,12 @@
 // An atom is one matrix instruction as a warp sees it, for real scalars. A backend's fragments.h defines
 // f64_atom, f32_atom, tf32_atom, f16_atom, bf16_atom and i8_atom, each with these members:
 //
-//   scalar, operand, sum        the stored type, the type the instruction takes, and the one it adds in
-//   row_lanes, col_lanes, k_lanes    how many different rows of A, columns of B and values of k the lanes
-//   hold lane_row, lane_col, lane_k       which of those a lane has rows, depth                 a lane holds
-//   rows x depth operands of A, and depth operands of one column of B sum_cols, sum_col           a lane's
-//   sums are its rows of A by sum_cols columns; sum_col names them prepare(x), multiply(sums, a, b)
+//   scalar, operand, sum           the stored type, the type the instruction takes, and the one it adds in
+//   row_lanes, col_lanes, k_lanes  how many different rows of A, columns of B and values of k the lanes hold
+//   lane_row, lane_col, lane_k     which of those a lane has
+//   rows, depth                    a lane holds rows x depth operands of A, and depth of one column of B
+//   sum_cols, sum_col              a lane's sums are its rows of A by sum_cols columns; sum_col names them
+//   prepare(x), multiply(sums, a, b)
 //
 // A and B assign k to lanes alike, so any order of k is right as long as both use it.
 #ifndef CROSSGEMM_DETAIL_ATOM_H
@@ -47,6 +48,17 @@ struct widened : Atom {
             return x;
         }
     }
+};
+
+// The same layout with the least depth, whose operands take the fewest registers.
+template <class Atom>
+struct shallowest {
+    using type = Atom;
+};
+
+template <class Scalar, class Atom>
+struct shallowest<widened<Scalar, Atom>> {
+    using type = widened<Scalar, typename shallowest<Atom>::type>;
 };
 
 // Gives an f32 atom inputs rounded to TF32.

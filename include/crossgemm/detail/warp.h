@@ -2,15 +2,10 @@
 #ifndef CROSSGEMM_DETAIL_WARP_H
 #define CROSSGEMM_DETAIL_WARP_H
 
+#include <crossgemm/detail/sums.h>
 #include <crossgemm/detail/tile.h>
 
 namespace gemm_detail {
-
-template <class T, bool Tf32, class Scalar = typename element<T>::scalar>
-using atom_for = std::conditional_t<
-    std::is_same_v<Scalar, double>, f64_atom,
-    std::conditional_t<std::is_same_v<Scalar, float>, std::conditional_t<Tf32, tf32_atom, f32_atom>,
-                       std::conditional_t<std::is_same_v<Scalar, gemm_half>, f16_atom, bf16_atom>>>;
 
 GEMM_HOST_DEVICE constexpr int lowest_bit(int x) {
     return x & -x;
@@ -75,22 +70,13 @@ struct fragment {
     }
 };
 
-// The M x N sums of one warp. Each step takes `Depth` elements along k from every lane.
-//
-// A complex product is a real one with m and k doubled: an entry of A becomes [re -im; im re], and one of
-// B stays (re, im), just as it is loaded.
-template <class Atom, class TileA, class TileB, int M, int N, int Depth>
-struct warp_product {
-    using T = typename TileA::element_type;
-    using result = typename element<T>::result;
-    using operand = typename Atom::operand;
-    static constexpr int parts = element<T>::parts;
-    static constexpr int atom_m = Atom::row_lanes * Atom::rows;
-    static constexpr int atoms_m = round_up(round_up(M, Atom::row_lanes) * parts, atom_m) / atom_m;
-    static constexpr int atoms_n = round_up(N, Atom::col_lanes) / Atom::col_lanes;
-    static constexpr int lane_rows = atoms_m * Atom::rows / parts, lane_cols = atoms_n * Atom::sum_cols;
-    static constexpr int step = Depth * Atom::k_lanes;
-    static_assert(Depth * parts % Atom::depth == 0, "A step must be a whole number of instructions.");
+// M x N sums, and the way their operands come from two tiles.
+template <class Atom, class TileA, class TileB, int M, int N, int Depth,
+          class Sums = warp_sums<Atom, typename TileA::element_type, M, N, Depth>>
+struct warp_product : Sums {
+    using Sums::atoms_n;
+    using Sums::lane_rows;
+    using Sums::step;
 
     static constexpr bool ragged_k = TileA::cols % step != 0;
     using fragment_a = fragment<typename TileA::detail_shape, TileA::order == GEMM_ROW_MAJOR, Atom::row_lanes,
@@ -111,77 +97,15 @@ struct warp_product {
         }
     };
 
-    typename Atom::sum sums[atoms_n][atoms_m][Atom::rows][Atom::sum_cols] = {};
-
+    // Where value(i, j) lies among the M x N.
     static GEMM_DEVICE int row(int lane, int i) { return fragment_a::position(Atom::lane_row(lane), i); }
 
     static GEMM_DEVICE int col(int lane, int j) {
         return fragment_b::position(Atom::sum_col(lane, j % Atom::sum_cols), j / Atom::sum_cols);
     }
 
-    // Entry (row(lane, i), col(lane, j)).
-    GEMM_DEVICE result value(int i, int j) const {
-        if constexpr (parts == 2) {
-            return {real_value(2 * i, j), real_value(2 * i + 1, j)};
-        } else {
-            return real_value(i, j);
-        }
-    }
-
     GEMM_DEVICE void add(const fragments &from, bool conjugate_a, bool conjugate_b) {
-        GEMM_UNROLL
-        for (int first = 0; first < Depth * parts; first += Atom::depth) {
-            operand b[atoms_n][Atom::depth];
-            GEMM_UNROLL
-            for (int j = 0; j < atoms_n; ++j) {
-                GEMM_UNROLL
-                for (int d = 0; d < Atom::depth; ++d) {
-                    b[j][d] = part_of(from.b.value[j][(first + d) / parts], (first + d) % parts);
-                }
-            }
-            GEMM_UNROLL
-            for (int i = 0; i < atoms_m; ++i) {
-                operand a[Atom::rows][Atom::depth];
-                GEMM_UNROLL
-                for (int r = 0; r < Atom::rows; ++r) {
-                    GEMM_UNROLL
-                    for (int d = 0; d < Atom::depth; ++d) {
-                        a[r][d] = real_a(from.a, i * Atom::rows + r, first + d, conjugate_a, conjugate_b);
-                    }
-                }
-                GEMM_UNROLL
-                for (int j = 0; j < atoms_n; ++j) {
-                    Atom::multiply(sums[j][i], a, b[j]);
-                }
-            }
-        }
-    }
-
-  private:
-    GEMM_DEVICE auto real_value(int i, int j) const {
-        using real = typename element<result>::scalar;
-        return real(sums[j / Atom::sum_cols][i / Atom::rows][i % Atom::rows][j % Atom::sum_cols]);
-    }
-
-    static GEMM_DEVICE operand part_of(const T &x, [[maybe_unused]] int part) {
-        if constexpr (parts == 2) {
-            return Atom::prepare(part == 0 ? x.re : x.im);
-        } else {
-            return Atom::prepare(x);
-        }
-    }
-
-    // Both conjugations are signs in A's real form.
-    static GEMM_DEVICE operand real_a(const fragment_a &a, int i, int k, [[maybe_unused]] bool conjugate_a,
-                                      [[maybe_unused]] bool conjugate_b) {
-        const bool makes_imaginary = i % parts == 1, meets_imaginary = k % parts == 1;
-        const bool imaginary = makes_imaginary != meets_imaginary;
-        const operand x = part_of(a.value[i / parts][k / parts], imaginary ? 1 : 0);
-        if constexpr (parts == 2) {
-            return negated_if((imaginary && conjugate_a) != (meets_imaginary && conjugate_b != imaginary), x);
-        } else {
-            return x;
-        }
+        Sums::add(from.a.value, from.b.value, conjugate_a, conjugate_b);
     }
 };
 

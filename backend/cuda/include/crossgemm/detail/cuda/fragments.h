@@ -54,6 +54,17 @@ struct f64_m16n8k8 : mma_layout<double, double, 2, 2> {
     }
 };
 
+struct f64_m16n8k4 : mma_layout<double, double, 2, 1> {
+    static GEMM_DEVICE void multiply(double (&sums)[2][2], const double (&a)[2][1], const double (&b)[1]) {
+        mma_f64_m16n8k4(sums, {a[0][0], a[1][0]}, b[0]);
+    }
+};
+
+template <>
+struct shallowest<f64_m16n8k8> {
+    using type = f64_m16n8k4;
+};
+
 struct tf32_m16n8k8 : mma_layout<float, float, 2, 2> {
     static GEMM_DEVICE float prepare(float x) { return gemm_detail_bits_f32(convert_to_tf32(x)); }
     static GEMM_DEVICE void multiply(float (&sums)[2][2], const float (&a)[2][2], const float (&b)[2]) {

@@ -19,14 +19,17 @@ GEMM_DEVICE void barrier() {
     __syncthreads();
 }
 
-// Only AMD's compiler has to be kept from holding these in registers.
+// What follows from these is computed again for each tile, and not kept in registers. Arguments need no help.
 template <class Argument>
 GEMM_DEVICE const Argument &reread(const Argument &argument) {
     return argument;
 }
 
 GEMM_DEVICE unsigned reread_thread_index() {
-    return threadIdx.x;
+    unsigned index;
+    asm volatile("mov.u32 %0, %%tid.x;" : "=r"(index));
+    __builtin_assume(index < 1024);
+    return index;
 }
 
 GEMM_DEVICE void *dynamic_shared() {
@@ -52,6 +55,11 @@ GEMM_DEVICE Packet load_global(uintptr_t address) {
 template <class Packet>
 GEMM_DEVICE void store_global(uintptr_t address, Packet value) {
     *static_cast<Packet *>(__cvta_global_to_generic(address)) = value;
+}
+
+// Brings a line into L2.
+GEMM_DEVICE void prefetch_global(uintptr_t address) {
+    asm volatile("prefetch.global.L2 [%0];" ::"l"(address));
 }
 
 GEMM_DEVICE uint32_t shared_address(const void *pointer) {
@@ -86,6 +94,13 @@ GEMM_DEVICE void mma_f64_m8n8k4(double (&d)[2], double a, double b) {
     asm volatile("mma.sync.aligned.m8n8k4.row.col.f64.f64.f64.f64 {%0,%1}, {%2}, {%3}, {%0,%1};"
                  : "+d"(d[0]), "+d"(d[1])
                  : "d"(a), "d"(b));
+}
+
+GEMM_DEVICE void mma_f64_m16n8k4(double (&d)[2][2], const double (&a)[2], double b) {
+    asm volatile("mma.sync.aligned.m16n8k4.row.col.f64.f64.f64.f64 {%0,%1,%2,%3}, {%4,%5}, {%6}, "
+                 "{%0,%1,%2,%3};"
+                 : "+d"(d[0][0]), "+d"(d[0][1]), "+d"(d[1][0]), "+d"(d[1][1])
+                 : "d"(a[0]), "d"(a[1]), "d"(b));
 }
 
 GEMM_DEVICE void mma_f64_m16n8k8(double (&d)[2][2], const double (&a)[4], const double (&b)[2]) {

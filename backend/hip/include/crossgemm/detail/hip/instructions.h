@@ -66,6 +66,9 @@ GEMM_DEVICE void store_shared(void *to, Packet value) {
     *static_cast<words_of<Packet> *>(to) = __builtin_bit_cast(words_of<Packet>, value);
 }
 
+// CDNA has no such instruction.
+GEMM_DEVICE void prefetch_global(uintptr_t) {}
+
 // Address space 1 is global memory. A flat access would also make every wait for LDS wait for it.
 template <class Packet>
 GEMM_DEVICE Packet load_global(uintptr_t address) {

@@ -1,0 +1,28 @@
+// The direct kernels of one type, KERNEL_TYPE: one for each of its rows of the tile table.
+#include "kernels/direct.h"
+#include "table.h"
+
+namespace gemm_detail {
+
+template <class T, class Choice>
+static gemm_status launch_direct_row(const gemm_problem &p, gemm_ways ways, void *stream) {
+    constexpr gemm_tiling tiling = Choice::tiling;
+    constexpr int sums = tiling.m * tiling.n / (tiling.kind == TILING_WARP ? GEMM_WARP_SIZE : 1);
+    const int64_t tiles_m = ceil_div(p.m, tiling.m), tiles_n = ceil_div(p.n, tiling.n);
+    const int64_t tiles = tiles_m * tiles_n * p.slices * p.batch;
+    const direct_job job = {p, divisor(tiles_m), divisor(tiles_n), divisor(p.slices), uint32_t(tiles), ways};
+    return launch(direct_gemm<T, Choice>, ceil_div(tiles, direct_ways<Choice>::sums_in_block(ways)),
+                  block_threads<Choice>, direct_ways<Choice>::shared_bytes(ways, sums * int(sizeof(T))),
+                  stream, job);
+}
+
+template <gemm_type Type>
+gemm_status launch_direct_as(const gemm_problem &problem, int tiling, gemm_ways ways, void *stream) {
+    return with_row<Type, true>(tiling, [&](auto choice) {
+        return launch_direct_row<element_of<Type>, decltype(choice)>(problem, ways, stream);
+    });
+}
+
+template gemm_status launch_direct_as<KERNEL_TYPE>(const gemm_problem &, int, gemm_ways, void *);
+
+} // namespace gemm_detail

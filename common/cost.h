@@ -1,0 +1,34 @@
+/* The predicted time of the tile table's kernels. */
+#ifndef CROSSGEMM_COST_H
+#define CROSSGEMM_COST_H
+
+#include "plan.h"
+
+/* One launch of `tiling` over `slices` slices of `slice_k`. */
+double kernel_seconds(const gemm_problem *p, const gemm_device *device, const gemm_tiling *tiling,
+                      gemm_ways ways, int64_t slices, int64_t slice_k);
+/* What no way of sharing out the work can beat. */
+double least_seconds(const gemm_problem *p, const gemm_device *device, const gemm_tiling *tiling);
+/* Adding up the slices. */
+double reduce_seconds(const gemm_problem *p, const gemm_device *device, int64_t slices);
+
+static inline int64_t ring_bytes(const gemm_tiling *tiling) {
+    return element_size(tiling->type) * (tiling->m + tiling->n) * tiling->k * tiling->stages;
+}
+
+/* That a compute unit holds at once, by registers and by shared memory. */
+static inline int64_t resident_blocks(const gemm_tiling *tiling, const gemm_device *device) {
+    return ring_bytes(tiling) * tiling->resident <= device->shared_bytes
+               ? tiling->resident
+               : device->shared_bytes / ring_bytes(tiling);
+}
+
+/* Tiles that a block works on at once. */
+static inline int tiles_in_block(const gemm_tiling *tiling, const gemm_device *device, gemm_ways ways) {
+    const int warps = tiling->warps_m * tiling->warps_n;
+    return tiling->kind == TILING_LANE   ? warps * device->lanes >> ways.shift
+           : tiling->kind == TILING_WARP ? warps >> ways.shift
+                                         : 1;
+}
+
+#endif

@@ -1,0 +1,183 @@
+// The product for skinny and tiny matrices: a worker, which is a warp or one lane, loads its operands
+// straight into registers. Nothing waits at a barrier, and a block holds many tiles, of one matrix or of
+// many.
+//
+// Contract: as tiled.h, but k is at least 1, and m, n, k and the count of tiles are below 2^30.
+#ifndef CROSSGEMM_KERNELS_DIRECT_H
+#define CROSSGEMM_KERNELS_DIRECT_H
+
+#include "divisor.h"
+#include "entries.h"
+#include "ways.h"
+
+namespace gemm_detail {
+
+struct direct_job {
+    gemm_problem p;
+    divisor tiles_m, tiles_n, slices;
+    uint32_t tiles; // of all slices of all matrices
+    gemm_ways ways;
+};
+
+template <class Choice>
+using direct_ways =
+    block_ways<block_threads<Choice>, Choice::tiling.kind == TILING_WARP ? GEMM_WARP_SIZE : 1>;
+
+template <class T, class Choice>
+struct direct_product {
+    static constexpr bool by_warp = Choice::tiling.kind == TILING_WARP;
+    static constexpr int tile_m = Choice::tiling.m, tile_n = Choice::tiling.n, depth = Choice::tiling.depth;
+    using atom = std::conditional_t<by_warp, atom_for<T, false>, fma_atom<typename element<T>::scalar, 1, 1>>;
+    using product = warp_sums<atom, T, tile_m, tile_n, depth>;
+    static constexpr int lane_rows = product::lane_rows, lane_cols = product::lane_cols;
+    static_assert(product::step == Choice::tiling.k && lane_rows * atom::row_lanes == tile_m &&
+                      product::atoms_n * atom::col_lanes == tile_n,
+                  "A tile must be whole instructions, and its k one step.");
+
+    const direct_job &job;
+    const direct_ways<Choice> &ways;
+    int lane, tile_row, tile_col;
+
+    // A warp's rows, columns and k are neighbours. A lane's are spread out, so that its neighbours have
+    // theirs.
+    GEMM_DEVICE int row(int slot) const {
+        return by_warp ? tile_row * tile_m + slot * atom::row_lanes + atom::lane_row(lane)
+                       : tile_row + slot * int(job.tiles_m.value);
+    }
+
+    GEMM_DEVICE int col(int slot, int within) const {
+        return by_warp ? tile_col * tile_n + slot * atom::col_lanes + within
+                       : tile_col + slot * int(job.tiles_n.value);
+    }
+
+    // One row of A or column of B for each slot, at the lane's current k.
+    template <int Slots, bool Aligned>
+    struct cursor {
+        uintptr_t at[Slots], along_k;
+        T values[Slots][depth];
+
+        // Slots outside the matrix read its last row or column, which costs less than a guard.
+        template <class Position>
+        GEMM_DEVICE cursor(uintptr_t matrix, factor_pitch pitch, int extent, int k, Position position)
+            : along_k(pitch.along_k) {
+            GEMM_UNROLL
+            for (int slot = 0; slot < Slots; ++slot) {
+                at[slot] = matrix + uint32_t(k) * along_k +
+                           uint32_t(smaller(position(slot), extent - 1)) * pitch.across;
+            }
+        }
+
+        GEMM_DEVICE void take(int d, bool valid, int k_to_next) {
+            GEMM_UNROLL
+            for (int slot = 0; slot < Slots; ++slot) {
+                values[slot][d] = load_entry_or_zero<T, Aligned>(at[slot], valid);
+                at[slot] += uint32_t(k_to_next) * along_k;
+            }
+        }
+    };
+
+    template <bool Aligned>
+    GEMM_DEVICE void accumulate(product &sums, const slice<T> &from) const {
+        const gemm_problem &p = job.p;
+        const int first = by_warp ? ways.way * product::step : ways.way, lane_k = atom::lane_k(lane);
+        const int spacing = by_warp ? atom::k_lanes : ways.count, round = ways.count * product::step;
+        cursor<lane_rows, Aligned> a(from.a, pitch_of<T>(p.a, p.a.transposed), int(p.m), first + lane_k,
+                                     [&](int slot) { return row(slot); });
+        cursor<product::atoms_n, Aligned> b(from.b, pitch_of<T>(p.b, !p.b.transposed), int(p.n),
+                                            first + lane_k,
+                                            [&](int slot) { return col(slot, atom::lane_col(lane)); });
+        int k_left = int(from.k) - first;
+        const auto load_round = [&] {
+            GEMM_UNROLL
+            for (int d = 0; d < depth; ++d) {
+                const bool valid = d * spacing + lane_k < k_left;
+                const int k_to_next = by_warp && d == depth - 1 ? round - d * spacing : spacing;
+                a.take(d, valid, k_to_next);
+                b.take(d, valid, k_to_next);
+            }
+        };
+        // With loads at the end of the loop, the compiler cannot make some of them wait for products.
+        load_round();
+        GEMM_NO_UNROLL
+        while (true) {
+            // conj(A) B is conj(A conj(B)).
+            sums.add(a.values, b.values, false, p.a.conjugated != p.b.conjugated);
+            k_left -= round;
+            if (k_left <= 0) {
+                break;
+            }
+            load_round();
+        }
+    }
+
+    template <bool Aligned>
+    GEMM_DEVICE void store(T (&values)[lane_cols * lane_rows], uintptr_t c) const {
+        const gemm_problem &p = job.p;
+        update_entries<Aligned>(p, values, [&](auto visit) {
+            GEMM_UNROLL
+            for (int j = 0; j < lane_cols; ++j) {
+                const int column = col(j / atom::sum_cols, atom::sum_col(lane, j % atom::sum_cols));
+                const uintptr_t start = c + uint32_t(column) * (uintptr_t(p.c.ld) * sizeof(T));
+                GEMM_UNROLL
+                for (int i = 0; i < lane_rows; ++i) {
+                    visit(j * lane_rows + i, start + uint32_t(row(i)) * sizeof(T),
+                          row(i) < int(p.m) && column < int(p.n));
+                }
+            }
+        });
+    }
+
+    GEMM_DEVICE void compute_tile(uint32_t output, bool exists) const {
+        product sums;
+        if (exists) {
+            uint32_t matrix = output;
+            const uint32_t index = job.slices.take_remainder(matrix);
+            const slice<T> from(job.p, matrix, index);
+            if (is_aligned<T>(from.a | from.b)) {
+                accumulate<true>(sums, from);
+            } else {
+                accumulate<false>(sums, from);
+            }
+        }
+        T values[lane_cols * lane_rows];
+        GEMM_UNROLL
+        for (int i = 0; i < lane_cols * lane_rows; ++i) {
+            values[i] = conjugated_if(job.p.a.conjugated, sums.value(i % lane_rows, i / lane_rows));
+        }
+        ways.add_up(values);
+        if (exists && ways.way == 0) {
+            const uintptr_t c = matrix_address<T>(job.p.c, output);
+            if (is_aligned<T>(c)) {
+                store<true>(values, c);
+            } else {
+                store<false>(values, c);
+            }
+        }
+    }
+
+    static GEMM_DEVICE void run(const direct_job &job) {
+        const direct_ways<Choice> ways(job.ways);
+        const auto at_once = uint32_t(ways.sums_in_block(job.ways));
+        for (uint32_t first = blockIdx.x * at_once; first < job.tiles; first += gridDim.x * at_once) {
+            uint32_t index = first + uint32_t(ways.sum);
+            const bool exists = index < job.tiles;
+            const auto tile_row = int(job.tiles_m.take_remainder(index));
+            const auto tile_col = int(job.tiles_n.take_remainder(index));
+            const direct_product worker = {job, ways, by_warp ? int(threadIdx.x % GEMM_WARP_SIZE) : 0,
+                                           tile_row, tile_col};
+            worker.compute_tile(index, exists);
+        }
+    }
+};
+
+template <class T, class Choice>
+GEMM_KERNEL(block_threads<Choice>, Choice::tiling.resident)
+void direct_gemm(const GEMM_GRID_CONSTANT direct_job job) {
+    if constexpr (compiled_here<Choice>) {
+        direct_product<T, Choice>::run(job);
+    }
+}
+
+} // namespace gemm_detail
+
+#endif

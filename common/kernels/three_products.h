@@ -1,0 +1,55 @@
+// The 3M formula: a complex product from re re, im im and (re + im)(re + im).
+#ifndef CROSSGEMM_KERNELS_THREE_PRODUCTS_H
+#define CROSSGEMM_KERNELS_THREE_PRODUCTS_H
+
+#include <crossgemm/detail/sums.h>
+
+namespace gemm_detail {
+
+// Stands in for warp_sums.
+template <class Atom, class T, int M, int N, int Depth>
+struct three_product_sums {
+    using result = T;
+    using real = typename element<T>::scalar;
+    using real_sums = warp_sums<Atom, real, M, N, Depth>;
+    static constexpr int parts = 2, step = real_sums::step, atoms_n = real_sums::atoms_n;
+    static constexpr int lane_rows = real_sums::lane_rows, lane_cols = real_sums::lane_cols;
+
+    real_sums reals, imaginaries, mixed;
+
+    GEMM_DEVICE result value(int i, int j) const {
+        const real re = reals.value(i, j), im = imaginaries.value(i, j);
+        return {re - im, mixed.value(i, j) - re - im};
+    }
+
+    GEMM_DEVICE void add(const T (&a)[lane_rows][Depth], const T (&b)[atoms_n][Depth], bool conjugate_a,
+                         bool conjugate_b) {
+        const planes<lane_rows> x(a, conjugate_a);
+        const planes<atoms_n> y(b, conjugate_b);
+        reals.add(x.re, y.re, false, false);
+        imaginaries.add(x.im, y.im, false, false);
+        mixed.add(x.sum, y.sum, false, false);
+    }
+
+  private:
+    template <int Slots>
+    struct planes {
+        real re[Slots][Depth], im[Slots][Depth], sum[Slots][Depth];
+
+        GEMM_DEVICE planes(const T (&from)[Slots][Depth], bool conjugate) {
+            GEMM_UNROLL
+            for (int slot = 0; slot < Slots; ++slot) {
+                GEMM_UNROLL
+                for (int d = 0; d < Depth; ++d) {
+                    re[slot][d] = from[slot][d].re;
+                    im[slot][d] = negated_if(conjugate, from[slot][d].im);
+                    sum[slot][d] = re[slot][d] + im[slot][d];
+                }
+            }
+        }
+    };
+};
+
+} // namespace gemm_detail
+
+#endif

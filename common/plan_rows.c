@@ -1,0 +1,185 @@
+/* The best row of the tile table, and the best way to share out its k. */
+#include "cost.h"
+
+#include <math.h>
+
+/* The direct and reducing kernels count in 32 bits. */
+enum { MOST_COUNTED = 1 << 30 };
+/* Beyond this, evening out the last one is not worth a workspace. */
+enum { MOST_UNEVEN_WAVES = 8 };
+
+/* What the host needs to enqueue a call of one kernel, and one with a workspace and two. */
+#define HOST_SECONDS 3.6e-6
+#define SPLIT_HOST_SECONDS 8e-6
+
+static bool tiling_runs(const gemm_tiling *tiling, gemm_type type, const gemm_device *device) {
+    return tiling->type == (type == GEMM_TYPE_BF16 ? GEMM_TYPE_F16 : type) &&
+           tiling->first_arch <= device->arch && device->arch <= tiling->last_arch &&
+           ring_bytes(tiling) <= device->shared_bytes;
+}
+
+bool tiling_serves(const gemm_tiling *tiling, gemm_type type, gemm_math math, const gemm_device *device) {
+    return tiling_runs(tiling, type, device) && (tiling->kind != TILING_TF32 || math == GEMM_MATH_TF32) &&
+           (tiling->kind != TILING_3M || math == GEMM_MATH_FAST);
+}
+
+gemm_method tiling_method(const gemm_tiling *tiling) {
+    return TILING_IS_DIRECT(*tiling) ? METHOD_DIRECT : tiling->kind == TILING_3M ? METHOD_3M : METHOD_TILED;
+}
+
+typedef struct {
+    const gemm_problem *p;
+    const gemm_device *device;
+    const plan_settings *settings;
+    gemm_plan best;
+} search;
+
+static int64_t count_tiles(const gemm_problem *p, const gemm_tiling *tiling) {
+    return ceil_div(p->m, tiling->m) * ceil_div(p->n, tiling->n) * p->batch;
+}
+
+static bool is_eligible(const search *s, const gemm_tiling *tiling) {
+    const gemm_problem *p = s->p;
+    const gemm_method forced = s->settings->forced_method;
+    return tiling_serves(tiling, p->type, s->settings->math, s->device) &&
+           (forced == METHOD_NONE || forced == tiling_method(tiling)) &&
+           (s->settings->forced_tiling == NULL || s->settings->forced_tiling == tiling) &&
+           (!TILING_IS_DIRECT(*tiling) ||
+            (p->k > 0 && (p->m | p->n | p->k | count_tiles(p, tiling)) < MOST_COUNTED));
+}
+
+typedef struct {
+    const gemm_tiling *tiling;
+    gemm_ways ways;
+} kernel_choice;
+
+static void keep_if_faster(search *s, kernel_choice kernel, gemm_split split, int64_t bytes, double seconds) {
+    if (seconds < s->best.seconds) {
+        s->best.method = tiling_method(kernel.tiling);
+        s->best.tf32 = kernel.tiling->kind == TILING_TF32;
+        s->best.tiling = kernel.tiling;
+        s->best.ways = kernel.ways;
+        s->best.split = split;
+        s->best.workspace_bytes = bytes;
+        s->best.seconds = seconds;
+    }
+}
+
+/* Splits `p`, the part of the product that starts at `from`. The part before that takes `before`. */
+static void try_slices(search *s, kernel_choice kernel, const gemm_problem *p, int64_t wanted,
+                       gemm_block from, double before) {
+    const int64_t slice_k = round_up64(ceil_div(p->k, wanted), kernel.tiling->k << kernel.ways.shift);
+    const int64_t slices = ceil_div(p->k, slice_k);
+    const double entries = (double)(p->m * p->n) * (double)p->batch * (double)slices;
+    const double bytes = entries * (double)element_size(result_type(p->type));
+    if (slices > 1 && entries < MOST_COUNTED && bytes <= (double)s->settings->workspace_limit) {
+        const double seconds = before +
+                               kernel_seconds(p, s->device, kernel.tiling, kernel.ways, slices, slice_k) +
+                               reduce_seconds(p, s->device, slices);
+        keep_if_faster(s, kernel, (gemm_split){slices, slice_k, from}, (int64_t)bytes,
+                       seconds > SPLIT_HOST_SECONDS ? seconds : SPLIT_HOST_SECONDS + seconds / 100);
+    }
+}
+
+/* Whole rows or columns of tiles give each compute unit the same number, and the rest are split. */
+static void try_last_wave(search *s, kernel_choice kernel, int64_t tiles) {
+    const gemm_problem *p = s->p;
+    const gemm_tiling *tiling = kernel.tiling;
+    const int64_t tiles_m = ceil_div(p->m, tiling->m);
+    const int64_t tiles_n = tiles / tiles_m;
+    const int64_t even = tiles - tiles % s->device->units;
+    const bool by_columns = even % tiles_m <= even % tiles_n;
+    const gemm_block from = by_columns ? (gemm_block){.n = even / tiles_m * tiling->n}
+                                       : (gemm_block){.m = even / tiles_n * tiling->m};
+    if (even == tiles || from.m + from.n == 0) {
+        return;
+    }
+    const gemm_block all = {p->m, p->n, p->k, 1};
+    const gemm_problem first = problem_block(
+        p, (gemm_block){0}, (gemm_block){by_columns ? p->m : from.m, by_columns ? from.n : p->n, p->k, 1});
+    const gemm_problem rest = problem_block(p, from, all);
+    const double before = kernel_seconds(&first, s->device, tiling, kernel.ways, 1, p->k);
+    const int64_t at_once = s->device->units * resident_blocks(tiling, s->device);
+    try_slices(s, kernel, &rest, max64(1, at_once / count_tiles(&rest, tiling)), from, before);
+}
+
+static void try_kernel(search *s, kernel_choice kernel) {
+    const gemm_problem *p = s->p;
+    const gemm_device *device = s->device;
+    const int64_t forced = s->settings->forced_slices;
+    if (forced > 1 && p->k > 0) {
+        try_slices(s, kernel, p, forced, (gemm_block){0}, 0);
+        return;
+    }
+    keep_if_faster(s, kernel, (gemm_split){1, p->k, {0}}, 0,
+                   kernel_seconds(p, device, kernel.tiling, kernel.ways, 1, p->k));
+    if (forced == 1 || s->best.seconds <= SPLIT_HOST_SECONDS ||
+        p->k <= kernel.tiling->k << kernel.ways.shift) {
+        return;
+    }
+    /* As many slices as give each unit one block, fill it, or fill it twice. */
+    const int64_t tiles = count_tiles(p, kernel.tiling);
+    const int64_t one_each = (int64_t)device->units * tiles_in_block(kernel.tiling, device, kernel.ways);
+    const int64_t resident = resident_blocks(kernel.tiling, device);
+    const bool direct = TILING_IS_DIRECT(*kernel.tiling);
+    const int64_t goals[] = {resident > 1 ? one_each : 0, one_each * resident,
+                             direct ? 0 : 2 * one_each * resident, resident > 1 ? 0 : 3 * one_each};
+    for (size_t i = 0; i < sizeof goals / sizeof *goals; ++i) {
+        if (goals[i] >= 2 * tiles) {
+            try_slices(s, kernel, p, goals[i] / tiles, (gemm_block){0}, 0);
+        }
+    }
+    if (!direct && p->batch == 1 && !p->c.is_table && one_each < tiles &&
+        tiles < MOST_UNEVEN_WAVES * one_each) {
+        try_last_wave(s, kernel, tiles);
+    }
+}
+
+/* Lanes that share k leave fewer of their neighbours to read neighbouring rows. */
+static bool reads_whole_sectors(const search *s, kernel_choice kernel) {
+    const int64_t tiles = max64(ceil_div(s->p->m, kernel.tiling->m), ceil_div(s->p->n, kernel.tiling->n));
+    return kernel.tiling->kind == TILING_WARP || kernel.ways.adjacent ||
+           tiles_in_block(kernel.tiling, s->device, kernel.ways) >=
+               min64(tiles, 64 / element_size(s->p->type));
+}
+
+static void try_direct(search *s, const gemm_tiling *tiling) {
+    const gemm_problem *p = s->p;
+    const int forced = s->settings->forced_ways;
+    const bool adjacent = p->m >= p->n ? p->a.transposed : !p->b.transposed;
+    for (kernel_choice kernel = {tiling, {0, adjacent}}; tiles_in_block(tiling, s->device, kernel.ways) > 0;
+         ++kernel.ways.shift) {
+        const int ways = 1 << kernel.ways.shift;
+        if (forced > 0
+                ? ways == forced
+                : ways == 1 || ((int64_t)tiling->k * ways < 2 * p->k && reads_whole_sectors(s, kernel))) {
+            try_kernel(s, kernel);
+        }
+    }
+}
+
+static gemm_plan search_rows(const gemm_problem *p, const gemm_device *device,
+                             const plan_settings *settings) {
+    search s = {p, device, settings, {.seconds = INFINITY}};
+    /* The smallest tiles come first, so that a tiny product, which the host holds back, is soon settled. */
+    for (int row = device->tiling_count - 1; row >= 0 && s.best.seconds > HOST_SECONDS; --row) {
+        const gemm_tiling *tiling = &device->tilings[row];
+        if (!is_eligible(&s, tiling) || least_seconds(p, device, tiling) >= s.best.seconds) {
+            continue;
+        }
+        if (TILING_IS_DIRECT(*tiling)) {
+            try_direct(&s, tiling);
+        } else {
+            try_kernel(&s, (kernel_choice){tiling, {0}});
+        }
+    }
+    return s.best;
+}
+
+gemm_plan plan_rows(const gemm_problem *p, const gemm_device *device, const plan_settings *settings) {
+    const gemm_plan forced = search_rows(p, device, settings);
+    return isinf(forced.seconds) ? search_rows(p, device,
+                                               &(plan_settings){.math = settings->math,
+                                                                .workspace_limit = settings->workspace_limit})
+                                 : forced;
+}
