@@ -10,7 +10,7 @@
 #include <stdlib.h>
 
 /* Drawing billions of numbers would take minutes, so a larger array is random windows of this many. */
-enum { POOL_SCALARS = 1 << 22 };
+enum { POOL_SCALARS = 1 << 20 };
 
 typedef struct {
     gemm_type type;

@@ -7,7 +7,7 @@
 
 typedef struct {
     product_call call;
-    double alpha[2], beta[2];
+    _Alignas(16) double alpha[2], beta[2]; /* as cuBLAS expects of a complex number */
 } operands;
 
 /* Release them whether or not this succeeds. */

@@ -53,6 +53,9 @@ typedef struct {
 
 gemm_plan plan_product(const gemm_problem *problem, const gemm_device *device, const plan_settings *settings);
 
+/* The same, from memory where it can. */
+gemm_plan recall_plan(const gemm_problem *problem, const gemm_device *device, const plan_settings *settings);
+
 /* The best plan of each method. */
 gemm_plan plan_rows(const gemm_problem *problem, const gemm_device *device, const plan_settings *settings);
 gemm_plan plan_native(const gemm_problem *problem, const gemm_device *device, const plan_settings *settings);

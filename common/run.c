@@ -17,14 +17,14 @@ static gemm_status enqueue_plan(gemm_context *ctx, const gemm_problem *problem, 
 gemm_status run_in_workspace(gemm_context *ctx, const gemm_problem *problem, void *workspace, int64_t bytes) {
     plan_settings settings = ctx->settings;
     settings.workspace_limit = bytes;
-    ctx->last.plan = plan_product(problem, ctx->device, &settings);
+    ctx->last.plan = recall_plan(problem, ctx->device, &settings);
     return enqueue_plan(ctx, problem, workspace);
 }
 
 static gemm_status run_resident(gemm_context *ctx, const gemm_problem *problem) {
     const plan_settings settings = workspace_settings(ctx);
     const gemm_plan *plan = &ctx->last.plan;
-    ctx->last.plan = plan_product(problem, ctx->device, &settings);
+    ctx->last.plan = recall_plan(problem, ctx->device, &settings);
     if (plan->workspace_bytes == 0) {
         return enqueue_plan(ctx, problem, NULL);
     }

@@ -30,8 +30,10 @@ typedef struct {
     bool adjacent; /* they are neighbours, which suits an operand that is contiguous along k */
 } gemm_ways;
 
-/* Up to this k, starting and storing a tile weigh enough that a block stays on and overlaps them. */
+/* Few blocks of large tiles fit a compute unit, so none hides another's start. Up to this k that weighs
+ * enough for a block to stay on, and take tile after tile. */
 enum { SHORT_K = 512 };
+#define TILING_IS_LARGE(tiling) ((tiling).m * (tiling).n >= 64 * 64)
 
 #define TILING_IS_DIRECT(tiling) ((tiling).kind >= TILING_WARP)
 

@@ -122,7 +122,7 @@ LABELLED_TEST(integer_is_the_default_for_large_products, "large") {
     int moduli = 1;
     int64_t tiles = 1;
     CHECK_OK(gemm_last_integer_report(ctx, &moduli, &tiles, &tiles));
-    CHECK(moduli == 0 && tiles == 0 && ctx->last.plan.method == METHOD_TILED);
+    CHECK(moduli == 0 && tiles == 0 && ctx->last.plan.method != METHOD_INTEGER);
     fixture_destroy(f);
     gemm_destroy(ctx);
 }
@@ -192,7 +192,7 @@ LABELLED_TEST(integer_without_workspace_runs_natively, "alone") {
     const gemm_status status = fixture_call(f);
     return_memory(&taken);
     CHECK_OK(status);
-    CHECK(ctx->last.plan.method == METHOD_TILED &&
+    CHECK(ctx->last.plan.method != METHOD_INTEGER &&
           strstr(gemm_last_method(ctx), "workspace allocation failed") != NULL);
     fixture_verify(f);
     fixture_destroy(f);

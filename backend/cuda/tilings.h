@@ -15,7 +15,7 @@ GEMM_TABLE gemm_tiling tilings[] = {
     {GEMM_TYPE_COMPLEX_F64, TILING_PLAIN, 80, LATER,  64,  64, 16,  2, 2,   3,   1,   2,   90},
     {GEMM_TYPE_COMPLEX_F64, TILING_PLAIN, 80, LATER,  64,  32, 32,  4, 2,   2,   1,   2,   83},
     {GEMM_TYPE_COMPLEX_F64, TILING_PLAIN, 80, LATER,  64,  32, 16,  2, 2,   3,   1,   3,   82},
-    {GEMM_TYPE_COMPLEX_F64, TILING_PLAIN, 80, LATER,  32,  32,  8,  2, 2,   4,   1,   5,   82},
+    {GEMM_TYPE_COMPLEX_F64, TILING_PLAIN, 80, LATER,  32,  32,  8,  2, 2,   4,   1,   4,   82},
     {GEMM_TYPE_COMPLEX_F64, TILING_PLAIN, 80, LATER,  16,  16, 32,  2, 2,   4,   1,   3,   46},
     {GEMM_TYPE_COMPLEX_F64, TILING_PLAIN, 75,    75,  64,  32, 16,  4, 2,   2,   1,   1,   80},
     {GEMM_TYPE_COMPLEX_F64, TILING_PLAIN, 75,    75,  32,  16, 32,  4, 2,   2,   1,   2,   55},

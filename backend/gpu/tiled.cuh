@@ -14,7 +14,8 @@ static gemm_status launch_tiled_row(const gemm_problem &p, const gemm_device *de
             : (p.b.transposed ? tiled_gemm<T, Choice, false, true> : tiled_gemm<T, Choice, false, false>);
     const int64_t tiles = ceil_div(p.m, tiling.m) * ceil_div(p.n, tiling.n) * p.batch * p.slices;
     // A list of cells is usually empty, and a block that finds it so should be one of few.
-    const bool stays = p.only != nullptr || (p.slices > 1 ? p.slice_k : p.k) <= SHORT_K;
+    const bool stays =
+        p.only != nullptr || (TILING_IS_LARGE(tiling) && (p.slices > 1 ? p.slice_k : p.k) <= SHORT_K);
     const int64_t at_once = device->units * resident_blocks(&tiling, device);
     return launch(kernel, stays ? min64(tiles, at_once) : tiles, block_threads<Choice>,
                   int(ring_bytes(&tiling)), stream, p);

@@ -38,7 +38,7 @@ class tile_copy {
     // Starts at k = 0 and at row (of A) or column (of B) `origin`, with `remaining` of them left in the
     // matrix.
     GEMM_DEVICE tile_copy(uintptr_t matrix, int64_t ld, int64_t origin, int remaining,
-                          unsigned thread = reread_thread_index())
+                          unsigned thread = threadIdx.x)
         : pitch(ld * Shape::size), line(int(thread / line_units)), byte(int(thread % line_units * Bytes)),
           extent(remaining) {
         source = matrix + uintptr_t(origin) * uintptr_t(AlongK ? pitch : Shape::size) +

@@ -20,6 +20,8 @@ struct tiled_product {
     static constexpr int warps_m = Choice::tiling.warps_m, stages = Choice::tiling.stages;
     static constexpr int warp_m = tile_m / warps_m, warp_n = tile_n / Choice::tiling.warps_n;
     static constexpr int threads = block_threads<Choice>;
+    // Whether a tile's first operands are on their way while the one before it is stored.
+    static constexpr bool looks_ahead = has_async_copy && TILING_IS_LARGE(Choice::tiling);
 
     using tile_a = gemm_tile<T, tile_m, tile_k, TransposedA ? GEMM_ROW_MAJOR : GEMM_COL_MAJOR,
                              TransposedA ? GEMM_CROSSWISE : GEMM_CONGRUOUS>;
@@ -57,8 +59,13 @@ struct tiled_product {
     int64_t row, col, output;
     int rows, cols; // that the tile really has
 
+    // Where registers are short, nothing that follows from the thread's index is kept from tile to tile.
+    static GEMM_DEVICE unsigned thread_index() {
+        return has_async_copy && !looks_ahead ? threadIdx.x : reread_thread_index();
+    }
+
     GEMM_DEVICE tiled_product(const gemm_problem &problem, tile where)
-        : p(problem), thread(reread_thread_index()), lane(int(thread % GEMM_WARP_SIZE)),
+        : p(problem), thread(thread_index()), lane(int(thread % GEMM_WARP_SIZE)),
           warp_row(int(thread / GEMM_WARP_SIZE) % warps_m * warp_m),
           warp_col(int(thread / GEMM_WARP_SIZE) / warps_m * warp_n), row(where.row), col(where.col),
           output(where.output), rows(at_most(p.m - row, tile_m)), cols(at_most(p.n - col, tile_n)) {}
@@ -72,8 +79,8 @@ struct tiled_product {
         tile_copy<typename tile_b::detail_shape, !TransposedB, threads, CopyBytes> b;
 
         GEMM_DEVICE feed(const tiled_product &block, const slice<T> &from)
-            : a(from.a, block.p.a.ld, block.row, block.rows), b(from.b, block.p.b.ld, block.col, block.cols) {
-        }
+            : a(from.a, block.p.a.ld, block.row, block.rows, block.thread),
+              b(from.b, block.p.b.ld, block.col, block.cols, block.thread) {}
 
         // Past the end of k this only writes zeros, which keeps branches out of the main loop.
         GEMM_DEVICE void fetch(stage &into, int64_t k_left) {
@@ -102,14 +109,13 @@ struct tiled_product {
         }
     }
 
-    GEMM_DEVICE void fill_ring() const {
-        with_feed([](auto operands, int64_t k) {
-            GEMM_NO_UNROLL
-            for (int s = 0; s < stages - 1; ++s) {
-                operands.fetch(ring()[s], k - s * tile_k);
-                operands.land(ring()[s]);
-            }
-        });
+    template <class Feed>
+    static GEMM_DEVICE void fill_ring(Feed &operands, int64_t k) {
+        GEMM_NO_UNROLL
+        for (int s = 0; s < stages - 1; ++s) {
+            operands.fetch(ring()[s], k - s * tile_k);
+            operands.land(ring()[s]);
+        }
     }
 
     // After a short k, the wait for C would be much of a tile's time.
@@ -125,12 +131,15 @@ struct tiled_product {
         }
     }
 
-    // Goes on from where fill_ring stopped.
     template <class Feed>
     GEMM_DEVICE void accumulate(product &sums, Feed &operands, int64_t k) const {
         stage *const ring = tiled_product::ring();
-        operands.a.skip(stages - 1);
-        operands.b.skip(stages - 1);
+        if constexpr (looks_ahead) {
+            operands.a.skip(stages - 1);
+            operands.b.skip(stages - 1);
+        } else {
+            fill_ring(operands, k);
+        }
         await_fetches<stages - 2>();
 
         // conj(A) B is conj(A conj(B)), which spares the main loop one sign in three.
@@ -270,28 +279,39 @@ struct tiled_product {
         return {0, 0, -1};
     }
 
-    // Each tile's first operands are on their way while the one before it is stored.
+    static GEMM_DEVICE tile start_tile(const gemm_problem &p, int64_t &index) {
+        const tile next = take_tile(reread(p), index);
+        if (looks_ahead && next.output >= 0 && p.k > 0) {
+            tiled_product(reread(p), next).with_feed([](auto operands, int64_t k) {
+                fill_ring(operands, k);
+            });
+        }
+        return next;
+    }
+
+    GEMM_DEVICE void multiply(product &sums) const {
+        if (p.k > 0) {
+            if (p.k <= SHORT_K && (p.beta[0] != 0 || p.beta[1] != 0)) {
+                prefetch_c();
+            }
+            with_feed([&](auto operands, int64_t k) { accumulate(sums, operands, k); });
+        }
+    }
+
     static GEMM_DEVICE void run(const gemm_problem &p) {
         int64_t index = blockIdx.x;
-        const auto start_next = [&] {
-            const tile next = take_tile(reread(p), index);
-            if (next.output >= 0 && p.k > 0) {
-                tiled_product(reread(p), next).fill_ring();
+        tile next = looks_ahead ? start_tile(p, index) : tile{};
+        while (true) {
+            const tile current = looks_ahead ? next : start_tile(p, index);
+            if (current.output < 0) {
+                return;
             }
-            return next;
-        };
-        for (tile current = start_next(); current.output >= 0;) {
             product sums;
-            if (p.k > 0) {
-                const tiled_product block(reread(p), current);
-                if (p.k <= SHORT_K && (p.beta[0] != 0 || p.beta[1] != 0)) {
-                    block.prefetch_c();
-                }
-                block.with_feed([&](auto operands, int64_t k) { block.accumulate(sums, operands, k); });
+            tiled_product(reread(p), current).multiply(sums);
+            if constexpr (looks_ahead) {
+                next = start_tile(p, index);
             }
-            const tile next = start_next();
             tiled_product(reread(p), current).store(sums);
-            current = next;
         }
     }
 };
