@@ -132,7 +132,14 @@ gemm_status gemm_workspace_size(gemm_context *ctx, gemm_type type, gemm_order or
     if (call_reads_operands(&call)) {
         gemm_problem problem = normalise(&call);
         problem.a.is_table = problem.b.is_table = problem.c.is_table = false;
-        *bytes = (size_t)plan_product(&problem, ctx->device, &ctx->settings).workspace_bytes;
+        /* The method may also depend on the operands' alignment and on beta. */
+        for (int variant = 0; variant < 4; ++variant) {
+            problem.a.data = problem.b.data = variant & 1 ? unaligned : NULL;
+            problem.a.stride = problem.b.stride = variant & 1 ? 1 : 16;
+            problem.beta[0] = variant & 2;
+            *bytes = (size_t)max64((int64_t)*bytes,
+                                   plan_product(&problem, ctx->device, &ctx->settings).workspace_bytes);
+        }
     }
     return GEMM_SUCCESS;
 }

@@ -47,6 +47,7 @@ gemm_status backend_describe(int index, gemm_device *device) {
     device->units = MODEL_UNITS;
     device->lanes = MODEL_LANES;
     device->shared_bytes = MODEL_SHARED_BYTES;
+    device->cache_bytes = 1 << 20;
     /* Few units of ordinary speed, so that small products get the large tiles. */
     device->rates =
         (device_rates){.f64 = 2e11, .f32 = 2e11, .tf32 = 1e12, .f16 = 2e12, .i8 = 4e12, .bytes = 5e10};

@@ -1,0 +1,109 @@
+/* The planner alone, on the description of an H100. */
+#include "../backend/cuda/tilings.h"
+#include "harness.h"
+#include "plan.h"
+#include "random.h"
+
+#include <math.h>
+
+static const gemm_device hopper = {.arch = 90,
+                                   .units = 132,
+                                   .lanes = 32,
+                                   .shared_bytes = 227 << 10,
+                                   .cache_bytes = 50 << 20,
+                                   .tilings = tilings,
+                                   .tiling_count = TILING_COUNT,
+                                   .rates = {.f64 = 3.3e13,
+                                             .f32 = 3.3e13,
+                                             .tf32 = 1.6e14,
+                                             .f16 = 3.2e14,
+                                             .i8 = 6.4e14,
+                                             .warpgroup_f16 = 3.4e14,
+                                             .bytes = 3e12},
+                                   .integer_by_default = true};
+
+static gemm_problem packed(gemm_type type, int64_t m, int64_t n, int64_t k, int64_t batch) {
+    return (gemm_problem){.type = type,
+                          .m = m,
+                          .n = n,
+                          .k = k,
+                          .batch = batch,
+                          .a = {.ld = m, .stride = m * k},
+                          .b = {.ld = k, .stride = k * n},
+                          .c = {.ld = m, .stride = m * n},
+                          .alpha = {1, 0},
+                          .slices = 1};
+}
+
+static gemm_plan plan_of(gemm_math math, int64_t m, int64_t n, int64_t k, int64_t batch) {
+    const gemm_problem problem = packed(GEMM_TYPE_COMPLEX_F64, m, n, k, batch);
+    return plan_product(&problem, &hopper,
+                        &(plan_settings){.math = math, .workspace_limit = (int64_t)8 << 30});
+}
+
+LABELLED_TEST(no_large_native_square_is_split, "host") {
+    for (int64_t n = 3000; n < 40000; n += 1 + n / 50) {
+        const gemm_plan plan = plan_of(GEMM_MATH_NATIVE, n, n, n, 1);
+        CHECK_THAT(plan.method == METHOD_TILED && plan.workspace_bytes == 0, "n = %d", (int)n);
+    }
+}
+
+LABELLED_TEST(each_kind_of_shape_gets_its_method, "host") {
+    CHECK(plan_of(GEMM_MATH_DEFAULT, 8192, 8192, 8192, 1).method == METHOD_INTEGER);
+    CHECK(plan_of(GEMM_MATH_FAST, 1024, 1024, 1024, 1).method == METHOD_3M);
+    CHECK(plan_of(GEMM_MATH_DEFAULT, 40, 40, 500000, 1).split.slices > 30);
+    CHECK(plan_of(GEMM_MATH_DEFAULT, 2, 3000000, 2, 1).method == METHOD_DIRECT);
+    CHECK(plan_of(GEMM_MATH_DEFAULT, 2, 2, 2, 1000000).tiling->kind == TILING_LANE);
+    /* One more column of tiles than the device has units for. */
+    CHECK(plan_of(GEMM_MATH_NATIVE, 1536, 768, 4000, 1).split.slices > 1);
+}
+
+static void check_plan(const gemm_problem *p, const plan_settings *settings, const gemm_plan *plan) {
+    CHECK(isfinite(plan->seconds) && plan->seconds > 0 && plan->workspace_bytes <= settings->workspace_limit);
+    CHECK(plan->method != METHOD_3M || settings->math == GEMM_MATH_FAST);
+    CHECK(plan->method != METHOD_INTEGER || settings->math != GEMM_MATH_NATIVE);
+    CHECK(!plan->tf32 || settings->math == GEMM_MATH_TF32);
+    const gemm_split *split = &plan->split;
+    if (split->slices > 1) {
+        CHECK((split->slices - 1) * split->k < p->k && p->k <= split->slices * split->k);
+        CHECK(split->from.m < p->m && split->from.n < p->n && split->from.m * split->from.n == 0);
+        CHECK(plan->workspace_bytes == (p->m - split->from.m) * (p->n - split->from.n) * p->batch *
+                                           split->slices * element_size(result_type(p->type)));
+    }
+}
+
+static bool same_plan(const gemm_plan *x, const gemm_plan *y) {
+    return x->method == y->method && x->tiling == y->tiling && x->seconds == y->seconds &&
+           x->workspace_bytes == y->workspace_bytes && x->packs[0] == y->packs[0] &&
+           x->packs[1] == y->packs[1];
+}
+
+/* Each step changes one thing, so a remembered plan would show if anything were missing from its key. */
+LABELLED_TEST(random_plans_keep_their_limits_and_are_recalled_exactly, "host") {
+    static _Alignas(16) const char addresses[16];
+    random_source source = {7};
+    gemm_problem p = packed(GEMM_TYPE_COMPLEX_F64, 100, 100, 100, 1);
+    plan_settings settings = {.workspace_limit = 1 << 30};
+    for (int i = 0; i < 20000; ++i) {
+        gemm_matrix *x = i % 2 == 0 ? &p.a : &p.b;
+        int64_t *const sizes[] = {&p.m, &p.n, &p.k, &x->ld, &x->stride};
+        const int64_t change = random_between(&source, 0, 11);
+        if (change < COUNT(sizes)) {
+            *sizes[change] = round_up64(random_log_uniform(&source, 30000), i % 3 == 0 ? 1 : 8);
+        }
+        p.batch = change == 5 ? random_log_uniform(&source, i % 2 == 0 ? 1 : 100000) : p.batch;
+        p.type =
+            change == 6 ? (gemm_type)random_between(&source, GEMM_TYPE_COMPLEX_F64, GEMM_TYPE_BF16) : p.type;
+        p.beta[0] = change == 7 ? 1 - p.beta[0] : p.beta[0];
+        x->transposed = x->transposed != (change == 8);
+        x->data = change == 9 ? addresses + 8 * random_between(&source, 0, 1) : x->data;
+        settings.math = change == 10 ? (gemm_math)random_between(&source, GEMM_MATH_DEFAULT, GEMM_MATH_TF32)
+                                     : settings.math;
+        settings.workspace_limit =
+            change == 11 ? random_log_uniform(&source, (int64_t)1 << 36) - 1 : settings.workspace_limit;
+        const gemm_plan plan = plan_product(&p, &hopper, &settings);
+        const gemm_plan recalled = recall_plan(&p, &hopper, &settings);
+        check_plan(&p, &settings, &plan);
+        CHECK_THAT(same_plan(&plan, &recalled), "step %d, change %d", i, (int)change);
+    }
+}
