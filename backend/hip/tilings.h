@@ -1,4 +1,4 @@
-/* AMD's tile table; 910 stands for gfx90a. The largest rows fill LDS and give each SIMD two wavefronts.
+/* AMD's tile table; 910 stands for gfx90a. The largest rows give each SIMD two wavefronts.
  * The percentages are estimates that only rank the rows: nothing here has been timed. */
 #ifndef CROSSGEMM_TILINGS_H
 #define CROSSGEMM_TILINGS_H
@@ -8,8 +8,7 @@
 // clang-format off
 GEMM_TABLE gemm_tiling tilings[] = {
     /* type                 kind          archs       m    n   k  warps stages depth resident percent */
-    {GEMM_TYPE_COMPLEX_F64, TILING_PLAIN, 950, 950, 128, 128, 16,  2, 4,   2,   1,   1,   85},
-    {GEMM_TYPE_COMPLEX_F64, TILING_PLAIN, 910, 942, 128, 128,  8,  2, 4,   2,   1,   1,   85},
+    {GEMM_TYPE_COMPLEX_F64, TILING_PLAIN, 910, 950, 128, 128,  8,  2, 4,   2,   1,   1,   85},
     {GEMM_TYPE_COMPLEX_F64, TILING_PLAIN, 910, 950,  64,  64,  8,  2, 2,   2,   1,   2,   75},
     {GEMM_TYPE_COMPLEX_F64, TILING_PLAIN, 910, 950,  32,  32, 16,  2, 2,   2,   1,   2,   55},
     {GEMM_TYPE_COMPLEX_F64, TILING_3M,    910, 950,  64,  64,  8,  2, 2,   2,   1,   2,   70},
@@ -29,7 +28,8 @@ GEMM_TABLE gemm_tiling tilings[] = {
     {GEMM_TYPE_F64,         TILING_PLAIN, 910, 950, 128, 128, 16,  2, 4,   2,   2,   1,   80},
     {GEMM_TYPE_F64,         TILING_PLAIN, 910, 950,  64,  64, 16,  2, 2,   2,   2,   2,   65},
     {GEMM_TYPE_F64,         TILING_WARP,  910, 950,  16,  16, 16,  4, 1,   0,   4,   3,   35},
-    {GEMM_TYPE_F64,         TILING_LANE,  910, 950,   2,   2,  4,  4, 1,   0,   4,   4,   25},
+    {GEMM_TYPE_F64,         TILING_LANE,  910, 950,   2,   2,  4,  4, 1,   0,   4,   3,   25},
+    {GEMM_TYPE_F64,         TILING_LANE,  910, 950,   1,   1,  4,  4, 1,   0,   4,   6,   25},
 
     {GEMM_TYPE_F32,         TILING_PLAIN, 910, 950, 128, 128, 32,  2, 4,   2,   4,   1,   80},
     {GEMM_TYPE_F32,         TILING_PLAIN, 910, 950,  64,  64, 32,  2, 2,   2,   4,   2,   65},
@@ -37,9 +37,10 @@ GEMM_TABLE gemm_tiling tilings[] = {
     {GEMM_TYPE_F32,         TILING_TF32,  942, 942,  64,  64, 32,  2, 2,   2,   4,   2,   35},
     {GEMM_TYPE_F32,         TILING_WARP,  910, 950,  16,  16, 16,  4, 1,   0,   4,   4,   35},
     {GEMM_TYPE_F32,         TILING_LANE,  910, 950,   2,   2,  4,  4, 1,   0,   4,   4,   25},
+    {GEMM_TYPE_F32,         TILING_LANE,  910, 950,   1,   1,  4,  4, 1,   0,   4,   6,   25},
 
-    {GEMM_TYPE_F16,         TILING_PLAIN, 910, 950, 128, 128, 64,  2, 4,   2,   8,   1,   45},
-    {GEMM_TYPE_F16,         TILING_PLAIN, 910, 950,  64,  64, 64,  2, 2,   2,   8,   2,   30},
+    {GEMM_TYPE_F16,         TILING_PLAIN, 910, 950, 128, 128, 32,  2, 4,   2,   8,   1,   45},
+    {GEMM_TYPE_F16,         TILING_PLAIN, 910, 950,  64,  64, 32,  2, 2,   2,   8,   3,   30},
 };
 // clang-format on
 

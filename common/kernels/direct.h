@@ -163,7 +163,8 @@ struct direct_product {
             const bool exists = index < job.tiles;
             const auto tile_row = int(job.tiles_m.take_remainder(index));
             const auto tile_col = int(job.tiles_n.take_remainder(index));
-            const direct_product worker = {job, ways, by_warp ? int(threadIdx.x % GEMM_WARP_SIZE) : 0,
+            const direct_product worker = {reread(job), ways,
+                                           by_warp ? int(reread_thread_index() % GEMM_WARP_SIZE) : 0,
                                            tile_row, tile_col};
             worker.compute_tile(index, exists);
         }
