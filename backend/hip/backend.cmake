@@ -40,8 +40,11 @@ mark_as_advanced(CROSSGEMM_HIP_HEADERS CROSSGEMM_HIP_RUNTIME CROSSGEMM_ROCBLAS)
 target_include_directories(crossgemm_objects SYSTEM PUBLIC ${CROSSGEMM_HIP_HEADERS})
 target_compile_definitions(crossgemm_objects PUBLIC __HIP_PLATFORM_AMD__)
 target_link_libraries(crossgemm_objects PUBLIC ${CROSSGEMM_HIP_RUNTIME})
-# ROCm is seldom on the loader's path.
-set(CMAKE_INSTALL_RPATH_USE_LINK_PATH ON)
+# ROCm is seldom on the loader's path, and CMake gives no rpath for a folder that the HIP compiler searches itself.
+cmake_path(GET CROSSGEMM_HIP_RUNTIME PARENT_PATH runtime_directory)
+if(NOT runtime_directory IN_LIST CMAKE_C_IMPLICIT_LINK_DIRECTORIES)
+  add_link_options(LINKER:-rpath,${runtime_directory})
+endif()
 
 if(CROSSGEMM_ROCBLAS AND EXISTS ${CROSSGEMM_HIP_HEADERS}/rocblas/rocblas.h)
   set(vendor_blas rocblas)
