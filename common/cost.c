@@ -8,19 +8,29 @@
 #define CYCLE 0.505e-9
 #define MICROSECOND 1e-6
 
+#define FIRST_KERNEL (2.41 * MICROSECOND)
+#define IDLE_WARPS_SAVE 0.46
+/* Where the fit is wrong about a warp of the direct kernel, it is nearly always too hopeful. */
+#define WARP_MARGIN 1.06
+
 enum { LINE = 128, SECTOR = 32 };
 
-/* A launch, as the busiest compute unit sees it. */
+/* A launch, in the terms that the parts of the model share. */
 typedef struct {
     const gemm_problem *p;
     const gemm_tiling *tiling;
     double size;                       /* of an element */
     double tiles_m, tiles_n, matrices; /* each slice counts as a matrix */
     double k, steps;                   /* of one slice */
-    double blocks, resident, waves;
-    double tile_seconds;    /* of the matrix units, for one tile and one k */
-    double reads_c, misses; /* from 0 to 1 */
+    double tile_seconds;               /* of the matrix units, for one tile and one k */
+    double reads_c, misses;            /* from 0 to 1 */
 } launch_shape;
+
+/* One block's seconds. Blocks that run together share the resources, and overlap their waits. */
+typedef struct {
+    double products, l1, l2, waits;
+    double starvation; /* how much the matrix units idle when they have few warps */
+} block_cost;
 
 static double lesser(double a, double b) {
     return a < b ? a : b;
@@ -49,22 +59,27 @@ static double inside(int64_t extent, int tile, int warps, double tiles) {
     return (double)ceil_div(extent, tile / warps) / (tiles * warps);
 }
 
-static double tiled_squares(const launch_shape *x) {
+/* Bytes fetched for each that is used, where columns of `length` are taken `run` at a time. */
+static double overfetch(const launch_shape *x, int64_t length, int run) {
+    return length > run && length * (int64_t)x->size % LINE != 0 ? 1 + 46.1 / (run * x->size) : 1;
+}
+
+static block_cost tiled_block(const launch_shape *x) {
+    const gemm_problem *p = x->p;
     const gemm_tiling *t = x->tiling;
-    const double together = lesser(x->blocks, x->resident);
-    const double warps = together * t->warps_m * t->warps_n;
     const double idle = t->resident == 1 ? 0
-                                         : 1 - inside(x->p->m, t->m, t->warps_m, x->tiles_m) *
-                                                   inside(x->p->n, t->n, t->warps_n, x->tiles_n);
-    const double k = x->steps * t->k * (1 - 0.4 * idle) + 15.5 + 24.1 / together;
-    const double products = x->blocks * x->tile_seconds * k * (1 + 6.18 / (warps * warps));
-    const double waits =
-        x->waves * MICROSECOND * (1.39 + 0.42 * x->reads_c + 0.61 * x->steps / (t->stages - 1));
-    const double rows = lesser(t->m, (double)x->p->m);
-    const double cols = lesser(t->n, (double)x->p->n);
-    const double l2 =
-        x->blocks * x->size * CYCLE / 76.7 * ((rows + cols) * x->k + 5.34 * rows * cols * (1 + x->reads_c));
-    return products * products + waits * waits + l2 * l2;
+                                         : 1 - inside(p->m, t->m, t->warps_m, x->tiles_m) *
+                                                   inside(p->n, t->n, t->warps_n, x->tiles_n);
+    const double rows = lesser(t->m, (double)p->m);
+    const double cols = lesser(t->n, (double)p->n);
+    const double vectors = rows * (p->a.transposed ? overfetch(x, p->k, t->k) : overfetch(x, p->m, t->m)) +
+                           cols * (p->b.transposed ? overfetch(x, p->n, t->n) : overfetch(x, p->k, t->k));
+    const double narrow_copies = suits_wide_copies(p) ? 1 : x->size == 2 ? 3 : 1 + 0.13;
+    return (block_cost){
+        .products = x->tile_seconds * (x->steps * t->k * (1 - IDLE_WARPS_SAVE * idle) + 24) * narrow_copies,
+        .l2 = x->size * CYCLE / 46.4 * (vectors * x->k + 2.73 * rows * cols * (1 + x->reads_c)),
+        .waits = MICROSECOND * (1.33 + 0.56 * x->reads_c + 0.55 * x->steps / (t->stages - 1)),
+        .starvation = 8.81};
 }
 
 /* How many pieces of `unit` bytes one access touches, with `runs` runs of `length` elements `ld` apart. */
@@ -107,15 +122,13 @@ static double store_cycles(const launch_shape *x, const coverage *lanes) {
     const double lines = lesser(touched(lanes->rows, cols, p->m, x->size, LINE),
                                 (double)(p->m * p->n) * x->size / LINE + 1 / lanes->matrices);
     const double sectors = touched(lanes->rows, cols, p->m, x->size, SECTOR);
-    return stores * lanes->matrices * (1.15 * lines + 1.73 * sectors) * (1 + 0.62 * x->reads_c);
+    return stores * lanes->matrices * (1.48 * lines + 1.27 * sectors) * (1 + 0.34 * x->reads_c);
 }
 
-static double direct_squares(const launch_shape *x, gemm_ways ways, int block_tiles, int warp_lanes) {
+static block_cost direct_block(const launch_shape *x, gemm_ways ways, int block_tiles, int warp_lanes) {
     const gemm_problem *p = x->p;
     const gemm_tiling *t = x->tiling;
     const double tiles = lesser(block_tiles, x->tiles_m * x->tiles_n * x->matrices);
-    const double busy = tiles / block_tiles;
-    const double products = x->blocks * tiles * x->tile_seconds * x->steps * (t->k << ways.shift);
 
     /* Of one lane. */
     const bool by_warp = t->kind == TILING_WARP;
@@ -123,27 +136,33 @@ static double direct_squares(const launch_shape *x, gemm_ways ways, int block_ti
     const double cols = by_warp ? t->n / 8.0 : t->n;
     const double sums = by_warp ? 2 * rows * cols : rows * cols;
     const double k = greater(1, x->k * t->depth / (t->k << ways.shift));
-    const double step_wait = 0.22 + 0.33 * x->misses + 0.0076 * (rows + cols) * t->depth;
-    const double waits = x->waves * MICROSECOND *
-                         (0.35 + x->steps * step_wait + 0.18 * ways.shift +
-                          (0.04 + 0.11 * x->reads_c * (1 + x->misses)) * sums);
+    const double step_wait = 0.16 + 0.3 * x->misses + 0.011 * (rows + cols) * t->depth;
 
     const coverage lanes = lanes_cover(x, ways, block_tiles, warp_lanes);
     const double lines = rows * lines_read(x, &lanes, p->a.transposed, lanes.rows, p->m) +
                          cols * lines_read(x, &lanes, !p->b.transposed, lanes.cols, p->n);
-    const double warp_cycles = 22.4 + 5.52 * x->steps +
-                               k * (3.53 * (rows + cols) * x->size / 16 + 0.38 * lines) +
-                               (ways.shift > 0 ? 12.6 * sums * x->size / 16 : 0);
-    const double l1 = x->blocks * CYCLE * (166 + busy * t->warps_m * t->warps_n * warp_cycles);
+    const double warp_cycles = 50.9 + k * (3.46 * (rows + cols) * x->size / 16 + 0.26 * lines) +
+                               (ways.shift > 0 ? 11.3 * sums * x->size / 16 : 0);
 
     /* A block's tiles share their operands in L1. */
     const double down = lesser(block_tiles, x->tiles_m);
     const double across = lesser(block_tiles / down, x->tiles_n);
     const double vectors =
         (lesser(down * t->m, (double)p->m) + lesser(across * t->n, (double)p->n)) / (down * across);
-    const double l2 =
-        x->blocks * tiles * CYCLE * (vectors * x->k * x->size / 60.8 + store_cycles(x, &lanes) / lanes.tiles);
-    return products * products + waits * waits + l1 * l1 + l2 * l2;
+    return (block_cost){
+        .products = tiles * x->tile_seconds * (x->steps * t->k + 9.92) * (1 << ways.shift),
+        .l1 = CYCLE * warp_cycles * t->warps_m * t->warps_n * tiles / block_tiles,
+        .l2 = CYCLE * tiles * (vectors * x->k * x->size / 62.5 + store_cycles(x, &lanes) / lanes.tiles),
+        .waits = MICROSECOND *
+                 (x->steps * step_wait + 0.21 * ways.shift + 0.071 * x->reads_c * (1 + x->misses) * sums),
+        .starvation = 14.9};
+}
+
+static double wave_seconds(const block_cost *one, const gemm_tiling *tiling, double blocks) {
+    const double warps = blocks * tiling->warps_m * tiling->warps_n;
+    const double products = one->products * (1 + one->starvation / (warps * warps));
+    return sqrt(blocks * blocks * (products * products + one->l1 * one->l1 + one->l2 * one->l2) +
+                one->waits * one->waits);
 }
 
 static double output_bytes(const gemm_problem *p) {
@@ -156,9 +175,8 @@ static double reads_c(const gemm_problem *p) {
 
 double least_seconds(const gemm_problem *p, const gemm_device *device, const gemm_tiling *tiling) {
     const double tiles = (double)(ceil_div(p->m, tiling->m) * ceil_div(p->n, tiling->n) * p->batch);
-    const double spared = TILING_IS_DIRECT(*tiling) ? 0 : 0.4;
-    return 2.07 * MICROSECOND +
-           (1 - spared) * tiles * (double)p->k * tile_seconds(tiling, device) / device->units;
+    const double spared = TILING_IS_DIRECT(*tiling) ? 0 : IDLE_WARPS_SAVE;
+    return FIRST_KERNEL + (1 - spared) * tiles * (double)p->k * tile_seconds(tiling, device) / device->units;
 }
 
 double kernel_seconds(const gemm_problem *p, const gemm_device *device, const gemm_tiling *tiling,
@@ -166,6 +184,7 @@ double kernel_seconds(const gemm_problem *p, const gemm_device *device, const ge
     const int64_t tiles_m = ceil_div(p->m, tiling->m);
     const int64_t tiles_n = ceil_div(p->n, tiling->n);
     const int block_tiles = tiles_in_block(tiling, device, ways);
+    /* Of the busiest compute unit. */
     const int64_t blocks =
         ceil_div(tiles_m * tiles_n * p->batch * slices, (int64_t)block_tiles * device->units);
     const int64_t resident = resident_blocks(tiling, device);
@@ -180,20 +199,22 @@ double kernel_seconds(const gemm_problem *p, const gemm_device *device, const ge
                             .matrices = (double)(p->batch * slices),
                             .k = (double)slice_k,
                             .steps = (double)ceil_div(slice_k, tiling->k << ways.shift),
-                            .blocks = (double)blocks,
-                            .resident = (double)resident,
-                            .waves = (double)ceil_div(blocks, resident),
+
                             .tile_seconds = tile_seconds(tiling, device),
                             .reads_c = slices > 1 ? 0 : reads_c(p),
                             .misses =
-                                lesser(1, greater(0, bytes / (0.58 * (double)device->cache_bytes) - 0.5))};
-    const double on_chip =
-        TILING_IS_DIRECT(*tiling) ? direct_squares(&x, ways, block_tiles, device->lanes) : tiled_squares(&x);
-    const double memory = 1.1 * x.misses * bytes / device->rates.bytes;
-    return 2.07 * MICROSECOND + sqrt(sqrt(on_chip * on_chip + memory * memory * memory * memory));
+                                lesser(1, greater(0, bytes / (0.61 * (double)device->cache_bytes) - 0.5))};
+    const block_cost one =
+        TILING_IS_DIRECT(*tiling) ? direct_block(&x, ways, block_tiles, device->lanes) : tiled_block(&x);
+    const int64_t full_waves = (blocks - 1) / resident;
+    const double on_chip = (double)full_waves * wave_seconds(&one, tiling, (double)resident) +
+                           wave_seconds(&one, tiling, (double)(blocks - full_waves * resident));
+    const double memory = 1.14 * x.misses * bytes / device->rates.bytes;
+    const double both = sqrt(sqrt(on_chip * on_chip * on_chip * on_chip + memory * memory * memory * memory));
+    return FIRST_KERNEL + (tiling->kind == TILING_WARP ? WARP_MARGIN : 1) * both;
 }
 
 double reduce_seconds(const gemm_problem *p, const gemm_device *device, int64_t slices) {
-    return MICROSECOND * (2.14 + 0.18 * log2((double)slices)) +
-           0.8 * output_bytes(p) * ((double)slices + 1 + reads_c(p)) / device->rates.bytes;
+    return MICROSECOND * (2.09 + 0.17 * log2((double)slices)) +
+           0.79 * output_bytes(p) * ((double)slices + 1 + reads_c(p)) / device->rates.bytes;
 }

@@ -12,6 +12,17 @@ double least_seconds(const gemm_problem *p, const gemm_device *device, const gem
 /* Adding up the slices. */
 double reduce_seconds(const gemm_problem *p, const gemm_device *device, int64_t slices);
 
+static inline bool starts_aligned(const gemm_matrix *x, gemm_type type) {
+    const uintptr_t first = x->is_table ? 0 : (uintptr_t)x->data;
+    return (first | (uintptr_t)(x->ld | x->stride) * (uintptr_t)element_size(type)) % 16 == 0;
+}
+
+static inline bool suits_wide_copies(const gemm_problem *p) {
+    const int64_t lengths = (p->a.transposed ? p->k : p->m) | (p->b.transposed ? p->n : p->k);
+    return starts_aligned(&p->a, p->type) && starts_aligned(&p->b, p->type) &&
+           lengths % (16 / element_size(p->type)) == 0;
+}
+
 static inline int64_t ring_bytes(const gemm_tiling *tiling) {
     return element_size(tiling->type) * (tiling->m + tiling->n) * tiling->k * tiling->stages;
 }

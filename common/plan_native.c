@@ -1,19 +1,8 @@
 /* Plans for the floating-point kernels. */
+#include "cost.h"
 #include "packing.h"
-#include "plan.h"
 
 #include <math.h>
-
-static bool starts_aligned(const gemm_matrix *x, gemm_type type) {
-    const uintptr_t first = x->is_table ? 0 : (uintptr_t)x->data;
-    return (first | (uintptr_t)(x->ld | x->stride) * (uintptr_t)element_size(type)) % 16 == 0;
-}
-
-static bool suits_wide_copies(const gemm_problem *p) {
-    const int64_t lengths = (p->a.transposed ? p->k : p->m) | (p->b.transposed ? p->n : p->k);
-    return starts_aligned(&p->a, p->type) && starts_aligned(&p->b, p->type) &&
-           lengths % (16 / element_size(p->type)) == 0;
-}
 
 static gemm_plan with_packing(gemm_plan plan, const gemm_problem *p, const gemm_device *device,
                               const plan_settings *settings) {
@@ -32,10 +21,13 @@ gemm_plan plan_native(const gemm_problem *p, const gemm_device *device, const pl
     if (p->k == 0 || scalar_size(p->type) != 2 || suits_wide_copies(p) || settings->forced_slices > 1) {
         return best;
     }
-    best.seconds *= 3;
     plan_settings whole = *settings;
     whole.forced_slices = 1;
-    gemm_plan packed = plan_rows(p, device, &whole);
+    gemm_problem aligned = *p;
+    aligned.k = packed_k(p);
+    aligned.a = (gemm_matrix){.ld = aligned.k, .transposed = true};
+    aligned.b = (gemm_matrix){.ld = aligned.k};
+    gemm_plan packed = plan_rows(&aligned, device, &whole);
     packed.packs[0] = packed.packs[1] = true;
     packed = with_packing(packed, p, device, settings);
     return packed.seconds < (settings->forced_packing ? INFINITY : best.seconds) ? packed : best;

@@ -98,7 +98,8 @@ static void try_last_wave(search *s, kernel_choice kernel, int64_t tiles) {
     const gemm_problem first = problem_block(
         p, (gemm_block){0}, (gemm_block){by_columns ? p->m : from.m, by_columns ? from.n : p->n, p->k, 1});
     const gemm_problem rest = problem_block(p, from, all);
-    const double before = kernel_seconds(&first, s->device, tiling, kernel.ways, 1, p->k);
+    /* A near tie is not worth two more kernels. */
+    const double before = 1.05 * kernel_seconds(&first, s->device, tiling, kernel.ways, 1, p->k);
     const int64_t at_once = s->device->units * resident_blocks(tiling, s->device);
     try_slices(s, kernel, &rest, max64(1, at_once / count_tiles(&rest, tiling)), from, before);
 }

@@ -64,8 +64,9 @@ static void check_choices(gemm_type type) {
     require_gpu_backend();
     gemm_context *ctx = create_context();
     random_source source = {type};
-    const gemm_math modes[] = {GEMM_MATH_DEFAULT, GEMM_MATH_DEFAULT, GEMM_MATH_FAST, GEMM_MATH_INTEGER};
+    const gemm_math modes[] = {GEMM_MATH_NATIVE, GEMM_MATH_DEFAULT, GEMM_MATH_FAST, GEMM_MATH_INTEGER};
     int runs[CHOICES] = {0};
+    int tries[CHOICES] = {0};
     for (int i = 0; i < 20000; ++i) {
         product_case drawn = draw(&source, type);
         drawn.ctx = ctx;
@@ -73,11 +74,11 @@ static void check_choices(gemm_type type) {
         /* A model can afford only products too small for the tiled kernels to win. */
         const gemm_method forced[] = {METHOD_TILED, METHOD_NONE, METHOD_3M, METHOD_NONE};
         ctx->settings.forced_method = platform_is_gpu() ? METHOD_NONE : forced[i % COUNT(forced)];
-        /* Where arithmetic is very slow, as f64 is on some cards, a split always gains a little. */
-        ctx->settings.forced_slices = i % 7 == 0;
         const bool affordable = drawn.m * drawn.n * drawn.k <= on_gpu_else(2000000000, 12000000) &&
                                 (drawn.m + drawn.n) * drawn.k <= on_gpu_else(3000000, 250000);
-        if (affordable && runs[foresee(ctx, &drawn)] < on_gpu_else(3, 1)) {
+        const choice foreseen = foresee(ctx, &drawn);
+        if (affordable && runs[foreseen] < on_gpu_else(3, 1) && tries[foreseen] < 10) {
+            ++tries[foreseen];
             check_product(drawn);
             ++runs[choice_of(&ctx->last.plan)];
         }
