@@ -8,8 +8,8 @@
 #define CYCLE 0.505e-9
 #define MICROSECOND 1e-6
 
-#define FIRST_KERNEL (2.41 * MICROSECOND)
-#define IDLE_WARPS_SAVE 0.46
+#define FIRST_KERNEL (2.43 * MICROSECOND)
+
 /* Where the fit is wrong about a warp of the direct kernel, it is nearly always too hopeful. */
 #define WARP_MARGIN 1.06
 
@@ -54,32 +54,25 @@ static double tile_seconds(const gemm_tiling *tiling, const gemm_device *device)
            (tiling->percent * peak_rate(tiling, &device->rates));
 }
 
-/* The share of a tiled kernel's warps that lie inside C along one dimension. */
-static double inside(int64_t extent, int tile, int warps, double tiles) {
-    return (double)ceil_div(extent, tile / warps) / (tiles * warps);
-}
-
 /* Bytes fetched for each that is used, where columns of `length` are taken `run` at a time. */
 static double overfetch(const launch_shape *x, int64_t length, int run) {
-    return length > run && length * (int64_t)x->size % LINE != 0 ? 1 + 46.1 / (run * x->size) : 1;
+    return length > run && length * (int64_t)x->size % LINE != 0 ? 1 + 68.9 / (run * x->size) : 1;
 }
 
 static block_cost tiled_block(const launch_shape *x) {
     const gemm_problem *p = x->p;
     const gemm_tiling *t = x->tiling;
-    const double idle = t->resident == 1 ? 0
-                                         : 1 - inside(p->m, t->m, t->warps_m, x->tiles_m) *
-                                                   inside(p->n, t->n, t->warps_n, x->tiles_n);
     const double rows = lesser(t->m, (double)p->m);
     const double cols = lesser(t->n, (double)p->n);
     const double vectors = rows * (p->a.transposed ? overfetch(x, p->k, t->k) : overfetch(x, p->m, t->m)) +
                            cols * (p->b.transposed ? overfetch(x, p->n, t->n) : overfetch(x, p->k, t->k));
-    const double narrow_copies = suits_wide_copies(p) ? 1 : x->size == 2 ? 3 : 1 + 0.13;
-    return (block_cost){
-        .products = x->tile_seconds * (x->steps * t->k * (1 - IDLE_WARPS_SAVE * idle) + 24) * narrow_copies,
-        .l2 = x->size * CYCLE / 46.4 * (vectors * x->k + 2.73 * rows * cols * (1 + x->reads_c)),
-        .waits = MICROSECOND * (1.33 + 0.56 * x->reads_c + 0.55 * x->steps / (t->stages - 1)),
-        .starvation = 8.81};
+    const double narrow_stores = p->m * element_size(result_type(p->type)) % 16 == 0 ? 1 : 3;
+    const double narrow_copies = suits_wide_copies(p) ? 1 : x->size == 2 ? 3 : 1 + 0.11;
+    return (block_cost){.products = x->tile_seconds * (x->steps * t->k + 21.9) * narrow_copies,
+                        .l2 = x->size * CYCLE / 56.8 *
+                              (vectors * x->k + 3.51 * narrow_stores * rows * cols * (1 + x->reads_c)),
+                        .waits = MICROSECOND * (1.73 + 0.32 * x->reads_c + 0.49 * x->steps / (t->stages - 1)),
+                        .starvation = 8.06};
 }
 
 /* How many pieces of `unit` bytes one access touches, with `runs` runs of `length` elements `ld` apart. */
@@ -122,7 +115,7 @@ static double store_cycles(const launch_shape *x, const coverage *lanes) {
     const double lines = lesser(touched(lanes->rows, cols, p->m, x->size, LINE),
                                 (double)(p->m * p->n) * x->size / LINE + 1 / lanes->matrices);
     const double sectors = touched(lanes->rows, cols, p->m, x->size, SECTOR);
-    return stores * lanes->matrices * (1.48 * lines + 1.27 * sectors) * (1 + 0.34 * x->reads_c);
+    return stores * lanes->matrices * (1.37 * lines + 1.4 * sectors) * (1 + 0.37 * x->reads_c);
 }
 
 static block_cost direct_block(const launch_shape *x, gemm_ways ways, int block_tiles, int warp_lanes) {
@@ -136,13 +129,13 @@ static block_cost direct_block(const launch_shape *x, gemm_ways ways, int block_
     const double cols = by_warp ? t->n / 8.0 : t->n;
     const double sums = by_warp ? 2 * rows * cols : rows * cols;
     const double k = greater(1, x->k * t->depth / (t->k << ways.shift));
-    const double step_wait = 0.16 + 0.3 * x->misses + 0.011 * (rows + cols) * t->depth;
+    const double step_wait = 0.16 + 0.29 * x->misses + 0.012 * (rows + cols) * t->depth;
 
     const coverage lanes = lanes_cover(x, ways, block_tiles, warp_lanes);
     const double lines = rows * lines_read(x, &lanes, p->a.transposed, lanes.rows, p->m) +
                          cols * lines_read(x, &lanes, !p->b.transposed, lanes.cols, p->n);
-    const double warp_cycles = 50.9 + k * (3.46 * (rows + cols) * x->size / 16 + 0.26 * lines) +
-                               (ways.shift > 0 ? 11.3 * sums * x->size / 16 : 0);
+    const double warp_cycles = 45.8 + k * (3.38 * (rows + cols) * x->size / 16 + 0.26 * lines) +
+                               (ways.shift > 0 ? 11.4 * sums * x->size / 16 : 0);
 
     /* A block's tiles share their operands in L1. */
     const double down = lesser(block_tiles, x->tiles_m);
@@ -150,12 +143,12 @@ static block_cost direct_block(const launch_shape *x, gemm_ways ways, int block_
     const double vectors =
         (lesser(down * t->m, (double)p->m) + lesser(across * t->n, (double)p->n)) / (down * across);
     return (block_cost){
-        .products = tiles * x->tile_seconds * (x->steps * t->k + 9.92) * (1 << ways.shift),
+        .products = tiles * x->tile_seconds * (x->steps * t->k + 10.3) * (1 << ways.shift),
         .l1 = CYCLE * warp_cycles * t->warps_m * t->warps_n * tiles / block_tiles,
-        .l2 = CYCLE * tiles * (vectors * x->k * x->size / 62.5 + store_cycles(x, &lanes) / lanes.tiles),
+        .l2 = CYCLE * tiles * (vectors * x->k * x->size / 61.2 + store_cycles(x, &lanes) / lanes.tiles),
         .waits = MICROSECOND *
-                 (x->steps * step_wait + 0.21 * ways.shift + 0.071 * x->reads_c * (1 + x->misses) * sums),
-        .starvation = 14.9};
+                 (x->steps * step_wait + 0.21 * ways.shift + 0.077 * x->reads_c * (1 + x->misses) * sums),
+        .starvation = 14};
 }
 
 static double wave_seconds(const block_cost *one, const gemm_tiling *tiling, double blocks) {
@@ -175,8 +168,8 @@ static double reads_c(const gemm_problem *p) {
 
 double least_seconds(const gemm_problem *p, const gemm_device *device, const gemm_tiling *tiling) {
     const double tiles = (double)(ceil_div(p->m, tiling->m) * ceil_div(p->n, tiling->n) * p->batch);
-    const double spared = TILING_IS_DIRECT(*tiling) ? 0 : IDLE_WARPS_SAVE;
-    return FIRST_KERNEL + (1 - spared) * tiles * (double)p->k * tile_seconds(tiling, device) / device->units;
+
+    return FIRST_KERNEL + tiles * (double)p->k * tile_seconds(tiling, device) / device->units;
 }
 
 double kernel_seconds(const gemm_problem *p, const gemm_device *device, const gemm_tiling *tiling,
@@ -215,6 +208,6 @@ double kernel_seconds(const gemm_problem *p, const gemm_device *device, const ge
 }
 
 double reduce_seconds(const gemm_problem *p, const gemm_device *device, int64_t slices) {
-    return MICROSECOND * (2.09 + 0.17 * log2((double)slices)) +
-           0.79 * output_bytes(p) * ((double)slices + 1 + reads_c(p)) / device->rates.bytes;
+    return MICROSECOND * (2.15 + 0.16 * log2((double)slices)) +
+           0.76 * output_bytes(p) * ((double)slices + 1 + reads_c(p)) / device->rates.bytes;
 }

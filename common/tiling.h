@@ -32,7 +32,7 @@ typedef struct {
 
 /* Few blocks of large tiles fit a compute unit, so none hides another's start. Up to this k that weighs
  * enough for a block to stay on, and take tile after tile. */
-enum { SHORT_K = 512 };
+enum { SHORT_K = 1024 };
 #define TILING_IS_LARGE(tiling) ((tiling).m * (tiling).n >= 64 * 64)
 
 #define TILING_IS_DIRECT(tiling) ((tiling).kind >= TILING_WARP)

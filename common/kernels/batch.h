@@ -66,13 +66,14 @@ struct tile_place {
 // Tiles run down bands of `Band` rows, so that the blocks in flight share operands in L2.
 template <int Band, class Index>
 GEMM_DEVICE tile_place place_in_bands(Index tile, Index rows, Index cols) {
-    const Index matrix = tile / (rows * cols), within = tile - matrix * rows * cols;
+    const Index matrix = tile < rows * cols ? 0 : tile / (rows * cols), within = tile - matrix * rows * cols;
     const Index first_row = within / cols / Band * Band, in_band = within - first_row * cols;
     const Index height = rows - first_row < Band ? rows - first_row : Band;
-    return {int64_t(matrix), int64_t(first_row + in_band % height), int64_t(in_band / height)};
+    const Index col = height == Band ? in_band / Band : in_band / height;
+    return {int64_t(matrix), int64_t(first_row + in_band - col * height), int64_t(col)};
 }
 
-// A 64-bit division costs enough to show in a small product.
+// Divisions cost enough to show in a small product, and 64-bit ones most.
 template <int Band>
 GEMM_DEVICE tile_place place_tile(int64_t tile, int64_t rows, int64_t cols) {
     return (tile | rows * cols) >> 32 == 0

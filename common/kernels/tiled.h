@@ -82,7 +82,7 @@ struct tiled_product {
             : a(from.a, block.p.a.ld, block.row, block.rows, block.thread),
               b(from.b, block.p.b.ld, block.col, block.cols, block.thread) {}
 
-        // Past the end of k this only writes zeros, which keeps branches out of the main loop.
+        // Past the end of k this only writes zeros.
         GEMM_DEVICE void fetch(stage &into, int64_t k_left) {
             const int valid = k_left < 0 ? 0 : at_most(k_left, tile_k);
             a.fetch(&into.a, valid);
@@ -144,8 +144,6 @@ struct tiled_product {
 
         // conj(A) B is conj(A conj(B)), which spares the main loop one sign in three.
         const bool conjugate_b = p.a.conjugated != p.b.conjugated;
-        // A warp outside C leaves the matrix units to the other blocks, if there are any.
-        const bool multiplies = Choice::tiling.resident == 1 || (warp_row < rows && warp_col < cols);
         // Fragments load one step ahead, across the barrier too, so that the matrix units never wait.
         int reading = 0, filling = stages - 1;
         typename product::fragments next;
@@ -155,10 +153,12 @@ struct tiled_product {
             GEMM_UNROLL
             for (int step = 0; step < steps; ++step) {
                 const typename product::fragments current = next;
-                if (step == 0) {
+                if (step == 0 && looks_ahead && k_left <= (stages - 1) * tile_k) {
+                    commit_fetches();
+                } else if (step == 0) {
                     operands.fetch(ring[filling], k_left - (stages - 1) * tile_k);
                 }
-                if (steps == 1 && multiplies) {
+                if (steps == 1) {
                     sums.add(current, false, conjugate_b);
                 }
                 if (step == steps - 1) {
@@ -169,7 +169,7 @@ struct tiled_product {
                 }
                 next.load(ring[reading].a, ring[reading].b, warp_row, warp_col,
                           (step + 1) % steps * product::step, lane);
-                if (steps > 1 && multiplies) {
+                if (steps > 1) {
                     sums.add(current, false, conjugate_b);
                 }
             }
@@ -177,8 +177,8 @@ struct tiled_product {
         await_fetches<0>();
     }
 
-    // Reads and writes C `Width` scalars at a time.
-    template <int Width>
+    // Reads and writes C `Width` scalars at a time. Unless it `Scales`, C is just the sums.
+    template <int Width, bool Scales = true>
     GEMM_DEVICE void store(const product &sums, uintptr_t c) const {
         using real = typename element<result>::scalar;
         using access = packet<real, Width>;
@@ -187,9 +187,7 @@ struct tiled_product {
         constexpr int group =
             smaller(product::lane_cols, larger(1, 128 / (product::lane_rows * int(sizeof(result)))));
         const result alpha = scalar_of<result>(p.alpha), beta = scalar_of<result>(p.beta);
-        const bool reads_c = !is_zero(beta);
-        // Arithmetic here would queue behind other blocks' matrix instructions.
-        const bool copies_sums = !reads_c && p.alpha[0] == 1 && p.alpha[1] == 0 && !p.a.conjugated;
+        const bool reads_c = Scales && !is_zero(beta);
         const auto for_each_access = [&](int first, auto visit) {
             GEMM_UNROLL
             for (int j = 0; j < group; ++j) {
@@ -209,27 +207,21 @@ struct tiled_product {
         GEMM_UNROLL
         for (int first = 0; first < product::lane_cols; first += group) {
             access memory[group][accesses] = {};
+            if (reads_c) {
+                for_each_access(first,
+                                [&](int j, int i, uintptr_t at) { memory[j][i] = load_global<access>(at); });
+            }
             result values[group][product::lane_rows];
-            const auto for_each_value = [&](auto compute) {
+            GEMM_MEMCPY(values, memory, sizeof values);
+            GEMM_UNROLL
+            for (int j = 0; j < group; ++j) {
                 GEMM_UNROLL
-                for (int j = 0; j < group; ++j) {
-                    GEMM_UNROLL
-                    for (int i = 0; i < product::lane_rows; ++i) {
-                        compute(values[j][i], sums.value(i, first + j));
-                    }
+                for (int i = 0; i < product::lane_rows; ++i) {
+                    const result sum = sums.value(i, first + j);
+                    values[j][i] = Scales ? plus(scaled(alpha, conjugated_if(p.a.conjugated, sum)),
+                                                 scaled(beta, values[j][i]))
+                                          : sum;
                 }
-            };
-            if (copies_sums) {
-                for_each_value([](result &value, result sum) { value = sum; });
-            } else {
-                if (reads_c) {
-                    for_each_access(
-                        first, [&](int j, int i, uintptr_t at) { memory[j][i] = load_global<access>(at); });
-                }
-                GEMM_MEMCPY(values, memory, sizeof values);
-                for_each_value([&](result &value, result sum) {
-                    value = plus(scaled(alpha, conjugated_if(p.a.conjugated, sum)), scaled(beta, value));
-                });
             }
             GEMM_MEMCPY(memory, values, sizeof values);
             for_each_access(first, [&](int j, int i, uintptr_t at) { store_global(at, memory[j][i]); });
@@ -240,10 +232,13 @@ struct tiled_product {
         constexpr int real_bytes = int(sizeof(result)) / product::parts;
         constexpr int run_bytes = smaller(16, product::fragment_a::run * int(sizeof(result)));
         const uintptr_t c = matrix_address<result>(p.c, output);
-        if (run_bytes > real_bytes && columns_aligned<result, run_bytes>(c, p.c.ld, p.m)) {
-            store<run_bytes / real_bytes>(sums, c);
-        } else {
+        if (run_bytes == real_bytes || !columns_aligned<result, run_bytes>(c, p.c.ld, p.m)) {
             store<1>(sums, c);
+        } else if (looks_ahead && p.alpha[0] == 1 && p.alpha[1] == 0 && p.beta[0] == 0 && p.beta[1] == 0 &&
+                   !p.a.conjugated) {
+            store<run_bytes / real_bytes, false>(sums, c);
+        } else {
+            store<run_bytes / real_bytes>(sums, c);
         }
     }
 
