@@ -8,7 +8,7 @@
 #define CYCLE 0.505e-9
 #define MICROSECOND 1e-6
 
-#define FIRST_KERNEL (2.43 * MICROSECOND)
+#define FIRST_KERNEL (2.45 * MICROSECOND)
 
 /* Where the fit is wrong about a warp of the direct kernel, it is nearly always too hopeful. */
 #define WARP_MARGIN 1.06
@@ -28,7 +28,7 @@ typedef struct {
 
 /* One block's seconds. Blocks that run together share the resources, and overlap their waits. */
 typedef struct {
-    double products, l1, l2, waits;
+    double products, l1, l2, memory, waits;
     double starvation; /* how much the matrix units idle when they have few warps */
 } block_cost;
 
@@ -56,7 +56,7 @@ static double tile_seconds(const gemm_tiling *tiling, const gemm_device *device)
 
 /* Bytes fetched for each that is used, where columns of `length` are taken `run` at a time. */
 static double overfetch(const launch_shape *x, int64_t length, int run) {
-    return length > run && length * (int64_t)x->size % LINE != 0 ? 1 + 68.9 / (run * x->size) : 1;
+    return length > run && length * (int64_t)x->size % LINE != 0 ? 1 + 73.2 / (run * x->size) : 1;
 }
 
 static block_cost tiled_block(const launch_shape *x) {
@@ -67,12 +67,13 @@ static block_cost tiled_block(const launch_shape *x) {
     const double vectors = rows * (p->a.transposed ? overfetch(x, p->k, t->k) : overfetch(x, p->m, t->m)) +
                            cols * (p->b.transposed ? overfetch(x, p->n, t->n) : overfetch(x, p->k, t->k));
     const double narrow_stores = p->m * element_size(result_type(p->type)) % 16 == 0 ? 1 : 3;
-    const double narrow_copies = suits_wide_copies(p) ? 1 : x->size == 2 ? 3 : 1 + 0.11;
-    return (block_cost){.products = x->tile_seconds * (x->steps * t->k + 21.9) * narrow_copies,
-                        .l2 = x->size * CYCLE / 56.8 *
-                              (vectors * x->k + 3.51 * narrow_stores * rows * cols * (1 + x->reads_c)),
-                        .waits = MICROSECOND * (1.73 + 0.32 * x->reads_c + 0.49 * x->steps / (t->stages - 1)),
-                        .starvation = 8.06};
+    const double narrow_copies = suits_wide_copies(p) ? 1 : x->size == 2 ? 3 : 1 + 0.082;
+    return (block_cost){.products = x->tile_seconds * (x->steps * t->k + 29.5) * narrow_copies,
+                        .l2 = x->size * CYCLE / 49.5 *
+                              (vectors * x->k + 1.55 * narrow_stores * rows * cols * (1 + x->reads_c)),
+                        .waits = MICROSECOND * (1.51 + 0.51 * x->reads_c +
+                                                (0.48 + 0.29 * x->misses) * x->steps / (t->stages - 1)),
+                        .starvation = 9.02};
 }
 
 /* How many pieces of `unit` bytes one access touches, with `runs` runs of `length` elements `ld` apart. */
@@ -115,7 +116,7 @@ static double store_cycles(const launch_shape *x, const coverage *lanes) {
     const double lines = lesser(touched(lanes->rows, cols, p->m, x->size, LINE),
                                 (double)(p->m * p->n) * x->size / LINE + 1 / lanes->matrices);
     const double sectors = touched(lanes->rows, cols, p->m, x->size, SECTOR);
-    return stores * lanes->matrices * (1.37 * lines + 1.4 * sectors) * (1 + 0.37 * x->reads_c);
+    return stores * lanes->matrices * (1.37 * lines + 1.39 * sectors) * (1 + 0.36 * x->reads_c);
 }
 
 static block_cost direct_block(const launch_shape *x, gemm_ways ways, int block_tiles, int warp_lanes) {
@@ -134,7 +135,7 @@ static block_cost direct_block(const launch_shape *x, gemm_ways ways, int block_
     const coverage lanes = lanes_cover(x, ways, block_tiles, warp_lanes);
     const double lines = rows * lines_read(x, &lanes, p->a.transposed, lanes.rows, p->m) +
                          cols * lines_read(x, &lanes, !p->b.transposed, lanes.cols, p->n);
-    const double warp_cycles = 45.8 + k * (3.38 * (rows + cols) * x->size / 16 + 0.26 * lines) +
+    const double warp_cycles = 45.7 + k * (3.35 * (rows + cols) * x->size / 16 + 0.26 * lines) +
                                (ways.shift > 0 ? 11.4 * sums * x->size / 16 : 0);
 
     /* A block's tiles share their operands in L1. */
@@ -145,17 +146,19 @@ static block_cost direct_block(const launch_shape *x, gemm_ways ways, int block_
     return (block_cost){
         .products = tiles * x->tile_seconds * (x->steps * t->k + 10.3) * (1 << ways.shift),
         .l1 = CYCLE * warp_cycles * t->warps_m * t->warps_n * tiles / block_tiles,
-        .l2 = CYCLE * tiles * (vectors * x->k * x->size / 61.2 + store_cycles(x, &lanes) / lanes.tiles),
+        .l2 = CYCLE * tiles * (vectors * x->k * x->size / 61 + store_cycles(x, &lanes) / lanes.tiles),
         .waits = MICROSECOND *
-                 (x->steps * step_wait + 0.21 * ways.shift + 0.077 * x->reads_c * (1 + x->misses) * sums),
+                 (x->steps * step_wait + 0.21 * ways.shift + 0.076 * x->reads_c * (1 + x->misses) * sums),
         .starvation = 14};
 }
 
 static double wave_seconds(const block_cost *one, const gemm_tiling *tiling, double blocks) {
     const double warps = blocks * tiling->warps_m * tiling->warps_n;
     const double products = one->products * (1 + one->starvation / (warps * warps));
-    return sqrt(blocks * blocks * (products * products + one->l1 * one->l1 + one->l2 * one->l2) +
-                one->waits * one->waits);
+    const double on_chip = blocks * blocks * (products * products + one->l1 * one->l1 + one->l2 * one->l2) +
+                           one->waits * one->waits;
+    const double memory = blocks * blocks * one->memory * one->memory;
+    return sqrt(sqrt(on_chip * on_chip + memory * memory));
 }
 
 static double output_bytes(const gemm_problem *p) {
@@ -197,17 +200,16 @@ double kernel_seconds(const gemm_problem *p, const gemm_device *device, const ge
                             .reads_c = slices > 1 ? 0 : reads_c(p),
                             .misses =
                                 lesser(1, greater(0, bytes / (0.61 * (double)device->cache_bytes) - 0.5))};
-    const block_cost one =
+    block_cost one =
         TILING_IS_DIRECT(*tiling) ? direct_block(&x, ways, block_tiles, device->lanes) : tiled_block(&x);
+    one.memory = 1.14 * x.misses * bytes / (device->rates.bytes * (double)blocks);
     const int64_t full_waves = (blocks - 1) / resident;
-    const double on_chip = (double)full_waves * wave_seconds(&one, tiling, (double)resident) +
+    const double seconds = (double)full_waves * wave_seconds(&one, tiling, (double)resident) +
                            wave_seconds(&one, tiling, (double)(blocks - full_waves * resident));
-    const double memory = 1.14 * x.misses * bytes / device->rates.bytes;
-    const double both = sqrt(sqrt(on_chip * on_chip * on_chip * on_chip + memory * memory * memory * memory));
-    return FIRST_KERNEL + (tiling->kind == TILING_WARP ? WARP_MARGIN : 1) * both;
+    return FIRST_KERNEL + (tiling->kind == TILING_WARP ? WARP_MARGIN : 1) * seconds;
 }
 
 double reduce_seconds(const gemm_problem *p, const gemm_device *device, int64_t slices) {
-    return MICROSECOND * (2.15 + 0.16 * log2((double)slices)) +
-           0.76 * output_bytes(p) * ((double)slices + 1 + reads_c(p)) / device->rates.bytes;
+    return MICROSECOND * (2.13 + 0.17 * log2((double)slices)) +
+           0.75 * output_bytes(p) * ((double)slices + 1 + reads_c(p)) / device->rates.bytes;
 }

@@ -7,6 +7,9 @@
 
 enum { CELL_BYTES = INTEGER_CELL * INTEGER_CELL, ALIGNMENT = 1024 };
 
+/* Of the peak, for the passes over operands and planes. */
+#define MEMORY_SHARE 0.9
+
 /* Keeps every count of cells, and of steps in them, within 32 bits. */
 #define LARGEST_WORKSPACE ((int64_t)1 << 37)
 
@@ -61,7 +64,7 @@ static double residue_seconds(const gemm_problem *p, const gemm_device *device, 
     const double outputs = (double)(block->m * block->n);
     const double bytes = inputs + outputs * (double)(2 * ceil_div(p->k, block->k) - 1);
     return moduli * type_parts(p->type) *
-           (bytes / (0.7 * device->rates.bytes) + 4 * outputs / device->rates.f64);
+           (bytes / (MEMORY_SHARE * device->rates.bytes) + 4 * outputs / device->rates.f64);
 }
 
 static double predicted_seconds(const gemm_problem *p, const gemm_device *device,
@@ -74,9 +77,10 @@ static double predicted_seconds(const gemm_problem *p, const gemm_device *device
     const double bytes =
         inputs * (double)(3 * scalar_size(p->type) + 1) + outputs * (double)(scalar_size(p->type) + 8);
     const double seconds =
-        LAUNCH_SECONDS * (double)(12 + 6 * ceil_div(p->k, block->k)) + bytes / (0.7 * device->rates.bytes) +
-        (16 * inputs + 24 * outputs) / device->rates.f64 + residue_seconds(p, device, block, moduli) +
-        product_seconds(p, device, block, parts) + product_seconds(p, device, block, parts * moduli);
+        LAUNCH_SECONDS * (double)(12 + 6 * ceil_div(p->k, block->k)) +
+        bytes / (MEMORY_SHARE * device->rates.bytes) + (16 * inputs + 24 * outputs) / device->rates.f64 +
+        residue_seconds(p, device, block, moduli) + product_seconds(p, device, block, parts) +
+        product_seconds(p, device, block, parts * moduli);
     return seconds * (double)ceil_div(p->m, block->m) * (double)ceil_div(p->n, block->n) * (double)p->batch;
 }
 
