@@ -21,7 +21,7 @@ typedef struct {
     int stages;   /* tiles of A and B in shared memory at once */
     int depth;    /* elements along k that a lane loads at a time */
     int resident; /* blocks that a compute unit should have registers for */
-    int percent;  /* of the instruction's peak, on a full device */
+    int percent;  /* of the instruction's peak, before the losses that cost.c counts */
 } gemm_tiling;
 
 /* How many workers of a block share one tile's k: 2^shift. Their sums meet in shared memory. */

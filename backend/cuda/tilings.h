@@ -1,5 +1,6 @@
 /* NVIDIA's tile table. The planner passes over a row that needs more shared memory than the chip has, as the
- * largest do on sm_86, sm_89 and sm_120. The percentages were measured on Hopper. */
+ * largest do on sm_86, sm_89 and sm_120. The percentages were fitted on Hopper, with the constants of cost.c.
+ */
 #ifndef CROSSGEMM_TILINGS_H
 #define CROSSGEMM_TILINGS_H
 
@@ -14,7 +15,6 @@ GEMM_TABLE gemm_tiling tilings[] = {
     {GEMM_TYPE_COMPLEX_F64, TILING_PLAIN, 80,    89, 128,  64, 16,  4, 2,   3,   1,   1,   98},
     {GEMM_TYPE_COMPLEX_F64, TILING_PLAIN, 80, LATER,  64,  64, 16,  2, 2,   3,   1,   2,   96},
     {GEMM_TYPE_COMPLEX_F64, TILING_PLAIN, 80, LATER,  64,  32, 32,  4, 2,   2,   1,   2,   88},
-    {GEMM_TYPE_COMPLEX_F64, TILING_PLAIN, 80, LATER,  64,  32, 16,  2, 2,   3,   1,   3,   92},
     {GEMM_TYPE_COMPLEX_F64, TILING_PLAIN, 80, LATER,  32,  32,  8,  2, 2,   4,   1,   4,   93},
     {GEMM_TYPE_COMPLEX_F64, TILING_PLAIN, 80, LATER,  16,  16, 32,  2, 2,   4,   1,   3,   58},
     {GEMM_TYPE_COMPLEX_F64, TILING_PLAIN, 75,    75,  64,  32, 16,  4, 2,   2,   1,   1,   80},

@@ -59,13 +59,8 @@ struct tiled_product {
     int64_t row, col, output;
     int rows, cols; // that the tile really has
 
-    // Where registers are short, nothing that follows from the thread's index is kept from tile to tile.
-    static GEMM_DEVICE unsigned thread_index() {
-        return has_async_copy && !looks_ahead ? threadIdx.x : reread_thread_index();
-    }
-
     GEMM_DEVICE tiled_product(const gemm_problem &problem, tile where)
-        : p(problem), thread(thread_index()), lane(int(thread % GEMM_WARP_SIZE)),
+        : p(problem), thread(reread_thread_index()), lane(int(thread % GEMM_WARP_SIZE)),
           warp_row(int(thread / GEMM_WARP_SIZE) % warps_m * warp_m),
           warp_col(int(thread / GEMM_WARP_SIZE) / warps_m * warp_n), row(where.row), col(where.col),
           output(where.output), rows(at_most(p.m - row, tile_m)), cols(at_most(p.n - col, tile_n)) {}
