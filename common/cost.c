@@ -7,7 +7,6 @@
 
 #define CYCLE 0.505e-9
 #define MICROSECOND 1e-6
-
 #define FIRST_KERNEL (2.45 * MICROSECOND)
 
 /* Where the fit is wrong about a warp of the direct kernel, it is nearly always too hopeful. */
@@ -67,7 +66,7 @@ static block_cost tiled_block(const launch_shape *x) {
     const double vectors = rows * (p->a.transposed ? overfetch(x, p->k, t->k) : overfetch(x, p->m, t->m)) +
                            cols * (p->b.transposed ? overfetch(x, p->n, t->n) : overfetch(x, p->k, t->k));
     const double narrow_stores = p->m * element_size(result_type(p->type)) % 16 == 0 ? 1 : 3;
-    const double narrow_copies = suits_wide_copies(p) ? 1 : x->size == 2 ? 3 : 1 + 0.082;
+    const double narrow_copies = suits_wide_copies(p) ? 1 : x->size == 2 ? 3 : 1.082;
     return (block_cost){.products = x->tile_seconds * (x->steps * t->k + 29.5) * narrow_copies,
                         .l2 = x->size * CYCLE / 49.5 *
                               (vectors * x->k + 1.55 * narrow_stores * rows * cols * (1 + x->reads_c)),
@@ -171,7 +170,6 @@ static double reads_c(const gemm_problem *p) {
 
 double least_seconds(const gemm_problem *p, const gemm_device *device, const gemm_tiling *tiling) {
     const double tiles = (double)(ceil_div(p->m, tiling->m) * ceil_div(p->n, tiling->n) * p->batch);
-
     return FIRST_KERNEL + tiles * (double)p->k * tile_seconds(tiling, device) / device->units;
 }
 
@@ -195,7 +193,6 @@ double kernel_seconds(const gemm_problem *p, const gemm_device *device, const ge
                             .matrices = (double)(p->batch * slices),
                             .k = (double)slice_k,
                             .steps = (double)ceil_div(slice_k, tiling->k << ways.shift),
-
                             .tile_seconds = tile_seconds(tiling, device),
                             .reads_c = slices > 1 ? 0 : reads_c(p),
                             .misses =

@@ -1,5 +1,4 @@
-/* A thread's latest plans. Programs repeat their shapes, and planning can take longer than a small product.
- */
+/* A thread's latest plans: programs repeat their shapes, and planning can outlast a small product. */
 #include "plan.h"
 
 #include <string.h>

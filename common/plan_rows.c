@@ -5,7 +5,7 @@
 
 /* The direct and reducing kernels count in 32 bits. */
 enum { MOST_COUNTED = 1 << 30 };
-/* Beyond this, evening out the last one is not worth a workspace. */
+/* With more waves of tiles, evening out the last is not worth a workspace. */
 enum { MOST_UNEVEN_WAVES = 8 };
 
 /* What the host needs to enqueue a call of one kernel, and one with a workspace and two. */
@@ -118,7 +118,7 @@ static void try_kernel(search *s, kernel_choice kernel) {
         p->k <= kernel.tiling->k << kernel.ways.shift) {
         return;
     }
-    /* As many slices as give each unit one block, fill it, or fill it twice. */
+    /* As many slices as give each unit one block, fill it, or fill it two or three times. */
     const int64_t tiles = count_tiles(p, kernel.tiling);
     const int64_t one_each = (int64_t)device->units * tiles_in_block(kernel.tiling, device, kernel.ways);
     const int64_t resident = resident_blocks(kernel.tiling, device);
