@@ -10,7 +10,11 @@
 #define GEMM_TARGET_ARCH 0
 #endif
 
-#define GEMM_KERNEL(threads, resident_blocks) __global__ __launch_bounds__(threads, resident_blocks)
+// A multiprocessor of Turing holds only 1024 threads.
+#define GEMM_KERNEL(threads, resident_blocks)                                                                \
+    __global__ __launch_bounds__(threads, GEMM_TARGET_ARCH == 75                                             \
+                                              ? gemm_detail::smaller(resident_blocks, 1024 / (threads))      \
+                                              : (resident_blocks))
 #define GEMM_GRID_CONSTANT __grid_constant__
 
 namespace gemm_detail {
