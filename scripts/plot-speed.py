@@ -18,7 +18,12 @@ def read_curves(lines: list[str]) -> tuple[dict[str, Curve], str]:
     curves: dict[str, Curve] = {name: {} for name in COLOURS}
     peer = ""
     for row in csv.DictReader(line for line in lines if not line.startswith("#")):
-        plain = [row.get(key) for key in ("call", "data", "ops", "batch")] == ["complex_f64", "normal", "NN", "1"]
+        plain = [row.get(key) for key in ("call", "data", "ops", "batch")] == [
+            "complex_f64",
+            "normal",
+            "NN",
+            "1",
+        ]
         if plain and row["m"] == row["n"] == row["k"] and row["math"] in curves:
             n = int(row["n"])
             if n.bit_count() == 1:
@@ -38,7 +43,7 @@ def text(x: float, y: float, words: object, anchor: str, colour: str = "#222222"
 def draw(curves: dict[str, Curve], peer: str, device: str) -> list[str]:
     sizes = sorted({n for curve in curves.values() for n in curve})
     fastest = max(speed for curve in curves.values() for speed in curve.values())
-    step = 10 ** math.ceil(math.log10(fastest / 4)) / 2
+    step = math.pow(10, math.ceil(math.log10(fastest / 4))) / 2
     steps = math.ceil(fastest / step)
 
     def x_of(n: int) -> float:
@@ -72,7 +77,8 @@ def main() -> None:
     if not curves:
         sys.exit(f"{path} has no result for a complex f64 NN square whose size is a power of two")
     device = lines[0].removeprefix("# ").split(" (")[0].split(",")[0]
-    print('<svg xmlns="http://www.w3.org/2000/svg" width="720" height="370" font-family="sans-serif" font-size="13">')
+    font = 'font-family="sans-serif" font-size="13"'
+    print(f'<svg xmlns="http://www.w3.org/2000/svg" width="720" height="370" {font}>')
     print(*draw(curves, peer, device), "</svg>", sep="\n")
 
 
