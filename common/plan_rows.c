@@ -126,8 +126,9 @@ static void try_kernel(search *s, kernel_choice kernel) {
     const int64_t goals[] = {resident > 1 ? one_each : 0, one_each * resident,
                              direct ? 0 : 2 * one_each * resident, resident > 1 ? 0 : 3 * one_each};
     for (size_t i = 0; i < sizeof goals / sizeof *goals; ++i) {
-        if (goals[i] >= 2 * tiles) {
-            try_slices(s, kernel, p, goals[i] / tiles, (gemm_block){0}, 0);
+        const int64_t slices = goals[i] / tiles;
+        if (slices > 1) {
+            try_slices(s, kernel, p, slices, (gemm_block){0}, 0);
         }
     }
     if (!direct && p->batch == 1 && !p->c.is_table && one_each < tiles &&
