@@ -26,7 +26,7 @@ include(cmake/choose-backend.cmake)
 find_package(Threads REQUIRED)
 
 # The tests and the benchmark link these objects directly, to reach the planner.
-file(GLOB common_sources CONFIGURE_DEPENDS common/*.c)
+file(GLOB common_sources CONFIGURE_DEPENDS common/*/*.c)
 add_library(crossgemm_objects OBJECT ${common_sources})
 set(public_includes ${PROJECT_SOURCE_DIR}/include ${PROJECT_SOURCE_DIR}/backend/cuda/include
                     ${PROJECT_SOURCE_DIR}/backend/hip/include)

@@ -1,9 +1,9 @@
 /* Checking and timing gemm_convert on device arrays. */
-#include "backend.h"
-#include "error.h"
+#include "core/error.h"
+#include "core/sizes.h"
 #include "measure.h"
 #include "random.h"
-#include "sizes.h"
+#include "run/backend.h"
 #include "timing.h"
 
 #include <inttypes.h>

@@ -1,5 +1,5 @@
 /* Rows from a CSV file whose first line names the columns. Unknown columns are passed over. */
-#include "error.h"
+#include "core/error.h"
 #include "row.h"
 
 #include <ctype.h>

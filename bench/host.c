@@ -1,13 +1,13 @@
 #include "host.h"
 
-#include "context.h"
-#include "crew.h"
-#include "error.h"
+#include "core/error.h"
+#include "core/sizes.h"
+#include "core/types.h"
+#include "host/copy_threads.h"
 #include "host_peer.h"
 #include "public_call.h"
-#include "sizes.h"
+#include "run/context.h"
 #include "timing.h"
-#include "types.h"
 
 #include <math.h>
 #include <stdio.h>

@@ -3,7 +3,7 @@
 #ifndef CROSSGEMM_BENCH_HOST_PEER_H
 #define CROSSGEMM_BENCH_HOST_PEER_H
 
-#include "call.h"
+#include "api/call.h"
 
 /* NULL when the benchmark was built without one. */
 extern const char *const host_peer_name;

@@ -1,7 +1,7 @@
 /* crossgemm-bench: options, and the table of results. */
-#include "error.h"
+#include "core/error.h"
+#include "core/types.h"
 #include "measure.h"
-#include "types.h"
 
 #include <inttypes.h>
 #include <math.h>

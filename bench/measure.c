@@ -1,14 +1,14 @@
 #include "measure.h"
 
-#include "context.h"
-#include "error.h"
+#include "core/error.h"
+#include "core/types.h"
 #include "host.h"
 #include "operands.h"
 #include "peer.h"
 #include "public_call.h"
+#include "run/context.h"
 #include "sample.h"
 #include "timing.h"
-#include "types.h"
 
 #include <math.h>
 #include <stdio.h>

@@ -1,10 +1,10 @@
 #include "operands.h"
 
-#include "backend.h"
-#include "error.h"
+#include "core/error.h"
+#include "core/sizes.h"
+#include "core/types.h"
 #include "random.h"
-#include "sizes.h"
-#include "types.h"
+#include "run/backend.h"
 
 #include <math.h>
 #include <stdlib.h>

@@ -2,7 +2,7 @@
 #ifndef CROSSGEMM_BENCH_OPERANDS_H
 #define CROSSGEMM_BENCH_OPERANDS_H
 
-#include "call.h"
+#include "api/call.h"
 #include "row.h"
 
 typedef struct {

@@ -2,7 +2,7 @@
 #ifndef CROSSGEMM_BENCH_PEER_H
 #define CROSSGEMM_BENCH_PEER_H
 
-#include "call.h"
+#include "api/call.h"
 
 /* NULL when the benchmark was built without one. */
 extern const char *const peer_blas_name;

@@ -1,7 +1,7 @@
 #include "row.h"
 
-#include "error.h"
-#include "types.h"
+#include "core/error.h"
+#include "core/types.h"
 
 #include <ctype.h>
 #include <math.h>

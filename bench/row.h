@@ -2,8 +2,8 @@
 #ifndef CROSSGEMM_BENCH_ROW_H
 #define CROSSGEMM_BENCH_ROW_H
 
-#include "conversion.h"
-#include "plan.h"
+#include "core/conversion.h"
+#include "plan/plan.h"
 
 typedef enum { DATA_NORMAL, DATA_LOGNORMAL2, DATA_INNER_SCALED } data_kind;
 typedef enum { PEER_BLAS, PEER_COPY, PEER_NONE } peer_kind;

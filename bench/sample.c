@@ -1,9 +1,9 @@
 #include "sample.h"
 
-#include "backend.h"
-#include "error.h"
-#include "sizes.h"
-#include "types.h"
+#include "core/error.h"
+#include "core/sizes.h"
+#include "core/types.h"
+#include "run/backend.h"
 
 #include <math.h>
 #include <stdlib.h>

@@ -1,8 +1,8 @@
 #include "timing.h"
 
-#include "backend.h"
-#include "error.h"
-#include "sizes.h"
+#include "core/error.h"
+#include "core/sizes.h"
+#include "run/backend.h"
 
 #include <math.h>
 #include <time.h>

@@ -1,6 +1,6 @@
 /* Bad input gets a status and a message that names the argument, with C untouched. */
+#include "api/overlap.h"
 #include "fixture.h"
-#include "overlap.h"
 #include "public_call.h"
 
 #define REFUSED(change, message)                                                                             \

@@ -1,7 +1,7 @@
 /* BLAS's rules for special values, and faults that users of other GEMM libraries have met. */
+#include "core/types.h"
 #include "fixture.h"
 #include "public_call.h"
-#include "types.h"
 
 #include <math.h>
 #include <stdlib.h>

@@ -1,6 +1,6 @@
 /* Attempts to get a wrong number out of the integer path. Every part of every entry is held to its bound. */
+#include "core/types.h"
 #include "integer_fixture.h"
-#include "types.h"
 
 #include <math.h>
 

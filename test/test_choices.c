@@ -1,6 +1,6 @@
 /* Random shapes reach everything that the planner can choose. */
-#include "context.h"
 #include "fixture.h"
+#include "run/context.h"
 
 typedef enum {
     TILED,

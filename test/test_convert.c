@@ -1,7 +1,7 @@
 /* gemm_convert. */
-#include "backend.h"
 #include "exhaust.h"
 #include "fixture.h"
+#include "run/backend.h"
 #include "scalars/cases.h"
 
 #include <inttypes.h>

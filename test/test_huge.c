@@ -1,9 +1,9 @@
 /* Sizes and offsets beyond 32 bits, and beyond a grid's limits. */
-#include "backend.h"
+#include "core/sizes.h"
+#include "core/types.h"
 #include "fixture.h"
 #include "public_call.h"
-#include "sizes.h"
-#include "types.h"
+#include "run/backend.h"
 
 #include <math.h>
 #include <stdlib.h>

@@ -1,7 +1,7 @@
 /* The integer path's machinery: shapes, blocks, tiles that go native, workspace, streams. */
+#include "core/types.h"
 #include "exhaust.h"
 #include "integer_fixture.h"
-#include "types.h"
 
 #include <math.h>
 #include <stdlib.h>

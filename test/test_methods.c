@@ -1,7 +1,7 @@
 /* Packing and Hopper's own kernels, which the planner keeps for products larger than most tests. */
-#include "context.h"
+#include "core/types.h"
 #include "fixture.h"
-#include "types.h"
+#include "run/context.h"
 
 static void check_forced(gemm_context *ctx, gemm_type type, int64_t largest, int count) {
     random_source source = {100 + type};

@@ -1,7 +1,7 @@
 /* The planner alone, on the description of an H100. */
 #include "../backend/cuda/tilings.h"
 #include "harness.h"
-#include "plan.h"
+#include "plan/plan.h"
 #include "random.h"
 
 #include <math.h>

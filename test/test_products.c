@@ -1,7 +1,7 @@
 /* Products of every type, order, op, size and alignment, on every kernel. */
-#include "context.h"
+#include "core/types.h"
 #include "fixture.h"
-#include "types.h"
+#include "run/context.h"
 
 TEST(every_op_pair_in_both_orders) {
     for (gemm_type type = GEMM_TYPE_COMPLEX_F64; type <= GEMM_TYPE_BF16; ++type) {

@@ -1,11 +1,11 @@
 /* Host operands in many steps: the schedule, the copying threads, and failure part-way. */
 #include "accuracy.h"
-#include "context.h"
-#include "crew.h"
 #include "fixture.h"
+#include "host/copy_threads.h"
+#include "host/schedule.h"
 #include "public_call.h"
-#include "schedule.h"
-#include "workspace.h"
+#include "run/context.h"
+#include "run/workspace.h"
 
 #include <pthread.h>
 #include <stdlib.h>

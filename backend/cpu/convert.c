@@ -1,5 +1,5 @@
-#include "backend.h"
-#include "conversion.h"
+#include "core/conversion.h"
+#include "run/backend.h"
 
 gemm_status backend_convert(gemm_type to_type, void *to, gemm_type from_type, const void *from, int64_t count,
                             gemm_rounding rounding, void *stream) {

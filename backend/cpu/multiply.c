@@ -1,6 +1,6 @@
 /* A plain cache-blocked product in the data's own precision. */
-#include "backend.h"
-#include "block.h"
+#include "core/subproblem.h"
+#include "run/backend.h"
 
 enum { BLOCK = 32 };
 

@@ -1,6 +1,6 @@
 /* The host as a device: one memory, and every call complete when it returns. */
-#include "backend.h"
-#include "error.h"
+#include "core/error.h"
+#include "run/backend.h"
 
 #include <stdio.h>
 #include <stdlib.h>

@@ -4,7 +4,7 @@
 #ifndef CROSSGEMM_TILINGS_H
 #define CROSSGEMM_TILINGS_H
 
-#include "tiling.h"
+#include "core/tiling.h"
 
 enum { LATER = 999 };
 

@@ -6,8 +6,8 @@
 #ifndef CROSSGEMM_GPU_H
 #define CROSSGEMM_GPU_H
 
-#include "backend.h"
-#include "error.h"
+#include "core/error.h"
+#include "run/backend.h"
 #include "vendor.h"
 
 #ifdef __cplusplus

@@ -1,6 +1,6 @@
 // The certified integer path for one type, KERNEL_TYPE: its kernels in order, for each block of C.
 // Every decision is taken on the device, so nothing here waits, and all of it can be captured.
-#include "block.h"
+#include "core/subproblem.h"
 #include "kernels/integer/certify.h"
 #include "kernels/integer/encode.h"
 #include "kernels/integer/rebuild.h"

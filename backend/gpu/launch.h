@@ -2,8 +2,8 @@
 #ifndef CROSSGEMM_LAUNCH_H
 #define CROSSGEMM_LAUNCH_H
 
+#include "core/sizes.h"
 #include "gpu.h"
-#include "sizes.h"
 #include <crossgemm/detail/element.h>
 
 namespace gemm_detail {

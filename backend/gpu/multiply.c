@@ -1,5 +1,5 @@
 /* From a plan to its kernels. */
-#include "block.h"
+#include "core/subproblem.h"
 #include "gpu.h"
 
 static gemm_status launch_row(const gemm_problem *problem, const gemm_plan *plan, const gemm_device *device,

@@ -1,6 +1,6 @@
+#include "core/packing.h"
 #include "kernels/pack.h"
 #include "launch.h"
-#include "packing.h"
 
 using namespace gemm_detail;
 

@@ -1,6 +1,6 @@
 // The tiled kernels of one type, KERNEL_TYPE: each of its rows of the tile table in four layouts.
-#include "cost.h"
 #include "kernels/tiled.h"
+#include "plan/cost.h"
 #include "table.h"
 
 namespace gemm_detail {

@@ -1,6 +1,6 @@
 #include "chips.h"
 
-#include "error.h"
+#include "core/error.h"
 
 #include <stdio.h>
 

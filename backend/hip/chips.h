@@ -2,7 +2,7 @@
 #ifndef CROSSGEMM_CHIPS_H
 #define CROSSGEMM_CHIPS_H
 
-#include "device_info.h"
+#include "plan/device_info.h"
 
 typedef struct {
     const char *name;

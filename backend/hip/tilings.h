@@ -3,7 +3,7 @@
 #ifndef CROSSGEMM_TILINGS_H
 #define CROSSGEMM_TILINGS_H
 
-#include "tiling.h"
+#include "core/tiling.h"
 
 // clang-format off
 GEMM_TABLE gemm_tiling tilings[] = {

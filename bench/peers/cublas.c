@@ -1,6 +1,6 @@
-#include "error.h"
+#include "core/error.h"
+#include "core/types.h"
 #include "peer.h"
-#include "types.h"
 
 #include <cublas_v2.h>
 

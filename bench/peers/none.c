@@ -1,4 +1,4 @@
-#include "error.h"
+#include "core/error.h"
 #include "peer.h"
 
 const char *const peer_blas_name = NULL;

@@ -1,4 +1,4 @@
-#include "error.h"
+#include "core/error.h"
 #include "host_peer.h"
 
 const char *const host_peer_name = NULL;

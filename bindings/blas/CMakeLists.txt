@@ -1,6 +1,6 @@
 file(GLOB sources CONFIGURE_DEPENDS *.c)
 # A private copy of the cpu backend's loop, for a process that has neither a GPU nor another BLAS.
-list(APPEND sources ${PROJECT_SOURCE_DIR}/common/normalise.c ${PROJECT_SOURCE_DIR}/backend/cpu/multiply.c)
+list(APPEND sources ${PROJECT_SOURCE_DIR}/common/api/normalise.c ${PROJECT_SOURCE_DIR}/backend/cpu/multiply.c)
 
 foreach(library crossgemm_blas crossgemm_blas64)
   add_library(${library} SHARED ${sources})

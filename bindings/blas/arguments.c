@@ -1,8 +1,8 @@
 #include "arguments.h"
 
-#include "sizes.h"
+#include "core/sizes.h"
+#include "core/types.h"
 #include "symbols.h"
-#include "types.h"
 
 #include <stdio.h>
 

@@ -2,7 +2,7 @@
 #ifndef CROSSGEMM_BLAS_H
 #define CROSSGEMM_BLAS_H
 
-#include "call.h"
+#include "api/call.h"
 
 #ifdef BLAS_64_BIT_INTEGERS
 typedef int64_t blas_int;

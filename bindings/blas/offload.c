@@ -1,8 +1,8 @@
 #include "offload.h"
 
-#include "error.h"
+#include "core/error.h"
+#include "core/types.h"
 #include "settings.h"
-#include "types.h"
 
 #include <fenv.h>
 #include <pthread.h>

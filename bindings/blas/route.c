@@ -1,12 +1,12 @@
 /* Where a call runs: on the device, in the next BLAS, or, for want of both, in the cpu backend's loop. */
 #include "arguments.h"
-#include "backend.h"
+#include "core/sizes.h"
+#include "core/types.h"
 #include "next.h"
 #include "offload.h"
+#include "run/backend.h"
 #include "settings.h"
-#include "sizes.h"
 #include "tally.h"
-#include "types.h"
 
 #include <stdatomic.h>
 #include <stdio.h>

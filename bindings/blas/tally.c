@@ -1,7 +1,7 @@
 #include "tally.h"
 
+#include "core/types.h"
 #include "offload.h"
-#include "types.h"
 
 #include <pthread.h>
 #include <stdatomic.h>

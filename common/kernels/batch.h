@@ -2,7 +2,7 @@
 #ifndef CROSSGEMM_KERNELS_BATCH_H
 #define CROSSGEMM_KERNELS_BATCH_H
 
-#include "problem.h"
+#include "core/problem.h"
 #include <crossgemm/detail/element.h>
 
 namespace gemm_detail {

@@ -2,7 +2,7 @@
 #ifndef CROSSGEMM_KERNELS_CONVERT_H
 #define CROSSGEMM_KERNELS_CONVERT_H
 
-#include "conversion.h"
+#include "core/conversion.h"
 #include <crossgemm/detail/element.h>
 #include GEMM_TARGET_INSTRUCTIONS
 

@@ -7,8 +7,8 @@
 #define CROSSGEMM_KERNELS_DIRECT_H
 
 #include "divisor.h"
-#include "entries.h"
-#include "ways.h"
+#include "epilogue.h"
+#include "shared_sum.h"
 
 namespace gemm_detail {
 

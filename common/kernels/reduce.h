@@ -5,8 +5,8 @@
 #define CROSSGEMM_KERNELS_REDUCE_H
 
 #include "divisor.h"
-#include "entries.h"
-#include "ways.h"
+#include "epilogue.h"
+#include "shared_sum.h"
 
 namespace gemm_detail {
 

@@ -6,8 +6,8 @@
 #define CROSSGEMM_KERNELS_TILED_H
 
 #include "batch.h"
-#include "choice.h"
-#include "integer_layout.h"
+#include "core/integer_layout.h"
+#include "table_row.h"
 #include "three_products.h"
 #include "tile_copy.h"
 #include <crossgemm/detail/warp.h>

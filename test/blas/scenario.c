@@ -1,6 +1,6 @@
 #include "scenario.h"
 
-#include "types.h"
+#include "core/types.h"
 
 #include <ctype.h>
 #include <dlfcn.h>

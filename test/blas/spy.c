@@ -1,6 +1,6 @@
 /* Stands between the drop-in and the library, to play machines and failures that are not at hand. */
 #define _GNU_SOURCE // NOLINT: for RTLD_NEXT
-#include "error.h"
+#include "core/error.h"
 #include "scenario.h"
 
 #include <dlfcn.h>

@@ -1,7 +1,7 @@
 #include "stand_in.h"
 
 #include "blas.h"
-#include "types.h"
+#include "core/types.h"
 
 #include <stdlib.h>
 

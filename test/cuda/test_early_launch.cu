@@ -2,7 +2,7 @@
 #include "scalars/device_array.h"
 
 extern "C" {
-#include "context.h"
+#include "run/context.h"
 }
 
 #include <algorithm>

@@ -3,7 +3,7 @@
 #ifndef CROSSGEMM_TEST_ORACLE_H
 #define CROSSGEMM_TEST_ORACLE_H
 
-#include "conversion.h"
+#include "core/conversion.h"
 #include "operations.h"
 
 typedef struct {

@@ -1,7 +1,7 @@
 #include "rows.h"
 
+#include "core/sizes.h"
 #include "harness.h"
-#include "sizes.h"
 
 #include <pthread.h>
 #include <stdatomic.h>

@@ -2,7 +2,7 @@
 #ifndef CROSSGEMM_TEST_SWEEP_H
 #define CROSSGEMM_TEST_SWEEP_H
 
-#include "conversion.h"
+#include "core/conversion.h"
 #include "device_array.h"
 #include "launch.h"
 #include "operations.h"

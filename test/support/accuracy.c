@@ -1,6 +1,6 @@
 #include "accuracy.h"
 
-#include "types.h"
+#include "core/types.h"
 
 #include <float.h>
 #include <math.h>

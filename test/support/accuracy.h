@@ -2,7 +2,7 @@
 #ifndef CROSSGEMM_TEST_ACCURACY_H
 #define CROSSGEMM_TEST_ACCURACY_H
 
-#include "call.h"
+#include "api/call.h"
 
 typedef struct {
     long double exact[2], bound[2];

@@ -1,10 +1,10 @@
 #include "fixture.h"
 
 #include "accuracy.h"
-#include "backend.h"
+#include "core/sizes.h"
+#include "core/types.h"
 #include "public_call.h"
-#include "sizes.h"
-#include "types.h"
+#include "run/backend.h"
 
 #include <inttypes.h>
 #include <math.h>

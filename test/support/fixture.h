@@ -2,7 +2,7 @@
 #ifndef CROSSGEMM_TEST_FIXTURE_H
 #define CROSSGEMM_TEST_FIXTURE_H
 
-#include "call.h"
+#include "api/call.h"
 #include "harness.h"
 #include "platform.h"
 #include "random.h"

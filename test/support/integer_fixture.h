@@ -2,8 +2,8 @@
 #ifndef CROSSGEMM_TEST_INTEGER_FIXTURE_H
 #define CROSSGEMM_TEST_INTEGER_FIXTURE_H
 
-#include "context.h"
 #include "fixture.h"
+#include "run/context.h"
 
 #define EVERY_INTEGER_TYPE(type)                                                                             \
     for (gemm_type type = GEMM_TYPE_COMPLEX_F64; (type) <= GEMM_TYPE_F32; ++(type))

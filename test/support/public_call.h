@@ -2,7 +2,7 @@
 #ifndef CROSSGEMM_TEST_PUBLIC_CALL_H
 #define CROSSGEMM_TEST_PUBLIC_CALL_H
 
-#include "call.h"
+#include "api/call.h"
 
 #define PUBLIC_CALL(name)                                                                                    \
     (x->tables ? name##_batched(ctx, x->order, x->op_a, x->op_b, x->m, x->n, x->k, x->alpha, x->a.data,      \

@@ -2,9 +2,9 @@
 #ifndef CROSSGEMM_TEST_TILE_CHECK_H
 #define CROSSGEMM_TEST_TILE_CHECK_H
 
+#include "core/types.h"
 #include "harness.h"
 #include "launch.h"
-#include "types.h"
 #include <crossgemm/device.h>
 #include <math.h>
 #include <stdlib.h>

@@ -2,7 +2,7 @@
 #ifndef CROSSGEMM_KERNELS_INTEGER_MODULI_H
 #define CROSSGEMM_KERNELS_INTEGER_MODULI_H
 
-#include "integer_layout.h"
+#include "core/integer_layout.h"
 #include <crossgemm/detail/element.h>
 
 namespace gemm_detail {

@@ -1,7 +1,7 @@
 /* The tiled kernels use shared memory without bank conflicts, by the model's count. */
 #include "banks.h"
-#include "context.h"
 #include "fixture.h"
+#include "run/context.h"
 
 static void check_no_conflicts(product_case given) {
     model_start_counting_banks();

@@ -1,8 +1,8 @@
 /* Contexts and their settings. */
 #include "context.h"
 
-#include "call.h"
-#include "error.h"
+#include "api/call.h"
+#include "core/error.h"
 
 #include <stdlib.h>
 

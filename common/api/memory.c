@@ -1,7 +1,7 @@
 /* Device memory for programs that include no vendor header. */
 #include "call.h"
-#include "context.h"
-#include "error.h"
+#include "core/error.h"
+#include "run/context.h"
 
 gemm_status gemm_malloc(gemm_context *ctx, void **memory, size_t bytes) {
     TRY(check_pointer("memory", memory, 1));

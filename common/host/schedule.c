@@ -1,6 +1,6 @@
 #include "schedule.h"
 
-#include "workspace.h"
+#include "run/workspace.h"
 
 #include <math.h>
 

@@ -1,9 +1,9 @@
 /* The device reports its choices to pinned memory that lasts as long as the process. Calls take its slots in
  * turn, so no context owns one, and a graph may outlive its context. */
-#include "integer_report.h"
+#include "outcome.h"
 
-#include "call.h"
-#include "error.h"
+#include "api/call.h"
+#include "core/error.h"
 
 #include <stdatomic.h>
 

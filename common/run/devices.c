@@ -1,7 +1,7 @@
 /* The devices of this process, each described once, and the library's identity. */
 #include "context.h"
-#include "error.h"
-#include "sizes.h"
+#include "core/error.h"
+#include "core/sizes.h"
 
 #include <stdatomic.h>
 #include <stdlib.h>

@@ -1,6 +1,6 @@
 /* Plans for the floating-point kernels. */
+#include "core/packing.h"
 #include "cost.h"
-#include "packing.h"
 
 #include <math.h>
 

@@ -2,7 +2,7 @@
 #ifndef CROSSGEMM_KERNELS_WAYS_H
 #define CROSSGEMM_KERNELS_WAYS_H
 
-#include "choice.h"
+#include "table_row.h"
 
 namespace gemm_detail {
 

@@ -2,7 +2,7 @@
 #ifndef CROSSGEMM_DEVICE_INFO_H
 #define CROSSGEMM_DEVICE_INFO_H
 
-#include "tiling.h"
+#include "core/tiling.h"
 
 enum { MAX_DEVICES = 64 };
 

@@ -1,9 +1,9 @@
 #include "workspace.h"
 
-#include "call.h"
-#include "error.h"
-#include "sizes.h"
-#include "types.h"
+#include "api/call.h"
+#include "core/error.h"
+#include "core/sizes.h"
+#include "core/types.h"
 
 static int64_t clamped(size_t bytes) {
     return bytes > INT64_MAX ? INT64_MAX : (int64_t)bytes;

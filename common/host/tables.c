@@ -1,11 +1,11 @@
 /* Batches given as tables of pointers. A table on the device goes straight to the kernel; one on the host is
  * checked, and then treated like any host operand. */
-#include "call.h"
-#include "error.h"
-#include "run.h"
-#include "sizes.h"
-#include "types.h"
-#include "workspace.h"
+#include "api/call.h"
+#include "core/error.h"
+#include "core/sizes.h"
+#include "core/types.h"
+#include "run/run.h"
+#include "run/workspace.h"
 
 #include <inttypes.h>
 #include <stdio.h>

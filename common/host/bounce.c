@@ -1,7 +1,7 @@
 #include "bounce.h"
 
-#include "backend.h"
-#include "error.h"
+#include "core/error.h"
+#include "run/backend.h"
 
 #include <stdlib.h>
 

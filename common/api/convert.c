@@ -1,10 +1,10 @@
 /* gemm_convert: its checks, and the way of host arrays through a buffer. */
 #include "call.h"
-#include "conversion.h"
-#include "error.h"
+#include "core/conversion.h"
+#include "core/error.h"
+#include "core/sizes.h"
 #include "overlap.h"
-#include "sizes.h"
-#include "workspace.h"
+#include "run/workspace.h"
 
 #include <inttypes.h>
 

@@ -1,9 +1,9 @@
 /* Argument checks, in the caller's own terms: nothing here has been turned column-major yet. */
 #include "call.h"
-#include "error.h"
+#include "core/error.h"
+#include "core/sizes.h"
+#include "core/types.h"
 #include "overlap.h"
-#include "sizes.h"
-#include "types.h"
 
 #include <inttypes.h>
 

@@ -1,6 +1,6 @@
 /* From the caller's terms to the one form that everything below handles. */
 #include "call.h"
-#include "types.h"
+#include "core/types.h"
 
 #include <crossgemm/shape.h>
 

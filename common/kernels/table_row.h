@@ -2,7 +2,7 @@
 #ifndef CROSSGEMM_KERNELS_CHOICE_H
 #define CROSSGEMM_KERNELS_CHOICE_H
 
-#include "tiling.h"
+#include "core/tiling.h"
 #include <crossgemm/detail/sums.h>
 
 namespace gemm_detail {

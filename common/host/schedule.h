@@ -6,8 +6,8 @@
 #ifndef CROSSGEMM_SCHEDULE_H
 #define CROSSGEMM_SCHEDULE_H
 
-#include "block.h"
-#include "plan.h"
+#include "core/subproblem.h"
+#include "plan/plan.h"
 
 enum { STAGED_A, STAGED_B, STAGED_C, STAGED_OPERANDS };
 

@@ -1,10 +1,10 @@
 /* The path of one product call. */
 #include "run.h"
 
-#include "call.h"
-#include "error.h"
-#include "integer_report.h"
-#include "report.h"
+#include "api/call.h"
+#include "api/report.h"
+#include "core/error.h"
+#include "outcome.h"
 #include "workspace.h"
 
 static gemm_status enqueue_plan(gemm_context *ctx, const gemm_problem *problem, void *workspace) {

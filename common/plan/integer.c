@@ -1,7 +1,7 @@
 /* The integer path's blocks, workspace and predicted time. */
+#include "core/sizes.h"
+#include "core/types.h"
 #include "plan.h"
-#include "sizes.h"
-#include "types.h"
 
 #include <math.h>
 

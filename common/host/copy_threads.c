@@ -1,10 +1,10 @@
 #define _GNU_SOURCE // NOLINT: for sched_getaffinity
-#include "crew.h"
+#include "copy_threads.h"
 
-#include "backend.h"
 #include "bounce.h"
-#include "error.h"
-#include "sizes.h"
+#include "core/error.h"
+#include "core/sizes.h"
+#include "run/backend.h"
 
 #include <math.h>
 #include <pthread.h>

@@ -4,11 +4,11 @@
  * enqueues it. Step r - 1 computes meanwhile. An entry of a staged C is written once, with its final value.
  */
 #include "bounce.h"
-#include "crew.h"
-#include "error.h"
-#include "run.h"
+#include "copy_threads.h"
+#include "core/error.h"
+#include "run/run.h"
+#include "run/workspace.h"
 #include "schedule.h"
-#include "workspace.h"
 
 #include <stdio.h>
 

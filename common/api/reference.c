@@ -1,7 +1,7 @@
 /* The host reference. It indexes the caller's arrays directly, so it shares no fault with the products. */
 #include "call.h"
-#include "error.h"
-#include "types.h"
+#include "core/error.h"
+#include "core/types.h"
 
 #include <math.h>
 

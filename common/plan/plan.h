@@ -2,10 +2,10 @@
 #ifndef CROSSGEMM_PLAN_H
 #define CROSSGEMM_PLAN_H
 
-#include "block.h"
+#include "core/integer_layout.h"
+#include "core/problem.h"
+#include "core/subproblem.h"
 #include "device_info.h"
-#include "integer_layout.h"
-#include "problem.h"
 
 typedef enum {
     METHOD_NONE,

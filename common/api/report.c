@@ -1,8 +1,8 @@
 /* Saying how a call ran. */
 #include "report.h"
 
-#include "context.h"
-#include "types.h"
+#include "core/types.h"
+#include "run/context.h"
 
 #include <inttypes.h>
 #include <pthread.h>

@@ -1,8 +1,8 @@
 #include "transfer.h"
 
-#include "backend.h"
-#include "error.h"
-#include "sizes.h"
+#include "core/error.h"
+#include "core/sizes.h"
+#include "run/backend.h"
 
 /* The same bytes in as few, and as long, lines as they make. */
 static transfer merged(transfer t) {

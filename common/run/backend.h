@@ -9,7 +9,7 @@
 extern "C" {
 #endif
 
-#include "plan.h"
+#include "plan/plan.h"
 
 typedef enum { MEMORY_HOST, MEMORY_MANAGED, MEMORY_DEVICE, MEMORY_OTHER_DEVICE } memory_kind;
 

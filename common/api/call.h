@@ -2,7 +2,7 @@
 #ifndef CROSSGEMM_CALL_H
 #define CROSSGEMM_CALL_H
 
-#include "problem.h"
+#include "core/problem.h"
 
 typedef struct {
     const void *data;
