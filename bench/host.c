@@ -32,10 +32,10 @@ static int64_t bytes_of(const product_call *call, const call_array *array) {
 static gemm_status copy(const host_trial *t, transfer_kind kind, const call_array *host, call_array device) {
     const int64_t bytes = bytes_of(&t->call, host);
     const transfer whole = {kind, (char *)host->data, (char *)device.data, bytes, 1, 1, bytes, 0};
-    copy_crew *crew;
-    TRY(crew_create(t->ctx->index, (double)bytes, &crew));
-    const gemm_status status = crew_transfer(crew, &whole, 1);
-    crew_destroy(crew);
+    copy_threads *copiers;
+    TRY(copy_threads_create(t->ctx->index, (double)bytes, &copiers));
+    const gemm_status status = copy_threads_transfer(copiers, &whole, 1);
+    copy_threads_destroy(copiers);
     return status;
 }
 

@@ -109,7 +109,7 @@ static gemm_status set_choice(bench_row *row, field which, const char *value) {
     for (int i = 0; i < CONVERSION_COUNT; ++i) {
         calls[PRODUCT_CALLS + i] = conversions[i].name;
     }
-    for (gemm_method method = METHOD_CPU; method < METHOD_COUNT; ++method) {
+    for (gemm_method method = GEMM_METHOD_CPU; method < METHOD_COUNT; ++method) {
         methods[method] = method_name(method);
     }
     const char *const *choices[] = {

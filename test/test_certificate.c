@@ -147,7 +147,7 @@ FAMILY(only_tiny_terms, NATIVE)
 
 TEST(without_the_certificate_the_suite_fails) {
     gemm_context *ctx = create_integer_context();
-    ctx->settings.bypass_certificate = true;
+    ctx->settings.skips_certificate = true;
     void (*const shapes[])(entry *) = {normal, inner_scaled, tiny_meets_huge, only_tiny_terms};
     for (int i = 0; i < 2 * COUNT(shapes); ++i) {
         fixture *f = shaped_fixture(ctx, i % 2 ? GEMM_TYPE_F32 : GEMM_TYPE_COMPLEX_F64, 128, shapes[i / 2]);
@@ -228,7 +228,7 @@ static void draw_exponents(fixture *f, random_source *source) {
 TEST(certificate_holds_for_random_exponent_patterns) {
     gemm_context *ctx = create_integer_context();
     random_source source = {2504};
-    int by_level[INTEGER_COUNTS + 1] = {0};
+    int by_level[INTEGER_LEVELS + 1] = {0};
     for (int i = 0; i < on_gpu_else(1200, 60); ++i) {
         product_case drawn = random_case(&source, (gemm_type)(i % 4), 6);
         drawn.ctx = ctx;
@@ -237,10 +237,10 @@ TEST(certificate_holds_for_random_exponent_patterns) {
         draw_exponents(f, &source);
         fixture_check(f);
         const int moduli = last_outcome(ctx).moduli;
-        ++by_level[moduli == 0 ? INTEGER_COUNTS : moduli - least_moduli(drawn.type)];
+        ++by_level[moduli == 0 ? INTEGER_LEVELS : moduli - least_moduli(drawn.type)];
         fixture_destroy(f);
     }
-    CHECK_THAT(by_level[0] > 0 && by_level[1] > 0 && by_level[2] > 0 && by_level[INTEGER_COUNTS] > 0,
+    CHECK_THAT(by_level[0] > 0 && by_level[1] > 0 && by_level[2] > 0 && by_level[INTEGER_LEVELS] > 0,
                "%d %d %d %d %d %d, native %d", by_level[0], by_level[1], by_level[2], by_level[3],
                by_level[4], by_level[5], by_level[6]);
     gemm_destroy(ctx);
@@ -251,7 +251,7 @@ TEST(every_count_of_moduli_is_right) {
     gemm_context *ctx = create_integer_context();
     EVERY_INTEGER_TYPE(type) {
         unsigned reached = 0;
-        for (int i = 0; i < INTEGER_COUNTS * 2; ++i) {
+        for (int i = 0; i < INTEGER_LEVELS * 2; ++i) {
             const int64_t k = 64;
             fixture *f = fixture_create(
                 (product_case){.ctx = ctx, .type = type, .m = 3, .n = 3, .k = k, .seed = (uint64_t)i});
@@ -264,7 +264,7 @@ TEST(every_count_of_moduli_is_right) {
             reached |= 1U << (last_outcome(ctx).moduli - least_moduli(type));
             fixture_destroy(f);
         }
-        CHECK(reached == (1U << INTEGER_COUNTS) - 1);
+        CHECK(reached == (1U << INTEGER_LEVELS) - 1);
     }
     gemm_destroy(ctx);
 }

@@ -16,16 +16,18 @@ typedef enum {
 } choice;
 
 static choice choice_of(const gemm_plan *plan) {
-    if (plan->method == METHOD_INTEGER || plan->method == METHOD_3M) {
-        return plan->method == METHOD_3M ? THREE_PRODUCTS : INTEGER;
+    if (plan->method == GEMM_METHOD_INTEGER || plan->method == GEMM_METHOD_3M) {
+        return plan->method == GEMM_METHOD_3M ? THREE_PRODUCTS : INTEGER;
     }
     if (plan->split.slices > 1) {
         return plan->split.from.m + plan->split.from.n > 0 ? LAST_WAVE
-               : plan->method == METHOD_DIRECT             ? SPLIT_DIRECT
+               : plan->method == GEMM_METHOD_DIRECT        ? SPLIT_DIRECT
                                                            : SPLIT_TILED;
     }
-    if (plan->method == METHOD_DIRECT) {
-        return plan->ways.shift > 0 ? SHARED_K : plan->tiling->kind == TILING_WARP ? BY_WARP : BY_LANE;
+    if (plan->method == GEMM_METHOD_DIRECT) {
+        return plan->sharing.log2_workers > 0      ? SHARED_K
+               : plan->tiling->kind == TILING_WARP ? BY_WARP
+                                                   : BY_LANE;
     }
     return TILED;
 }
@@ -72,8 +74,8 @@ static void check_choices(gemm_type type) {
         drawn.ctx = ctx;
         CHECK_OK(gemm_set_math(ctx, modes[i % COUNT(modes)]));
         /* A model can afford only products too small for the tiled kernels to win. */
-        const gemm_method forced[] = {METHOD_TILED, METHOD_NONE, METHOD_3M, METHOD_NONE};
-        ctx->settings.forced_method = platform_is_gpu() ? METHOD_NONE : forced[i % COUNT(forced)];
+        const gemm_method forced[] = {GEMM_METHOD_TILED, GEMM_METHOD_NONE, GEMM_METHOD_3M, GEMM_METHOD_NONE};
+        ctx->settings.forced_method = platform_is_gpu() ? GEMM_METHOD_NONE : forced[i % COUNT(forced)];
         const bool affordable = drawn.m * drawn.n * drawn.k <= on_gpu_else(2000000000, 12000000) &&
                                 (drawn.m + drawn.n) * drawn.k <= on_gpu_else(3000000, 250000);
         const choice foreseen = foresee(ctx, &drawn);

@@ -23,7 +23,7 @@ TEST(integer_random_shapes) {
     gemm_destroy(ctx);
 }
 
-TEST(integer_blocks_fit_the_limit_and_change_no_bit) {
+TEST(integer_chunks_fit_the_limit_and_change_no_bit) {
     gemm_context *ctx = create_integer_context();
     for (gemm_type type = GEMM_TYPE_COMPLEX_F64; type <= GEMM_TYPE_F32;
          type += (gemm_type)on_gpu_else(1, 3)) {
@@ -39,11 +39,11 @@ TEST(integer_blocks_fit_the_limit_and_change_no_bit) {
         const integer_outcome whole = last_outcome(ctx);
         char *expected = fixture_download(f);
         const int64_t limit =
-            (int64_t)ctx->last.plan.integer.planes * INTEGER_CELL * INTEGER_CELL * 3 + 100000;
+            (int64_t)ctx->last.plan.integer.planes * INTEGER_TILE * INTEGER_TILE * 3 + 100000;
         CHECK_OK(gemm_set_workspace_limit(ctx, (size_t)limit));
         fixture_check(f);
-        CHECK(ctx->last.plan.workspace_bytes <= limit && ctx->last.plan.integer.k == INTEGER_CELL &&
-              ctx->last.plan.integer.m == INTEGER_CELL);
+        CHECK(ctx->last.plan.workspace_bytes <= limit && ctx->last.plan.integer.k == INTEGER_TILE &&
+              ctx->last.plan.integer.m == INTEGER_TILE);
         check_all_certified(ctx, "in blocks");
         char *blocked = fixture_download(f);
         CHECK(last_outcome(ctx).tiles == whole.tiles && whole.moduli == least_moduli(type));
@@ -122,7 +122,7 @@ LABELLED_TEST(integer_is_the_default_for_large_products, "large") {
     int moduli = 1;
     int64_t tiles = 1;
     CHECK_OK(gemm_last_integer_report(ctx, &moduli, &tiles, &tiles));
-    CHECK(moduli == 0 && tiles == 0 && ctx->last.plan.method != METHOD_INTEGER);
+    CHECK(moduli == 0 && tiles == 0 && ctx->last.plan.method != GEMM_METHOD_INTEGER);
     fixture_destroy(f);
     gemm_destroy(ctx);
 }
@@ -183,7 +183,7 @@ LABELLED_TEST(integer_without_workspace_runs_natively, "alone") {
     fixture *f = fixture_create((product_case){.ctx = ctx, .m = 20, .n = 12, .k = 48});
     CHECK_OK(gemm_set_workspace_limit(ctx, 0));
     fixture_check(f);
-    CHECK(ctx->last.plan.method != METHOD_INTEGER && wanted_workspace(f) == 0 &&
+    CHECK(ctx->last.plan.method != GEMM_METHOD_INTEGER && wanted_workspace(f) == 0 &&
           strstr(gemm_last_method(ctx), "failed") == NULL);
     CHECK_OK(gemm_set_workspace_limit(ctx, SIZE_MAX));
     fixture_upload(f);
@@ -192,7 +192,7 @@ LABELLED_TEST(integer_without_workspace_runs_natively, "alone") {
     const gemm_status status = fixture_call(f);
     return_memory(&taken);
     CHECK_OK(status);
-    CHECK(ctx->last.plan.method != METHOD_INTEGER &&
+    CHECK(ctx->last.plan.method != GEMM_METHOD_INTEGER &&
           strstr(gemm_last_method(ctx), "workspace allocation failed") != NULL);
     fixture_verify(f);
     fixture_destroy(f);

@@ -23,7 +23,7 @@ static void check_forced(gemm_context *ctx, gemm_type type, int64_t largest, int
 TEST(unaligned_16_bit_operands_can_be_packed) {
     require_gpu_backend();
     gemm_context *ctx = create_context();
-    ctx->settings.forced_method = METHOD_TILED;
+    ctx->settings.forced_method = GEMM_METHOD_TILED;
     ctx->settings.forced_packing = true;
     check_forced(ctx, GEMM_TYPE_F16, 140, 12);
     check_forced(ctx, GEMM_TYPE_BF16, 70, 6);
@@ -37,7 +37,7 @@ static void check_warpgroup(gemm_type type) {
         skip_test("needs Hopper, and code for sm_90a");
     }
     CHECK_OK(gemm_set_math(ctx, GEMM_MATH_TF32));
-    ctx->settings.forced_method = METHOD_WARPGROUP;
+    ctx->settings.forced_method = GEMM_METHOD_WARPGROUP;
     check_forced(ctx, type, 560, 16);
     for (int i = 0; i < 8; ++i) {
         ctx->settings.forced_width = 128 << i / 4;

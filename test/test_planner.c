@@ -7,7 +7,7 @@
 #include <math.h>
 
 static const gemm_device hopper = {.arch = 90,
-                                   .units = 132,
+                                   .compute_units = 132,
                                    .lanes = 32,
                                    .shared_bytes = 227 << 10,
                                    .cache_bytes = 50 << 20,
@@ -44,18 +44,18 @@ static gemm_plan plan_of(gemm_math math, int64_t m, int64_t n, int64_t k, int64_
 LABELLED_TEST(no_large_native_square_is_split, "host") {
     for (int64_t n = 3000; n < 40000; n += 1 + n / 50) {
         const gemm_plan plan = plan_of(GEMM_MATH_NATIVE, n, n, n, 1);
-        CHECK_THAT(plan.method == METHOD_TILED && plan.workspace_bytes == 0, "n = %d", (int)n);
+        CHECK_THAT(plan.method == GEMM_METHOD_TILED && plan.workspace_bytes == 0, "n = %d", (int)n);
     }
 }
 
 LABELLED_TEST(each_kind_of_shape_gets_its_method, "host") {
-    CHECK(plan_of(GEMM_MATH_DEFAULT, 8192, 8192, 8192, 1).method == METHOD_INTEGER);
-    CHECK(plan_of(GEMM_MATH_DEFAULT, 100000, 1024, 1024, 1).method == METHOD_INTEGER);
+    CHECK(plan_of(GEMM_MATH_DEFAULT, 8192, 8192, 8192, 1).method == GEMM_METHOD_INTEGER);
+    CHECK(plan_of(GEMM_MATH_DEFAULT, 100000, 1024, 1024, 1).method == GEMM_METHOD_INTEGER);
     /* At the power limit, the largest tile wins by fetching least. */
     CHECK(plan_of(GEMM_MATH_NATIVE, 8192, 8192, 8192, 1).tiling->m == 128);
-    CHECK(plan_of(GEMM_MATH_FAST, 1024, 1024, 1024, 1).method == METHOD_3M);
+    CHECK(plan_of(GEMM_MATH_FAST, 1024, 1024, 1024, 1).method == GEMM_METHOD_3M);
     CHECK(plan_of(GEMM_MATH_DEFAULT, 40, 40, 500000, 1).split.slices > 30);
-    CHECK(plan_of(GEMM_MATH_DEFAULT, 2, 3000000, 2, 1).method == METHOD_DIRECT);
+    CHECK(plan_of(GEMM_MATH_DEFAULT, 2, 3000000, 2, 1).method == GEMM_METHOD_DIRECT);
     CHECK(plan_of(GEMM_MATH_DEFAULT, 2, 2, 2, 1000000).tiling->kind == TILING_LANE);
     /* One more column of tiles than the device has units for. */
     CHECK(plan_of(GEMM_MATH_NATIVE, 1536, 768, 4000, 1).split.slices > 1);
@@ -63,8 +63,8 @@ LABELLED_TEST(each_kind_of_shape_gets_its_method, "host") {
 
 static void check_plan(const gemm_problem *p, const plan_settings *settings, const gemm_plan *plan) {
     CHECK(isfinite(plan->seconds) && plan->seconds > 0 && plan->workspace_bytes <= settings->workspace_limit);
-    CHECK(plan->method != METHOD_3M || settings->math == GEMM_MATH_FAST);
-    CHECK(plan->method != METHOD_INTEGER || settings->math != GEMM_MATH_NATIVE);
+    CHECK(plan->method != GEMM_METHOD_3M || settings->math == GEMM_MATH_FAST);
+    CHECK(plan->method != GEMM_METHOD_INTEGER || settings->math != GEMM_MATH_NATIVE);
     CHECK(!plan->tf32 || settings->math == GEMM_MATH_TF32);
     const gemm_split *split = &plan->split;
     if (split->slices > 1) {
@@ -105,7 +105,7 @@ LABELLED_TEST(random_plans_keep_their_limits_and_are_recalled_exactly, "host") {
         settings.workspace_limit =
             change == 11 ? random_log_uniform(&source, (int64_t)1 << 36) - 1 : settings.workspace_limit;
         const gemm_plan plan = plan_product(&p, &hopper, &settings);
-        const gemm_plan recalled = recall_plan(&p, &hopper, &settings);
+        const gemm_plan recalled = cached_plan(&p, &hopper, &settings);
         check_plan(&p, &settings, &plan);
         CHECK_THAT(same_plan(&plan, &recalled), "step %d, change %d", i, (int)change);
     }

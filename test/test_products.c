@@ -39,12 +39,12 @@ static void check_tiling(gemm_context *ctx, gemm_type type, const gemm_tiling *t
     const bool direct = TILING_IS_DIRECT(*tiling);
     const int64_t extra = narrow ? 3 : 8;
     const int64_t less = direct ? tiling->m * tiling->n > 1 : extra;
-    const int64_t ways = !direct            ? 1
-                         : variant % 3 == 0 ? 1
-                         : variant % 3 == 1 ? 4
-                                            : tiling->warps_m * (tiling->kind == TILING_LANE ? 32 : 1);
+    const int64_t k_workers = !direct            ? 1
+                              : variant % 3 == 0 ? 1
+                              : variant % 3 == 1 ? 4
+                                                 : tiling->warps_m * (tiling->kind == TILING_LANE ? 32 : 1);
     ctx->settings.forced_tiling = tiling;
-    ctx->settings.forced_ways = (int)ways;
+    ctx->settings.forced_k_workers = (int)k_workers;
     ctx->settings.forced_slices = variant == 1 || variant == 6 ? 2 : 1;
     check_product((product_case){.ctx = ctx,
                                  .type = type,
@@ -52,14 +52,14 @@ static void check_tiling(gemm_context *ctx, gemm_type type, const gemm_tiling *t
                                  .op_b = variant & 2 ? GEMM_TRANS : GEMM_CONJ,
                                  .m = variant & 1 ? tiling->m + extra : max64(1, tiling->m - less),
                                  .n = variant & 1 ? max64(1, tiling->n - less) : tiling->n + extra,
-                                 .k = tiling->k * ways * (direct ? 2 : tiling->stages) + extra,
+                                 .k = tiling->k * k_workers * (direct ? 2 : tiling->stages) + extra,
                                  .batch = direct ? 3 : 1,
                                  .alpha = {1.5, 0.5},
                                  .beta = {variant % 3, 0},
                                  .shift = {narrow, 0, narrow},
                                  .seed = (uint64_t)variant});
     const gemm_plan *plan = &ctx->last.plan;
-    CHECK(plan->tiling == tiling && 1 << plan->ways.shift == ways &&
+    CHECK(plan->tiling == tiling && 1 << plan->sharing.log2_workers == k_workers &&
           plan->split.slices == ctx->settings.forced_slices);
 }
 

@@ -10,9 +10,9 @@
 #include <pthread.h>
 #include <stdlib.h>
 
-/* Replays one ring: each step must find its own block in a slot that was free when the block was sent. */
+/* Replays one ring: each step must find its own chunk in a slot that was free when the chunk was sent. */
 static void check_ring(const staging_job *job, const staging_schedule *s, const char *buffer, int operand) {
-    const block_ring *ring = &s->rings[operand];
+    const chunk_ring *ring = &s->rings[operand];
     struct {
         const void *holds;
         int64_t busy_until; /* the last round in which something may touch it */
@@ -37,7 +37,7 @@ static void check_ring(const staging_job *job, const staging_schedule *s, const 
     free(slots);
 }
 
-TEST(a_schedule_fits_its_limit_and_never_overwrites_a_block_in_use) {
+TEST(a_schedule_fits_its_limit_and_never_overwrites_a_chunk_in_use) {
     require_gpu_backend();
     gemm_context *ctx = create_context();
     random_source source = {5};
@@ -78,7 +78,7 @@ TEST(a_schedule_fits_its_limit_and_never_overwrites_a_block_in_use) {
     gemm_destroy(ctx);
 }
 
-TEST(the_crew_moves_strided_blocks_both_ways_at_once) {
+TEST(copy_threads_move_strided_chunks_both_ways_at_once) {
     enum { LINE = 1001, LINES = 333, MATRICES = 3, PITCH = LINE + 2, STRIDE = PITCH * LINES + 5 };
     enum { PACKED = LINE * LINES * MATRICES, WHOLE = STRIDE * MATRICES, SIZE = sizeof(double) };
     double *from = test_allocate((int64_t)3 * WHOLE * SIZE);
@@ -92,8 +92,8 @@ TEST(the_crew_moves_strided_blocks_both_ways_at_once) {
     CHECK_OK(gemm_malloc(NULL, &device, (size_t)2 * PACKED * SIZE));
     int index;
     CHECK_OK(gemm_get_device(NULL, &index));
-    copy_crew *crew;
-    CHECK_OK(crew_create(index, 1e9, &crew));
+    copy_threads *copiers;
+    CHECK_OK(copy_threads_create(index, 1e9, &copiers));
     const transfer up = {UPLOAD,
                          (char *)from,
                          device,
@@ -102,16 +102,16 @@ TEST(the_crew_moves_strided_blocks_both_ways_at_once) {
                          MATRICES,
                          (int64_t)PITCH * SIZE,
                          (int64_t)STRIDE * SIZE};
-    CHECK_OK(crew_transfer(crew, &up, 1));
+    CHECK_OK(copy_threads_transfer(copiers, &up, 1));
     transfer both[] = {up, up};
     both[0].device += transfer_bytes(&up);
     both[1].kind = DOWNLOAD;
     both[1].host = (char *)copied;
-    CHECK_OK(crew_transfer(crew, both, 2));
+    CHECK_OK(copy_threads_transfer(copiers, both, 2));
     both[0].kind = DOWNLOAD_ADDING_F64;
     both[0].host = (char *)added;
-    CHECK_OK(crew_transfer(crew, both, 1));
-    crew_destroy(crew);
+    CHECK_OK(copy_threads_transfer(copiers, both, 1));
+    copy_threads_destroy(copiers);
     for (int i = 0; i < WHOLE; ++i) {
         const bool inside = i % STRIDE < PITCH * LINES && i % STRIDE % PITCH < LINE;
         CHECK(copied[i] == (inside ? i : 0.5) && added[i] == (inside ? i + 0.5 : 0.5));

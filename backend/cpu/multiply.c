@@ -2,12 +2,12 @@
 #include "core/subproblem.h"
 #include "run/backend.h"
 
-enum { BLOCK = 32 };
+enum { TILE = 32 };
 
-/* One part of a block, column-major, with zeros beyond the matrix. */
+/* One part of a tile, column-major, with zeros beyond the matrix. */
 typedef union {
-    double f64[BLOCK][BLOCK];
-    float f32[BLOCK][BLOCK];
+    double f64[TILE][TILE];
+    float f32[TILE][TILE];
 } plane;
 
 static void pack(plane parts[2], gemm_type type, gemm_matrix from, int64_t rows, int64_t cols) {
@@ -15,28 +15,28 @@ static void pack(plane parts[2], gemm_type type, gemm_matrix from, int64_t rows,
     for (int part = 0; part < count; ++part) {
         const double sign = part == 1 && from.conjugated ? -1 : 1;
         for (int64_t col = 0; col < cols; ++col) {
-            for (int64_t row = 0; row < BLOCK; ++row) {
+            for (int64_t row = 0; row < TILE; ++row) {
                 const int64_t index = row >= rows       ? -1
                                       : from.transposed ? row * from.ld + col
                                                         : col * from.ld + row;
                 const double value =
                     index < 0 ? 0 : sign * load_scalar(type, from.data, index * count + part);
-                store_scalar(result_type(type), &parts[part], col * BLOCK + row, value);
+                store_scalar(result_type(type), &parts[part], col * TILE + row, value);
             }
         }
     }
 }
 
 static void add_product(plane *restrict sums, int sign, const plane *restrict a, const plane *restrict b,
-                        const gemm_problem *block) {
-    for (int64_t col = 0; col < block->n; ++col) {
-        for (int64_t l = 0; l < block->k; ++l) {
-            if (scalar_size(block->type) == 8) {
-                for (int row = 0; row < BLOCK; ++row) {
+                        const gemm_problem *tile) {
+    for (int64_t col = 0; col < tile->n; ++col) {
+        for (int64_t l = 0; l < tile->k; ++l) {
+            if (scalar_size(tile->type) == 8) {
+                for (int row = 0; row < TILE; ++row) {
                     sums->f64[col][row] += a->f64[l][row] * (sign * b->f64[col][l]);
                 }
             } else {
-                for (int row = 0; row < BLOCK; ++row) {
+                for (int row = 0; row < TILE; ++row) {
                     sums->f32[col][row] += a->f32[l][row] * ((float)sign * b->f32[col][l]);
                 }
             }
@@ -50,46 +50,46 @@ static void add_scaled(double total[2], const double factor[2], const double x[2
     total[1] += factor[0] * x[1] + (factor[1] == 0 ? 0 : factor[1] * x[0]);
 }
 
-static void write_block(const gemm_problem *block, const plane sums[2]) {
-    const gemm_type type = result_type(block->type);
+static void write_tile(const gemm_problem *tile, const plane sums[2]) {
+    const gemm_type type = result_type(tile->type);
     const int parts = type_parts(type);
-    const bool reads_c = problem_reads_c(block);
-    for (int64_t col = 0; col < block->n; ++col) {
-        for (int64_t row = 0; row < block->m; ++row) {
-            const int64_t index = (col * block->c.ld + row) * parts;
+    const bool reads_c = problem_reads_c(tile);
+    for (int64_t col = 0; col < tile->n; ++col) {
+        for (int64_t row = 0; row < tile->m; ++row) {
+            const int64_t index = (col * tile->c.ld + row) * parts;
             double sum[2] = {0};
             double old[2] = {0};
             double total[2] = {0};
             for (int part = 0; part < parts; ++part) {
-                sum[part] = load_scalar(type, &sums[part], col * BLOCK + row);
-                old[part] = reads_c ? load_scalar(type, block->c.data, index + part) : 0;
+                sum[part] = load_scalar(type, &sums[part], col * TILE + row);
+                old[part] = reads_c ? load_scalar(type, tile->c.data, index + part) : 0;
             }
-            add_scaled(total, block->alpha, sum);
-            add_scaled(total, block->beta, old);
+            add_scaled(total, tile->alpha, sum);
+            add_scaled(total, tile->beta, old);
             for (int part = 0; part < parts; ++part) {
-                store_scalar(type, (void *)block->c.data, index + part, total[part]);
+                store_scalar(type, (void *)tile->c.data, index + part, total[part]);
             }
         }
     }
 }
 
-static void multiply_block(const gemm_problem *whole, gemm_block at) {
-    const gemm_block size = {BLOCK, BLOCK, BLOCK, 1};
-    const gemm_problem first = problem_block(whole, at, size);
+static void multiply_tile(const gemm_problem *whole, problem_extent at) {
+    const problem_extent size = {TILE, TILE, TILE, 1};
+    const gemm_problem first = subproblem(whole, at, size);
     plane sums[2] = {0};
     plane a[2];
     plane b[2];
-    for (; at.k < whole->k; at.k += BLOCK) {
-        const gemm_problem block = problem_block(whole, at, size);
-        pack(a, block.type, block.a, block.m, block.k);
-        pack(b, block.type, block.b, block.k, block.n);
-        for (int i = 0; i < type_parts(block.type); ++i) {
-            for (int j = 0; j < type_parts(block.type); ++j) {
-                add_product(&sums[i ^ j], i & j ? -1 : 1, &a[i], &b[j], &block);
+    for (; at.k < whole->k; at.k += TILE) {
+        const gemm_problem tile = subproblem(whole, at, size);
+        pack(a, tile.type, tile.a, tile.m, tile.k);
+        pack(b, tile.type, tile.b, tile.k, tile.n);
+        for (int i = 0; i < type_parts(tile.type); ++i) {
+            for (int j = 0; j < type_parts(tile.type); ++j) {
+                add_product(&sums[i ^ j], i & j ? -1 : 1, &a[i], &b[j], &tile);
             }
         }
     }
-    write_block(&first, sums);
+    write_tile(&first, sums);
 }
 
 static const void *table_entry(const void *table, int64_t index) {
@@ -105,9 +105,9 @@ gemm_status backend_multiply(const gemm_problem *problem, const gemm_plan *plan,
             direct.b.data = table_entry(problem->b.data, index);
             direct.c.data = table_entry(problem->c.data, index);
         }
-        for (int64_t col = 0; col < problem->n; col += BLOCK) {
-            for (int64_t row = 0; row < problem->m; row += BLOCK) {
-                multiply_block(&direct, (gemm_block){row, col, 0, index});
+        for (int64_t col = 0; col < problem->n; col += TILE) {
+            for (int64_t row = 0; row < problem->m; row += TILE) {
+                multiply_tile(&direct, (problem_extent){row, col, 0, index});
             }
         }
     }

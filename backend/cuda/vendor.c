@@ -68,12 +68,12 @@ gemm_status backend_describe(int index, gemm_device *device) {
                      "describing the device"));
     TRY(vendor_check(cudaDeviceGetAttribute(&memory_kilohertz, cudaDevAttrMemoryClockRate, index),
                      "describing the device"));
-    device->units = chip.multiProcessorCount;
+    device->compute_units = chip.multiProcessorCount;
     device->lanes = chip.warpSize;
     device->cache_bytes = chip.l2CacheSize;
-    device->rates =
-        nvidia_rates(10 * chip.major + chip.minor, device->arch, has_wgmma && device->units >= 2,
-                     1e3 * kilohertz * device->units, 2e3 * memory_kilohertz * chip.memoryBusWidth / 8);
+    device->rates = nvidia_rates(
+        10 * chip.major + chip.minor, device->arch, has_wgmma && device->compute_units >= 2,
+        1e3 * kilohertz * device->compute_units, 2e3 * memory_kilohertz * chip.memoryBusWidth / 8);
     device->integer_by_default = true;
     /* Drivers before 12.3 cannot capture an early launch, and any CUDA 12 program may meet one. */
     device->launches_early = device->arch >= 90 && CUDART_VERSION >= 13000;
@@ -82,7 +82,7 @@ gemm_status backend_describe(int index, gemm_device *device) {
     device->tiling_count = TILING_COUNT;
     snprintf(device->description, sizeof device->description,
              "%s (sm_%d%d, %d multiprocessors, %zu GiB; code for sm_%d)", chip.name, chip.major, chip.minor,
-             device->units, chip.totalGlobalMem >> 30, device->arch);
+             device->compute_units, chip.totalGlobalMem >> 30, device->arch);
     return GEMM_SUCCESS;
 }
 

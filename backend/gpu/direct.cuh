@@ -4,28 +4,29 @@
 
 namespace gemm_detail {
 
-template <class T, class Choice>
-static gemm_status launch_direct_row(const gemm_problem &p, gemm_ways ways, const gemm_device *device,
+template <class T, class TableRow>
+static gemm_status launch_direct_row(const gemm_problem &p, k_sharing sharing, const gemm_device *device,
                                      void *stream) {
-    constexpr gemm_tiling tiling = Choice::tiling;
+    constexpr gemm_tiling tiling = TableRow::tiling;
     constexpr int sums = tiling.m * tiling.n / (tiling.kind == TILING_WARP ? GEMM_WARP_SIZE : 1);
     const int64_t tiles_m = ceil_div(p.m, tiling.m), tiles_n = ceil_div(p.n, tiling.n);
     const int64_t tiles = tiles_m * tiles_n * p.slices * p.batch;
-    const direct_job job = {p, divisor(tiles_m), divisor(tiles_n), divisor(p.slices), uint32_t(tiles), ways};
-    return launch(direct_gemm<T, Choice>, ceil_div(tiles, direct_ways<Choice>::sums_in_block(ways)),
-                  block_threads<Choice>, direct_ways<Choice>::shared_bytes(ways, sums * int(sizeof(T))),
+    const direct_job job = {p,      divisor(tiles_m), divisor(tiles_n), divisor(p.slices), uint32_t(tiles),
+                            sharing};
+    return launch(direct_gemm<T, TableRow>, ceil_div(tiles, direct_sum<TableRow>::sums_in_block(sharing)),
+                  block_threads<TableRow>, direct_sum<TableRow>::shared_bytes(sharing, sums * int(sizeof(T))),
                   stream, job, device->launches_early);
 }
 
 template <gemm_type Type>
-gemm_status launch_direct_as(const gemm_problem &problem, int tiling, gemm_ways ways,
+gemm_status launch_direct_as(const gemm_problem &problem, int tiling, k_sharing sharing,
                              const gemm_device *device, void *stream) {
     return with_row<Type, true>(tiling, [&](auto choice) {
-        return launch_direct_row<element_of<Type>, decltype(choice)>(problem, ways, device, stream);
+        return launch_direct_row<element_of<Type>, decltype(choice)>(problem, sharing, device, stream);
     });
 }
 
-template gemm_status launch_direct_as<KERNEL_TYPE>(const gemm_problem &, int, gemm_ways, const gemm_device *,
+template gemm_status launch_direct_as<KERNEL_TYPE>(const gemm_problem &, int, k_sharing, const gemm_device *,
                                                    void *);
 
 } // namespace gemm_detail

@@ -17,7 +17,8 @@ gemm_status launch_direct(const gemm_problem *problem, const gemm_plan *plan, co
     static constexpr decltype(&launch_direct_as<GEMM_TYPE_F64>) by_type[] = {
         launch_direct_as<GEMM_TYPE_COMPLEX_F64>, launch_direct_as<GEMM_TYPE_COMPLEX_F32>,
         launch_direct_as<GEMM_TYPE_F64>, launch_direct_as<GEMM_TYPE_F32>};
-    return by_type[problem->type](*problem, int(plan->tiling - device->tilings), plan->ways, device, stream);
+    return by_type[problem->type](*problem, int(plan->tiling - device->tilings), plan->sharing, device,
+                                  stream);
 }
 
 gemm_status launch_integer(const gemm_problem *problem, const gemm_plan *plan, const gemm_device *device,

@@ -1,4 +1,4 @@
-// The certified integer path for one type, KERNEL_TYPE: its kernels in order, for each block of C.
+// The certified integer path for one type, KERNEL_TYPE: its kernels in order, for each chunk of C.
 // Every decision is taken on the device, so nothing here waits, and all of it can be captured.
 #include "core/subproblem.h"
 #include "kernels/integer/certify.h"
@@ -33,18 +33,18 @@ integer_job make_job(const gemm_problem &p, const integer_layout &layout, char *
     job.at = {{workspace + layout.factors[0], workspace + layout.factors[1]},
               workspace + layout.products,
               reinterpret_cast<integer_choice *>(workspace + layout.choice),
-              int(ceil_div(p.m, INTEGER_CELL)),
-              int(ceil_div(p.n, INTEGER_CELL)),
+              int(ceil_div(p.m, INTEGER_TILE)),
+              int(ceil_div(p.n, INTEGER_TILE)),
               layout.planes};
     job.surveys = reinterpret_cast<vector_survey *>(workspace + layout.surveys);
     job.scalings = reinterpret_cast<vector_scaling *>(workspace + layout.scalings);
-    job.needs = reinterpret_cast<uint32_t *>(workspace + layout.needs);
+    job.required_levels = reinterpret_cast<uint32_t *>(workspace + layout.required_levels);
     const auto k = double(p.k);
-    for (int level = 0; level < INTEGER_COUNTS; ++level) {
+    for (int level = 0; level < INTEGER_LEVELS; ++level) {
         // Rounding adds at most sqrt(k / 2) to a norm. The margin keeps products clear of P / 2, where the
         // estimate of a quotient could tip over.
         const double norm = std::sqrt(tables.systems[level].product / 2) * (1 - 0x1p-20) - std::sqrt(k / 2);
-        job.room[level] = norm * norm;
+        job.squared_norm_limit[level] = norm * norm;
     }
     // The last factor covers the roundings of the certificate's own arithmetic.
     const double roundoff = sizeof(element<T>::scalar) == 8 ? 0x1p-53 : 0x1p-24;
@@ -53,14 +53,14 @@ integer_job make_job(const gemm_problem &p, const integer_layout &layout, char *
     job.native_wave = layout.native_wave;
     job.least_moduli = least_moduli(KERNEL_TYPE);
     job.least_level = layout.least_level;
-    job.trusting = layout.trusting;
+    job.skips_certificate = layout.skips_certificate;
     job.report = report;
     return job;
 }
 
 // Kernels that may find nothing to do get a grid that ends quickly.
 int64_t modest_grid(int64_t blocks, const gemm_device *device) {
-    return min64(blocks, int64_t{device->units} * 96);
+    return min64(blocks, int64_t{device->compute_units} * 96);
 }
 
 // Encodes and multiplies the first `k` terms, as many at a time as the workspace holds.
@@ -70,7 +70,7 @@ gemm_status multiply_planes(integer_job job, bool bounds, int64_t k, int64_t par
     memcpy(planes.moduli, tables.moduli, sizeof planes.moduli);
     for (job.first_k = 0; job.first_k < k; job.first_k = job.end_k) {
         job.end_k = min64(k, job.first_k + part_k);
-        job.steps = planes.steps = int(ceil_div(job.end_k - job.first_k, INTEGER_CELL));
+        job.steps = planes.steps = int(ceil_div(job.end_k - job.first_k, INTEGER_TILE));
         planes.adds = job.first_k > 0;
         TRY(launch(bounds ? encode_bounds<T> : encode_residues,
                    modest_grid(reader::groups(job.p) * job.steps, device), integer_threads, 0, stream, job));
@@ -79,24 +79,24 @@ gemm_status multiply_planes(integer_job job, bool bounds, int64_t k, int64_t par
     return GEMM_SUCCESS;
 }
 
-gemm_status run_block(integer_job job, const gemm_plan &plan, const gemm_device *device, void *stream) {
+gemm_status run_chunk(integer_job job, const gemm_plan &plan, const gemm_device *device, void *stream) {
     const gemm_problem &p = job.p;
-    const int64_t cells = int64_t{job.at.cells_m} * job.at.cells_n, all_steps = ceil_div(p.k, INTEGER_CELL);
-    job.survey_steps = ceil_div(all_steps, plan.integer.chunks);
-    job.chunks = int(ceil_div(all_steps, job.survey_steps));
-    TRY(launch(survey_vectors<T>, reader::groups(p) * job.chunks, integer_threads, survey_shared_bytes,
+    const int64_t tiles = int64_t{job.at.tiles_m} * job.at.tiles_n, all_steps = ceil_div(p.k, INTEGER_TILE);
+    job.survey_steps = ceil_div(all_steps, plan.integer.segments);
+    job.segments = int(ceil_div(all_steps, job.survey_steps));
+    TRY(launch(survey_vectors<T>, reader::groups(p) * job.segments, integer_threads, survey_shared_bytes,
                stream, job));
     TRY(launch(scale_vectors<T>, ceil_div(p.m + p.n, scaling_threads), scaling_threads, 0, stream, job));
 
     // The bound has few planes, so the same room holds several times as much of k.
     const int64_t bound_part_k =
-        ceil_div(plan.integer.k, INTEGER_CELL) * INTEGER_CELL * (plan.integer.planes / parts);
+        ceil_div(plan.integer.k, INTEGER_TILE) * INTEGER_TILE * (plan.integer.planes / parts);
     TRY(multiply_planes(job, true, min64(p.k, INTEGER_BOUND_K), bound_part_k, device, stream));
-    TRY(launch(certify_cells<T>, cells * certify_pieces, integer_threads, 0, stream, job));
+    TRY(launch(certify_tiles<T>, tiles * certify_pieces, integer_threads, 0, stream, job));
     TRY(launch(choose_moduli<T>, 1, integer_threads, choose_shared_bytes, stream, job));
 
     TRY(multiply_planes(job, false, p.k, plan.integer.k, device, stream));
-    TRY(launch(rebuild_entries, modest_grid(cells * rebuild_pieces, device), integer_threads, 0, stream,
+    TRY(launch(rebuild_entries, modest_grid(tiles * rebuild_pieces, device), integer_threads, 0, stream,
                job));
     gemm_problem rest = p;
     rest.only = &job.at.choice->native;
@@ -113,9 +113,9 @@ gemm_status launch_integer_as(const gemm_problem &whole, const gemm_plan &plan, 
     for (int64_t index = 0; index < whole.batch; ++index) {
         for (int64_t col = 0; col < whole.n; col += layout.n) {
             for (int64_t row = 0; row < whole.m; row += layout.m) {
-                const gemm_problem block =
-                    problem_block(&whole, {row, col, 0, index}, {layout.m, layout.n, whole.k, 1});
-                TRY(run_block(make_job(block, layout, static_cast<char *>(workspace), report), plan, device,
+                const gemm_problem chunk =
+                    subproblem(&whole, {row, col, 0, index}, {layout.m, layout.n, whole.k, 1});
+                TRY(run_chunk(make_job(chunk, layout, static_cast<char *>(workspace), report), plan, device,
                               stream));
                 report.continued = true;
             }

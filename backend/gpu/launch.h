@@ -33,7 +33,7 @@ using element_of = std::conditional_t<
 template <gemm_type Type>
 gemm_status launch_tiled_as(const gemm_problem &problem, int tiling, const gemm_device *device, void *stream);
 template <gemm_type Type>
-gemm_status launch_direct_as(const gemm_problem &problem, int tiling, gemm_ways ways,
+gemm_status launch_direct_as(const gemm_problem &problem, int tiling, k_sharing sharing,
                              const gemm_device *device, void *stream);
 template <gemm_type Type>
 gemm_status launch_integer_as(const gemm_problem &problem, const gemm_plan &plan, const gemm_device *device,

@@ -4,19 +4,19 @@
 
 static gemm_status launch_row(const gemm_problem *problem, const gemm_plan *plan, const gemm_device *device,
                               void *stream) {
-    return plan->method == METHOD_DIRECT ? launch_direct(problem, plan, device, stream)
-                                         : launch_tiled(problem, plan->tiling, device, stream);
+    return plan->method == GEMM_METHOD_DIRECT ? launch_direct(problem, plan, device, stream)
+                                              : launch_tiled(problem, plan->tiling, device, stream);
 }
 
 static gemm_status launch_split(const gemm_problem *problem, const gemm_plan *plan, const gemm_device *device,
                                 void *workspace, void *stream) {
-    const gemm_block all = {problem->m, problem->n, problem->k, problem->batch};
-    const gemm_block from = plan->split.from;
+    const problem_extent all = {problem->m, problem->n, problem->k, problem->batch};
+    const problem_extent from = plan->split.from;
     if (from.m > 0 || from.n > 0) {
         const gemm_problem whole_tiles = problem_before(problem, from);
         TRY(launch_row(&whole_tiles, plan, device, stream));
     }
-    const gemm_problem rest = problem_block(problem, from, all);
+    const gemm_problem rest = subproblem(problem, from, all);
     const gemm_problem slices = {.type = rest.type,
                                  .m = rest.m,
                                  .n = rest.n,
@@ -34,7 +34,7 @@ static gemm_status launch_split(const gemm_problem *problem, const gemm_plan *pl
 
 gemm_status backend_multiply(const gemm_problem *problem, const gemm_plan *plan, const gemm_device *device,
                              void *workspace, void *stream) {
-    if (plan->method == METHOD_INTEGER) {
+    if (plan->method == GEMM_METHOD_INTEGER) {
         return launch_integer(problem, plan, device, workspace, stream);
     }
     if (plan->split.slices > 1) {
@@ -45,7 +45,7 @@ gemm_status backend_multiply(const gemm_problem *problem, const gemm_plan *plan,
         TRY(launch_pack(&packed, plan->packs, workspace, stream));
     }
 #ifdef GPU_HAS_WARPGROUP_KERNELS
-    if (plan->method == METHOD_WARPGROUP) {
+    if (plan->method == GEMM_METHOD_WARPGROUP) {
         return launch_warpgroup(&packed, plan->width, device, stream);
     }
 #endif

@@ -11,10 +11,10 @@ gemm_status launch_reduce(const gemm_problem *problem, const void *partials, int
     const gemm_type type = result_type(problem->type);
     const int64_t entries = problem->m * problem->n * problem->batch;
     // More threads to an entry, until one round of loads covers its slices or the device is full.
-    gemm_ways ways = {0, false};
-    while (reduce_depth << ways.shift < slices && ways.shift < 7 &&
-           entries << ways.shift < device->units * 512) {
-        ++ways.shift;
+    k_sharing sharing = {0, false};
+    while (reduce_depth << sharing.log2_workers < slices && sharing.log2_workers < 7 &&
+           entries << sharing.log2_workers < device->compute_units * 512) {
+        ++sharing.log2_workers;
     }
     const reduce_job job = {*problem,
                             reinterpret_cast<uintptr_t>(partials),
@@ -22,8 +22,8 @@ gemm_status launch_reduce(const gemm_problem *problem, const void *partials, int
                             divisor(problem->n),
                             uint32_t(entries),
                             int(slices),
-                            ways};
-    return launch(by_type[type], ceil_div(entries, reduce_ways::sums_in_block(ways)), reduce_threads,
-                  reduce_ways::shared_bytes(ways, int(element_size(type))), stream, job,
+                            sharing};
+    return launch(by_type[type], ceil_div(entries, slice_sum::sums_in_block(sharing)), reduce_threads,
+                  slice_sum::shared_bytes(sharing, int(element_size(type))), stream, job,
                   device->launches_early);
 }

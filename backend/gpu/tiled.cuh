@@ -5,19 +5,19 @@
 
 namespace gemm_detail {
 
-template <class T, class Choice>
+template <class T, class TableRow>
 static gemm_status launch_tiled_row(const gemm_problem &p, const gemm_device *device, void *stream) {
-    constexpr gemm_tiling tiling = Choice::tiling;
+    constexpr gemm_tiling tiling = TableRow::tiling;
     const auto kernel =
         p.a.transposed
-            ? (p.b.transposed ? tiled_gemm<T, Choice, true, true> : tiled_gemm<T, Choice, true, false>)
-            : (p.b.transposed ? tiled_gemm<T, Choice, false, true> : tiled_gemm<T, Choice, false, false>);
+            ? (p.b.transposed ? tiled_gemm<T, TableRow, true, true> : tiled_gemm<T, TableRow, true, false>)
+            : (p.b.transposed ? tiled_gemm<T, TableRow, false, true> : tiled_gemm<T, TableRow, false, false>);
     const int64_t tiles = ceil_div(p.m, tiling.m) * ceil_div(p.n, tiling.n) * p.batch * p.slices;
-    // A list of cells is usually empty, and a block that finds it so should be one of few.
+    // A list of tiles is usually empty, and a block that finds it so should be one of few.
     const bool stays =
         p.only != nullptr || (TILING_IS_LARGE(tiling) && (p.slices > 1 ? p.slice_k : p.k) <= SHORT_K);
-    const int64_t at_once = device->units * resident_blocks(&tiling, device);
-    return launch(kernel, stays ? min64(tiles, at_once) : tiles, block_threads<Choice>,
+    const int64_t at_once = device->compute_units * resident_blocks(&tiling, device);
+    return launch(kernel, stays ? min64(tiles, at_once) : tiles, block_threads<TableRow>,
                   int(ring_bytes(&tiling)), stream, p, device->launches_early);
 }
 

@@ -32,15 +32,15 @@ gemm_status backend_describe(int index, gemm_device *device) {
     const amd_chip *known;
     TRY(identify_chip(chip.name, chip.gcnArchName, BUILT_ARCHITECTURES, &known));
     device->arch = known->arch;
-    device->units = chip.multiProcessorCount;
+    device->compute_units = chip.multiProcessorCount;
     device->lanes = chip.warpSize;
     device->cache_bytes = chip.l2CacheSize;
-    device->rates = amd_rates(known, device->units);
+    device->rates = amd_rates(known, device->compute_units);
     device->shared_bytes = (int64_t)chip.sharedMemPerBlock;
     device->tilings = tilings;
     device->tiling_count = TILING_COUNT;
     snprintf(device->description, sizeof device->description, "%s (%.64s, %d compute units, %zu GiB)",
-             chip.name, chip.gcnArchName, device->units, chip.totalGlobalMem >> 30);
+             chip.name, chip.gcnArchName, device->compute_units, chip.totalGlobalMem >> 30);
     return GEMM_SUCCESS;
 }
 

@@ -18,7 +18,7 @@ static void read_log_setting(void) {
 
 const char *gemm_last_method(gemm_context *ctx) {
     if (context_resolve(&ctx) != GEMM_SUCCESS) {
-        return method_name(METHOD_NONE);
+        return method_name(GEMM_METHOD_NONE);
     }
     const gemm_plan *plan = &ctx->last.plan;
     char tile[64] = "";
@@ -27,12 +27,13 @@ const char *gemm_last_method(gemm_context *ctx) {
         snprintf(split, sizeof split, " split %" PRId64 "%s", plan->split.slices,
                  plan->split.from.m + plan->split.from.n > 0 ? " in the last wave" : "");
     }
-    if (plan->method == METHOD_TILED || plan->method == METHOD_3M || plan->method == METHOD_DIRECT) {
+    if (plan->method == GEMM_METHOD_TILED || plan->method == GEMM_METHOD_3M ||
+        plan->method == GEMM_METHOD_DIRECT) {
         snprintf(tile, sizeof tile, " %dx%dx%d", plan->tiling->m, plan->tiling->n,
-                 plan->tiling->k << plan->ways.shift);
-    } else if (plan->method == METHOD_WARPGROUP) {
+                 plan->tiling->k << plan->sharing.log2_workers);
+    } else if (plan->method == GEMM_METHOD_WARPGROUP) {
         snprintf(tile, sizeof tile, " %dx128", plan->width);
-    } else if (plan->method == METHOD_INTEGER) {
+    } else if (plan->method == GEMM_METHOD_INTEGER) {
         snprintf(tile, sizeof tile, " %" PRId64 "x%" PRId64 "x%" PRId64, plan->integer.m, plan->integer.n,
                  plan->integer.k);
     }

@@ -1,6 +1,6 @@
 /* The integer path's shape in memory, shared by the planner and the kernels. docs/accuracy.md has the method.
  *
- * C is cut into blocks that fit the workspace, and a block into square cells, each of which is certified or
+ * C is cut into chunks that fit the workspace, and a chunk into square tiles, each of which is certified or
  * goes to the native kernel as a whole. The rows of op(A) and the columns of op(B) are both called vectors.
  */
 #ifndef CROSSGEMM_INTEGER_LAYOUT_H
@@ -9,14 +9,14 @@
 #include <crossgemm.h>
 
 enum {
-    INTEGER_CELL = 128,
-    INTEGER_COUNTS = 6, /* of moduli that the device chooses among, from least_moduli up */
+    INTEGER_TILE = 128,
+    INTEGER_LEVELS = 6, /* of moduli that the device chooses among, from least_moduli up */
     INTEGER_MOST_MODULI = 20,
-    INTEGER_MOST_K = 1 << 16,   /* terms that int32 sums before a reduction */
-    INTEGER_BOUND_K = 1 << 17,  /* terms that the lower bound sums at most */
-    INTEGER_SURVEY_CHUNKS = 32, /* partial surveys of one vector at most */
-    INTEGER_SURVEY_BYTES = 64,  /* of one of them */
-    INTEGER_SCALING_BYTES = 128 /* of what is known about one vector */
+    INTEGER_MOST_K = 1 << 16,     /* terms that int32 sums before a reduction */
+    INTEGER_BOUND_K = 1 << 17,    /* terms that the lower bound sums at most */
+    INTEGER_SURVEY_SEGMENTS = 32, /* partial surveys of one vector at most */
+    INTEGER_SURVEY_BYTES = 64,    /* of one of them */
+    INTEGER_SCALING_BYTES = 128   /* of what is known about one vector */
 };
 
 /* Fewer can pass the certificate and still be less accurate than a native product. */
@@ -31,7 +31,7 @@ constexpr
 /* What became of a call, for gemm_last_integer_report. */
 typedef struct {
     uint32_t ticket, moduli;
-    int64_t cells, native_cells;
+    int64_t tiles, native_tiles;
 } integer_report;
 
 typedef struct {
@@ -40,16 +40,16 @@ typedef struct {
     bool continued; /* an earlier part of the call has written to it */
 } report_target;
 
-/* The largest block, and the offsets of its arrays in the workspace. */
+/* The largest chunk, and the offsets of its arrays in the workspace. */
 typedef struct {
     int64_t m, n, k;
-    int planes, chunks;
-    int64_t surveys, scalings, needs, choice, factors[2], products, bytes;
-    /* For the device's choice of the count, both in cells of the native kernel. */
+    int planes, segments;
+    int64_t surveys, scalings, required_levels, choice, factors[2], products, bytes;
+    /* For the device's choice of the count, both in tiles of the native kernel. */
     float modulus_cost;
     int native_wave;
     int least_level;
-    bool trusting; /* every cell passes */
+    bool skips_certificate; /* every tile passes */
     report_target report;
 } integer_layout;
 

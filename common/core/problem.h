@@ -11,15 +11,15 @@ typedef struct {
     bool transposed, conjugated, is_table;
 } gemm_matrix;
 
-/* Squares of C, in units of INTEGER_CELL, that the integer path leaves to the native kernel. */
+/* Squares of C, in units of INTEGER_TILE, that the integer path leaves to the native kernel. */
 typedef struct {
     int32_t row, col;
-} gemm_cell;
+} tile_index;
 
 typedef struct {
     int32_t count;
-    const gemm_cell *cells;
-} gemm_cell_list;
+    const tile_index *tiles;
+} tile_list;
 
 /* C = alpha A B + beta C, with m, n and batch at least 1. k is 0 exactly when alpha is. */
 typedef struct {
@@ -29,7 +29,7 @@ typedef struct {
     double alpha[2], beta[2];
     /* With several slices, each `slice_k` of k has a C of its own; they follow one another, as in a batch. */
     int64_t slices, slice_k;
-    const gemm_cell_list *only; /* on the device; NULL for all of C */
+    const tile_list *only; /* on the device; NULL for all of C */
 } gemm_problem;
 
 #endif

@@ -1,6 +1,6 @@
 /* Parts of a problem. */
-#ifndef CROSSGEMM_BLOCK_H
-#define CROSSGEMM_BLOCK_H
+#ifndef CROSSGEMM_SUBPROBLEM_H
+#define CROSSGEMM_SUBPROBLEM_H
 
 #include "problem.h"
 #include "sizes.h"
@@ -9,7 +9,7 @@
 /* A size or a position in each of a problem's four dimensions. */
 typedef struct {
     int64_t m, n, k, batch;
-} gemm_block;
+} problem_extent;
 
 static inline bool problem_reads_c(const gemm_problem *p) {
     return p->beta[0] != 0 || p->beta[1] != 0;
@@ -25,7 +25,7 @@ static inline gemm_matrix matrix_from(gemm_matrix matrix, gemm_type type, int64_
 }
 
 /* The part of a strided problem that starts `at` and has at most `size`. Later parts along k add to C. */
-static inline gemm_problem problem_block(const gemm_problem *whole, gemm_block at, gemm_block size) {
+static inline gemm_problem subproblem(const gemm_problem *whole, problem_extent at, problem_extent size) {
     gemm_problem part = *whole;
     part.m = min64(size.m, whole->m - at.m);
     part.n = min64(size.n, whole->n - at.n);
@@ -42,7 +42,7 @@ static inline gemm_problem problem_block(const gemm_problem *whole, gemm_block a
 }
 
 /* The rows before `from.m`, or the columns before `from.n`; one of the two is 0. */
-static inline gemm_problem problem_before(const gemm_problem *whole, gemm_block from) {
+static inline gemm_problem problem_before(const gemm_problem *whole, problem_extent from) {
     gemm_problem part = *whole;
     part.m = from.m > 0 ? from.m : whole->m;
     part.n = from.n > 0 ? from.n : whole->n;

@@ -27,9 +27,9 @@ typedef struct {
 
 /* How many workers of a block share one tile's k: 2^shift. Their sums meet in shared memory. */
 typedef struct {
-    int shift;
+    int log2_workers;
     bool adjacent; /* they are neighbours, which suits an operand that is contiguous along k */
-} gemm_ways;
+} k_sharing;
 
 /* Few blocks of large tiles fit a compute unit, so none hides another's start. Up to this k that weighs
  * enough for a block to stay on, and take tile after tile. */

@@ -18,7 +18,7 @@ enum {
     PIECE_UNIT = 256 << 10
 };
 
-struct copy_crew {
+struct copy_threads {
     int device;
     bounce_buffer *buffers[MOST_COPYING_THREADS];
     int buffer_count;
@@ -43,9 +43,9 @@ typedef struct {
 } piece;
 
 /* One stream for each direction: more would share hardware queues with the computation. */
-static gemm_status carry(const copy_crew *crew, bounce_buffer *buffer, piece p) {
+static gemm_status carry(const copy_threads *copiers, bounce_buffer *buffer, piece p) {
     const bool up = p.of->kind == UPLOAD;
-    void *stream = crew->buffers[up ? 0 : crew->buffer_count - 1]->stream;
+    void *stream = copiers->buffers[up ? 0 : copiers->buffer_count - 1]->stream;
     void *device = p.of->device + p.offset;
     if (up) {
         transfer_piece(p.of, p.offset, p.bytes, buffer->memory);
@@ -65,13 +65,14 @@ static gemm_status carry(const copy_crew *crew, bounce_buffer *buffer, piece p) 
 }
 
 /* Members begin with different transfers, which keeps both directions of the link busy. */
-static bool claim(copy_crew *crew, int member, piece *claimed) {
-    for (int i = 0; crew->status == GEMM_SUCCESS && i < crew->transfer_count; ++i) {
-        const int which = (member + i) % crew->transfer_count;
-        const int64_t left = transfer_bytes(&crew->transfers[which]) - crew->claimed[which];
+static bool claim(copy_threads *copiers, int member, piece *claimed) {
+    for (int i = 0; copiers->status == GEMM_SUCCESS && i < copiers->transfer_count; ++i) {
+        const int which = (member + i) % copiers->transfer_count;
+        const int64_t left = transfer_bytes(&copiers->transfers[which]) - copiers->claimed[which];
         if (left > 0) {
-            *claimed = (piece){&crew->transfers[which], crew->claimed[which], min64(left, crew->piece_bytes)};
-            crew->claimed[which] += claimed->bytes;
+            *claimed = (piece){&copiers->transfers[which], copiers->claimed[which],
+                               min64(left, copiers->piece_bytes)};
+            copiers->claimed[which] += claimed->bytes;
             return true;
         }
     }
@@ -79,39 +80,39 @@ static bool claim(copy_crew *crew, int member, piece *claimed) {
 }
 
 /* The last error belongs to the thread that failed. */
-static void note_status(copy_crew *crew, gemm_status status) {
-    if (status != GEMM_SUCCESS && crew->status == GEMM_SUCCESS) {
-        crew->status = status;
-        snprintf(crew->error, sizeof crew->error, "%s", gemm_last_error());
+static void note_status(copy_threads *copiers, gemm_status status) {
+    if (status != GEMM_SUCCESS && copiers->status == GEMM_SUCCESS) {
+        copiers->status = status;
+        snprintf(copiers->error, sizeof copiers->error, "%s", gemm_last_error());
     }
 }
 
 /* Holds the lock, except while it copies. */
-static void carry_pieces(copy_crew *crew, int member) {
-    for (piece p; claim(crew, member, &p);) {
-        ++crew->in_flight;
-        pthread_mutex_unlock(&crew->lock);
-        const gemm_status status = carry(crew, crew->buffers[member], p);
-        pthread_mutex_lock(&crew->lock);
-        --crew->in_flight;
-        note_status(crew, status);
+static void carry_pieces(copy_threads *copiers, int member) {
+    for (piece p; claim(copiers, member, &p);) {
+        ++copiers->in_flight;
+        pthread_mutex_unlock(&copiers->lock);
+        const gemm_status status = carry(copiers, copiers->buffers[member], p);
+        pthread_mutex_lock(&copiers->lock);
+        --copiers->in_flight;
+        note_status(copiers, status);
     }
-    if (crew->in_flight == 0) {
-        pthread_cond_signal(&crew->finished);
+    if (copiers->in_flight == 0) {
+        pthread_cond_signal(&copiers->finished);
     }
 }
 
 static void *help(void *argument) {
-    copy_crew *crew = argument;
-    const int member = atomic_fetch_add(&crew->enrolled, 1) + 1;
-    const gemm_status status = backend_set_device(crew->device);
-    pthread_mutex_lock(&crew->lock);
-    note_status(crew, status);
-    while (!crew->dismissed) {
-        carry_pieces(crew, member);
-        pthread_cond_wait(&crew->posted, &crew->lock);
+    copy_threads *copiers = argument;
+    const int member = atomic_fetch_add(&copiers->enrolled, 1) + 1;
+    const gemm_status status = backend_set_device(copiers->device);
+    pthread_mutex_lock(&copiers->lock);
+    note_status(copiers, status);
+    while (!copiers->dismissed) {
+        carry_pieces(copiers, member);
+        pthread_cond_wait(&copiers->posted, &copiers->lock);
     }
-    pthread_mutex_unlock(&crew->lock);
+    pthread_mutex_unlock(&copiers->lock);
     return NULL;
 }
 
@@ -123,61 +124,62 @@ static int threads_for(double bytes) {
     return (int)fmax(1, fmin(bytes / BYTES_WORTH_A_THREAD, fmin(processors, MOST_COPYING_THREADS)));
 }
 
-gemm_status crew_create(int device, double bytes, copy_crew **created) {
-    copy_crew *crew = malloc(sizeof *crew);
-    if (crew == NULL) {
+gemm_status copy_threads_create(int device, double bytes, copy_threads **created) {
+    copy_threads *copiers = malloc(sizeof *copiers);
+    if (copiers == NULL) {
         return FAIL(GEMM_OUT_OF_MEMORY, "no host memory for the copying threads");
     }
-    *crew = (copy_crew){.device = device,
-                        .lock = PTHREAD_MUTEX_INITIALIZER,
-                        .posted = PTHREAD_COND_INITIALIZER,
-                        .finished = PTHREAD_COND_INITIALIZER};
-    const gemm_status status = bounce_take(device, threads_for(bytes), crew->buffers, &crew->buffer_count);
+    *copiers = (copy_threads){.device = device,
+                              .lock = PTHREAD_MUTEX_INITIALIZER,
+                              .posted = PTHREAD_COND_INITIALIZER,
+                              .finished = PTHREAD_COND_INITIALIZER};
+    const gemm_status status =
+        bounce_take(device, threads_for(bytes), copiers->buffers, &copiers->buffer_count);
     if (status != GEMM_SUCCESS) {
-        free(crew);
+        free(copiers);
         return status;
     }
     /* Fewer threads than were wanted only take longer. */
-    while (crew->helper_count + 1 < crew->buffer_count &&
-           pthread_create(&crew->helpers[crew->helper_count], NULL, help, crew) == 0) {
-        ++crew->helper_count;
+    while (copiers->helper_count + 1 < copiers->buffer_count &&
+           pthread_create(&copiers->helpers[copiers->helper_count], NULL, help, copiers) == 0) {
+        ++copiers->helper_count;
     }
-    *created = crew;
+    *created = copiers;
     return GEMM_SUCCESS;
 }
 
-gemm_status crew_transfer(copy_crew *crew, const transfer *transfers, int count) {
-    pthread_mutex_lock(&crew->lock);
+gemm_status copy_threads_transfer(copy_threads *copiers, const transfer *transfers, int count) {
+    pthread_mutex_lock(&copiers->lock);
     int64_t bytes = 0;
     for (int i = 0; i < count; ++i) {
-        crew->transfers[i] = transfers[i];
-        crew->claimed[i] = 0;
+        copiers->transfers[i] = transfers[i];
+        copiers->claimed[i] = 0;
         bytes += transfer_bytes(&transfers[i]);
     }
-    crew->transfer_count = count;
+    copiers->transfer_count = count;
     /* A few pieces each, so that the threads finish together. */
-    crew->piece_bytes = min64(BOUNCE_BYTES, round_up64(bytes / 4 / crew->buffer_count + 1, PIECE_UNIT));
-    pthread_cond_broadcast(&crew->posted);
-    carry_pieces(crew, 0);
-    while (crew->in_flight > 0) {
-        pthread_cond_wait(&crew->finished, &crew->lock);
+    copiers->piece_bytes = min64(BOUNCE_BYTES, round_up64(bytes / 4 / copiers->buffer_count + 1, PIECE_UNIT));
+    pthread_cond_broadcast(&copiers->posted);
+    carry_pieces(copiers, 0);
+    while (copiers->in_flight > 0) {
+        pthread_cond_wait(&copiers->finished, &copiers->lock);
     }
-    const gemm_status status = crew->status;
-    pthread_mutex_unlock(&crew->lock);
-    return status == GEMM_SUCCESS ? status : FAIL(status, "%s", crew->error);
+    const gemm_status status = copiers->status;
+    pthread_mutex_unlock(&copiers->lock);
+    return status == GEMM_SUCCESS ? status : FAIL(status, "%s", copiers->error);
 }
 
-void crew_destroy(copy_crew *crew) {
-    if (crew == NULL) {
+void copy_threads_destroy(copy_threads *copiers) {
+    if (copiers == NULL) {
         return;
     }
-    pthread_mutex_lock(&crew->lock);
-    crew->dismissed = true;
-    pthread_cond_broadcast(&crew->posted);
-    pthread_mutex_unlock(&crew->lock);
-    for (int i = 0; i < crew->helper_count; ++i) {
-        pthread_join(crew->helpers[i], NULL);
+    pthread_mutex_lock(&copiers->lock);
+    copiers->dismissed = true;
+    pthread_cond_broadcast(&copiers->posted);
+    pthread_mutex_unlock(&copiers->lock);
+    for (int i = 0; i < copiers->helper_count; ++i) {
+        pthread_join(copiers->helpers[i], NULL);
     }
-    bounce_return(crew->device, crew->buffers, crew->buffer_count);
-    free(crew);
+    bounce_return(copiers->device, copiers->buffers, copiers->buffer_count);
+    free(copiers);
 }

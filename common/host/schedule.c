@@ -11,7 +11,7 @@
 /* Up to this many bytes, the runtime's own copies have the least latency. */
 #define MOST_DIRECT_BYTES 0x1p19
 
-static double block_bytes(const gemm_problem *p, gemm_block size, int operand) {
+static double chunk_bytes(const gemm_problem *p, problem_extent size, int operand) {
     const int64_t rows = operand == STAGED_B ? size.k : size.m;
     const int64_t cols = operand == STAGED_A ? size.k : size.n;
     const bool shared = operand != STAGED_C && (operand == STAGED_A ? p->a : p->b).stride == 0;
@@ -19,13 +19,13 @@ static double block_bytes(const gemm_problem *p, gemm_block size, int operand) {
            (double)element_size(operand == STAGED_C ? result_type(p->type) : p->type);
 }
 
-static bool batch_reloads(const gemm_problem *p, gemm_block count, int operand) {
+static bool batch_reloads(const gemm_problem *p, problem_extent count, int operand) {
     return operand == STAGED_A ? p->a.stride != 0 : p->b.stride != 0 || count.n > 1;
 }
 
-/* `at` counts blocks. */
-static int64_t load_at(const gemm_problem *p, const staging_schedule *s, int operand, gemm_block at) {
-    const gemm_block count = s->count;
+/* `at` counts chunks. */
+static int64_t load_at(const gemm_problem *p, const staging_schedule *s, int operand, problem_extent at) {
+    const problem_extent count = s->count;
     const int64_t tile = (at.batch * count.n + at.n) * count.m + at.m;
     if (operand == STAGED_C) {
         return tile;
@@ -49,7 +49,7 @@ static void choose_route(const staging_job *job, staging_schedule *s) {
     const gemm_problem *p = job->problem;
     double bytes = 0;
     for (int operand = 0; operand < STAGED_OPERANDS; ++operand) {
-        bytes += job->staged[operand] ? block_bytes(p, s->size, operand) : 0;
+        bytes += job->staged[operand] ? chunk_bytes(p, s->size, operand) : 0;
     }
     s->streamed = job->host_only && !job->buffer_is_pinned && (s->steps > 1 || bytes > MOST_DIRECT_BYTES);
     s->adds_on_host = s->streamed && job->staged[STAGED_C] && p->beta[0] == 1 && p->beta[1] == 0;
@@ -59,19 +59,19 @@ static void choose_route(const staging_job *job, staging_schedule *s) {
 /* Completes a schedule that has its size and what it keeps. False if the rings exceed `capacity`. */
 static bool lay_out(const staging_job *job, int64_t capacity, staging_schedule *s) {
     const gemm_problem *p = job->problem;
-    s->count = (gemm_block){ceil_div(p->m, s->size.m), ceil_div(p->n, s->size.n),
-                            p->k > 0 ? ceil_div(p->k, s->size.k) : 1, ceil_div(p->batch, s->size.batch)};
+    s->count = (problem_extent){ceil_div(p->m, s->size.m), ceil_div(p->n, s->size.n),
+                                p->k > 0 ? ceil_div(p->k, s->size.k) : 1, ceil_div(p->batch, s->size.batch)};
     s->steps = s->count.m * s->count.n * s->count.k * s->count.batch;
     choose_route(job, s);
-    const gemm_block last = {s->count.m - 1, s->count.n - 1, s->count.k - 1, s->count.batch - 1};
+    const problem_extent last = {s->count.m - 1, s->count.n - 1, s->count.k - 1, s->count.batch - 1};
     for (int operand = 0; operand < STAGED_OPERANDS; ++operand) {
         if (!job->staged[operand]) {
             continue;
         }
-        block_ring *ring = &s->rings[operand];
+        chunk_ring *ring = &s->rings[operand];
         ring->loads = load_at(p, s, operand, last) + 1;
         ring->slots = min64(ring->loads, slots_needed(s, operand));
-        const double bytes = block_bytes(p, s->size, operand);
+        const double bytes = chunk_bytes(p, s->size, operand);
         if ((bytes + WORKSPACE_ALIGNMENT) * (double)ring->slots >
             (double)min64(capacity - s->workspace_offset, (int64_t)1 << 52)) {
             return false;
@@ -90,34 +90,33 @@ static void pack_at(gemm_matrix *matrix, const char *slot, int64_t rows, int64_t
     matrix->stride = matrix->stride != 0 ? rows * cols : 0;
 }
 
-static gemm_problem device_view(const staging_job *job, const staging_schedule *s, gemm_problem block,
+static gemm_problem device_view(const staging_job *job, const staging_schedule *s, gemm_problem chunk,
                                 bool starts_c, const char *const slots[STAGED_OPERANDS]) {
     if (job->staged[STAGED_A]) {
-        pack_at(&block.a, slots[STAGED_A], block.m, block.k);
+        pack_at(&chunk.a, slots[STAGED_A], chunk.m, chunk.k);
     }
     if (job->staged[STAGED_B]) {
-        pack_at(&block.b, slots[STAGED_B], block.k, block.n);
+        pack_at(&chunk.b, slots[STAGED_B], chunk.k, chunk.n);
     }
     if (job->staged[STAGED_C]) {
-        pack_at(&block.c, slots[STAGED_C], block.m, block.n);
+        pack_at(&chunk.c, slots[STAGED_C], chunk.m, chunk.n);
     }
-    block.beta[0] = s->adds_on_host && starts_c ? 0 : block.beta[0];
-    return block;
+    chunk.beta[0] = s->adds_on_host && starts_c ? 0 : chunk.beta[0];
+    return chunk;
 }
 
 staging_step schedule_step(const staging_job *job, const staging_schedule *schedule, const char *buffer,
                            int64_t step) {
-    const gemm_block count = schedule->count;
-    const gemm_block size = schedule->size;
+    const problem_extent count = schedule->count;
+    const problem_extent size = schedule->size;
     const int64_t tile = step / count.k;
-    const gemm_block at = {tile % count.m, tile / count.m % count.n, step % count.k,
-                           tile / count.m / count.n};
-    const gemm_block start = {at.m * size.m, at.n * size.n, at.k * size.k, at.batch * size.batch};
-    staging_step result = {.host = problem_block(job->problem, start, size),
-                           .completes_c = at.k == count.k - 1};
+    const problem_extent at = {tile % count.m, tile / count.m % count.n, step % count.k,
+                               tile / count.m / count.n};
+    const problem_extent start = {at.m * size.m, at.n * size.n, at.k * size.k, at.batch * size.batch};
+    staging_step result = {.host = subproblem(job->problem, start, size), .completes_c = at.k == count.k - 1};
     const char *slots[STAGED_OPERANDS] = {NULL};
     for (int operand = 0; operand < STAGED_OPERANDS; ++operand) {
-        const block_ring *ring = &schedule->rings[operand];
+        const chunk_ring *ring = &schedule->rings[operand];
         if (ring->slots > 0) {
             result.load[operand] = load_at(job->problem, schedule, operand, at);
             slots[operand] = buffer + ring->offset + result.load[operand] % ring->slots * ring->slot_bytes;
@@ -132,14 +131,14 @@ static void predict(const staging_job *job, const gemm_device *device, plan_sett
                     staging_schedule *s) {
     /* The planner looks at a slot's alignment, and at nothing in it. */
     static _Alignas(WORKSPACE_ALIGNMENT) const char slot[1];
-    const gemm_problem first = device_view(job, s, problem_block(job->problem, (gemm_block){0}, s->size),
+    const gemm_problem first = device_view(job, s, subproblem(job->problem, (problem_extent){0}, s->size),
                                            true, (const char *const[]){slot, slot, slot});
     /* Pinned memory is too slow to be a method's workspace. */
     settings.workspace_limit = job->buffer_is_pinned ? 0 : settings.workspace_limit - s->workspace_offset;
     const gemm_plan plan = plan_product(&first, device, &settings);
     s->workspace_bytes = plan.workspace_bytes;
 
-    /* Nothing hides the first blocks' arrival or the last one's departure, and the rest overlap unevenly. */
+    /* Nothing hides the first chunks' arrival or the last one's departure, and the rest overlap unevenly. */
     const double ends = (double)(s->rings[STAGED_A].slot_bytes + s->rings[STAGED_B].slot_bytes +
                                  s->rings[STAGED_C].slot_bytes * (s->uploads_c ? 2 : 1)) /
                         LINK_RATE;
@@ -148,12 +147,12 @@ static void predict(const staging_job *job, const gemm_device *device, plan_sett
     s->seconds = ends + plan.seconds + fmax(moving, computing) +
                  (s->streamed ? 0.25 : 1) * fmin(moving, computing) + STEP_SECONDS * (double)s->steps;
     /* A demand for the integer path outweighs speed. */
-    s->seconds *= settings.math == GEMM_MATH_INTEGER && plan.method != METHOD_INTEGER ? 100 : 1;
+    s->seconds *= settings.math == GEMM_MATH_INTEGER && plan.method != GEMM_METHOD_INTEGER ? 100 : 1;
 }
 
 /* Halves the batch, and then the longest dimension that a staged array has, with k counted `k_weight` times.
  * False when nothing is left to halve. */
-static bool halve(const staging_job *job, int64_t k_weight, gemm_block *size) {
+static bool halve(const staging_job *job, int64_t k_weight, problem_extent *size) {
     const bool *staged = job->staged;
     const int64_t m = staged[STAGED_A] || staged[STAGED_C] ? size->m : 0;
     const int64_t n = staged[STAGED_B] || staged[STAGED_C] ? size->n : 0;
@@ -173,9 +172,9 @@ staging_schedule schedule_staging(const staging_job *job, const gemm_device *dev
                                   const plan_settings *settings) {
     const gemm_problem *p = job->problem;
     staging_schedule best = {.seconds = INFINITY};
-    /* Cubes suit the kernels; where memory is short, wide and shallow blocks move fewer bytes. */
+    /* Cubes suit the kernels; where memory is short, wide and shallow chunks move fewer bytes. */
     for (int64_t k_weight = 1; k_weight <= 8; k_weight *= 8) {
-        gemm_block size = {p->m, p->n, p->k, p->batch};
+        problem_extent size = {p->m, p->n, p->k, p->batch};
         int64_t steps = 0;
         do {
             for (int kept = 0; kept < 4; ++kept) {

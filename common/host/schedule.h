@@ -1,8 +1,8 @@
-/* How a product with staged operands is cut into steps, and where each step's blocks lie in the buffer.
+/* How a product with staged operands is cut into steps, and where each step's chunks lie in the buffer.
  * Like a plan, it is a pure function of the problem, the device's description and the settings.
  *
  * Steps advance along k, then down C, across C and through the batch. While step s computes, the C of step
- * s - 1 may still be leaving and the blocks of step s + 1 arriving, so each operand has a ring of slots. */
+ * s - 1 may still be leaving and the chunks of step s + 1 arriving, so each operand has a ring of slots. */
 #ifndef CROSSGEMM_SCHEDULE_H
 #define CROSSGEMM_SCHEDULE_H
 
@@ -19,16 +19,16 @@ typedef struct {
 } staging_job;
 
 typedef struct {
-    bool kept;     /* blocks stay for the steps that need them again: all of A, or B's current columns */
-    int64_t loads; /* blocks that pass through, in all */
+    bool kept;     /* chunks stay for the steps that need them again: all of A, or B's current columns */
+    int64_t loads; /* chunks that pass through, in all */
     int64_t slots; /* 0 for an operand that is not staged */
     int64_t offset, slot_bytes;
-} block_ring;
+} chunk_ring;
 
 typedef struct {
-    gemm_block size, count;
+    problem_extent size, count;
     int64_t steps;
-    block_ring rings[STAGED_OPERANDS];
+    chunk_ring rings[STAGED_OPERANDS];
     int64_t workspace_offset, workspace_bytes; /* the product's own, after the rings */
     bool streamed;                             /* through bounce buffers, beside the computation */
     bool uploads_c;
@@ -41,7 +41,7 @@ staging_schedule schedule_staging(const staging_job *job, const gemm_device *dev
                                   const plan_settings *settings);
 
 typedef struct {
-    gemm_problem host, device;     /* the block where the caller has it, and as the kernels see it */
+    gemm_problem host, device;     /* the chunk where the caller has it, and as the kernels see it */
     int64_t load[STAGED_OPERANDS]; /* which of the ring's loads; each is first used after the one before */
     bool completes_c;
 } staging_step;

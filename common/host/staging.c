@@ -1,6 +1,6 @@
-/* Products of arrays that the device cannot address: blocks of them pass through a buffer.
+/* Products of arrays that the device cannot address: chunks of them pass through a buffer.
  *
- * Round r waits for step r - 2, fetches the tile of C that it completed, sends the blocks of step r and
+ * Round r waits for step r - 2, fetches the tile of C that it completed, sends the chunks of step r and
  * enqueues it. Step r - 1 computes meanwhile. An entry of a staged C is written once, with its final value.
  */
 #include "bounce.h"
@@ -18,8 +18,8 @@ typedef struct {
     staging_job job;
     staging_schedule schedule;
     char *buffer;
-    copy_crew *crew;   /* NULL: the runtime copies, on the context's stream */
-    void *computed[2]; /* events, of the even and the odd steps */
+    copy_threads *copiers; /* NULL: the runtime copies, on the context's stream */
+    void *computed[2];     /* events, of the even and the odd steps */
     int64_t loaded[STAGED_OPERANDS];
     bool changed_c;
 } pipeline;
@@ -47,8 +47,8 @@ static bool is_uploaded(const pipeline *line, int operand) {
 }
 
 static gemm_status move(const gemm_context *ctx, const pipeline *line, const transfer *transfers, int count) {
-    if (line->crew != NULL) {
-        return count > 0 ? crew_transfer(line->crew, transfers, count) : GEMM_SUCCESS;
+    if (line->copiers != NULL) {
+        return count > 0 ? copy_threads_transfer(line->copiers, transfers, count) : GEMM_SUCCESS;
     }
     for (int i = 0; i < count; ++i) {
         TRY(transfer_directly(&transfers[i], ctx->stream));
@@ -85,7 +85,7 @@ static gemm_status run_round(gemm_context *ctx, pipeline *line, int64_t round) {
     line->changed_c = line->changed_c || !line->job.staged[STAGED_C];
     TRY(run_in_workspace(ctx, &next.device, line->buffer + s->workspace_offset, s->workspace_bytes));
     /* The runtime may copy between host arrays without regard to the stream. */
-    if (line->crew == NULL && round + 1 < s->steps) {
+    if (line->copiers == NULL && round + 1 < s->steps) {
         TRY(backend_synchronize(ctx->stream));
     }
     return round + 1 < s->steps ? backend_record_event(&line->computed[round % 2], ctx->stream)
@@ -94,9 +94,9 @@ static gemm_status run_round(gemm_context *ctx, pipeline *line, int64_t round) {
 
 static gemm_status run_rounds(gemm_context *ctx, pipeline *line) {
     if (line->schedule.streamed) {
-        /* The buffer is ours only in the order of the context's stream, and the crew uses others. */
+        /* The buffer is ours only in the order of the context's stream, and the copiers uses others. */
         TRY(backend_synchronize(ctx->stream));
-        TRY(crew_create(ctx->index, line->schedule.bytes_moved, &line->crew));
+        TRY(copy_threads_create(ctx->index, line->schedule.bytes_moved, &line->copiers));
     }
     for (int64_t round = 0; round < line->schedule.steps + 2; ++round) {
         TRY(run_round(ctx, line, round));
@@ -117,7 +117,7 @@ static gemm_status stage_product(gemm_context *ctx, const void *opaque, void *bu
     }
     line->buffer = buffer;
     const gemm_status status = run_rounds(ctx, line);
-    crew_destroy(line->crew);
+    copy_threads_destroy(line->copiers);
     backend_destroy_event(line->computed[0]);
     backend_destroy_event(line->computed[1]);
     return status;

@@ -1,4 +1,4 @@
-/* Moving blocks between the caller's arrays and packed copies on the device. */
+/* Moving chunks between the caller's arrays and packed copies on the device. */
 #ifndef CROSSGEMM_TRANSFER_H
 #define CROSSGEMM_TRANSFER_H
 

@@ -16,26 +16,27 @@ struct direct_job {
     gemm_problem p;
     divisor tiles_m, tiles_n, slices;
     uint32_t tiles; // of all slices of all matrices
-    gemm_ways ways;
+    k_sharing sharing;
 };
 
-template <class Choice>
-using direct_ways =
-    block_ways<block_threads<Choice>, Choice::tiling.kind == TILING_WARP ? GEMM_WARP_SIZE : 1>;
+template <class TableRow>
+using direct_sum =
+    shared_sum<block_threads<TableRow>, TableRow::tiling.kind == TILING_WARP ? GEMM_WARP_SIZE : 1>;
 
-template <class T, class Choice>
+template <class T, class TableRow>
 struct direct_product {
-    static constexpr bool by_warp = Choice::tiling.kind == TILING_WARP;
-    static constexpr int tile_m = Choice::tiling.m, tile_n = Choice::tiling.n, depth = Choice::tiling.depth;
+    static constexpr bool by_warp = TableRow::tiling.kind == TILING_WARP;
+    static constexpr int tile_m = TableRow::tiling.m, tile_n = TableRow::tiling.n,
+                         depth = TableRow::tiling.depth;
     using atom = std::conditional_t<by_warp, atom_for<T, false>, fma_atom<typename element<T>::scalar, 1, 1>>;
     using product = warp_sums<atom, T, tile_m, tile_n, depth>;
     static constexpr int lane_rows = product::lane_rows, lane_cols = product::lane_cols;
-    static_assert(product::step == Choice::tiling.k && lane_rows * atom::row_lanes == tile_m &&
+    static_assert(product::step == TableRow::tiling.k && lane_rows * atom::row_lanes == tile_m &&
                       product::atoms_n * atom::col_lanes == tile_n,
                   "A tile must be whole instructions, and its k one step.");
 
     const direct_job &job;
-    const direct_ways<Choice> &ways;
+    const direct_sum<TableRow> &sharing;
     int lane, tile_row, tile_col;
 
     // A warp's rows, columns and k are neighbours. A lane's are spread out, so that its neighbours have
@@ -79,8 +80,9 @@ struct direct_product {
     template <bool Aligned>
     GEMM_DEVICE void accumulate(product &sums, const slice<T> &from) const {
         const gemm_problem &p = job.p;
-        const int first = by_warp ? ways.way * product::step : ways.way, lane_k = atom::lane_k(lane);
-        const int spacing = by_warp ? atom::k_lanes : ways.count, round = ways.count * product::step;
+        const int first = by_warp ? sharing.rank * product::step : sharing.rank, lane_k = atom::lane_k(lane);
+        const int spacing = by_warp ? atom::k_lanes : sharing.workers,
+                  round = sharing.workers * product::step;
         cursor<lane_rows, Aligned> a(from.a, pitch_of<T>(p.a, p.a.transposed), int(p.m), first + lane_k,
                                      [&](int slot) { return row(slot); });
         cursor<product::atoms_n, Aligned> b(from.b, pitch_of<T>(p.b, !p.b.transposed), int(p.n),
@@ -144,8 +146,8 @@ struct direct_product {
         for (int i = 0; i < lane_cols * lane_rows; ++i) {
             values[i] = conjugated_if(job.p.a.conjugated, sums.value(i % lane_rows, i / lane_rows));
         }
-        ways.add_up(values);
-        if (exists && ways.way == 0) {
+        sharing.add_up(values);
+        if (exists && sharing.rank == 0) {
             const uintptr_t c = matrix_address<T>(job.p.c, output);
             if (is_aligned<T>(c)) {
                 store<true>(values, c);
@@ -156,14 +158,14 @@ struct direct_product {
     }
 
     static GEMM_DEVICE void run(const direct_job &job) {
-        const direct_ways<Choice> ways(job.ways);
-        const auto at_once = uint32_t(ways.sums_in_block(job.ways));
+        const direct_sum<TableRow> sharing(job.sharing);
+        const auto at_once = uint32_t(sharing.sums_in_block(job.sharing));
         for (uint32_t first = blockIdx.x * at_once; first < job.tiles; first += gridDim.x * at_once) {
-            uint32_t index = first + uint32_t(ways.sum);
+            uint32_t index = first + uint32_t(sharing.sum);
             const bool exists = index < job.tiles;
             const auto tile_row = int(job.tiles_m.take_remainder(index));
             const auto tile_col = int(job.tiles_n.take_remainder(index));
-            const direct_product worker = {reread(job), ways,
+            const direct_product worker = {reread(job), sharing,
                                            by_warp ? int(reread_thread_index() % GEMM_WARP_SIZE) : 0,
                                            tile_row, tile_col};
             worker.compute_tile(index, exists);
@@ -171,12 +173,12 @@ struct direct_product {
     }
 };
 
-template <class T, class Choice>
-GEMM_KERNEL(block_threads<Choice>, Choice::tiling.resident)
+template <class T, class TableRow>
+GEMM_KERNEL(block_threads<TableRow>, TableRow::tiling.resident)
 void direct_gemm(const GEMM_GRID_CONSTANT direct_job job) {
-    if constexpr (compiled_here<Choice>) {
+    if constexpr (compiled_here<TableRow>) {
         await_earlier_kernels();
-        direct_product<T, Choice>::run(job);
+        direct_product<T, TableRow>::run(job);
     }
 }
 

@@ -1,6 +1,6 @@
 // Single elements in global memory, which may have only the alignment of a real scalar.
-#ifndef CROSSGEMM_KERNELS_ENTRIES_H
-#define CROSSGEMM_KERNELS_ENTRIES_H
+#ifndef CROSSGEMM_KERNELS_EPILOGUE_H
+#define CROSSGEMM_KERNELS_EPILOGUE_H
 
 #include "batch.h"
 #include <crossgemm/detail/sums.h>

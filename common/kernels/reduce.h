@@ -16,31 +16,31 @@ struct reduce_job {
     divisor m, n;
     uint32_t entries; // of all matrices
     int slices;
-    gemm_ways ways;
+    k_sharing sharing;
 };
 
 constexpr int reduce_threads = 256, reduce_depth = 8;
-using reduce_ways = block_ways<reduce_threads, 1>;
+using slice_sum = shared_sum<reduce_threads, 1>;
 
 template <class Result>
 GEMM_KERNEL(reduce_threads, 4)
 void reduce_slices(const GEMM_GRID_CONSTANT reduce_job job) {
     await_earlier_kernels();
-    const reduce_ways ways(job.ways);
-    const auto at_once = uint32_t(ways.sums_in_block(job.ways));
+    const slice_sum sharing(job.sharing);
+    const auto at_once = uint32_t(sharing.sums_in_block(job.sharing));
     const uint32_t area = job.m.value * job.n.value;
     for (uint32_t first = blockIdx.x * at_once; first < job.entries; first += gridDim.x * at_once) {
-        const uint32_t entry = first + uint32_t(ways.sum);
+        const uint32_t entry = first + uint32_t(sharing.sum);
         uint32_t matrix = entry;
         const uint32_t row = job.m.take_remainder(matrix), col = job.n.take_remainder(matrix);
         const uint32_t start = entry + matrix * area * uint32_t(job.slices - 1);
         const int slices = entry < job.entries ? job.slices : 0;
         Result sum[1] = {};
-        for (int done = ways.way; done < slices; done += reduce_depth * ways.count) {
+        for (int done = sharing.rank; done < slices; done += reduce_depth * sharing.workers) {
             Result terms[reduce_depth];
             GEMM_UNROLL
             for (int d = 0; d < reduce_depth; ++d) {
-                const int index = done + d * ways.count;
+                const int index = done + d * sharing.workers;
                 terms[d] = index < slices
                                ? load_global<Result>(job.partials +
                                                      (start + uint32_t(index) * area) * sizeof(Result))
@@ -51,8 +51,8 @@ void reduce_slices(const GEMM_GRID_CONSTANT reduce_job job) {
                 sum[0] = plus(sum[0], term);
             }
         }
-        ways.add_up(sum);
-        if (slices > 0 && ways.way == 0) {
+        sharing.add_up(sum);
+        if (slices > 0 && sharing.rank == 0) {
             const uintptr_t at = matrix_address<Result>(job.p.c, matrix) +
                                  (col * uintptr_t(job.p.c.ld) + row) * sizeof(Result);
             update_entries<false>(job.p, sum, [&](auto visit) { visit(0, at, true); });

@@ -14,14 +14,15 @@
 
 namespace gemm_detail {
 
-template <class T, class Choice, bool TransposedA, bool TransposedB>
+template <class T, class TableRow, bool TransposedA, bool TransposedB>
 struct tiled_product {
-    static constexpr int tile_m = Choice::tiling.m, tile_n = Choice::tiling.n, tile_k = Choice::tiling.k;
-    static constexpr int warps_m = Choice::tiling.warps_m, stages = Choice::tiling.stages;
-    static constexpr int warp_m = tile_m / warps_m, warp_n = tile_n / Choice::tiling.warps_n;
-    static constexpr int threads = block_threads<Choice>;
+    static constexpr int tile_m = TableRow::tiling.m, tile_n = TableRow::tiling.n,
+                         tile_k = TableRow::tiling.k;
+    static constexpr int warps_m = TableRow::tiling.warps_m, stages = TableRow::tiling.stages;
+    static constexpr int warp_m = tile_m / warps_m, warp_n = tile_n / TableRow::tiling.warps_n;
+    static constexpr int threads = block_threads<TableRow>;
     // Whether a tile's first operands are on their way while the one before it is stored.
-    static constexpr bool looks_ahead = has_async_copy && TILING_IS_LARGE(Choice::tiling);
+    static constexpr bool looks_ahead = has_async_copy && TILING_IS_LARGE(TableRow::tiling);
 
     using tile_a = gemm_tile<T, tile_m, tile_k, TransposedA ? GEMM_ROW_MAJOR : GEMM_COL_MAJOR,
                              TransposedA ? GEMM_CROSSWISE : GEMM_CONGRUOUS>;
@@ -31,19 +32,19 @@ struct tiled_product {
         tile_a a;
         tile_b b;
     };
-    static constexpr int depth = Choice::tiling.depth;
-    using widest_atom = atom_for<T, Choice::tiling.kind == TILING_TF32>;
-    static constexpr int real_depth = Choice::tiling.kind == TILING_3M ? depth : depth * element<T>::parts;
+    static constexpr int depth = TableRow::tiling.depth;
+    using widest_atom = atom_for<T, TableRow::tiling.kind == TILING_TF32>;
+    static constexpr int real_depth = TableRow::tiling.kind == TILING_3M ? depth : depth * element<T>::parts;
     using atom = std::conditional_t<real_depth % widest_atom::depth == 0, widest_atom,
                                     typename shallowest<widest_atom>::type>;
     using product = warp_product<atom, tile_a, tile_b, warp_m, warp_n, depth,
-                                 std::conditional_t<Choice::tiling.kind == TILING_3M,
+                                 std::conditional_t<TableRow::tiling.kind == TILING_3M,
                                                     three_product_sums<atom, T, warp_m, warp_n, depth>,
                                                     warp_sums<atom, T, warp_m, warp_n, depth>>>;
     using result = typename product::result;
     static constexpr int steps = tile_k / product::step;
     static_assert(tile_k % product::step == 0, "A tile's k must be a whole number of steps.");
-    static constexpr int bursts = Choice::tiling.bursts;
+    static constexpr int bursts = TableRow::tiling.bursts;
     static_assert(1 <= bursts && bursts <= steps, "A step holds one burst at most.");
     // A branch round every burst would cost more than the zeros that it saves.
     static constexpr bool skips_last_fetches = looks_ahead && bursts == 1;
@@ -243,16 +244,16 @@ struct tiled_product {
         }
     }
 
-    static constexpr int cell_m = INTEGER_CELL / tile_m, cell_n = INTEGER_CELL / tile_n,
-                         cell_tiles = cell_m * cell_n;
-    static_assert(sizeof(T) == 2 || cell_tiles > 0, "The integer path's cells must be whole tiles.");
+    static constexpr int listed_m = INTEGER_TILE / tile_m, listed_n = INTEGER_TILE / tile_n,
+                         tiles_per_listed = listed_m * listed_n;
+    static_assert(sizeof(T) == 2 || tiles_per_listed > 0, "An integer tile must be a whole number of these.");
 
-    static GEMM_DEVICE tile_place place_in_cells([[maybe_unused]] const gemm_cell_list &list,
-                                                 [[maybe_unused]] int64_t tile) {
-        if constexpr (cell_tiles > 0) {
-            const gemm_cell cell = list.cells[tile / cell_tiles];
-            return {0, int64_t{cell.row} * cell_m + tile % cell_m,
-                    int64_t{cell.col} * cell_n + tile / cell_m % cell_n};
+    static GEMM_DEVICE tile_place place_in_list([[maybe_unused]] const tile_list &list,
+                                                [[maybe_unused]] int64_t tile) {
+        if constexpr (tiles_per_listed > 0) {
+            const tile_index listed = list.tiles[tile / tiles_per_listed];
+            return {0, int64_t{listed.row} * listed_m + tile % listed_m,
+                    int64_t{listed.col} * listed_n + tile / listed_m % listed_n};
         } else {
             return {};
         }
@@ -261,11 +262,11 @@ struct tiled_product {
     // The block's first tile from `index` on, which is left at the one after.
     static GEMM_DEVICE tile take_tile(const gemm_problem &p, int64_t &index) {
         const int64_t tiles_m = (p.m + tile_m - 1) / tile_m, tiles_n = (p.n + tile_n - 1) / tile_n;
-        const int64_t tiles =
-            p.only != nullptr ? int64_t{p.only->count} * cell_tiles : tiles_m * tiles_n * p.batch * p.slices;
+        const int64_t tiles = p.only != nullptr ? int64_t{p.only->count} * tiles_per_listed
+                                                : tiles_m * tiles_n * p.batch * p.slices;
         while (index < tiles) {
             const tile_place place = p.only != nullptr
-                                         ? place_in_cells(*p.only, index)
+                                         ? place_in_list(*p.only, index)
                                          : place_tile<(tile_m < 128 ? 16 : 8)>(index, tiles_m, tiles_n);
             index += gridDim.x;
             if (place.row * tile_m < p.m && place.col * tile_n < p.n) {
@@ -312,12 +313,12 @@ struct tiled_product {
     }
 };
 
-template <class T, class Choice, bool TransposedA, bool TransposedB>
-GEMM_KERNEL(block_threads<Choice>, Choice::tiling.resident)
+template <class T, class TableRow, bool TransposedA, bool TransposedB>
+GEMM_KERNEL(block_threads<TableRow>, TableRow::tiling.resident)
 void tiled_gemm(const GEMM_GRID_CONSTANT gemm_problem p) {
-    if constexpr (compiled_here<Choice>) {
+    if constexpr (compiled_here<TableRow>) {
         await_earlier_kernels();
-        tiled_product<T, Choice, TransposedA, TransposedB>::run(p);
+        tiled_product<T, TableRow, TransposedA, TransposedB>::run(p);
     }
 }
 

@@ -15,7 +15,7 @@ static int64_t form_of(const gemm_matrix *x) {
     return (int64_t)((uintptr_t)x->data % 16) << 2 | x->transposed << 1 | x->is_table;
 }
 
-gemm_plan recall_plan(const gemm_problem *p, const gemm_device *device, const plan_settings *s) {
+gemm_plan cached_plan(const gemm_problem *p, const gemm_device *device, const plan_settings *s) {
     /* Everything that the planner reads. m is never 0, so an empty slot matches nothing. */
     const int64_t key[KEY_WORDS] = {p->m,
                                     p->n,
@@ -37,9 +37,9 @@ gemm_plan recall_plan(const gemm_problem *p, const gemm_device *device, const pl
                                     (intptr_t)s->forced_tiling,
                                     s->forced_width,
                                     s->forced_slices,
-                                    s->forced_ways,
+                                    s->forced_k_workers,
                                     s->least_level,
-                                    s->forced_packing << 1 | s->bypass_certificate};
+                                    s->forced_packing << 1 | s->skips_certificate};
     for (int slot = 0; slot < REMEMBERED; ++slot) {
         if (memcmp(memory.keys[slot], key, sizeof key) == 0) {
             return memory.plans[slot];

@@ -49,7 +49,7 @@ static int real_products(const gemm_tiling *tiling) {
 }
 
 static double tile_seconds(const gemm_tiling *tiling, const gemm_device *device) {
-    return 100.0 * tiling->m * tiling->n * real_products(tiling) * device->units /
+    return 100.0 * tiling->m * tiling->n * real_products(tiling) * device->compute_units /
            (tiling->percent * peak_rate(tiling, &device->rates));
 }
 
@@ -92,12 +92,13 @@ typedef struct {
     double tiles, rows, cols, k, matrices;
 } coverage;
 
-static coverage lanes_cover(const launch_shape *x, gemm_ways ways, double block_tiles, int lanes) {
+static coverage lanes_cover(const launch_shape *x, k_sharing sharing, double block_tiles, int lanes) {
     const gemm_problem *p = x->p;
     if (x->tiling->kind == TILING_WARP) {
         return (coverage){1, lesser(8, (double)p->m), lesser(8, (double)p->n), lesser(4, (double)p->k), 1};
     }
-    const double tiles = ways.adjacent ? greater(lanes >> ways.shift, 1) : lesser(block_tiles, lanes);
+    const double tiles =
+        sharing.adjacent ? greater(lanes >> sharing.log2_workers, 1) : lesser(block_tiles, lanes);
     const double rows = lesser(tiles, x->tiles_m);
     const double cols = lesser(tiles / rows, x->tiles_n);
     return (coverage){tiles, rows, cols, lesser(lanes / tiles, (double)p->k),
@@ -125,7 +126,7 @@ static double store_cycles(const launch_shape *x, const coverage *lanes) {
     return stores * lanes->matrices * (0.62 * lines + 1.51 * (sectors + shared)) * (1 + 0.43 * x->reads_c);
 }
 
-static block_cost direct_block(const launch_shape *x, gemm_ways ways, int block_tiles, int warp_lanes) {
+static block_cost direct_block(const launch_shape *x, k_sharing sharing, int block_tiles, int warp_lanes) {
     const gemm_problem *p = x->p;
     const gemm_tiling *t = x->tiling;
     const double tiles = lesser(block_tiles, x->tiles_m * x->tiles_n * x->matrices);
@@ -135,14 +136,14 @@ static block_cost direct_block(const launch_shape *x, gemm_ways ways, int block_
     const double rows = by_warp ? t->m / 8.0 : t->m;
     const double cols = by_warp ? t->n / 8.0 : t->n;
     const double sums = by_warp ? 2 * rows * cols : rows * cols;
-    const double k = greater(1, x->k * t->depth / (t->k << ways.shift));
+    const double k = greater(1, x->k * t->depth / (t->k << sharing.log2_workers));
     const double step_wait = 0.13 + 0.31 * x->misses + 0.014 * (rows + cols) * t->depth;
 
-    const coverage lanes = lanes_cover(x, ways, block_tiles, warp_lanes);
+    const coverage lanes = lanes_cover(x, sharing, block_tiles, warp_lanes);
     const double lines = rows * lines_read(x, &lanes, p->a.transposed, lanes.rows, p->m) +
                          cols * lines_read(x, &lanes, !p->b.transposed, lanes.cols, p->n);
     const double warp_cycles = 54.1 + k * (3.07 * (rows + cols) * x->size / 16 + 0.47 * lines) +
-                               (ways.shift > 0 ? 9.95 * sums * x->size / 16 : 0);
+                               (sharing.log2_workers > 0 ? 9.95 * sums * x->size / 16 : 0);
 
     /* A block's tiles share their operands in L1. */
     const double down = lesser(block_tiles, x->tiles_m);
@@ -150,18 +151,18 @@ static block_cost direct_block(const launch_shape *x, gemm_ways ways, int block_
     const double vectors =
         (lesser(down * t->m, (double)p->m) + lesser(across * t->n, (double)p->n)) / (down * across);
     return (block_cost){
-        .products = tiles * x->tile_seconds * (x->steps * t->k + 8.25) * (1 << ways.shift),
+        .products = tiles * x->tile_seconds * (x->steps * t->k + 8.25) * (1 << sharing.log2_workers),
         .l1 = CYCLE * warp_cycles * t->warps_m * t->warps_n * tiles / block_tiles,
         .l2 = CYCLE * tiles * (vectors * x->k * x->size / 53.4 + store_cycles(x, &lanes) / lanes.tiles),
-        .waits = MICROSECOND *
-                 (x->steps * step_wait + 0.31 * ways.shift + 0.081 * x->reads_c * (1 + x->misses) * sums),
+        .waits = MICROSECOND * (x->steps * step_wait + 0.31 * sharing.log2_workers +
+                                0.081 * x->reads_c * (1 + x->misses) * sums),
         .starvation = 11.7};
 }
 
 /* Main memory is slower for a direct kernel that takes short runs from many long columns. */
-static double scatter(const launch_shape *x, gemm_ways ways) {
-    const int run = x->tiling->k << (x->tiling->kind == TILING_LANE ? ways.shift : 0);
-    return ways.adjacent && (double)x->p->k * x->size > 2 * LINE ? 1 + 14 / (run * x->size) : 1;
+static double scatter(const launch_shape *x, k_sharing sharing) {
+    const int run = x->tiling->k << (x->tiling->kind == TILING_LANE ? sharing.log2_workers : 0);
+    return sharing.adjacent && (double)x->p->k * x->size > 2 * LINE ? 1 + 14 / (run * x->size) : 1;
 }
 
 static double wave_seconds(const block_cost *one, const gemm_tiling *tiling, double blocks) {
@@ -179,7 +180,7 @@ static double output_bytes(const gemm_problem *p) {
 
 double least_seconds(const gemm_problem *p, const gemm_device *device, const gemm_tiling *tiling) {
     const double tiles = (double)(ceil_div(p->m, tiling->m) * ceil_div(p->n, tiling->n) * p->batch);
-    return FIRST_KERNEL + tiles * (double)p->k * tile_seconds(tiling, device) / device->units;
+    return FIRST_KERNEL + tiles * (double)p->k * tile_seconds(tiling, device) / device->compute_units;
 }
 
 /* Back to back, busy matrix units reach the power limit, and then every byte from L2 costs time as well. */
@@ -191,17 +192,17 @@ static double seconds_at_power_limit(const gemm_problem *p, const gemm_device *d
     const double terms = (double)(p->m * p->n) * (double)p->k * (double)p->batch;
     const double fetches = 1 / lesser(tiling->m, (double)p->m) + 1 / lesser(tiling->n, (double)p->n);
     return terms * (real_products(tiling) / peak_rate(tiling, &device->rates) +
-                    fetches * (double)element_size(p->type) * CYCLE / 90 / device->units);
+                    fetches * (double)element_size(p->type) * CYCLE / 90 / device->compute_units);
 }
 
 double kernel_seconds(const gemm_problem *p, const gemm_device *device, const gemm_tiling *tiling,
-                      gemm_ways ways, int64_t slices, int64_t slice_k) {
+                      k_sharing sharing, int64_t slices, int64_t slice_k) {
     const int64_t tiles_m = ceil_div(p->m, tiling->m);
     const int64_t tiles_n = ceil_div(p->n, tiling->n);
-    const int block_tiles = tiles_in_block(tiling, device, ways);
+    const int block_tiles = tiles_in_block(tiling, device, sharing);
     /* Of the busiest compute unit. */
     const int64_t blocks =
-        ceil_div(tiles_m * tiles_n * p->batch * slices, (int64_t)block_tiles * device->units);
+        ceil_div(tiles_m * tiles_n * p->batch * slices, (int64_t)block_tiles * device->compute_units);
     const int64_t resident = resident_blocks(tiling, device);
     const double size = (double)element_size(p->type);
     const double footprint =
@@ -214,14 +215,14 @@ double kernel_seconds(const gemm_problem *p, const gemm_device *device, const ge
         .tiles_n = (double)tiles_n,
         .matrices = (double)(p->batch * slices),
         .k = (double)slice_k,
-        .steps = (double)ceil_div(slice_k, tiling->k << ways.shift),
+        .steps = (double)ceil_div(slice_k, tiling->k << sharing.log2_workers),
         .tile_seconds = tile_seconds(tiling, device),
         .reads_c = slices > 1 ? 0 : problem_reads_c(p),
         .misses = lesser(1, greater(0, footprint / (0.61 * (double)device->cache_bytes) - 0.5))};
     block_cost one =
-        TILING_IS_DIRECT(*tiling) ? direct_block(&x, ways, block_tiles, device->lanes) : tiled_block(&x);
+        TILING_IS_DIRECT(*tiling) ? direct_block(&x, sharing, block_tiles, device->lanes) : tiled_block(&x);
     const double bytes = footprint + x.reads_c * output_bytes(p);
-    one.memory = 0.92 * scatter(&x, ways) * x.misses * bytes / (device->rates.bytes * (double)blocks);
+    one.memory = 0.92 * scatter(&x, sharing) * x.misses * bytes / (device->rates.bytes * (double)blocks);
     const int64_t full_waves = (blocks - 1) / resident;
     const int64_t last = blocks - full_waves * resident;
     /* The first unit to finish a wave takes more than its share of the last one. */

@@ -6,7 +6,7 @@
 
 /* One launch of `tiling` over `slices` slices of `slice_k`. */
 double kernel_seconds(const gemm_problem *p, const gemm_device *device, const gemm_tiling *tiling,
-                      gemm_ways ways, int64_t slices, int64_t slice_k);
+                      k_sharing sharing, int64_t slices, int64_t slice_k);
 /* What no way of sharing out the work can beat. */
 double least_seconds(const gemm_problem *p, const gemm_device *device, const gemm_tiling *tiling);
 /* Adding up the slices. */
@@ -35,10 +35,10 @@ static inline int64_t resident_blocks(const gemm_tiling *tiling, const gemm_devi
 }
 
 /* Tiles that a block works on at once. */
-static inline int tiles_in_block(const gemm_tiling *tiling, const gemm_device *device, gemm_ways ways) {
+static inline int tiles_in_block(const gemm_tiling *tiling, const gemm_device *device, k_sharing sharing) {
     const int warps = tiling->warps_m * tiling->warps_n;
-    return tiling->kind == TILING_LANE   ? warps * device->lanes >> ways.shift
-           : tiling->kind == TILING_WARP ? warps >> ways.shift
+    return tiling->kind == TILING_LANE   ? warps * device->lanes >> sharing.log2_workers
+           : tiling->kind == TILING_WARP ? warps >> sharing.log2_workers
                                          : 1;
 }
 

@@ -18,7 +18,7 @@ typedef struct {
     char description[384];
     bool is_host;         /* computes on the CPU, in host memory */
     int arch;             /* of the compiled code that runs on it, which may be older than the chip */
-    int units;            /* multiprocessors or compute units */
+    int compute_units;    /* multiprocessors or compute units */
     int lanes;            /* of a warp or wavefront */
     int64_t shared_bytes; /* that a block may have */
     int64_t cache_bytes;  /* L2 */

@@ -17,7 +17,7 @@ static gemm_plan with_packing(gemm_plan plan, const gemm_problem *p, const gemm_
 }
 
 gemm_plan plan_native(const gemm_problem *p, const gemm_device *device, const plan_settings *settings) {
-    gemm_plan best = plan_rows(p, device, settings);
+    gemm_plan best = plan_from_table(p, device, settings);
     if (p->k == 0 || scalar_size(p->type) != 2 || suits_wide_copies(p) || settings->forced_slices > 1) {
         return best;
     }
@@ -27,7 +27,7 @@ gemm_plan plan_native(const gemm_problem *p, const gemm_device *device, const pl
     aligned.k = packed_k(p);
     aligned.a = (gemm_matrix){.ld = aligned.k, .transposed = true};
     aligned.b = (gemm_matrix){.ld = aligned.k};
-    gemm_plan packed = plan_rows(&aligned, device, &whole);
+    gemm_plan packed = plan_from_table(&aligned, device, &whole);
     packed.packs[0] = packed.packs[1] = true;
     packed = with_packing(packed, p, device, settings);
     return packed.seconds < (settings->forced_packing ? INFINITY : best.seconds) ? packed : best;
@@ -39,13 +39,14 @@ static bool suits_tensor_map(const gemm_matrix *x, gemm_type type) {
 }
 
 gemm_plan plan_warpgroup(const gemm_problem *p, const gemm_device *device, const plan_settings *settings) {
-    gemm_plan plan = {.method = METHOD_WARPGROUP, .tf32 = scalar_size(p->type) == 4, .seconds = INFINITY};
+    gemm_plan plan = {
+        .method = GEMM_METHOD_WARPGROUP, .tf32 = scalar_size(p->type) == 4, .seconds = INFINITY};
     const bool applies = scalar_size(p->type) == 2 || (plan.tf32 && settings->math == GEMM_MATH_TF32);
     if (!applies || device->rates.warpgroup_f16 == 0 || (p->m | p->n | p->k | p->batch) >= 1 << 29) {
         return plan;
     }
     const int64_t rows = p->m * type_parts(p->type);
-    const int64_t clusters = device->units / 2;
+    const int64_t clusters = device->compute_units / 2;
     /* In steps of 128 bytes, of which starting a tile and writing it cost about 4. */
     const double steps = (double)ceil_div(p->k * element_size(p->type), 128) + 4;
     for (int width = 128; width <= 256; width *= 2) {

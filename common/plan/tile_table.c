@@ -24,7 +24,9 @@ bool tiling_serves(const gemm_tiling *tiling, gemm_type type, gemm_math math, co
 }
 
 gemm_method tiling_method(const gemm_tiling *tiling) {
-    return TILING_IS_DIRECT(*tiling) ? METHOD_DIRECT : tiling->kind == TILING_3M ? METHOD_3M : METHOD_TILED;
+    return TILING_IS_DIRECT(*tiling)   ? GEMM_METHOD_DIRECT
+           : tiling->kind == TILING_3M ? GEMM_METHOD_3M
+                                       : GEMM_METHOD_TILED;
 }
 
 typedef struct {
@@ -42,7 +44,7 @@ static bool is_eligible(const search *s, const gemm_tiling *tiling) {
     const gemm_problem *p = s->p;
     const gemm_method forced = s->settings->forced_method;
     return tiling_serves(tiling, p->type, s->settings->math, s->device) &&
-           (forced == METHOD_NONE || forced == tiling_method(tiling)) &&
+           (forced == GEMM_METHOD_NONE || forced == tiling_method(tiling)) &&
            (s->settings->forced_tiling == NULL || s->settings->forced_tiling == tiling) &&
            (!TILING_IS_DIRECT(*tiling) ||
             (p->k > 0 && (p->m | p->n | p->k | count_tiles(p, tiling)) < MOST_COUNTED));
@@ -50,7 +52,7 @@ static bool is_eligible(const search *s, const gemm_tiling *tiling) {
 
 typedef struct {
     const gemm_tiling *tiling;
-    gemm_ways ways;
+    k_sharing sharing;
 } kernel_choice;
 
 static void keep_if_faster(search *s, kernel_choice kernel, gemm_split split, int64_t bytes, double seconds) {
@@ -58,7 +60,7 @@ static void keep_if_faster(search *s, kernel_choice kernel, gemm_split split, in
         s->best.method = tiling_method(kernel.tiling);
         s->best.tf32 = kernel.tiling->kind == TILING_TF32;
         s->best.tiling = kernel.tiling;
-        s->best.ways = kernel.ways;
+        s->best.sharing = kernel.sharing;
         s->best.split = split;
         s->best.workspace_bytes = bytes;
         s->best.seconds = seconds;
@@ -67,14 +69,15 @@ static void keep_if_faster(search *s, kernel_choice kernel, gemm_split split, in
 
 /* Splits `p`, the part of the product that starts at `from`. The part before that takes `before`. */
 static void try_slices(search *s, kernel_choice kernel, const gemm_problem *p, int64_t wanted,
-                       gemm_block from, double before) {
-    const int64_t slice_k = round_up64(ceil_div(p->k, wanted), kernel.tiling->k << kernel.ways.shift);
+                       problem_extent from, double before) {
+    const int64_t slice_k =
+        round_up64(ceil_div(p->k, wanted), kernel.tiling->k << kernel.sharing.log2_workers);
     const int64_t slices = ceil_div(p->k, slice_k);
     const double entries = (double)(p->m * p->n) * (double)p->batch * (double)slices;
     const double bytes = entries * (double)element_size(result_type(p->type));
     if (slices > 1 && entries < MOST_COUNTED && bytes <= (double)s->settings->workspace_limit) {
         const double seconds = before +
-                               kernel_seconds(p, s->device, kernel.tiling, kernel.ways, slices, slice_k) +
+                               kernel_seconds(p, s->device, kernel.tiling, kernel.sharing, slices, slice_k) +
                                reduce_seconds(p, s->device, slices);
         keep_if_faster(s, kernel, (gemm_split){slices, slice_k, from}, (int64_t)bytes,
                        seconds > SPLIT_HOST_SECONDS ? seconds : SPLIT_HOST_SECONDS + seconds / 100);
@@ -87,19 +90,19 @@ static void try_last_wave(search *s, kernel_choice kernel, int64_t tiles) {
     const gemm_tiling *tiling = kernel.tiling;
     const int64_t tiles_m = ceil_div(p->m, tiling->m);
     const int64_t tiles_n = tiles / tiles_m;
-    const int64_t even = tiles - tiles % s->device->units;
+    const int64_t even = tiles - tiles % s->device->compute_units;
     const bool by_columns = even % tiles_m <= even % tiles_n;
-    const gemm_block from = by_columns ? (gemm_block){.n = even / tiles_m * tiling->n}
-                                       : (gemm_block){.m = even / tiles_n * tiling->m};
+    const problem_extent from = by_columns ? (problem_extent){.n = even / tiles_m * tiling->n}
+                                           : (problem_extent){.m = even / tiles_n * tiling->m};
     if (even == tiles || from.m + from.n == 0) {
         return;
     }
-    const gemm_block all = {p->m, p->n, p->k, 1};
+    const problem_extent all = {p->m, p->n, p->k, 1};
     const gemm_problem first = problem_before(p, from);
-    const gemm_problem rest = problem_block(p, from, all);
+    const gemm_problem rest = subproblem(p, from, all);
     /* A near tie is not worth two more kernels. */
-    const double before = 1.05 * kernel_seconds(&first, s->device, tiling, kernel.ways, 1, p->k);
-    const int64_t at_once = s->device->units * resident_blocks(tiling, s->device);
+    const double before = 1.05 * kernel_seconds(&first, s->device, tiling, kernel.sharing, 1, p->k);
+    const int64_t at_once = s->device->compute_units * resident_blocks(tiling, s->device);
     try_slices(s, kernel, &rest, max64(1, at_once / count_tiles(&rest, tiling)), from, before);
 }
 
@@ -108,18 +111,19 @@ static void try_kernel(search *s, kernel_choice kernel) {
     const gemm_device *device = s->device;
     const int64_t forced = s->settings->forced_slices;
     if (forced > 1 && p->k > 0) {
-        try_slices(s, kernel, p, forced, (gemm_block){0}, 0);
+        try_slices(s, kernel, p, forced, (problem_extent){0}, 0);
         return;
     }
     keep_if_faster(s, kernel, (gemm_split){1, p->k, {0}}, 0,
-                   kernel_seconds(p, device, kernel.tiling, kernel.ways, 1, p->k));
+                   kernel_seconds(p, device, kernel.tiling, kernel.sharing, 1, p->k));
     if (forced == 1 || s->best.seconds <= SPLIT_HOST_SECONDS ||
-        p->k <= kernel.tiling->k << kernel.ways.shift) {
+        p->k <= kernel.tiling->k << kernel.sharing.log2_workers) {
         return;
     }
     /* As many slices as give each unit one block, fill it, or fill it two or three times. */
     const int64_t tiles = count_tiles(p, kernel.tiling);
-    const int64_t one_each = (int64_t)device->units * tiles_in_block(kernel.tiling, device, kernel.ways);
+    const int64_t one_each =
+        (int64_t)device->compute_units * tiles_in_block(kernel.tiling, device, kernel.sharing);
     const int64_t resident = resident_blocks(kernel.tiling, device);
     const bool direct = TILING_IS_DIRECT(*kernel.tiling);
     const int64_t goals[] = {resident > 1 ? one_each : 0, one_each * resident,
@@ -127,7 +131,7 @@ static void try_kernel(search *s, kernel_choice kernel) {
     for (size_t i = 0; i < sizeof goals / sizeof *goals; ++i) {
         const int64_t slices = goals[i] / tiles;
         if (slices > 1) {
-            try_slices(s, kernel, p, slices, (gemm_block){0}, 0);
+            try_slices(s, kernel, p, slices, (problem_extent){0}, 0);
         }
     }
     if (!direct && p->batch == 1 && !p->c.is_table && one_each < tiles &&
@@ -139,28 +143,28 @@ static void try_kernel(search *s, kernel_choice kernel) {
 /* Lanes that share k leave fewer of their neighbours to read neighbouring rows. */
 static bool reads_whole_sectors(const search *s, kernel_choice kernel) {
     const int64_t tiles = max64(ceil_div(s->p->m, kernel.tiling->m), ceil_div(s->p->n, kernel.tiling->n));
-    return kernel.tiling->kind == TILING_WARP || kernel.ways.adjacent ||
-           tiles_in_block(kernel.tiling, s->device, kernel.ways) >=
+    return kernel.tiling->kind == TILING_WARP || kernel.sharing.adjacent ||
+           tiles_in_block(kernel.tiling, s->device, kernel.sharing) >=
                min64(tiles, 64 / element_size(s->p->type));
 }
 
 static void try_direct(search *s, const gemm_tiling *tiling) {
     const gemm_problem *p = s->p;
-    const int forced = s->settings->forced_ways;
+    const int forced = s->settings->forced_k_workers;
     const bool adjacent = p->m >= p->n ? p->a.transposed : !p->b.transposed;
-    for (kernel_choice kernel = {tiling, {0, adjacent}}; tiles_in_block(tiling, s->device, kernel.ways) > 0;
-         ++kernel.ways.shift) {
-        const int ways = 1 << kernel.ways.shift;
-        if (forced > 0
-                ? ways == forced
-                : ways == 1 || ((int64_t)tiling->k * ways < 2 * p->k && reads_whole_sectors(s, kernel))) {
+    for (kernel_choice kernel = {tiling, {0, adjacent}};
+         tiles_in_block(tiling, s->device, kernel.sharing) > 0; ++kernel.sharing.log2_workers) {
+        const int workers = 1 << kernel.sharing.log2_workers;
+        if (forced > 0 ? workers == forced
+                       : workers == 1 ||
+                             ((int64_t)tiling->k * workers < 2 * p->k && reads_whole_sectors(s, kernel))) {
             try_kernel(s, kernel);
         }
     }
 }
 
-static gemm_plan search_rows(const gemm_problem *p, const gemm_device *device,
-                             const plan_settings *settings) {
+static gemm_plan search_table(const gemm_problem *p, const gemm_device *device,
+                              const plan_settings *settings) {
     search s = {p, device, settings, {.seconds = INFINITY}};
     /* The smallest tiles come first, so that a tiny product, which the host holds back, is soon settled. */
     for (int row = device->tiling_count - 1; row >= 0 && s.best.seconds > HOST_SECONDS; --row) {
@@ -177,10 +181,11 @@ static gemm_plan search_rows(const gemm_problem *p, const gemm_device *device,
     return s.best;
 }
 
-gemm_plan plan_rows(const gemm_problem *p, const gemm_device *device, const plan_settings *settings) {
-    const gemm_plan forced = search_rows(p, device, settings);
-    return isinf(forced.seconds) ? search_rows(p, device,
-                                               &(plan_settings){.math = settings->math,
-                                                                .workspace_limit = settings->workspace_limit})
-                                 : forced;
+gemm_plan plan_from_table(const gemm_problem *p, const gemm_device *device, const plan_settings *settings) {
+    const gemm_plan forced = search_table(p, device, settings);
+    return isinf(forced.seconds)
+               ? search_table(
+                     p, device,
+                     &(plan_settings){.math = settings->math, .workspace_limit = settings->workspace_limit})
+               : forced;
 }

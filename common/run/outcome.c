@@ -48,7 +48,7 @@ gemm_status gemm_last_integer_report(gemm_context *ctx, int *moduli, int64_t *na
         }
     }
     *moduli = (int)report.moduli;
-    *native_tiles = report.native_cells;
-    *tiles = report.cells;
+    *native_tiles = report.native_tiles;
+    *tiles = report.tiles;
     return GEMM_SUCCESS;
 }

@@ -8,7 +8,7 @@
 #include "workspace.h"
 
 static gemm_status enqueue_plan(gemm_context *ctx, const gemm_problem *problem, void *workspace) {
-    if (ctx->last.plan.method == METHOD_INTEGER) {
+    if (ctx->last.plan.method == GEMM_METHOD_INTEGER) {
         TRY(prepare_integer_report(ctx));
     }
     return backend_multiply(problem, &ctx->last.plan, ctx->device, workspace, ctx->stream);
@@ -17,14 +17,14 @@ static gemm_status enqueue_plan(gemm_context *ctx, const gemm_problem *problem, 
 gemm_status run_in_workspace(gemm_context *ctx, const gemm_problem *problem, void *workspace, int64_t bytes) {
     plan_settings settings = ctx->settings;
     settings.workspace_limit = bytes;
-    ctx->last.plan = recall_plan(problem, ctx->device, &settings);
+    ctx->last.plan = cached_plan(problem, ctx->device, &settings);
     return enqueue_plan(ctx, problem, workspace);
 }
 
 static gemm_status run_resident(gemm_context *ctx, const gemm_problem *problem) {
     const plan_settings settings = workspace_settings(ctx);
     const gemm_plan *plan = &ctx->last.plan;
-    ctx->last.plan = recall_plan(problem, ctx->device, &settings);
+    ctx->last.plan = cached_plan(problem, ctx->device, &settings);
     if (plan->workspace_bytes == 0) {
         return enqueue_plan(ctx, problem, NULL);
     }
@@ -59,7 +59,7 @@ static gemm_status run_on_current_device(gemm_context *ctx, const product_call *
     TRY(check_host_scalar(ctx, "alpha", call->alpha));
     TRY(check_host_scalar(ctx, "beta", call->beta));
     TRY(check_arrays(call));
-    ctx->last.plan = (gemm_plan){.method = METHOD_NONE};
+    ctx->last.plan = (gemm_plan){.method = GEMM_METHOD_NONE};
     ctx->last.report.slot = NULL;
     ctx->last.staged = ctx->last.allocation_failed = false;
     if (call_changes_c(call)) {

@@ -41,6 +41,6 @@ static void check_square_of_late_matrix(gemm_method method) {
 }
 
 TEST(a_product_waits_for_a_kernel_that_releases_it_early) {
-    check_square_of_late_matrix(METHOD_DIRECT);
-    check_square_of_late_matrix(METHOD_TILED);
+    check_square_of_late_matrix(GEMM_METHOD_DIRECT);
+    check_square_of_late_matrix(GEMM_METHOD_TILED);
 }

@@ -44,7 +44,7 @@ gemm_status vendor_check(modelError_t result, const char *doing) {
 
 gemm_status backend_describe(int index, gemm_device *device) {
     device->arch = MODEL_ARCH;
-    device->units = MODEL_UNITS;
+    device->compute_units = MODEL_UNITS;
     device->lanes = MODEL_LANES;
     device->shared_bytes = MODEL_SHARED_BYTES;
     device->cache_bytes = 1 << 20;

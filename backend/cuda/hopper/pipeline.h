@@ -169,7 +169,7 @@ __cluster_dims__(2)
 template <class Work>
 gemm_status launch_pipeline(const pipeline_job<Work> &job, int64_t most_tiles, const gemm_device *device,
                             void *stream) {
-    return launch(warpgroup_gemm<Work>, 2 * min64(most_tiles, device->units / 2), pipeline_threads,
+    return launch(warpgroup_gemm<Work>, 2 * min64(most_tiles, device->compute_units / 2), pipeline_threads,
                   pipeline<Work>::shared_bytes, stream, job);
 }
 

@@ -8,15 +8,15 @@ template <bool Bounds>
 struct plane_work {
     using input = int8_t;
     using sum = int32_t;
-    static constexpr int width = 2 * INTEGER_CELL;
+    static constexpr int width = 2 * INTEGER_TILE;
     static constexpr bool tall_across_k = false, wide_across_k = false;
-    static_assert(cluster_rows == 2 * INTEGER_CELL && row_bytes == INTEGER_CELL,
+    static_assert(cluster_rows == 2 * INTEGER_TILE && row_bytes == INTEGER_TILE,
                   "A box is half a panel's step.");
 
     plane_job job;
 
-    __host__ __device__ int tiles_m() const { return (job.at.cells_m + 1) / 2; }
-    __host__ __device__ int tiles_n() const { return (job.at.cells_n + 1) / 2; }
+    __host__ __device__ int tiles_m() const { return (job.at.tiles_m + 1) / 2; }
+    __host__ __device__ int tiles_n() const { return (job.at.tiles_n + 1) / 2; }
     __device__ int64_t tiles() const { return int64_t{tiles_m()} * tiles_n() * planes_in_use<Bounds>(job); }
     __device__ int steps() const { return job.steps; }
     __device__ tile_place place(int64_t tile) const { return place_tile<8>(tile, tiles_m(), tiles_n()); }
@@ -24,8 +24,8 @@ struct plane_work {
     // A tile's second panel may lie beyond the last; its sums are dropped.
     __device__ int3 box(int64_t tile, int first, int step, int64_t plane) const {
         return {0,
-                ((2 * int(tile) + first / INTEGER_CELL) * job.steps + step) * INTEGER_CELL +
-                    first % INTEGER_CELL,
+                ((2 * int(tile) + first / INTEGER_TILE) * job.steps + step) * INTEGER_TILE +
+                    first % INTEGER_TILE,
                 int(plane)};
     }
 
@@ -38,15 +38,15 @@ struct plane_work {
 
     GEMM_DEVICE void finish(tile_place at, int row, int col, const int32_t (&sums)[width / 2]) const {
         constexpr int per_unit = plane_unit<Bounds>::entries;
-        const int cell_row = 2 * int(at.row) + row / INTEGER_CELL;
+        const int tile_row = 2 * int(at.row) + row / INTEGER_TILE;
         const modulus &p = job.moduli[Bounds ? 0 : at.matrix / job.parts];
         GEMM_UNROLL
         for (int half = 0; half < 2; ++half) {
-            const int cell_col = 2 * int(at.col) + half;
-            if (cell_row >= job.at.cells_m || cell_col >= job.at.cells_n) {
+            const int tile_col = 2 * int(at.col) + half;
+            if (tile_row >= job.at.tiles_m || tile_col >= job.at.tiles_n) {
                 continue;
             }
-            const uintptr_t plane = product_plane<Bounds>(job.at, cell_row, cell_col, int(at.matrix));
+            const uintptr_t plane = product_plane<Bounds>(job.at, tile_row, tile_col, int(at.matrix));
             // Of every 64 columns this thread has 16, and the planes keep them in consecutive slots.
             GEMM_UNROLL
             for (int first = 0; first < 32; first += per_unit) {
@@ -58,7 +58,7 @@ struct plane_work {
                         values[e] = sums[4 * (16 * half + (first + e) / 2) + 2 * i + e % 2];
                     }
                     const int slot = first / 16 * 64 + 8 * col + first % 16;
-                    store_unit<Bounds>(plane + unit_offset(row % INTEGER_CELL + 8 * i, slot / per_unit),
+                    store_unit<Bounds>(plane + unit_offset(row % INTEGER_TILE + 8 * i, slot / per_unit),
                                        values, p, job.adds);
                 }
             }
@@ -71,12 +71,12 @@ static gemm_status launch_planes(const plane_job &given, const gemm_device *devi
     pipeline_job<plane_work<Bounds>> job;
     job.work = {given};
     const auto describe = [&](CUtensorMap *map, int side, int panels) {
-        const int64_t lines = int64_t{panels} * given.steps * INTEGER_CELL;
-        return describe_tensor(map, given.at.factors[side], 1, INTEGER_CELL, lines, INTEGER_CELL,
-                               given.at.planes, lines * INTEGER_CELL);
+        const int64_t lines = int64_t{panels} * given.steps * INTEGER_TILE;
+        return describe_tensor(map, given.at.factors[side], 1, INTEGER_TILE, lines, INTEGER_TILE,
+                               given.at.planes, lines * INTEGER_TILE);
     };
-    TRY(describe(&job.tall, 0, given.at.cells_m));
-    TRY(describe(&job.wide, 1, given.at.cells_n));
+    TRY(describe(&job.tall, 0, given.at.tiles_m));
+    TRY(describe(&job.wide, 1, given.at.tiles_n));
     return launch_pipeline(
         job, int64_t{job.work.tiles_m()} * job.work.tiles_n() * (Bounds ? given.parts : given.at.planes),
         device, stream);

@@ -1,4 +1,4 @@
-// The certificate: which count of moduli each cell needs, and which count is cheapest for the block.
+// The certificate: which count of moduli each tile needs, and which count is cheapest for the chunk.
 #ifndef CROSSGEMM_KERNELS_INTEGER_CERTIFY_H
 #define CROSSGEMM_KERNELS_INTEGER_CERTIFY_H
 
@@ -22,33 +22,33 @@ GEMM_DEVICE bool certified(const rounding_bound &a, const rounding_bound &b, con
     return passes;
 }
 
-// A block takes a quarter of a cell at a time, and a thread 16 slots of one row of that.
+// A block takes a quarter of a tile at a time, and a thread 16 slots of one row of that.
 constexpr int certify_pieces = 4;
 
 template <class T>
 GEMM_KERNEL(integer_threads, 4)
-void certify_cells(const GEMM_GRID_CONSTANT integer_job job) {
+void certify_tiles(const GEMM_GRID_CONSTANT integer_job job) {
     constexpr int parts = element<T>::parts;
-    const uint32_t cells = uint32_t(job.at.cells_m * job.at.cells_n);
-    for (uint32_t item = blockIdx.x; item < cells * certify_pieces; item += gridDim.x) {
-        const int cell = int(item / certify_pieces), cell_row = cell % job.at.cells_m,
-                  cell_col = cell / job.at.cells_m;
-        const int row = int(threadIdx.x % INTEGER_CELL),
-                  first_unit = int(item % certify_pieces * 8 + threadIdx.x / INTEGER_CELL * 4);
-        const int64_t a = int64_t{cell_row} * INTEGER_CELL + row;
+    const uint32_t tiles = uint32_t(job.at.tiles_m * job.at.tiles_n);
+    for (uint32_t item = blockIdx.x; item < tiles * certify_pieces; item += gridDim.x) {
+        const int tile = int(item / certify_pieces), tile_row = tile % job.at.tiles_m,
+                  tile_col = tile / job.at.tiles_m;
+        const int row = int(threadIdx.x % INTEGER_TILE),
+                  first_unit = int(item % certify_pieces * 8 + threadIdx.x / INTEGER_TILE * 4);
+        const int64_t a = int64_t{tile_row} * INTEGER_TILE + row;
         int level = 0;
         if (a < job.p.m) {
             packet<int32_t, 4> sums[4][parts];
             GEMM_UNROLL
             for (int i = 0; i < 4 * parts; ++i) {
-                const uintptr_t plane = product_plane<true>(job.at, cell_row, cell_col, i % parts);
+                const uintptr_t plane = product_plane<true>(job.at, tile_row, tile_col, i % parts);
                 sums[i / parts][i % parts] =
                     load_global<packet<int32_t, 4>>(plane + unit_offset(row, first_unit + i / parts));
             }
             rounding_bound of_a = job.scalings[a].bounds[0];
             GEMM_UNROLL
             for (int i = 0; i < 16; ++i) {
-                const int64_t col = int64_t{cell_col} * INTEGER_CELL + column_of_slot(4 * first_unit + i);
+                const int64_t col = int64_t{tile_col} * INTEGER_TILE + column_of_slot(4 * first_unit + i);
                 // The product of the sums is S_re + S_im, and that of the differences S_re - S_im.
                 const auto both = uint32_t(sums[i / 4][0].item[i % 4]),
                            excess = uint32_t(sums[i / 4][parts - 1].item[i % 4]);
@@ -56,10 +56,10 @@ void certify_cells(const GEMM_GRID_CONSTANT integer_job job) {
                 allowed[parts - 1] = job.tolerance * float((both - excess) / 2);
                 allowed[0] = job.tolerance * float((both + excess) / 2);
                 // A higher level never has a larger error, so the search goes on from the last entry's.
-                while (col < job.p.n && level < INTEGER_COUNTS &&
+                while (col < job.p.n && level < INTEGER_LEVELS &&
                        !certified(of_a, job.scalings[job.p.m + col].bounds[level], allowed)) {
                     ++level;
-                    of_a = job.scalings[a].bounds[smaller(level, INTEGER_COUNTS - 1)];
+                    of_a = job.scalings[a].bounds[smaller(level, INTEGER_LEVELS - 1)];
                 }
             }
         }
@@ -67,21 +67,21 @@ void certify_cells(const GEMM_GRID_CONSTANT integer_job job) {
         for (int mask = 1; mask < GEMM_WARP_SIZE; mask *= 2) {
             level = larger(level, int(shuffle_xor(uint32_t(level), mask)));
         }
-        if (level > 0 && threadIdx.x % GEMM_WARP_SIZE == 0 && !job.trusting) {
-            atomic_max(&job.needs[cell], uint32_t(level));
+        if (level > 0 && threadIdx.x % GEMM_WARP_SIZE == 0 && !job.skips_certificate) {
+            atomic_max(&job.required_levels[tile], uint32_t(level));
         }
     }
 }
 
-// The cheapest level, given how many cells each one would leave to the native kernel; -1 leaves it all.
-GEMM_DEVICE int cheapest_level(const integer_job &job, const int (&left_over)[INTEGER_COUNTS], int cells) {
-    // A few native cells take as long as a full wave of them.
+// The cheapest level, given how many tiles each one would leave to the native kernel; -1 leaves it all.
+GEMM_DEVICE int cheapest_level(const integer_job &job, const int (&left_over)[INTEGER_LEVELS], int tiles) {
+    // A few native tiles take as long as a full wave of them.
     const auto native_cost = [&](int count) {
-        return float(count > 0 ? larger(count, smaller(cells, job.native_wave)) : 0);
+        return float(count > 0 ? larger(count, smaller(tiles, job.native_wave)) : 0);
     };
     int best = -1;
-    float least = native_cost(cells);
-    for (int level = 0; level < INTEGER_COUNTS; ++level) {
+    float least = native_cost(tiles);
+    for (int level = 0; level < INTEGER_LEVELS; ++level) {
         const float cost = job.modulus_cost * float(job.least_moduli + level) + native_cost(left_over[level]);
         if (cost < least) {
             least = cost;
@@ -91,25 +91,25 @@ GEMM_DEVICE int cheapest_level(const integer_job &job, const int (&left_over)[IN
     return best;
 }
 
-constexpr int choose_shared_bytes = integer_threads * INTEGER_COUNTS * int(sizeof(int));
+constexpr int choose_shared_bytes = integer_threads * INTEGER_LEVELS * int(sizeof(int));
 
-// One block. Each thread has a run of the cells, in the order that suits the native kernel's use of L2.
+// One block. Each thread has a run of the tiles, in the order that suits the native kernel's use of L2.
 template <class T>
 GEMM_KERNEL(integer_threads, 1)
 void choose_moduli(const GEMM_GRID_CONSTANT integer_job job) {
-    int(*const counts)[INTEGER_COUNTS] = static_cast<int(*)[INTEGER_COUNTS]>(dynamic_shared());
-    const int cells = job.at.cells_m * job.at.cells_n, thread = int(threadIdx.x);
-    const int run = (cells + integer_threads - 1) / integer_threads;
+    int(*const counts)[INTEGER_LEVELS] = static_cast<int(*)[INTEGER_LEVELS]>(dynamic_shared());
+    const int tiles = job.at.tiles_m * job.at.tiles_n, thread = int(threadIdx.x);
+    const int run = (tiles + integer_threads - 1) / integer_threads;
     const auto for_each_cell = [&](auto visit) {
-        for (int i = thread * run; i < smaller(cells, (thread + 1) * run); ++i) {
-            const tile_place at = place_tile<8>(i, job.at.cells_m, job.at.cells_n);
-            visit(at, int(job.needs[at.col * job.at.cells_m + at.row]));
+        for (int i = thread * run; i < smaller(tiles, (thread + 1) * run); ++i) {
+            const tile_place at = place_tile<8>(i, job.at.tiles_m, job.at.tiles_n);
+            visit(at, int(job.required_levels[at.col * job.at.tiles_m + at.row]));
         }
     };
-    int own[INTEGER_COUNTS] = {};
+    int own[INTEGER_LEVELS] = {};
     for_each_cell([&](tile_place, int need) {
         GEMM_UNROLL
-        for (int level = 0; level < INTEGER_COUNTS; ++level) {
+        for (int level = 0; level < INTEGER_LEVELS; ++level) {
             own[level] += need > level;
         }
     });
@@ -118,17 +118,17 @@ void choose_moduli(const GEMM_GRID_CONSTANT integer_job job) {
         GEMM_MEMCPY(counts[thread], own, sizeof own);
         barrier();
         GEMM_UNROLL
-        for (int level = 0; level < INTEGER_COUNTS; ++level) {
+        for (int level = 0; level < INTEGER_LEVELS; ++level) {
             own[level] += thread >= distance ? counts[thread - distance][level] : 0;
         }
         barrier();
     }
 
-    const int level = cheapest_level(job, counts[integer_threads - 1], cells);
-    gemm_cell *next =
-        reinterpret_cast<gemm_cell *>(job.at.choice + 1) + (level < 0    ? smaller(cells, thread * run)
-                                                            : thread > 0 ? counts[thread - 1][level]
-                                                                         : 0);
+    const int level = cheapest_level(job, counts[integer_threads - 1], tiles);
+    tile_index *next =
+        reinterpret_cast<tile_index *>(job.at.choice + 1) + (level < 0    ? smaller(tiles, thread * run)
+                                                             : thread > 0 ? counts[thread - 1][level]
+                                                                          : 0);
     for_each_cell([&](tile_place at, int need) {
         if (need > level) {
             *next++ = {int32_t(at.row), int32_t(at.col)};
@@ -136,11 +136,11 @@ void choose_moduli(const GEMM_GRID_CONSTANT integer_job job) {
     });
     if (thread == 0) {
         const int moduli = level < 0 ? 0 : job.least_moduli + level,
-                  native = level < 0 ? cells : counts[integer_threads - 1][level];
-        *job.at.choice = {moduli, level, {native, reinterpret_cast<gemm_cell *>(job.at.choice + 1)}};
+                  native = level < 0 ? tiles : counts[integer_threads - 1][level];
+        *job.at.choice = {moduli, level, {native, reinterpret_cast<tile_index *>(job.at.choice + 1)}};
         const integer_report before = job.report.continued ? *job.report.slot : integer_report{};
         *job.report.slot = {job.report.ticket, uint32_t(larger(moduli, int(before.moduli))),
-                            before.cells + cells, before.native_cells + native};
+                            before.tiles + tiles, before.native_tiles + native};
     }
 }
 

@@ -21,8 +21,8 @@ GEMM_DEVICE void for_each_share(const integer_job &job, Encode encode) {
         const int step = int(item / groups);
         if (from.present) {
             double values[reader::share][reader::parts];
-            from.read(values, job.first_k + int64_t{step} * INTEGER_CELL, job.end_k);
-            // The planes of a vector with a NaN or an infinity may hold anything: its cells go native.
+            from.read(values, job.first_k + int64_t{step} * INTEGER_TILE, job.end_k);
+            // The planes of a vector with a NaN or an infinity may hold anything: its tiles go native.
             if (job.scalings[from.index].usable != 0) {
                 encode(from, job.scalings[from.index], step, values);
             }

@@ -1,4 +1,4 @@
-// One block of an integer product, as its kernels see it, and how they read the operands.
+// One chunk of an integer product, as its kernels see it, and how they read the operands.
 #ifndef CROSSGEMM_KERNELS_INTEGER_JOB_H
 #define CROSSGEMM_KERNELS_INTEGER_JOB_H
 
@@ -23,8 +23,8 @@ struct alignas(16) rounding_bound {
 };
 
 struct vector_scaling {
-    rounding_bound bounds[INTEGER_COUNTS];
-    int32_t exponents[INTEGER_COUNTS]; // of the power of two that scales the vector
+    rounding_bound bounds[INTEGER_LEVELS];
+    int32_t exponents[INTEGER_LEVELS]; // of the power of two that scales the vector
     int32_t unit;                      // the exponent of the lower bound's unit
     int32_t usable;                    // finite throughout
 };
@@ -37,17 +37,17 @@ struct integer_job {
     gemm_problem p;
     plane_arrays at;
     vector_survey *surveys;
-    vector_scaling *scalings;    // A's rows, then B's columns
-    uint32_t *needs;             // of each cell: the lowest level that certifies it, or INTEGER_COUNTS
-    int64_t first_k, end_k;      // the part of k in hand
-    int steps;                   // of 128 in it
-    int chunks;                  // that a vector is surveyed in
-    int64_t survey_steps;        // in each
-    double room[INTEGER_COUNTS]; // for the square of a scaled vector's 2-norm
-    float tolerance;             // of an entry's error, as a share of its lower bound
-    float modulus_cost;          // in native cells
+    vector_scaling *scalings;  // A's rows, then B's columns
+    uint32_t *required_levels; // of each tile: the lowest level that certifies it, or INTEGER_LEVELS
+    int64_t first_k, end_k;    // the part of k in hand
+    int steps;                 // of 128 in it
+    int segments;              // that a vector is surveyed in
+    int64_t survey_steps;      // in each
+    double squared_norm_limit[INTEGER_LEVELS];
+    float tolerance;    // of an entry's error, as a share of its lower bound
+    float modulus_cost; // in native tiles
     int native_wave, least_moduli, least_level;
-    bool trusting;
+    bool skips_certificate;
     report_target report;
 };
 
@@ -120,7 +120,7 @@ class vector_reader {
     // Zeros from `end_k` on.
     GEMM_DEVICE void read(double (&values)[share][parts], int64_t step_k, int64_t end_k) const {
         const int64_t first = step_k + k_lane / 4 * 32 + k_lane % 4;
-        const int left = present ? at_most(end_k - first, INTEGER_CELL) : 0;
+        const int left = present ? at_most(end_k - first, INTEGER_TILE) : 0;
         const uintptr_t from = start + uintptr_t(first) * uintptr_t(k_bytes);
         packet<scalar, parts> raw[share] = {};
         if (parts == 1 || aligned) {
@@ -149,9 +149,9 @@ class vector_reader {
 
     // Where this thread's 8 bytes of a step go.
     GEMM_DEVICE uintptr_t target(const integer_job &job, int plane, int step) const {
-        return factor_panel(job.at, side, job.steps, plane, int(vector / INTEGER_CELL)) +
-               uintptr_t(step) * cell_bytes +
-               uintptr_t(vector % INTEGER_CELL * INTEGER_CELL + k_lane * share);
+        return factor_panel(job.at, side, job.steps, plane, int(vector / INTEGER_TILE)) +
+               uintptr_t(step) * tile_bytes +
+               uintptr_t(vector % INTEGER_TILE * INTEGER_TILE + k_lane * share);
     }
 };
 

@@ -36,7 +36,7 @@ struct remainder_system {
 
 struct moduli_tables {
     modulus moduli[INTEGER_MOST_MODULI];
-    remainder_system systems[INTEGER_COUNTS];
+    remainder_system systems[INTEGER_LEVELS];
 };
 
 // The x for which x * factor is `target` modulo p.
@@ -120,7 +120,7 @@ constexpr moduli_tables make_tables(bool complex, int least) {
         made.moduli[i] = complex ? make_modulus(complex_moduli[i], root_of_minus_one(complex_moduli[i]))
                                  : make_modulus(real_moduli[i], 0);
     }
-    for (int i = 0; i < INTEGER_COUNTS; ++i) {
+    for (int i = 0; i < INTEGER_LEVELS; ++i) {
         made.systems[i] = make_system(complex, least + i);
     }
     return made;

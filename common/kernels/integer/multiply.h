@@ -1,4 +1,4 @@
-// The portable int8 kernel: a block computes one cell of one plane at a time, and reduces it in its epilogue.
+// The portable int8 kernel: a block computes one tile of one plane at a time, and reduces it in its epilogue.
 #ifndef CROSSGEMM_KERNELS_INTEGER_MULTIPLY_H
 #define CROSSGEMM_KERNELS_INTEGER_MULTIPLY_H
 
@@ -11,13 +11,13 @@ namespace gemm_detail {
 
 constexpr int plane_threads = 4 * GEMM_WARP_SIZE;
 // Two stages are all that fit sm_75 and CDNA 2 and 3; a second resident block hides their latency elsewhere.
-constexpr int plane_shared_bytes = 4 * cell_bytes;
+constexpr int plane_shared_bytes = 4 * tile_bytes;
 
 template <bool Bounds>
 struct plane_product {
-    static constexpr int words = INTEGER_CELL / 4, half = INTEGER_CELL / 2;
-    using tile_a = gemm_tile<four_i8, INTEGER_CELL, words, GEMM_ROW_MAJOR, GEMM_CROSSWISE>;
-    using tile_b = gemm_tile<four_i8, words, INTEGER_CELL, GEMM_COL_MAJOR, GEMM_CROSSWISE>;
+    static constexpr int words = INTEGER_TILE / 4, half = INTEGER_TILE / 2;
+    using tile_a = gemm_tile<four_i8, INTEGER_TILE, words, GEMM_ROW_MAJOR, GEMM_CROSSWISE>;
+    using tile_b = gemm_tile<four_i8, words, INTEGER_TILE, GEMM_COL_MAJOR, GEMM_CROSSWISE>;
     struct stage {
         tile_a a;
         tile_b b;
@@ -30,16 +30,16 @@ struct plane_product {
     static GEMM_DEVICE void accumulate(product &sums, const plane_job &job, tile_place at, int row, int col,
                                        int lane) {
         stage *const ring = static_cast<stage *>(dynamic_shared());
-        const bool needed = at.row * INTEGER_CELL + row < job.m && at.col * INTEGER_CELL + col < job.n;
+        const bool needed = at.row * INTEGER_TILE + row < job.m && at.col * INTEGER_TILE + col < job.n;
         const uintptr_t a = factor_panel(job.at, 0, job.steps, int(at.matrix), int(at.row));
         const uintptr_t b = factor_panel(job.at, 1, job.steps, int(at.matrix), int(at.col));
-        const int rows = at_most(job.m - at.row * INTEGER_CELL, INTEGER_CELL),
-                  cols = at_most(job.n - at.col * INTEGER_CELL, INTEGER_CELL);
+        const int rows = at_most(job.m - at.row * INTEGER_TILE, INTEGER_TILE),
+                  cols = at_most(job.n - at.col * INTEGER_TILE, INTEGER_TILE);
         GEMM_NO_UNROLL
         for (int step = -1; step < job.steps; ++step) {
             stage &next = ring[(step + 1) % 2];
-            copy copy_a(a + uintptr_t(step + 1) * cell_bytes, words, 0, rows);
-            copy copy_b(b + uintptr_t(step + 1) * cell_bytes, words, 0, cols);
+            copy copy_a(a + uintptr_t(step + 1) * tile_bytes, words, 0, rows);
+            copy copy_b(b + uintptr_t(step + 1) * tile_bytes, words, 0, cols);
             copy_a.fetch(&next.a, step + 1 < job.steps ? words : 0);
             copy_b.fetch(&next.b, step + 1 < job.steps ? words : 0);
             commit_fetches();
@@ -63,7 +63,7 @@ struct plane_product {
         product sums;
         accumulate(sums, job, at, row, col, lane);
 
-        int32_t(*const by_slot)[INTEGER_CELL] = static_cast<int32_t(*)[INTEGER_CELL]>(dynamic_shared());
+        int32_t(*const by_slot)[INTEGER_TILE] = static_cast<int32_t(*)[INTEGER_TILE]>(dynamic_shared());
         GEMM_UNROLL
         for (int j = 0; j < product::lane_cols; ++j) {
             GEMM_UNROLL
@@ -75,9 +75,9 @@ struct plane_product {
         barrier();
         constexpr int per_unit = plane_unit<Bounds>::entries;
         const uintptr_t plane = product_plane<Bounds>(job.at, int(at.row), int(at.col), int(at.matrix));
-        for (int index = int(threadIdx.x); index < cell_bytes / per_unit; index += plane_threads) {
-            const int unit_row = index % INTEGER_CELL, unit = index / INTEGER_CELL;
-            if (at.row * INTEGER_CELL + unit_row < job.m) {
+        for (int index = int(threadIdx.x); index < tile_bytes / per_unit; index += plane_threads) {
+            const int unit_row = index % INTEGER_TILE, unit = index / INTEGER_TILE;
+            if (at.row * INTEGER_TILE + unit_row < job.m) {
                 int32_t values[per_unit];
                 GEMM_UNROLL
                 for (int e = 0; e < per_unit; ++e) {
@@ -94,9 +94,9 @@ struct plane_product {
 template <bool Bounds>
 GEMM_KERNEL(plane_threads, 1)
 void residue_gemm(const GEMM_GRID_CONSTANT plane_job job) {
-    const int64_t tiles = int64_t{job.at.cells_m} * job.at.cells_n * planes_in_use<Bounds>(job);
+    const int64_t tiles = int64_t{job.at.tiles_m} * job.at.tiles_n * planes_in_use<Bounds>(job);
     for (int64_t tile = blockIdx.x; tile < tiles; tile += gridDim.x) {
-        plane_product<Bounds>::compute(job, place_tile<16>(tile, job.at.cells_m, job.at.cells_n));
+        plane_product<Bounds>::compute(job, place_tile<16>(tile, job.at.tiles_m, job.at.tiles_n));
     }
 }
 

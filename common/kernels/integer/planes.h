@@ -1,7 +1,7 @@
 // The int8 matrices of the integer path, and the results of their products. Each is called a plane.
 //
 // A factor's planes are [plane][panel of 128 vectors][step of 128 k][vector][k], so that one kernel serves
-// every op and alignment. The products are [cell][plane][unit of slots][row][16 bytes].
+// every op and alignment. The products are [tile][plane][unit of slots][row][16 bytes].
 // A `Bounds` product holds the int32 sums of the certificate's lower bound; any other holds residues.
 #ifndef CROSSGEMM_KERNELS_INTEGER_PLANES_H
 #define CROSSGEMM_KERNELS_INTEGER_PLANES_H
@@ -14,19 +14,19 @@
 
 namespace gemm_detail {
 
-constexpr int cell_bytes = INTEGER_CELL * INTEGER_CELL;
+constexpr int tile_bytes = INTEGER_TILE * INTEGER_TILE;
 
-// What the device decided for a block. The list of native cells follows it.
+// What the device decided for a chunk. The list of native tiles follows it.
 struct integer_choice {
-    int32_t moduli; // 0: every cell is native
+    int32_t moduli; // 0: every tile is native
     int32_t level;  // moduli less least_moduli; -1 with no moduli
-    gemm_cell_list native;
+    tile_list native;
 };
 
 struct plane_arrays {
     char *factors[2], *products;
     integer_choice *choice;
-    int cells_m, cells_n;
+    int tiles_m, tiles_n;
     int planes; // that there is room for
 };
 
@@ -44,26 +44,26 @@ GEMM_DEVICE int planes_in_use(const plane_job &job) {
 }
 
 GEMM_DEVICE uintptr_t factor_panel(const plane_arrays &at, int side, int steps, int plane, int panel) {
-    const int64_t panels = side == 0 ? at.cells_m : at.cells_n;
+    const int64_t panels = side == 0 ? at.tiles_m : at.tiles_n;
     return reinterpret_cast<uintptr_t>(at.factors[side]) +
-           uintptr_t((plane * panels + panel) * steps) * cell_bytes;
+           uintptr_t((plane * panels + panel) * steps) * tile_bytes;
 }
 
 template <bool Bounds>
 struct plane_unit {
     static constexpr int entries = Bounds ? 4 : 16;
-    static constexpr int plane_bytes = cell_bytes * 16 / entries;
+    static constexpr int plane_bytes = tile_bytes * 16 / entries;
 };
 
 template <bool Bounds>
-GEMM_DEVICE uintptr_t product_plane(const plane_arrays &at, int cell_row, int cell_col, int plane) {
-    const int64_t cell = int64_t{cell_col} * at.cells_m + cell_row;
+GEMM_DEVICE uintptr_t product_plane(const plane_arrays &at, int tile_row, int tile_col, int plane) {
+    const int64_t tile = int64_t{tile_col} * at.tiles_m + tile_row;
     return reinterpret_cast<uintptr_t>(at.products) +
-           uintptr_t(cell * at.planes * cell_bytes + plane * plane_unit<Bounds>::plane_bytes);
+           uintptr_t(tile * at.planes * tile_bytes + plane * plane_unit<Bounds>::plane_bytes);
 }
 
 GEMM_DEVICE uintptr_t unit_offset(int row, int unit) {
-    return uintptr_t(unit * INTEGER_CELL + row) * 16;
+    return uintptr_t(unit * INTEGER_TILE + row) * 16;
 }
 
 // Columns are stored in the order in which NVIDIA's accumulators hold them, so that wgmma's threads write

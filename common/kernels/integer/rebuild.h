@@ -57,26 +57,26 @@ GEMM_DEVICE void write_entry(const gemm_problem &p, int64_t row, int64_t col,
     }
 }
 
-// A block takes a sixteenth of a cell at a time, and a thread four slots of one row of that.
+// A block takes a sixteenth of a tile at a time, and a thread four slots of one row of that.
 constexpr int rebuild_pieces = 16;
 
 template <class T, int Limbs>
 GEMM_DEVICE void rebuild_in(const integer_job &job, const remainder_system &system,
                             const integer_choice &choice) {
     constexpr int parts = element<T>::parts, group = 4;
-    const uint32_t cells = uint32_t(job.at.cells_m * job.at.cells_n);
-    for (uint32_t item = blockIdx.x; item < cells * rebuild_pieces; item += gridDim.x) {
-        const int cell = int(item / rebuild_pieces), cell_row = cell % job.at.cells_m,
-                  cell_col = cell / job.at.cells_m;
+    const uint32_t tiles = uint32_t(job.at.tiles_m * job.at.tiles_n);
+    for (uint32_t item = blockIdx.x; item < tiles * rebuild_pieces; item += gridDim.x) {
+        const int tile = int(item / rebuild_pieces), tile_row = tile % job.at.tiles_m,
+                  tile_col = tile / job.at.tiles_m;
         const int word = int(item % rebuild_pieces * integer_threads + threadIdx.x);
-        const int first_slot = word / (4 * INTEGER_CELL) * 16 + word % 4 * 4;
-        const int64_t row = int64_t{cell_row} * INTEGER_CELL + word / 4 % INTEGER_CELL,
-                      first_col = int64_t{cell_col} * INTEGER_CELL;
-        if (int(job.needs[cell]) > choice.level || row >= job.p.m ||
+        const int first_slot = word / (4 * INTEGER_TILE) * 16 + word % 4 * 4;
+        const int64_t row = int64_t{tile_row} * INTEGER_TILE + word / 4 % INTEGER_TILE,
+                      first_col = int64_t{tile_col} * INTEGER_TILE;
+        if (int(job.required_levels[tile]) > choice.level || row >= job.p.m ||
             first_col + column_of_slot(first_slot) >= job.p.n) {
             continue;
         }
-        const uintptr_t from = product_plane<false>(job.at, cell_row, cell_col, 0) + 4 * uintptr_t(word);
+        const uintptr_t from = product_plane<false>(job.at, tile_row, tile_col, 0) + 4 * uintptr_t(word);
         double limbs[4][parts][Limbs] = {};
         // The next group of moduli is on its way while this one is summed.
         uint32_t next[group][parts];
@@ -85,7 +85,7 @@ GEMM_DEVICE void rebuild_in(const integer_job &job, const remainder_system &syst
             for (int i = 0; i < group * parts; ++i) {
                 next[i / parts][i % parts] =
                     first + i / parts < choice.moduli
-                        ? load_global<uint32_t>(from + uintptr_t(first * parts + i) * cell_bytes)
+                        ? load_global<uint32_t>(from + uintptr_t(first * parts + i) * tile_bytes)
                         : 0;
             }
         };

@@ -88,11 +88,12 @@ void survey_vectors(const GEMM_GRID_CONSTANT integer_job job) {
     using reader = vector_reader<T>;
     vector_survey *const shared = static_cast<vector_survey *>(dynamic_shared());
     const int64_t groups = reader::groups(job.p);
-    for (int64_t item = blockIdx.x; item < groups * job.chunks; item += gridDim.x) {
+    for (int64_t item = blockIdx.x; item < groups * job.segments; item += gridDim.x) {
         const reader from(job.p, item % groups);
-        const int64_t chunk = item / groups, chunk_k = job.survey_steps * INTEGER_CELL;
+        const int64_t segment = item / groups, segment_k = job.survey_steps * INTEGER_TILE;
         vector_survey survey = empty_survey();
-        for (int64_t k = chunk * chunk_k; k < (chunk + 1) * chunk_k && k < job.p.k; k += INTEGER_CELL) {
+        for (int64_t k = segment * segment_k; k < (segment + 1) * segment_k && k < job.p.k;
+             k += INTEGER_TILE) {
             double values[reader::share][reader::parts];
             from.read(values, k, job.p.k);
             include(survey, values);
@@ -108,7 +109,7 @@ void survey_vectors(const GEMM_GRID_CONSTANT integer_job job) {
             }
         }
         if (from.k_lane == 0 && from.present) {
-            job.surveys[chunk * (job.p.m + job.p.n) + from.index] = survey;
+            job.surveys[segment * (job.p.m + job.p.n) + from.index] = survey;
         }
         barrier();
     }
@@ -140,8 +141,9 @@ GEMM_DEVICE vector_scaling scaling_of(const vector_survey &survey, const integer
     const double mean =
         larger_magnitude(survey.magnitudes[0], survey.magnitudes[1]) / double(survey.nonzeros);
     scaling.unit = survey.top + exponent_of(mean / (Parts == 2 ? 17 : 34));
-    for (int level = 0; level < INTEGER_COUNTS; ++level) {
-        const int exponent = (exponent_of(job.room[level] / (survey.squares * slack)) >> 1) - survey.top;
+    for (int level = 0; level < INTEGER_LEVELS; ++level) {
+        const int exponent =
+            (exponent_of(job.squared_norm_limit[level] / (survey.squares * slack)) >> 1) - survey.top;
         scaling.exponents[level] = exponent;
         for (int part = 0; part < Parts; ++part) {
             if (survey.largest[part] != 0) {
@@ -167,13 +169,13 @@ void scale_vectors(const GEMM_GRID_CONSTANT integer_job job) {
     const int64_t thread = int64_t{blockIdx.x} * scaling_threads + threadIdx.x;
     for (int64_t index = thread; index < vectors; index += threads) {
         vector_survey survey = job.surveys[index];
-        for (int chunk = 1; chunk < job.chunks; ++chunk) {
-            merge(survey, job.surveys[chunk * vectors + index]);
+        for (int segment = 1; segment < job.segments; ++segment) {
+            merge(survey, job.surveys[segment * vectors + index]);
         }
         job.scalings[index] = scaling_of<element<T>::parts>(survey, job);
     }
-    for (int64_t cell = thread; cell < int64_t{job.at.cells_m} * job.at.cells_n; cell += threads) {
-        job.needs[cell] = uint32_t(job.least_level);
+    for (int64_t tile = thread; tile < int64_t{job.at.tiles_m} * job.at.tiles_n; tile += threads) {
+        job.required_levels[tile] = uint32_t(job.least_level);
     }
 }
 
