@@ -23,6 +23,7 @@ if(NOT CMAKE_BUILD_TYPE AND NOT CMAKE_CONFIGURATION_TYPES)
 endif()
 include(cmake/warnings.cmake)
 include(cmake/choose-backend.cmake)
+include(cmake/types.cmake)
 find_package(Threads REQUIRED)
 
 # The tests and the benchmark link these objects directly, to reach the planner.
@@ -31,6 +32,7 @@ add_library(crossgemm_objects OBJECT ${common_sources})
 set(public_includes ${PROJECT_SOURCE_DIR}/include ${PROJECT_SOURCE_DIR}/backend/cuda/include
                     ${PROJECT_SOURCE_DIR}/backend/hip/include)
 target_include_directories(crossgemm_objects PUBLIC ${public_includes} common)
+target_compile_definitions(crossgemm_objects PUBLIC BUILT_TYPES=${built_type_bits})
 target_link_libraries(crossgemm_objects PUBLIC Threads::Threads m)
 include(${backend_directory}/backend.cmake)
 

@@ -20,20 +20,29 @@ typedef struct {
     gemm_context *ctx;
     const operands *x;
     const sample *expected;
-    product_call call;
+    gemm_product call;
 } host_trial;
 
-static int64_t bytes_of(const product_call *call, const call_array *array) {
-    return array->stride * call->batch *
-           element_size(array == &call->c ? result_type(call->type) : call->type);
+static int64_t bytes_of(const gemm_product *call, int operand) {
+    return array_of(call, operand).stride * call->batch *
+           element_size(operand == C ? result_type(call->type) : call->type);
 }
 
-/* With threads, since touching gigabytes for the first time takes longer than the products. */
-static gemm_status copy(const host_trial *t, transfer_kind kind, const call_array *host, call_array device) {
-    const int64_t bytes = bytes_of(&t->call, host);
-    const transfer whole = {kind, (char *)host->data, (char *)device.data, bytes, 1, 1, bytes, 0};
+/* It uses threads, since touching gigabytes for the first time takes longer than the products. */
+static gemm_status copy(const host_trial *t, transfer_kind kind, int operand) {
+    const int64_t bytes = bytes_of(&t->call, operand);
+    const transfer whole = {kind,
+                            GEMM_FULL,
+                            (char *)array_of(&t->call, operand).data,
+                            (char *)array_of(&t->x->call, operand).data,
+                            bytes,
+                            1,
+                            1,
+                            bytes,
+                            0,
+                            NULL};
     copy_threads *copiers;
-    TRY(copy_threads_create(t->ctx->index, (double)bytes, &copiers));
+    TRY(copy_threads_create(t->ctx->device->index, (double)bytes, &copiers));
     const gemm_status status = copy_threads_transfer(copiers, &whole, 1);
     copy_threads_destroy(copiers);
     return status;
@@ -41,11 +50,11 @@ static gemm_status copy(const host_trial *t, transfer_kind kind, const call_arra
 
 static gemm_status reset_host_c(const host_trial *t) {
     TRY(reset_c(t->x));
-    return copy(t, DOWNLOAD, &t->call.c, t->x->call.c);
+    return copy(t, DOWNLOAD, C);
 }
 
 static gemm_status check_host_c(const host_trial *t, sample_error *error) {
-    TRY(copy(t, UPLOAD, &t->call.c, t->x->call.c));
+    TRY(copy(t, UPLOAD, C));
     return compare_sample(&t->x->call, t->expected, error);
 }
 
@@ -69,7 +78,7 @@ static gemm_status measure_ours(const host_trial *t, double seconds, measurement
 }
 
 /* Lowers *least to the time of one call. */
-static gemm_status time_peer(const product_call *call, int block, double *least) {
+static gemm_status time_peer(const gemm_product *call, int block, double *least) {
     const double start = wall_seconds();
     TRY(host_peer_multiply(call, block));
     const double seconds = wall_seconds() - start;
@@ -80,7 +89,7 @@ static gemm_status time_peer(const product_call *call, int block, double *least)
 
 /* Halves the block from the whole matrix until the peer clearly slows, and keeps its quickest single call. */
 static gemm_status measure_peer(const host_trial *t, side *result) {
-    product_call corner = t->call;
+    gemm_product corner = t->call;
     corner.m = min64(corner.m, 1024);
     corner.n = min64(corner.n, 1024);
     corner.k = min64(corner.k, 1024);
@@ -111,8 +120,8 @@ static gemm_status measure_peer(const host_trial *t, side *result) {
 
 static gemm_status measure_both(const host_trial *t, const bench_row *row, double seconds,
                                 measurement *result) {
-    TRY(copy(t, DOWNLOAD, &t->call.a, t->x->call.a));
-    TRY(copy(t, DOWNLOAD, &t->call.b, t->x->call.b));
+    TRY(copy(t, DOWNLOAD, A));
+    TRY(copy(t, DOWNLOAD, B));
     TRY(measure_ours(t, seconds, result));
     if (row->peer != PEER_BLAS || host_peer_name == NULL || row->batch > 1 || scalar_size(row->type) == 2 ||
         row->op_a == GEMM_CONJ || row->op_b == GEMM_CONJ) {
@@ -125,12 +134,12 @@ static gemm_status measure_both(const host_trial *t, const bench_row *row, doubl
 gemm_status measure_from_host(gemm_context *ctx, const bench_row *row, const operands *x,
                               const sample *expected, double seconds, measurement *result) {
     host_trial t = {ctx, x, expected, x->call};
-    void *a = malloc((size_t)bytes_of(&t.call, &t.call.a));
-    void *b = malloc((size_t)bytes_of(&t.call, &t.call.b));
-    void *c = malloc((size_t)bytes_of(&t.call, &t.call.c));
-    t.call.a.data = a;
-    t.call.b.data = b;
-    t.call.c.data = c;
+    void *a = malloc((size_t)bytes_of(&t.call, A));
+    void *b = malloc((size_t)bytes_of(&t.call, B));
+    void *c = malloc((size_t)bytes_of(&t.call, C));
+    t.call.a = a;
+    t.call.b = b;
+    t.call.c = c;
     const gemm_status status = a != NULL && b != NULL && c != NULL
                                    ? measure_both(&t, row, seconds, result)
                                    : FAIL(GEMM_OUT_OF_MEMORY, "no host memory for the operands");

@@ -3,12 +3,12 @@
 #ifndef CROSSGEMM_BENCH_HOST_PEER_H
 #define CROSSGEMM_BENCH_HOST_PEER_H
 
-#include "api/call.h"
+#include <crossgemm.h>
 
 /* NULL when the benchmark was built without one. */
 extern const char *const host_peer_name;
 
 /* One column-major product of f32 or f64 data, complete on return. */
-gemm_status host_peer_multiply(const product_call *call, int block);
+gemm_status host_peer_multiply(const gemm_product *call, int block);
 
 #endif

@@ -21,6 +21,7 @@ static const char usage[] =
     "  --math     default native integer fast tf32\n"
     "  --data     normal lognormal2 inner-scaled\n"
     "  --ops      NN, or any two of N T C R (conjugate only)\n"
+    "  --fill     full upper lower (the peer always computes all of C)\n"
     "  --batch    1\n"
     "  --beta     0\n"
     "  --memory   device host (pageable; the peer is cublasXt at its best block size)\n"
@@ -116,8 +117,9 @@ static void print_header(const options *o) {
 
 static void print_row(const options *o, const bench_row *row, const measurement *result) {
     const char ops[] = {op_letters[row->op_a - GEMM_NO_TRANS], op_letters[row->op_b - GEMM_NO_TRANS], '\0'};
-    const double flops = (type_parts(row->type) == 2 ? 8 : 2) * (double)row->m * (double)row->n *
-                         (double)row->k * (double)row->batch;
+    const double flops = (type_parts(row->type) == 2 ? 8 : 2) *
+                         (double)filled_count(row->fill, row->m, row->n) * (double)row->k *
+                         (double)row->batch;
     const double speedup = result->peer.seconds / result->ours.seconds;
     const bool product = row->conversion == NULL;
     print_cell(o, -11, product ? product_name(row->type) : row->conversion->name);

@@ -70,7 +70,7 @@ static double bytes_moved(const bench_row *row) {
     return (factors + (row->beta != 0 ? 2 : 1) * c) * (double)row->batch;
 }
 
-static gemm_status describe_method(gemm_context *ctx, measurement *result) {
+static gemm_status describe_method(gemm_context *ctx, gemm_fill fill, measurement *result) {
     int moduli;
     int64_t native_tiles;
     int64_t tiles;
@@ -79,7 +79,10 @@ static gemm_status describe_method(gemm_context *ctx, measurement *result) {
     if (tiles > 0) {
         snprintf(choices, sizeof choices, " moduli=%d native=%d", moduli, (int)native_tiles);
     }
-    snprintf(result->method, sizeof result->method, "%s%s", gemm_last_method(ctx), choices);
+    snprintf(result->method, sizeof result->method, "%s%s%s", gemm_last_method(ctx), choices,
+             fill == GEMM_FULL    ? ""
+             : fill == GEMM_UPPER ? " upper"
+                                  : " lower");
     return GEMM_SUCCESS;
 }
 
@@ -91,10 +94,10 @@ static gemm_status run_trial(trial *t, double seconds, measurement *result) {
     if (row->on_host) {
         TRY(create_context(t));
         TRY(measure_from_host(t->ctx, row, &t->x, &t->expected, seconds, result));
-        return describe_method(t->ctx, result);
+        return describe_method(t->ctx, row->fill, result);
     }
     TRY(measure_side(t, run_ours, seconds, &result->ours, &result->right));
-    TRY(describe_method(t->ctx, result));
+    TRY(describe_method(t->ctx, row->fill, result));
     if (blas_competes(row)) {
         bool peer_is_right;
         result->peer_name = peer_blas_name;

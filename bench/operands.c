@@ -56,39 +56,52 @@ static gemm_status fill(const void *array, int64_t elements, filling how) {
     return first_failure(status, gemm_synchronize(NULL));
 }
 
-static gemm_status allocate(call_array *array, gemm_type type, int64_t length, int64_t lines, int64_t batch) {
+static gemm_status allocate(gemm_product *call, int operand, gemm_type type, int64_t length, int64_t lines,
+                            int64_t batch) {
     void *memory;
     TRY(gemm_malloc(NULL, &memory, (size_t)(length * lines * batch * element_size(type))));
-    *array = (call_array){memory, length, length * lines};
+    set_array(call, operand, (call_array){memory, length, length * lines});
     return GEMM_SUCCESS;
 }
 
-static gemm_status create_factor(const bench_row *row, call_array *array, int64_t extent, bool along_k,
-                                 int k_sign) {
-    TRY(allocate(array, row->type, along_k ? row->k : extent, along_k ? extent : row->k, row->batch));
+static gemm_status create_factor(const bench_row *row, gemm_product *call, int operand, int64_t extent,
+                                 bool along_k) {
+    TRY(allocate(call, operand, row->type, along_k ? row->k : extent, along_k ? extent : row->k, row->batch));
     const int64_t k_step = (along_k ? 1 : extent) * type_parts(row->type);
-    return fill(array->data, array->stride * row->batch,
-                (filling){row->type, row->data, false, k_sign > 0 ? 1 : 2, row->k, k_step, k_sign});
+    const call_array array = array_of(call, operand);
+    return fill(
+        array.data, array.stride * row->batch,
+        (filling){row->type, row->data, false, operand == A ? 1 : 2, row->k, k_step, operand == A ? 1 : -1});
 }
 
 gemm_status create_operands(const bench_row *row, operands *x) {
-    *x = (operands){.call = {row->type, GEMM_COL_MAJOR, row->op_a, row->op_b, row->m, row->n, row->k,
-                             .alpha = x->alpha, .beta = x->beta, .batch = row->batch}};
+    *x = (operands){.call = {.size = sizeof x->call,
+                             .type = row->type,
+                             .order = GEMM_COL_MAJOR,
+                             .op_a = row->op_a,
+                             .op_b = row->op_b,
+                             .fill = row->fill,
+                             .m = row->m,
+                             .n = row->n,
+                             .k = row->k,
+                             .alpha = x->alpha,
+                             .beta = x->beta,
+                             .batch = row->batch}};
     store_scalar(result_type(row->type), x->alpha, 0, 1);
     store_scalar(result_type(row->type), x->beta, 0, row->beta);
-    TRY(create_factor(row, &x->call.a, row->m, op_transposes(row->op_a), 1));
-    TRY(create_factor(row, &x->call.b, row->n, !op_transposes(row->op_b), -1));
-    return allocate(&x->call.c, result_type(row->type), row->m, row->n, row->batch);
+    TRY(create_factor(row, &x->call, A, row->m, op_transposes(row->op_a)));
+    TRY(create_factor(row, &x->call, B, row->n, !op_transposes(row->op_b)));
+    return allocate(&x->call, C, result_type(row->type), row->m, row->n, row->batch);
 }
 
 gemm_status reset_c(const operands *x) {
     const gemm_type type = result_type(x->call.type);
-    return fill(x->call.c.data, x->call.c.stride * x->call.batch,
+    return fill(x->call.c, x->call.stride_c * x->call.batch,
                 (filling){.type = type, .nan = load_scalar(type, x->beta, 0) == 0, .seed = 3});
 }
 
 void release_operands(const operands *x) {
-    gemm_free(NULL, (void *)x->call.a.data);
-    gemm_free(NULL, (void *)x->call.b.data);
-    gemm_free(NULL, (void *)x->call.c.data);
+    gemm_free(NULL, (void *)x->call.a);
+    gemm_free(NULL, (void *)x->call.b);
+    gemm_free(NULL, x->call.c);
 }

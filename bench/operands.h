@@ -2,11 +2,11 @@
 #ifndef CROSSGEMM_BENCH_OPERANDS_H
 #define CROSSGEMM_BENCH_OPERANDS_H
 
-#include "api/call.h"
+#include "arrays.h"
 #include "row.h"
 
 typedef struct {
-    product_call call;
+    gemm_product call;
     _Alignas(16) double alpha[2], beta[2]; /* as cuBLAS expects of a complex number */
 } operands;
 

@@ -2,12 +2,12 @@
 #ifndef CROSSGEMM_BENCH_PEER_H
 #define CROSSGEMM_BENCH_PEER_H
 
-#include "api/call.h"
+#include <crossgemm.h>
 
 /* NULL when the benchmark was built without one. */
 extern const char *const peer_blas_name;
 
 /* A strided column-major call. The first one creates the handle. */
-gemm_status peer_blas_multiply(const product_call *call, bool tf32);
+gemm_status peer_blas_multiply(const gemm_product *call, bool tf32);
 
 #endif

@@ -31,11 +31,12 @@ typedef enum {
     SLICES,
     ROUNDING,
     OFFSET,
-    MEMORY
+    MEMORY,
+    FILL
 } field;
-static const char *const field_names[] = {"call",   "math",   "data",     "ops",    "m",      "n",
-                                          "k",      "batch",  "beta",     "peer",   "ratio",  "method",
-                                          "tiling", "slices", "rounding", "offset", "memory", NULL};
+static const char *const field_names[] = {
+    "call",  "math",   "data",   "ops",    "m",        "n",      "k",      "batch", "beta", "peer",
+    "ratio", "method", "tiling", "slices", "rounding", "offset", "memory", "fill",  NULL};
 
 static int find(const char *const *names, const char *name) {
     for (int i = 0; names[i] != NULL; ++i) {
@@ -100,6 +101,7 @@ enum { PRODUCT_CALLS = GEMM_TYPE_BF16 + 1 };
 
 static gemm_status set_choice(bench_row *row, field which, const char *value) {
     static const char *const peers[] = {"copy", "none", "blas", "cublas", "rocblas", NULL};
+    static const char *const fills[] = {"full", "upper", "lower", NULL};
     static const char *const memories[] = {"device", "host", NULL};
     const char *calls[PRODUCT_CALLS + CONVERSION_COUNT + 1] = {NULL};
     const char *methods[METHOD_COUNT + 1] = {"any"};
@@ -109,12 +111,12 @@ static gemm_status set_choice(bench_row *row, field which, const char *value) {
     for (int i = 0; i < CONVERSION_COUNT; ++i) {
         calls[PRODUCT_CALLS + i] = conversions[i].name;
     }
-    for (gemm_method method = GEMM_METHOD_CPU; method < METHOD_COUNT; ++method) {
+    for (gemm_method method = GEMM_METHOD_CPU; method <= GEMM_METHOD_INTEGER; ++method) {
         methods[method] = method_name(method);
     }
     const char *const *choices[] = {
         [CALL] = calls,     [MATH] = math_names,         [DATA] = data_names, [PEER] = peers,
-        [METHOD] = methods, [ROUNDING] = rounding_names, [MEMORY] = memories};
+        [METHOD] = methods, [ROUNDING] = rounding_names, [MEMORY] = memories, [FILL] = fills};
     int index;
     TRY(parse_choice(field_names[which], value, choices[which], &index));
     if (which == CALL) {
@@ -123,6 +125,7 @@ static gemm_status set_choice(bench_row *row, field which, const char *value) {
     }
     row->rounding = which == ROUNDING ? (gemm_rounding)index : row->rounding;
     row->on_host = which == MEMORY ? index == 1 : row->on_host;
+    row->fill = which != FILL ? row->fill : index == 0 ? GEMM_FULL : index == 1 ? GEMM_UPPER : GEMM_LOWER;
     row->math = which == MATH ? (gemm_math)index : row->math;
     row->data = which == DATA ? (data_kind)index : row->data;
     row->peer = which != PEER ? row->peer : index == 0 ? PEER_COPY : index == 1 ? PEER_NONE : PEER_BLAS;
@@ -161,6 +164,9 @@ gemm_status check_complete(const bench_row *row) {
     }
     if (row->conversion == NULL && (row->rounding != GEMM_ROUND_NEAREST || row->offset != 0)) {
         return INVALID("rounding and offset apply to conversions, not to %s", product_name(row->type));
+    }
+    if (row->fill != GEMM_FULL && (row->conversion != NULL || row->m != row->n)) {
+        return INVALID("fill applies to products with m = n");
     }
     if (row->on_host && (row->conversion != NULL || row->peer == PEER_COPY)) {
         return INVALID("memory = host applies to products whose peer is blas or none");

@@ -13,6 +13,7 @@ typedef struct {
     gemm_math math;
     data_kind data;
     gemm_op op_a, op_b;
+    gemm_fill fill;
     int64_t m, n, k, batch;
     double beta;
     bool on_host; /* the operands are in pageable memory */

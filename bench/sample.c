@@ -2,6 +2,7 @@
 
 #include "core/error.h"
 #include "core/sizes.h"
+#include "core/triangle.h"
 #include "core/types.h"
 #include "run/backend.h"
 
@@ -13,7 +14,7 @@ static int64_t sampled(int64_t i, int64_t count, int64_t extent) {
 }
 
 /* The sampled rows of op(A), or columns of op(B), each contiguous along k. */
-static gemm_status gather_factor(const product_call *call, call_array from, bool along_k, int64_t extent,
+static gemm_status gather_factor(const gemm_product *call, call_array from, bool along_k, int64_t extent,
                                  int64_t count, char *to) {
     const int64_t size = element_size(call->type);
     const char *last = (const char *)from.data + (call->batch - 1) * from.stride * size;
@@ -25,19 +26,19 @@ static gemm_status gather_factor(const product_call *call, call_array from, bool
     return backend_synchronize(NULL);
 }
 
-static gemm_status gather_c(const product_call *call, const sample *s, void *to) {
+static gemm_status gather_c(const gemm_product *call, const sample *s, void *to) {
     const int64_t size = element_size(result_type(call->type));
     for (int64_t i = 0; i < s->rows * s->cols; ++i) {
         const int64_t offset = sampled(i % s->rows, s->rows, call->m) +
-                               sampled(i / s->rows, s->cols, call->n) * call->c.ld +
-                               (call->batch - 1) * call->c.stride;
-        TRY(backend_copy((char *)to + i * size, size, (const char *)call->c.data + offset * size, size, size,
-                         1, NULL));
+                               sampled(i / s->rows, s->cols, call->n) * call->ldc +
+                               (call->batch - 1) * call->stride_c;
+        TRY(backend_copy((char *)to + i * size, size, (const char *)call->c + offset * size, size, size, 1,
+                         NULL));
     }
     return backend_synchronize(NULL);
 }
 
-gemm_status expect_sample(const product_call *call, error_bound kind, sample *s) {
+gemm_status expect_sample(const gemm_product *call, error_bound kind, sample *s) {
     const int64_t affordable = max64(2, min64(MAX_SAMPLED, (int64_t)sqrt(1e7 / (double)call->k)));
     s->rows = min64(call->m, affordable);
     s->cols = min64(call->n, affordable);
@@ -48,24 +49,27 @@ gemm_status expect_sample(const product_call *call, error_bound kind, sample *s)
     }
     char *b = a + s->rows * line_bytes;
     double c[2 * MAX_SAMPLED * MAX_SAMPLED];
-    gemm_status status = gather_factor(call, call->a, op_transposes(call->op_a), call->m, s->rows, a);
-    status =
-        first_failure(status, gather_factor(call, call->b, !op_transposes(call->op_b), call->n, s->cols, b));
+    gemm_status status =
+        gather_factor(call, array_of(call, A), op_transposes(call->op_a), call->m, s->rows, a);
+    status = first_failure(
+        status, gather_factor(call, array_of(call, B), !op_transposes(call->op_b), call->n, s->cols, b));
     status = first_failure(status, gather_c(call, s, c));
-    const product_call gathered = {call->type,
-                                   GEMM_COL_MAJOR,
-                                   op_conjugates(call->op_a) ? GEMM_CONJ_TRANS : GEMM_TRANS,
-                                   op_conjugates(call->op_b) ? GEMM_CONJ : GEMM_NO_TRANS,
-                                   s->rows,
-                                   s->cols,
-                                   call->k,
-                                   call->alpha,
-                                   {a, call->k, 0},
-                                   {b, call->k, 0},
-                                   call->beta,
-                                   {c, s->rows, 0},
-                                   1,
-                                   false};
+    const gemm_product gathered = {.type = call->type,
+                                   .order = GEMM_COL_MAJOR,
+                                   .op_a = op_conjugates(call->op_a) ? GEMM_CONJ_TRANS : GEMM_TRANS,
+                                   .op_b = op_conjugates(call->op_b) ? GEMM_CONJ : GEMM_NO_TRANS,
+                                   .m = s->rows,
+                                   .n = s->cols,
+                                   .k = call->k,
+                                   .alpha = call->alpha,
+                                   .a = a,
+                                   .lda = call->k,
+                                   .b = b,
+                                   .ldb = call->k,
+                                   .beta = call->beta,
+                                   .c = c,
+                                   .ldc = s->rows,
+                                   .batch = 1};
     for (int64_t i = 0; status == GEMM_SUCCESS && i < s->rows * s->cols; ++i) {
         s->expected[i / s->rows][i % s->rows] = expect_entry(&gathered, kind, i % s->rows, i / s->rows, 0);
     }
@@ -73,12 +77,15 @@ gemm_status expect_sample(const product_call *call, error_bound kind, sample *s)
     return status;
 }
 
-gemm_status compare_sample(const product_call *call, const sample *s, sample_error *error) {
+gemm_status compare_sample(const gemm_product *call, const sample *s, sample_error *error) {
     const int parts = type_parts(call->type);
     double c[2 * MAX_SAMPLED * MAX_SAMPLED] = {0};
     TRY(gather_c(call, s, c));
     *error = (sample_error){true, 0};
     for (int64_t i = 0; i < s->rows * s->cols; ++i) {
+        if (!fill_covers(call->fill, i % s->rows, i / s->rows)) {
+            continue;
+        }
         const expected_entry *expected = &s->expected[i / s->rows][i % s->rows];
         for (int part = 0; part < parts; ++part) {
             const double computed = load_scalar(result_type(call->type), c, i * parts + part);

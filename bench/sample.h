@@ -18,7 +18,7 @@ typedef struct {
 } sample_error;
 
 /* From C as it is before the call. */
-gemm_status expect_sample(const product_call *call, error_bound kind, sample *s);
-gemm_status compare_sample(const product_call *call, const sample *s, sample_error *error);
+gemm_status expect_sample(const gemm_product *call, error_bound kind, sample *s);
+gemm_status compare_sample(const gemm_product *call, const sample *s, sample_error *error);
 
 #endif

@@ -9,10 +9,13 @@ function(add_kernel_sources target)
   set_source_files_properties(${ARGN} PROPERTIES LANGUAGE ${kernel_language})
 endfunction()
 
-# Compiles `source` once for each gemm_type named after it, with KERNEL_TYPE defined.
+# Compiles `source` once for each gemm_type of this build that is named after it, with KERNEL_TYPE defined.
 function(add_kernel_source_per_type source)
   get_filename_component(name ${source} NAME_WE)
   foreach(type ${ARGN})
+    if(NOT type IN_LIST built_types)
+      continue()
+    endif()
     set(unit ${PROJECT_BINARY_DIR}/kernels/${name}_${type}.cu)
     file(CONFIGURE OUTPUT ${unit} CONTENT "#define KERNEL_TYPE GEMM_TYPE_${type}\n#include \"${source}\"\n")
     add_kernel_sources(crossgemm_objects ${unit})

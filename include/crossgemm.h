@@ -28,6 +28,8 @@ typedef enum {
 
 typedef enum { GEMM_ROW_MAJOR = 101, GEMM_COL_MAJOR = 102 } gemm_order;
 typedef enum { GEMM_NO_TRANS = 111, GEMM_TRANS = 112, GEMM_CONJ_TRANS = 113, GEMM_CONJ = 114 } gemm_op;
+/* Which entries of C are computed. A triangle includes the diagonal. */
+typedef enum { GEMM_FULL = 0, GEMM_UPPER = 121, GEMM_LOWER = 122 } gemm_fill;
 
 typedef enum {
     GEMM_MATH_DEFAULT = 0,
@@ -107,7 +109,87 @@ GEMM_API gemm_status gemm_convert(gemm_context *ctx, gemm_type to_type, void *to
 
 /* ---- Products: C = alpha op_a(A) op_b(B) + beta C ----
  * Complex numbers are interleaved: real, imaginary. Batch strides count elements.
- * In a _batched call, a, b and c are tables of `batch` pointers. */
+ *
+ * The three structs below only ever grow at their ends. Set `size` to the struct's sizeof, and leave the
+ * fields that you do not use zero. */
+
+/* The flags of a gemm_product. */
+enum {
+    /* a, b and c are tables of `batch` pointers, and the strides are 0. */
+    GEMM_POINTER_TABLES = 1,
+    /* alpha and beta are read in stream order wherever they are, as they always are in device memory. */
+    GEMM_STREAM_ORDERED_SCALARS = 2
+};
+
+typedef struct {
+    size_t size;
+    gemm_type type;
+    gemm_order order;
+    gemm_op op_a, op_b;
+    gemm_fill fill;
+    uint32_t flags;
+    int64_t m, n, k;
+    const void *alpha;
+    const void *a;
+    int64_t lda, stride_a;
+    const void *b;
+    int64_t ldb, stride_b;
+    const void *beta;
+    void *c;
+    int64_t ldc, stride_c;
+    int64_t batch; /* 0 means one product, and is refused together with a stride or tables. */
+} gemm_product;
+
+GEMM_API gemm_status gemm_multiply(gemm_context *ctx, const gemm_product *product);
+
+typedef enum {
+    GEMM_METHOD_NONE = 0,
+    GEMM_METHOD_CPU,
+    GEMM_METHOD_TILED,
+    GEMM_METHOD_DIRECT,
+    GEMM_METHOD_3M,
+    GEMM_METHOD_WARPGROUP,
+    GEMM_METHOD_INTEGER
+} gemm_method;
+
+typedef struct {
+    size_t size;
+    gemm_method method;
+    int staged; /* An array has to be copied, so the call would wait for the stream. */
+    size_t workspace_bytes;
+    double seconds;
+} gemm_prediction;
+
+/* How gemm_multiply would run the product under the context's settings. It never waits, and reads no array.
+ * If a, b and c are all NULL, they count as aligned device memory. A NULL alpha counts as 1, and beta as 0.
+ */
+GEMM_API gemm_status gemm_query(gemm_context *ctx, const gemm_product *product, gemm_prediction *prediction);
+
+typedef struct {
+    size_t size;
+
+    /* These describe the context's last product. */
+    gemm_method method;
+    int staged;
+    int allocation_failed;
+    int changed_c; /* After a failure, 0 means that C is as it was. */
+    size_t workspace_bytes;
+    int pending; /* The device has yet to decide the next three, which are 0 until then. */
+    int moduli;
+    int64_t tiles, native_tiles;
+
+    /* These are totals over the context's successful products. */
+    int64_t total_calls;
+    double total_operations; /* A real multiply-add counts as 2, and a complex one as 8. */
+    int64_t total_tiles, total_native_tiles;
+    int64_t pending_calls; /* The tiles of this many are not in the totals yet. */
+} gemm_report;
+
+/* It never waits. */
+GEMM_API gemm_status gemm_last_report(gemm_context *ctx, gemm_report *report);
+
+/* The same products, with the arguments of BLAS. In a _batched call, a, b and c are tables of `batch`
+ * pointers. An empty batch does nothing. */
 
 GEMM_API gemm_status gemm_complex_f64(gemm_context *ctx, gemm_order order, gemm_op op_a, gemm_op op_b,
                                       int64_t m, int64_t n, int64_t k, const void *alpha, const void *a,

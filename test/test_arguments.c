@@ -5,7 +5,7 @@
 
 #define REFUSED(change, message)                                                                             \
     do {                                                                                                     \
-        product_call call = f->call;                                                                         \
+        gemm_product call = f->call;                                                                         \
         change;                                                                                              \
         CHECK_FAILS(public_call(NULL, &call), GEMM_INVALID_ARGUMENT, message);                               \
     } while (0)
@@ -20,39 +20,29 @@ TEST(bad_arguments_are_named) {
     REFUSED(call.n = -2, "n = -2");
     REFUSED(call.k = -3, "k = -3");
     REFUSED(call.batch = -4, "batch = -4");
-    REFUSED(call.a.ld = 3, "lda = 3, must be at least 4 (rows of A)");
+    REFUSED(call.lda = 3, "lda = 3, must be at least 4 (rows of A)");
     REFUSED(call.op_a = GEMM_TRANS, "lda = 4, must be at least 6 (rows of A)");
     REFUSED(call.order = GEMM_ROW_MAJOR, "lda = 4, must be at least 6 (columns of A)");
-    REFUSED(call.b.ld = -6, "ldb = -6");
-    REFUSED(call.c.ld = 3, "ldc = 3");
+    REFUSED(call.ldb = -6, "ldb = -6");
+    REFUSED(call.ldc = 3, "ldc = 3");
     REFUSED(call.alpha = NULL, "alpha = NULL");
     REFUSED(call.beta = NULL, "beta = NULL");
-    REFUSED(call.a.data = NULL, "a = NULL");
-    REFUSED(call.b.data = NULL, "b = NULL");
-    REFUSED(call.c.data = NULL, "c = NULL");
-    REFUSED(call.b.data = (const char *)call.b.data + 4, "must be aligned to 8 bytes");
-    REFUSED(call.a.data = call.c.data, "shares elements with a");
-    REFUSED(call.b.ld = INT64_MAX / 32, "overflows");
-    REFUSED(call.m = call.a.ld = call.c.ld = INT64_MAX, "overflows");
-    REFUSED((call.batch = 2, call.a.stride = -1), "stride_a = -1");
-    REFUSED((call.batch = 3, call.c.stride = INT64_MAX / 2), "stride_c = ");
-    fixture_verify_untouched(f);
-    fixture_destroy(f);
-}
-
-TEST(scalars_in_device_memory_are_refused) {
-    require_gpu_backend();
-    fixture *f = fixture_create((product_case){.m = 4, .n = 5, .k = 6});
-    fixture_upload(f);
-    REFUSED(call.alpha = call.a.data, "alpha = ");
-    REFUSED(call.beta = call.a.data, "is device memory");
+    REFUSED(call.a = NULL, "a = NULL");
+    REFUSED(call.b = NULL, "b = NULL");
+    REFUSED(call.c = NULL, "c = NULL");
+    REFUSED(call.b = (const char *)call.b + 4, "must be aligned to 8 bytes");
+    REFUSED(call.a = call.c, "shares elements with a");
+    REFUSED(call.ldb = INT64_MAX / 32, "overflows");
+    REFUSED(call.m = call.lda = call.ldc = INT64_MAX, "overflows");
+    REFUSED((call.batch = 2, call.stride_a = -1), "stride_a = -1");
+    REFUSED((call.batch = 3, call.stride_c = INT64_MAX / 2), "stride_c = ");
     fixture_verify_untouched(f);
     fixture_destroy(f);
 }
 
 TEST(an_unused_leading_dimension_may_be_huge) {
     fixture *f = fixture_create((product_case){.m = 9, .n = 1, .k = 1, .where = {ON_HOST}});
-    f->call.a.ld = f->call.b.ld = f->call.c.ld = INT64_MAX;
+    f->call.lda = f->call.ldb = f->call.ldc = INT64_MAX;
     fixture_check(f);
     fixture_destroy(f);
 }

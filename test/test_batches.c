@@ -56,7 +56,7 @@ TEST(outputs_of_a_batch_may_interleave) {
     for (location where = ON_DEVICE; where <= ON_HOST; ++where) {
         fixture *f = fixture_create((product_case){
             .m = 5, .n = 4, .k = 6, .batch = 3, .padding = {[C] = 10}, .where = {[C] = where}});
-        f->call.c.stride = f->host.c.stride = 5;
+        f->call.stride_c = f->host.stride_c = 5;
         fixture_check(f);
         fixture_destroy(f);
     }
@@ -65,9 +65,9 @@ TEST(outputs_of_a_batch_may_interleave) {
 TEST(outputs_of_a_batch_may_not_overlap) {
     fixture *f = fixture_create((product_case){.m = 5, .n = 4, .k = 6, .batch = 3, .padding = {[C] = 10}});
     fixture_upload(f);
-    f->call.c.stride = 0;
+    f->call.stride_c = 0;
     CHECK_FAILS(fixture_call(f), GEMM_INVALID_ARGUMENT, "stride_c = 0");
-    f->call.c.stride = 6;
+    f->call.stride_c = 6;
     CHECK_FAILS(fixture_call(f), GEMM_INVALID_ARGUMENT, "stride_c = 6");
     fixture_verify_untouched(f);
     fixture_destroy(f);

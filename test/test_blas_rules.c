@@ -6,8 +6,6 @@
 #include <math.h>
 #include <stdlib.h>
 
-#define EVERY_TYPE(type) for (gemm_type type = GEMM_TYPE_COMPLEX_F64; (type) <= GEMM_TYPE_BF16; ++(type))
-
 TEST(beta_zero_never_reads_c) {
     EVERY_TYPE(type) {
         fixture *f = fixture_create((product_case){.type = type, .m = 67, .n = 35, .k = 19});
@@ -26,7 +24,7 @@ TEST(alpha_zero_never_reads_a_or_b) {
         fixture_fill(f, C, 3, -4);
         fixture_check(f);
         CHECK(fixture_result(f, 32, 17, 0) == 6);
-        f->call.a.data = f->call.b.data = NULL;
+        f->call.a = f->call.b = NULL;
         fixture_check(f);
         fixture_destroy(f);
     }
@@ -37,7 +35,7 @@ TEST(k_zero_gives_beta_c) {
         fixture *f =
             fixture_create((product_case){.type = type, .m = 33, .n = 18, .alpha = {NAN}, .beta = {2}});
         fixture_fill(f, C, 3, -4);
-        f->call.a.data = f->call.b.data = NULL;
+        f->call.a = f->call.b = NULL;
         fixture_upload(f);
         CHECK_OK(fixture_call(f));
         CHECK(fixture_result(f, 0, 0, 0) == 6 && fixture_result(f, 32, 17, 0) == 6);
@@ -57,10 +55,10 @@ TEST(empty_products_do_nothing) {
     fixture *f = fixture_create((product_case){.m = 4, .n = 4, .k = 4, .beta = {2}});
     fixture_upload(f);
     for (int i = 0; i < 3; ++i) {
-        product_call call = f->call;
+        gemm_product call = f->call;
         *(i == 0 ? &call.m : i == 1 ? &call.n : &call.batch) = 0;
         CHECK_OK(public_call(NULL, &call));
-        call.a.data = call.b.data = call.c.data = NULL;
+        call.a = call.b = call.c = NULL;
         CHECK_OK(public_call(NULL, &call));
         CHECK(strcmp(gemm_last_method(NULL), "none") == 0);
     }
@@ -82,7 +80,7 @@ TEST(nan_and_infinity_spoil_only_their_row_and_column) {
 }
 
 TEST(subnormal_results_are_kept) {
-    for (gemm_type type = GEMM_TYPE_COMPLEX_F64; type <= GEMM_TYPE_F32; ++type) {
+    EVERY_TYPE_UP_TO(GEMM_TYPE_F32, type) {
         const double tiny = scalar_size(type) == 8 ? 0x1p-1060 : 0x1p-140;
         fixture *f = fixture_create((product_case){.type = type, .m = 3, .n = 2, .k = 4});
         fixture_fill(f, A, tiny, 0);
@@ -189,8 +187,8 @@ TEST(operands_may_be_interleaved_blocks_of_one_array) {
             fixture_create((product_case){.m = size, .n = size, .beta = {1}, .where = {[C] = where}});
         fixture_upload(f);
         const double minus_one[2] = {-1, 0};
-        const double *before = f->host.c.data;
-        double *array = (double *)f->call.c.data;
+        const double *before = f->host.c;
+        double *array = (double *)f->call.c;
         const int64_t a = 2 * panel;
         const int64_t b = 2 * panel * size;
         CHECK_OK(gemm_complex_f64(NULL, GEMM_COL_MAJOR, GEMM_NO_TRANS, GEMM_NO_TRANS, size - panel,
@@ -205,8 +203,8 @@ TEST(operands_may_be_interleaved_blocks_of_one_array) {
         }
         f->host.k = panel;
         f->host.alpha = minus_one;
-        f->host.a = (call_array){left, size, 0};
-        f->host.b = (call_array){top, size, 0};
+        set_array(&f->host, A, (call_array){left, size, 0});
+        set_array(&f->host, B, (call_array){top, size, 0});
         fixture_verify(f);
         free(left);
         free(top);

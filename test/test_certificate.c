@@ -100,7 +100,7 @@ static void check_family(void (*shape)(entry *), expectation expected) {
     EVERY_INTEGER_TYPE(type) {
         fixture *f = shaped_fixture(ctx, type, on_gpu_else(2048, 128), shape);
         fixture_check(f);
-        const integer_outcome outcome = last_outcome(ctx);
+        const integer_report outcome = last_outcome(ctx);
         if (expected <= CERTIFIED) {
             check_all_certified(ctx, product_name(type));
         }
@@ -231,6 +231,9 @@ TEST(certificate_holds_for_random_exponent_patterns) {
     int by_level[INTEGER_LEVELS + 1] = {0};
     for (int i = 0; i < on_gpu_else(1200, 60); ++i) {
         product_case drawn = random_case(&source, (gemm_type)(i % 4), 6);
+        if (!has_type(drawn.type)) {
+            continue;
+        }
         drawn.ctx = ctx;
         drawn.k = random_between(&source, 1, on_gpu_else(400, 128));
         fixture *f = fixture_create(drawn);

@@ -56,7 +56,7 @@ static choice foresee(const gemm_context *ctx, const product_case *x) {
                                   .a.transposed = op_transposes(swapped ? x->op_b : x->op_a),
                                   .b.transposed = op_transposes(swapped ? x->op_a : x->op_b),
                                   .c.is_table = x->tables,
-                                  .beta = {x->beta[0], x->beta[1]},
+                                  .beta.value = {x->beta[0], x->beta[1]},
                                   .slices = 1};
     const gemm_plan plan = plan_product(&problem, ctx->device, &ctx->settings);
     return choice_of(&plan);
@@ -64,6 +64,7 @@ static choice foresee(const gemm_context *ctx, const product_case *x) {
 
 static void check_choices(gemm_type type) {
     require_gpu_backend();
+    require_type(type);
     gemm_context *ctx = create_context();
     random_source source = {type};
     const gemm_math modes[] = {GEMM_MATH_NATIVE, GEMM_MATH_DEFAULT, GEMM_MATH_FAST, GEMM_MATH_INTEGER};

@@ -18,6 +18,9 @@ static void *allocate_or_skip(int64_t bytes) {
 
 /* Spreads one operand's lines 2^31 elements and more apart. Only those lines are ever touched. */
 static void check_spread(gemm_type type, int operand, bool transposed) {
+    if (!has_type(type)) {
+        return;
+    }
     const int64_t size = element_size(operand == C ? result_type(type) : type);
     const int64_t lines = 8;
     const int64_t ld = ((int64_t)1 << 31) / (lines - 1) / 8 * 8 + 8;
@@ -26,10 +29,9 @@ static void check_spread(gemm_type type, int operand, bool transposed) {
     fixture *f = fixture_create((product_case){
         .type = type, .op_a = op, .op_b = op, .m = lines, .n = lines, .k = lines, .beta = {2}});
     fixture_upload(f);
-    call_array *array = operand == A ? &f->call.a : operand == B ? &f->call.b : &f->call.c;
-    void *packed = (void *)array->data;
+    void *packed = (void *)array_of(&f->call, operand).data;
     CHECK_OK(backend_copy(sparse, ld * size, packed, lines * size, lines * size, lines, NULL));
-    *array = (call_array){sparse, ld, 0};
+    set_array(&f->call, operand, (call_array){sparse, ld, 0});
     CHECK_OK(fixture_call(f));
     CHECK_OK(backend_copy(packed, lines * size, sparse, ld * size, lines * size, lines, NULL));
     fixture_verify(f);
@@ -75,6 +77,7 @@ static void *device_constant(gemm_type type, int64_t count, double re) {
 
 /* C starts as NaN, so its row sums are right only if every entry was written. */
 static void check_more_than_2_to_the_31_entries(gemm_type type, gemm_math math, int64_t k) {
+    require_type(type);
     const int64_t n = 46400;
     const gemm_type c_type = result_type(type);
     void *c = device_constant(c_type, n * n, NAN);
@@ -86,35 +89,39 @@ static void check_more_than_2_to_the_31_entries(gemm_type type, gemm_math math, 
     store_scalar(c_type, one, 0, 1);
     gemm_context *ctx = create_context();
     CHECK_OK(gemm_set_math(ctx, math));
-    CHECK_OK(public_call(ctx, &(product_call){type,
-                                              GEMM_COL_MAJOR,
-                                              GEMM_NO_TRANS,
-                                              GEMM_TRANS,
-                                              n,
-                                              n,
-                                              k,
-                                              one,
-                                              {a, n, 0},
-                                              {a, n, 0},
-                                              zero,
-                                              {c, n, 0},
-                                              1,
-                                              false}));
+    CHECK_OK(public_call(ctx, &(gemm_product){.type = type,
+                                              .order = GEMM_COL_MAJOR,
+                                              .op_a = GEMM_NO_TRANS,
+                                              .op_b = GEMM_TRANS,
+                                              .m = n,
+                                              .n = n,
+                                              .k = k,
+                                              .alpha = one,
+                                              .a = a,
+                                              .lda = n,
+                                              .b = a,
+                                              .ldb = n,
+                                              .beta = zero,
+                                              .c = c,
+                                              .ldc = n,
+                                              .batch = 1}));
     CHECK_OK(gemm_set_math(ctx, GEMM_MATH_NATIVE));
-    CHECK_OK(public_call(ctx, &(product_call){c_type,
-                                              GEMM_COL_MAJOR,
-                                              GEMM_NO_TRANS,
-                                              GEMM_NO_TRANS,
-                                              n,
-                                              1,
-                                              n,
-                                              one,
-                                              {c, n, 0},
-                                              {ones, n, 0},
-                                              zero,
-                                              {sums, n, 0},
-                                              1,
-                                              false}));
+    CHECK_OK(public_call(ctx, &(gemm_product){.type = c_type,
+                                              .order = GEMM_COL_MAJOR,
+                                              .op_a = GEMM_NO_TRANS,
+                                              .op_b = GEMM_NO_TRANS,
+                                              .m = n,
+                                              .n = 1,
+                                              .k = n,
+                                              .alpha = one,
+                                              .a = c,
+                                              .lda = n,
+                                              .b = ones,
+                                              .ldb = n,
+                                              .beta = zero,
+                                              .c = sums,
+                                              .ldc = n,
+                                              .batch = 1}));
     for (int64_t row = 0; row < n; ++row) {
         CHECK(load_scalar(c_type, sums, row * type_parts(c_type)) == (double)(n * k) / 4);
     }

@@ -1,4 +1,4 @@
-/* The integer path's machinery: shapes, blocks, tiles that go native, workspace, streams. */
+/* The integer path's machinery: shapes, chunks, tiles that go native, workspace, streams. */
 #include "core/types.h"
 #include "exhaust.h"
 #include "integer_fixture.h"
@@ -16,7 +16,7 @@ TEST(integer_random_shapes) {
         drawn.batch = i % 5 == 4 ? 2 : 1;
         drawn.where[A] = drawn.where[C] = i % 7 == 5 ? ON_HOST : ON_DEVICE;
         check_product(drawn);
-        if (drawn.k >= 32) {
+        if (has_type(drawn.type) && drawn.k >= 32) {
             check_all_certified(ctx, product_name(drawn.type));
         }
     }
@@ -27,6 +27,9 @@ TEST(integer_chunks_fit_the_limit_and_change_no_bit) {
     gemm_context *ctx = create_integer_context();
     for (gemm_type type = GEMM_TYPE_COMPLEX_F64; type <= GEMM_TYPE_F32;
          type += (gemm_type)on_gpu_else(1, 3)) {
+        if (!has_type(type)) {
+            continue;
+        }
         CHECK_OK(gemm_set_workspace_limit(ctx, SIZE_MAX));
         fixture *f = fixture_create((product_case){.ctx = ctx,
                                                    .type = type,
@@ -36,7 +39,7 @@ TEST(integer_chunks_fit_the_limit_and_change_no_bit) {
                                                    .k = 270,
                                                    .beta = {1, -1}});
         fixture_check(f);
-        const integer_outcome whole = last_outcome(ctx);
+        const integer_report whole = last_outcome(ctx);
         char *expected = fixture_download(f);
         const int64_t limit =
             (int64_t)ctx->last.plan.integer.planes * INTEGER_TILE * INTEGER_TILE * 3 + 100000;
@@ -44,12 +47,12 @@ TEST(integer_chunks_fit_the_limit_and_change_no_bit) {
         fixture_check(f);
         CHECK(ctx->last.plan.workspace_bytes <= limit && ctx->last.plan.integer.k == INTEGER_TILE &&
               ctx->last.plan.integer.m == INTEGER_TILE);
-        check_all_certified(ctx, "in blocks");
-        char *blocked = fixture_download(f);
+        check_all_certified(ctx, "in chunks");
+        char *chunked = fixture_download(f);
         CHECK(last_outcome(ctx).tiles == whole.tiles && whole.moduli == least_moduli(type));
-        CHECK(memcmp(expected, blocked, (size_t)f->arrays[C].bytes) == 0);
+        CHECK(memcmp(expected, chunked, (size_t)f->arrays[C].bytes) == 0);
         free(expected);
-        free(blocked);
+        free(chunked);
         fixture_destroy(f);
     }
     gemm_destroy(ctx);
@@ -96,7 +99,7 @@ TEST(integer_sends_only_a_spoilt_tile_native) {
                                                    .beta = {2}});
         fixture_set(f, spoils_a ? A : B, spoils_a ? 130 : 7, spoils_a ? 7 : 130, spoilers[type / 2], 1);
         fixture_check(f);
-        const integer_outcome outcome = last_outcome(ctx);
+        const integer_report outcome = last_outcome(ctx);
         CHECK(outcome.tiles == 3 && outcome.native_tiles == 1 && outcome.moduli == least_moduli(type));
         CHECK(!isfinite(fixture_result(f, spoils_a ? 130 : 5, spoils_a ? 5 : 130, 0)));
         CHECK(isfinite(fixture_result(f, spoils_a ? 131 : 5, spoils_a ? 5 : 131, 0)));
@@ -107,7 +110,7 @@ TEST(integer_sends_only_a_spoilt_tile_native) {
 
 LABELLED_TEST(integer_is_the_default_for_large_products, "large") {
     gemm_context *ctx = create_context();
-    if (!ctx->device->integer_by_default || ctx->device->rates.warpgroup_f16 == 0) {
+    if (!ctx->device->integer_by_default || ctx->device->own_kernels == NULL) {
         gemm_destroy(ctx);
         skip_test("the crossover is known only for Hopper's own kernels");
     }
@@ -115,7 +118,7 @@ LABELLED_TEST(integer_is_the_default_for_large_products, "large") {
     fixture_set(f, A, 1000, 5, 0x1p200, 0);
     fixture_set(f, B, 5, 77, 0, 0);
     fixture_check(f);
-    const integer_outcome outcome = last_outcome(ctx);
+    const integer_report outcome = last_outcome(ctx);
     CHECK(outcome.native_tiles >= 1 && outcome.native_tiles <= 18 && outcome.moduli == 15);
     CHECK_OK(gemm_set_math(ctx, GEMM_MATH_NATIVE));
     CHECK_OK(fixture_call(f));
@@ -128,7 +131,7 @@ LABELLED_TEST(integer_is_the_default_for_large_products, "large") {
 }
 
 static size_t wanted_workspace(const fixture *f) {
-    const product_call *x = &f->call;
+    const gemm_product *x = &f->call;
     size_t bytes;
     CHECK_OK(gemm_workspace_size(f->given.ctx, x->type, x->order, x->op_a, x->op_b, x->m, x->n, x->k,
                                  x->batch, &bytes));

@@ -4,6 +4,9 @@
 #include "run/context.h"
 
 static void check_forced(gemm_context *ctx, gemm_type type, int64_t largest, int count) {
+    if (!has_type(type)) {
+        return;
+    }
     random_source source = {100 + type};
     int packed = 0;
     for (int i = 0; i < count; ++i) {
@@ -32,7 +35,7 @@ TEST(unaligned_16_bit_operands_can_be_packed) {
 
 static void check_warpgroup(gemm_type type) {
     gemm_context *ctx = create_context();
-    if (ctx->device->rates.warpgroup_f16 == 0) {
+    if (ctx->device->own_kernels == NULL) {
         gemm_destroy(ctx);
         skip_test("needs Hopper, and code for sm_90a");
     }

@@ -1,26 +1,32 @@
 /* The planner alone, on the description of an H100. */
+#include "../backend/cuda/hopper/plan.h"
+#include "../backend/cuda/rates.h"
 #include "../backend/cuda/tilings.h"
 #include "harness.h"
-#include "plan/plan.h"
+#include "plan/cache.h"
 #include "random.h"
 
 #include <math.h>
 
-static const gemm_device hopper = {.arch = 90,
-                                   .compute_units = 132,
-                                   .lanes = 32,
-                                   .shared_bytes = 227 << 10,
-                                   .cache_bytes = 50 << 20,
-                                   .tilings = tilings,
-                                   .tiling_count = TILING_COUNT,
-                                   .rates = {.f64 = 3.3e13,
-                                             .f32 = 3.3e13,
-                                             .tf32 = 1.6e14,
-                                             .f16 = 3.2e14,
-                                             .i8 = 6.4e14,
-                                             .warpgroup_f16 = 3.4e14,
-                                             .bytes = 3e12},
-                                   .integer_by_default = true};
+static gemm_device hopper;
+
+/* Only what the runtime would report is given here. The rest comes from the backend itself. */
+__attribute__((constructor)) static void describe_hopper(void) {
+    const int multiprocessors = 132;
+    const double hertz = 1.98e9;
+    const double bytes_a_second = 3.35e12;
+    hopper = (gemm_device){.arch = 90,
+                           .compute_units = multiprocessors,
+                           .lanes = 32,
+                           .shared_bytes = 227 << 10,
+                           .cache_bytes = 50 << 20,
+                           .tilings = tilings,
+                           .tiling_count = TILING_COUNT,
+                           .own_kernels = &hopper_kernels,
+                           .rates = nvidia_rates(90, 90, hertz * multiprocessors, bytes_a_second),
+                           .costs = &h100_costs,
+                           .integer_by_default = true};
+}
 
 static gemm_problem packed(gemm_type type, int64_t m, int64_t n, int64_t k, int64_t batch) {
     return (gemm_problem){.type = type,
@@ -31,7 +37,7 @@ static gemm_problem packed(gemm_type type, int64_t m, int64_t n, int64_t k, int6
                           .a = {.ld = m, .stride = m * k},
                           .b = {.ld = k, .stride = k * n},
                           .c = {.ld = m, .stride = m * n},
-                          .alpha = {1, 0},
+                          .alpha = real_scalar(1),
                           .slices = 1};
 }
 
@@ -84,20 +90,25 @@ static bool same_plan(const gemm_plan *x, const gemm_plan *y) {
 /* Each step changes one thing, so a remembered plan would show if anything were missing from its key. */
 LABELLED_TEST(random_plans_keep_their_limits_and_are_recalled_exactly, "host") {
     static _Alignas(16) const char addresses[16];
+    static plan_cache cache;
     random_source source = {7};
     gemm_problem p = packed(GEMM_TYPE_COMPLEX_F64, 100, 100, 100, 1);
     plan_settings settings = {.workspace_limit = 1 << 30};
     for (int i = 0; i < 20000; ++i) {
         gemm_matrix *x = i % 2 == 0 ? &p.a : &p.b;
         int64_t *const sizes[] = {&p.m, &p.n, &p.k, &x->ld, &x->stride};
-        const int64_t change = random_between(&source, 0, 11);
+        const int64_t change = random_between(&source, 0, 12);
         if (change < COUNT(sizes)) {
             *sizes[change] = round_up64(random_log_uniform(&source, 30000), i % 3 == 0 ? 1 : 8);
         }
         p.batch = change == 5 ? random_log_uniform(&source, i % 2 == 0 ? 1 : 100000) : p.batch;
         p.type =
             change == 6 ? (gemm_type)random_between(&source, GEMM_TYPE_COMPLEX_F64, GEMM_TYPE_BF16) : p.type;
-        p.beta[0] = change == 7 ? 1 - p.beta[0] : p.beta[0];
+        p.beta = change == 7 ? real_scalar(1 - p.beta.value[0]) : p.beta;
+        p.n = change == 12 && i % 2 == 0 ? p.m : p.n;
+        p.fill = p.m != p.n     ? GEMM_FULL
+                 : change == 12 ? (gemm_fill)random_between(&source, GEMM_UPPER, GEMM_LOWER)
+                                : p.fill;
         x->transposed = x->transposed != (change == 8);
         x->data = change == 9 ? addresses + 8 * random_between(&source, 0, 1) : x->data;
         settings.math = change == 10 ? (gemm_math)random_between(&source, GEMM_MATH_DEFAULT, GEMM_MATH_TF32)
@@ -105,8 +116,8 @@ LABELLED_TEST(random_plans_keep_their_limits_and_are_recalled_exactly, "host") {
         settings.workspace_limit =
             change == 11 ? random_log_uniform(&source, (int64_t)1 << 36) - 1 : settings.workspace_limit;
         const gemm_plan plan = plan_product(&p, &hopper, &settings);
-        const gemm_plan recalled = cached_plan(&p, &hopper, &settings);
+        const gemm_plan *recalled = cached_plan(&cache, &p, &hopper, &settings);
         check_plan(&p, &settings, &plan);
-        CHECK_THAT(same_plan(&plan, &recalled), "step %d, change %d", i, (int)change);
+        CHECK_THAT(same_plan(&plan, recalled), "step %d, change %d", i, (int)change);
     }
 }

@@ -4,7 +4,7 @@
 #include "run/context.h"
 
 TEST(every_op_pair_in_both_orders) {
-    for (gemm_type type = GEMM_TYPE_COMPLEX_F64; type <= GEMM_TYPE_BF16; ++type) {
+    EVERY_TYPE(type) {
         for (int i = 0; i < 32; ++i) {
             check_product((product_case){.type = type,
                                          .order = (gemm_order)(GEMM_ROW_MAJOR + i / 16),
@@ -66,6 +66,7 @@ static void check_tiling(gemm_context *ctx, gemm_type type, const gemm_tiling *t
 /* The rows that this mode adds to the default's. */
 static void check_every_tiling(gemm_type type, gemm_math math) {
     require_gpu_backend();
+    require_type(type);
     gemm_context *ctx = create_context();
     CHECK_OK(gemm_set_math(ctx, math));
     int reached = 0;
@@ -107,7 +108,7 @@ TEST(every_math_mode_works_for_every_type) {
     gemm_context *ctx = create_context();
     for (gemm_math math = GEMM_MATH_DEFAULT; math <= GEMM_MATH_TF32; ++math) {
         CHECK_OK(gemm_set_math(ctx, math));
-        for (gemm_type type = GEMM_TYPE_COMPLEX_F64; type <= GEMM_TYPE_BF16; ++type) {
+        EVERY_TYPE(type) {
             check_product((product_case){.ctx = ctx, .type = type, .m = 20, .n = 9, .k = 33});
             CHECK(strstr(gemm_last_method(ctx), "tf32") == NULL ||
                   (math == GEMM_MATH_TF32 && scalar_size(type) == 4));
@@ -117,7 +118,7 @@ TEST(every_math_mode_works_for_every_type) {
 }
 
 LABELLED_TEST(products_that_fill_the_device, "large") {
-    for (gemm_type type = GEMM_TYPE_COMPLEX_F64; type <= GEMM_TYPE_BF16; ++type) {
+    EVERY_TYPE(type) {
         check_product((product_case){.type = type, .op_b = GEMM_CONJ_TRANS, .m = 2200, .n = 1504, .k = 328});
         check_product(
             (product_case){.type = type, .op_a = GEMM_TRANS, .m = 1301, .n = 1999, .k = 257, .beta = {1, 1}});

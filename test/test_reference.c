@@ -37,20 +37,17 @@ LABELLED_TEST(reference_is_more_precise_than_double, "host") {
 LABELLED_TEST(bound_is_the_documented_one, "host") {
     const double a[] = {3, 0};
     const double b[] = {1, 0x1p-80};
-    const product_call call = {GEMM_TYPE_COMPLEX_F64,
-                               GEMM_COL_MAJOR,
-                               GEMM_NO_TRANS,
-                               GEMM_NO_TRANS,
-                               1,
-                               1,
-                               1,
-                               one,
-                               {a, 1, 0},
-                               {b, 1, 0},
-                               zero,
-                               {NULL, 1, 0},
-                               1,
-                               false};
+    const gemm_product call = {.order = GEMM_COL_MAJOR,
+                               .op_a = GEMM_NO_TRANS,
+                               .op_b = GEMM_NO_TRANS,
+                               .k = 1,
+                               .alpha = one,
+                               .a = a,
+                               .lda = 1,
+                               .b = b,
+                               .ldb = 1,
+                               .beta = zero,
+                               .ldc = 1};
     const expected_entry expected = expect_entry(&call, false, 0, 0, 0);
     CHECK(within_bound(&expected, 0, 3 + 16 * 0x1p-53));
     CHECK(!within_bound(&expected, 0, 3 + 20 * 0x1p-53));

@@ -1,11 +1,11 @@
 /* Host operands in many steps: the schedule, the copying threads, and failure part-way. */
 #include "accuracy.h"
 #include "fixture.h"
+#include "host/buffer.h"
 #include "host/copy_threads.h"
 #include "host/schedule.h"
 #include "public_call.h"
 #include "run/context.h"
-#include "run/workspace.h"
 
 #include <pthread.h>
 #include <stdlib.h>
@@ -30,7 +30,7 @@ static void check_ring(const staging_job *job, const staging_schedule *s, const 
             ++loads;
         }
         CHECK(slots[slot].holds == host[operand].data);
-        slots[slot].busy_until = i + (operand == STAGED_C && s->uploads_c ? 2 : 1);
+        slots[slot].busy_until = i + (operand == OPERAND_C && s->uploads_c ? 2 : 1);
     }
     CHECK(loads == ring->loads);
     CHECK(ring->offset + ring->slots * ring->slot_bytes <= s->workspace_offset);
@@ -46,10 +46,12 @@ TEST(a_schedule_fits_its_limit_and_never_overwrites_a_chunk_in_use) {
     int keeping[2] = {0};
     for (int i = 0; i < 400; ++i) {
         const int64_t m = random_log_uniform(&source, 6000);
-        const int64_t n = random_log_uniform(&source, 6000);
+        const gemm_fill fill = i % 7 < 5 ? GEMM_FULL : i % 7 == 5 ? GEMM_UPPER : GEMM_LOWER;
+        const int64_t n = fill == GEMM_FULL ? random_log_uniform(&source, 6000) : m;
         const int64_t k = random_log_uniform(&source, 6000);
         const int64_t batch = i % 3 == 0 ? random_between(&source, 2, 5) : 1;
         const gemm_problem problem = {(gemm_type)(i % PRODUCT_TYPES),
+                                      fill,
                                       m,
                                       n,
                                       k,
@@ -57,8 +59,8 @@ TEST(a_schedule_fits_its_limit_and_never_overwrites_a_chunk_in_use) {
                                       {.data = base, .ld = m, .stride = batch > 1 && i % 2 ? m * k : 0},
                                       {.data = base, .ld = k, .stride = batch > 1 && i % 5 ? k * n : 0},
                                       {.data = base, .ld = m, .stride = batch > 1 ? m * n : 0},
-                                      .alpha = {1},
-                                      .beta = {(double)random_between(&source, 0, 2)}};
+                                      .alpha = real_scalar(1),
+                                      .beta = real_scalar((double)random_between(&source, 0, 2))};
         const int64_t which = i % 2 ? 7 : random_between(&source, 1, 7);
         const staging_job job = {&problem, {which & 1, which & 2, which & 4}, true, false};
         plan_settings settings = ctx->settings;
@@ -66,13 +68,13 @@ TEST(a_schedule_fits_its_limit_and_never_overwrites_a_chunk_in_use) {
             LEAST_STAGING_BYTES + (m * k + k * n + m * n) * 16 / random_log_uniform(&source, 40);
         const staging_schedule s = schedule_staging(&job, ctx->device, &settings);
         CHECK(s.steps > 0 && s.workspace_offset + s.workspace_bytes <= settings.workspace_limit);
-        for (int operand = 0; operand < STAGED_OPERANDS; ++operand) {
+        for (int operand = 0; operand < OPERAND_COUNT; ++operand) {
             if (job.staged[operand]) {
                 check_ring(&job, &s, base, operand);
             }
         }
-        keeping[0] += s.rings[STAGED_A].kept;
-        keeping[1] += s.rings[STAGED_B].kept;
+        keeping[0] += s.rings[OPERAND_A].kept;
+        keeping[1] += s.rings[OPERAND_B].kept;
     }
     CHECK(keeping[0] > 0 && keeping[1] > 0);
     gemm_destroy(ctx);
@@ -95,13 +97,15 @@ TEST(copy_threads_move_strided_chunks_both_ways_at_once) {
     copy_threads *copiers;
     CHECK_OK(copy_threads_create(index, 1e9, &copiers));
     const transfer up = {UPLOAD,
+                         GEMM_FULL,
                          (char *)from,
                          device,
                          (int64_t)LINE * SIZE,
                          LINES,
                          MATRICES,
                          (int64_t)PITCH * SIZE,
-                         (int64_t)STRIDE * SIZE};
+                         (int64_t)STRIDE * SIZE,
+                         NULL};
     CHECK_OK(copy_threads_transfer(copiers, &up, 1));
     transfer both[] = {up, up};
     both[0].device += transfer_bytes(&up);
@@ -275,26 +279,29 @@ static double *random_complex_squares(int64_t n, int64_t count) {
 
 /* Checks one entry in each of 24 x 24 squares of C, so that no tile goes unseen. */
 static void check_sampled_square(int64_t n, size_t limit) {
+    require_type(GEMM_TYPE_COMPLEX_F64);
     enum { GRID = 24 };
     double *a = random_complex_squares(n, 3);
     double *b = a + 2 * n * n;
     double *c = b + 2 * n * n;
     const double alpha[] = {0.5, -1};
     const double beta[] = {2, 0.25};
-    const product_call call = {GEMM_TYPE_COMPLEX_F64,
-                               GEMM_COL_MAJOR,
-                               GEMM_CONJ_TRANS,
-                               GEMM_NO_TRANS,
-                               n,
-                               n,
-                               n,
-                               alpha,
-                               {a, n, 0},
-                               {b, n, 0},
-                               beta,
-                               {c, n, 0},
-                               1,
-                               false};
+    const gemm_product call = {.type = GEMM_TYPE_COMPLEX_F64,
+                               .order = GEMM_COL_MAJOR,
+                               .op_a = GEMM_CONJ_TRANS,
+                               .op_b = GEMM_NO_TRANS,
+                               .m = n,
+                               .n = n,
+                               .k = n,
+                               .alpha = alpha,
+                               .a = a,
+                               .lda = n,
+                               .b = b,
+                               .ldb = n,
+                               .beta = beta,
+                               .c = c,
+                               .ldc = n,
+                               .batch = 1};
     static expected_entry expected[GRID * GRID];
     int64_t offsets[GRID * GRID];
     random_source source = {4};

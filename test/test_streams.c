@@ -71,6 +71,9 @@ TEST(a_captured_call_runs_when_its_graph_does) {
     void *stream = platform_create_stream();
     gemm_context *ctx = context_on(stream);
     for (int i = 0; i < 2 * PRODUCT_TYPES; ++i) {
+        if (!has_type((gemm_type)(i / 2))) {
+            continue;
+        }
         fixture *f = fixture_create((product_case){.ctx = ctx,
                                                    .type = (gemm_type)(i / 2),
                                                    .m = 50,

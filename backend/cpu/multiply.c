@@ -1,4 +1,5 @@
 /* A plain cache-blocked product in the data's own precision. */
+#include "core/epilogue.h"
 #include "core/subproblem.h"
 #include "run/backend.h"
 
@@ -44,30 +45,33 @@ static void add_product(plane *restrict sums, int sign, const plane *restrict a,
     }
 }
 
-/* A real factor leaves the parts apart, so that an infinite part does not turn the other into NaN. */
-static void add_scaled(double total[2], const double factor[2], const double x[2]) {
-    total[0] += factor[0] * x[0] - (factor[1] == 0 ? 0 : factor[1] * x[1]);
-    total[1] += factor[0] * x[1] + (factor[1] == 0 ? 0 : factor[1] * x[0]);
+/* The stream is this thread, so stream order is now. */
+static gemm_scalar fetched(gemm_scalar scalar, gemm_type type) {
+    return scalar.address != NULL ? scalar_at(type, scalar.address) : scalar;
 }
 
 static void write_tile(const gemm_problem *tile, const plane sums[2]) {
     const gemm_type type = result_type(tile->type);
     const int parts = type_parts(type);
-    const bool reads_c = problem_reads_c(tile);
+    const gemm_scalar alpha = fetched(tile->alpha, type);
+    const gemm_scalar beta = fetched(tile->beta, type);
+    const bool reads_c = epilogue_reads_c(beta.value);
     for (int64_t col = 0; col < tile->n; ++col) {
-        for (int64_t row = 0; row < tile->m; ++row) {
+        const row_range rows = filled_rows(tile->fill, tile->m, col);
+        for (int64_t row = rows.first; row < rows.end; ++row) {
             const int64_t index = (col * tile->c.ld + row) * parts;
             double sum[2] = {0};
             double old[2] = {0};
-            double total[2] = {0};
             for (int part = 0; part < parts; ++part) {
                 sum[part] = load_scalar(type, &sums[part], col * TILE + row);
                 old[part] = reads_c ? load_scalar(type, tile->c.data, index + part) : 0;
             }
-            add_scaled(total, tile->alpha, sum);
-            add_scaled(total, tile->beta, old);
+            apply_alpha(alpha.value, beta.value, parts, sum);
+            if (reads_c) {
+                add_beta_c(beta.value, parts, old, sum);
+            }
             for (int part = 0; part < parts; ++part) {
-                store_scalar(type, (void *)tile->c.data, index + part, total[part]);
+                store_scalar(type, (void *)tile->c.data, index + part, sum[part]);
             }
         }
     }
@@ -96,8 +100,8 @@ static const void *table_entry(const void *table, int64_t index) {
     return table == NULL ? NULL : ((const void *const *)table)[index];
 }
 
-gemm_status backend_multiply(const gemm_problem *problem, const gemm_plan *plan, const gemm_device *device,
-                             void *workspace, void *stream) {
+gemm_status backend_multiply(const gemm_problem *problem, const gemm_plan *plan, void *workspace,
+                             void *stream, outcome_receipt *receipt) {
     for (int64_t index = 0; index < problem->batch; ++index) {
         gemm_problem direct = *problem;
         if (problem->c.is_table) {
@@ -107,7 +111,9 @@ gemm_status backend_multiply(const gemm_problem *problem, const gemm_plan *plan,
         }
         for (int64_t col = 0; col < problem->n; col += TILE) {
             for (int64_t row = 0; row < problem->m; row += TILE) {
-                multiply_tile(&direct, (problem_extent){row, col, 0, index});
+                if (fill_covers(problem->fill, row, col)) {
+                    multiply_tile(&direct, (problem_extent){row, col, 0, index});
+                }
             }
         }
     }

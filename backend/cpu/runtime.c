@@ -25,12 +25,18 @@ gemm_status backend_set_device(int index) {
 
 gemm_status backend_describe(int index, gemm_device *device) {
     device->is_host = true;
+    /* These are rough figures for one core, since only gemm_query uses them. */
+    device->rates = (device_rates){.f64 = 3e9, .f32 = 5e9};
     snprintf(device->description, sizeof device->description, "CPU (one thread)");
     return GEMM_SUCCESS;
 }
 
 memory_kind backend_locate(int index, const void *pointer) {
     return MEMORY_HOST;
+}
+
+memory_range backend_locate_range(int index, const void *pointer) {
+    return (memory_range){0, SIZE_MAX, MEMORY_HOST};
 }
 
 gemm_status backend_allocate(void **memory, size_t bytes) {

@@ -15,7 +15,7 @@ static device_rates per_cycle(int chip) {
         .f64 = 2, .f32 = chip == 75 ? 64 : 128, .tf32 = 128, .f16 = 256, .i8 = chip == 103 ? 64 : 1024};
 }
 
-device_rates nvidia_rates(int chip, int arch, bool has_wgmma, double unit_cycles, double bytes) {
+device_rates nvidia_rates(int chip, int arch, double unit_cycles, double bytes) {
     device_rates rates = per_cycle(chip);
     /* Older code has only the instructions that Hopper runs at half rate. */
     rates.f64 *= chip == 90 && arch < 90 ? unit_cycles / 2 : unit_cycles;
@@ -23,8 +23,6 @@ device_rates nvidia_rates(int chip, int arch, bool has_wgmma, double unit_cycles
     rates.tf32 *= unit_cycles;
     rates.f16 *= unit_cycles;
     rates.i8 *= chip >= 80 && arch < 80 ? unit_cycles / 2 : unit_cycles;
-    /* The power limit holds wgmma well below its peak. */
-    rates.warpgroup_f16 = has_wgmma ? 1300 * unit_cycles : 0;
     rates.bytes = 0.9 * bytes;
     return rates;
 }

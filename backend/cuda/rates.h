@@ -5,6 +5,6 @@
 
 /* For a chip such as 86 that runs code compiled for `arch`, with `unit_cycles` multiprocessor cycles and
  * `bytes` of memory traffic a second at its peak. */
-device_rates nvidia_rates(int chip, int arch, bool has_wgmma, double unit_cycles, double bytes);
+device_rates nvidia_rates(int chip, int arch, double unit_cycles, double bytes);
 
 #endif

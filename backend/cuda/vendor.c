@@ -1,9 +1,13 @@
 /* What only CUDA does this way. */
+#include "driver.h"
 #include "gpu.h"
+#include "hopper/plan.h"
 #include "probe.h"
 #include "rates.h"
 #include "tilings.h"
 
+#include <cuda.h>
+#include <pthread.h>
 #include <stdio.h>
 
 const char *gemm_backend(void) {
@@ -71,9 +75,10 @@ gemm_status backend_describe(int index, gemm_device *device) {
     device->compute_units = chip.multiProcessorCount;
     device->lanes = chip.warpSize;
     device->cache_bytes = chip.l2CacheSize;
-    device->rates = nvidia_rates(
-        10 * chip.major + chip.minor, device->arch, has_wgmma && device->compute_units >= 2,
-        1e3 * kilohertz * device->compute_units, 2e3 * memory_kilohertz * chip.memoryBusWidth / 8);
+    device->rates =
+        nvidia_rates(10 * chip.major + chip.minor, device->arch, 1e3 * kilohertz * device->compute_units,
+                     2e3 * memory_kilohertz * chip.memoryBusWidth / 8);
+    device->own_kernels = has_wgmma && device->compute_units >= 2 ? &hopper_kernels : NULL;
     device->integer_by_default = true;
     /* Drivers before 12.3 cannot capture an early launch, and any CUDA 12 program may meet one. */
     device->launches_early = device->arch >= 90 && CUDART_VERSION >= 13000;
@@ -95,5 +100,37 @@ memory_kind backend_locate(int index, const void *pointer) {
     if (found.type == cudaMemoryTypeDevice) {
         return found.device == index ? MEMORY_DEVICE : MEMORY_OTHER_DEVICE;
     }
-    return found.type == cudaMemoryTypeManaged ? MEMORY_MANAGED : MEMORY_HOST;
+    if (found.type == cudaMemoryTypeManaged) {
+        return MEMORY_MANAGED;
+    }
+    return found.type == cudaMemoryTypeHost && found.devicePointer == pointer ? MEMORY_PINNED : MEMORY_HOST;
+}
+
+void *find_driver_function(const char *name) {
+    void *function = NULL;
+#if CUDART_VERSION >= 12050
+    cudaGetDriverEntryPointByVersion(name, &function, 12000, cudaEnableDefault, NULL);
+#else
+    cudaGetDriverEntryPoint(name, &function, cudaEnableDefault, NULL);
+#endif
+    return function;
+}
+
+static CUresult (*get_pointer_attribute)(void *value, CUpointer_attribute attribute, CUdeviceptr pointer);
+
+static void find_get_pointer_attribute(void) {
+    void *function = find_driver_function("cuPointerGetAttribute");
+    memcpy(&get_pointer_attribute, &function, sizeof function);
+}
+
+void vendor_widen_to_allocation(memory_range *range) {
+    static pthread_once_t once = PTHREAD_ONCE_INIT;
+    pthread_once(&once, find_get_pointer_attribute);
+    CUdeviceptr start;
+    size_t bytes;
+    if (get_pointer_attribute != NULL &&
+        get_pointer_attribute(&start, CU_POINTER_ATTRIBUTE_RANGE_START_ADDR, range->start) == CUDA_SUCCESS &&
+        get_pointer_attribute(&bytes, CU_POINTER_ATTRIBUTE_RANGE_SIZE, range->start) == CUDA_SUCCESS) {
+        *range = (memory_range){start, bytes, range->kind};
+    }
 }

@@ -8,6 +8,7 @@
 #define GPU_ALLOCATE_PINNED(memory, bytes) cudaHostAlloc(memory, bytes, cudaHostAllocMapped)
 #define GPU_FREE_PINNED cudaFreeHost
 #define GPU_MAX_BLOCKS 0x7FFFFFFF
+#define GPU_PAGE_BYTES 4096
 #define GPU_HAS_WARPGROUP_KERNELS
 
 #ifdef __cplusplus

@@ -27,7 +27,7 @@ GEMM_KERNEL(integer_threads, 2) void rebuild_entries(const GEMM_GRID_CONSTANT in
 }
 
 integer_job make_job(const gemm_problem &p, const integer_layout &layout, char *workspace,
-                     const report_target &report) {
+                     const outcome_receipt &receipt) {
     integer_job job = {};
     job.p = p;
     job.at = {{workspace + layout.factors[0], workspace + layout.factors[1]},
@@ -49,12 +49,14 @@ integer_job make_job(const gemm_problem &p, const integer_layout &layout, char *
     // The last factor covers the roundings of the certificate's own arithmetic.
     const double roundoff = sizeof(element<T>::scalar) == 8 ? 0x1p-53 : 0x1p-24;
     job.tolerance = float(std::fmin(4 * std::sqrt(k), std::fmax(k - 2, 0)) * roundoff * (1 - 0x1p-19));
-    job.modulus_cost = layout.modulus_cost;
+    const auto tiles = float(filled_count(p.fill, job.at.tiles_m, job.at.tiles_n));
+    // A modulus is never free, so that the device takes no more of them than the certificate needs.
+    job.modulus_cost = std::fmax(1.0F / 64, layout.modulus_share * tiles);
     job.native_wave = layout.native_wave;
     job.least_moduli = least_moduli(KERNEL_TYPE);
     job.least_level = layout.least_level;
     job.skips_certificate = layout.skips_certificate;
-    job.report = report;
+    job.receipt = receipt;
     return job;
 }
 
@@ -66,7 +68,7 @@ int64_t modest_grid(int64_t blocks, const gemm_device *device) {
 // Encodes and multiplies the first `k` terms, as many at a time as the workspace holds.
 gemm_status multiply_planes(integer_job job, bool bounds, int64_t k, int64_t part_k,
                             const gemm_device *device, void *stream) {
-    plane_job planes = {job.at, job.p.m, job.p.n, 0, parts, false, {}};
+    plane_job planes = {job.at, job.p.m, job.p.n, job.p.fill, 0, parts, false, {}};
     memcpy(planes.moduli, tables.moduli, sizeof planes.moduli);
     for (job.first_k = 0; job.first_k < k; job.first_k = job.end_k) {
         job.end_k = min64(k, job.first_k + part_k);
@@ -79,8 +81,9 @@ gemm_status multiply_planes(integer_job job, bool bounds, int64_t k, int64_t par
     return GEMM_SUCCESS;
 }
 
-gemm_status run_chunk(integer_job job, const gemm_plan &plan, const gemm_device *device, void *stream) {
+gemm_status run_chunk(integer_job job, const gemm_plan &plan, void *stream) {
     const gemm_problem &p = job.p;
+    const gemm_device *device = plan.device;
     const int64_t tiles = int64_t{job.at.tiles_m} * job.at.tiles_n, all_steps = ceil_div(p.k, INTEGER_TILE);
     job.survey_steps = ceil_div(all_steps, plan.integer.segments);
     job.segments = int(ceil_div(all_steps, job.survey_steps));
@@ -88,7 +91,7 @@ gemm_status run_chunk(integer_job job, const gemm_plan &plan, const gemm_device 
                stream, job));
     TRY(launch(scale_vectors<T>, ceil_div(p.m + p.n, scaling_threads), scaling_threads, 0, stream, job));
 
-    // The bound has few planes, so the same room holds several times as much of k.
+    // The bound has few planes, so the same workspace holds several times as much of k.
     const int64_t bound_part_k =
         ceil_div(plan.integer.k, INTEGER_TILE) * INTEGER_TILE * (plan.integer.planes / parts);
     TRY(multiply_planes(job, true, min64(p.k, INTEGER_BOUND_K), bound_part_k, device, stream));
@@ -106,25 +109,26 @@ gemm_status run_chunk(integer_job job, const gemm_plan &plan, const gemm_device 
 } // namespace
 
 template <gemm_type Type>
-gemm_status launch_integer_as(const gemm_problem &whole, const gemm_plan &plan, const gemm_device *device,
-                              void *workspace, void *stream) {
+gemm_status launch_integer_as(const gemm_problem &whole, const gemm_plan &plan, void *workspace, void *stream,
+                              outcome_receipt &receipt) {
     const integer_layout &layout = plan.integer;
-    report_target report = layout.report;
     for (int64_t index = 0; index < whole.batch; ++index) {
         for (int64_t col = 0; col < whole.n; col += layout.n) {
             for (int64_t row = 0; row < whole.m; row += layout.m) {
-                const gemm_problem chunk =
-                    subproblem(&whole, {row, col, 0, index}, {layout.m, layout.n, whole.k, 1});
-                TRY(run_chunk(make_job(chunk, layout, static_cast<char *>(workspace), report), plan, device,
-                              stream));
-                report.continued = true;
+                if (fill_covers(whole.fill, row, col)) {
+                    const gemm_problem chunk =
+                        subproblem(&whole, {row, col, 0, index}, {layout.m, layout.n, whole.k, 1});
+                    ++receipt.chunks;
+                    TRY(run_chunk(make_job(chunk, layout, static_cast<char *>(workspace), receipt), plan,
+                                  stream));
+                }
             }
         }
     }
     return GEMM_SUCCESS;
 }
 
-template gemm_status launch_integer_as<KERNEL_TYPE>(const gemm_problem &, const gemm_plan &,
-                                                    const gemm_device *, void *, void *);
+template gemm_status launch_integer_as<KERNEL_TYPE>(const gemm_problem &, const gemm_plan &, void *, void *,
+                                                    outcome_receipt &);
 
 } // namespace gemm_detail

@@ -2,6 +2,7 @@
 #ifndef CROSSGEMM_LAUNCH_H
 #define CROSSGEMM_LAUNCH_H
 
+#include "core/built_types.h"
 #include "core/sizes.h"
 #include "gpu.h"
 #include <crossgemm/detail/element.h>
@@ -28,6 +29,21 @@ using element_of = std::conditional_t<
                                                              std::conditional_t<Type == GEMM_TYPE_F16,
                                                                                 gemm_half, gemm_bf16>>>>>;
 
+// Calls use(type as a constant), which is compiled only for the types of this build, up to `Last`.
+template <gemm_type Last, int Type = 0, class Use>
+gemm_status with_type(gemm_type type, Use use) {
+    if constexpr (Type > Last) {
+        return FAIL(GEMM_DEVICE_ERROR, "the planner chose a kernel that this type does not have");
+    } else {
+        if constexpr (TYPE_IS_BUILT(Type)) {
+            if (type == Type) {
+                return use(std::integral_constant<gemm_type, gemm_type(Type)>());
+            }
+        }
+        return with_type<Last, Type + 1>(type, use);
+    }
+}
+
 // Each type's kernels are a translation unit, and so a module, of their own: they compile in parallel, and a
 // program loads only those of the types that it uses.
 template <gemm_type Type>
@@ -36,8 +52,14 @@ template <gemm_type Type>
 gemm_status launch_direct_as(const gemm_problem &problem, int tiling, k_sharing sharing,
                              const gemm_device *device, void *stream);
 template <gemm_type Type>
-gemm_status launch_integer_as(const gemm_problem &problem, const gemm_plan &plan, const gemm_device *device,
-                              void *workspace, void *stream);
+gemm_status launch_integer_as(const gemm_problem &problem, const gemm_plan &plan, void *workspace,
+                              void *stream, outcome_receipt &receipt);
+
+struct plane_job;
+gemm_status launch_plane_products(const plane_job &job, bool bounds, const gemm_device *device, void *stream);
+// This exists only where vendor.h defines GPU_HAS_WARPGROUP_KERNELS.
+gemm_status launch_warpgroup_planes(const plane_job &job, bool bounds, const gemm_device *device,
+                                    void *stream);
 
 } // namespace gemm_detail
 

@@ -15,7 +15,11 @@ static gemm_status launch_pack_as(pack_job &job, void *stream) {
                   job);
 }
 
-gemm_status launch_pack(gemm_problem *problem, const bool packs[2], void *workspace, void *stream) {
+gemm_status launch_pack(gemm_problem *problem, const gemm_plan *plan, void *workspace, void *stream) {
+    const bool *packs = plan->packs;
+    if (!packs[0] && !packs[1]) {
+        return GEMM_SUCCESS;
+    }
     const gemm_problem given = *problem;
     const int parts = type_parts(given.type);
     pack_job job = {};
@@ -46,9 +50,14 @@ gemm_status launch_pack(gemm_problem *problem, const bool packs[2], void *worksp
         problem->m *= 2;
         problem->c.ld *= 2;
         problem->c.stride *= 2;
-        return launch_pack_as<gemm_complex<float>>(job, stream);
     }
-    // The two 16-bit types are copied alike.
-    return given.type == GEMM_TYPE_F32 ? launch_pack_as<float>(job, stream)
-                                       : launch_pack_as<gemm_half>(job, stream);
+    return with_type<GEMM_TYPE_BF16>(given.type, [&](auto type) {
+        using T = element_of<type.value>;
+        if constexpr (sizeof(typename element<T>::scalar) == 8) {
+            return FAIL(GEMM_DEVICE_ERROR, "the planner chose to pack f64 operands");
+        } else {
+            // The two 16-bit types are copied alike.
+            return launch_pack_as<std::conditional_t<sizeof(T) == 2, gemm_half, T>>(job, stream);
+        }
+    });
 }

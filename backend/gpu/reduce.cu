@@ -5,12 +5,8 @@ using namespace gemm_detail;
 
 gemm_status launch_reduce(const gemm_problem *problem, const void *partials, int64_t slices,
                           const gemm_device *device, void *stream) {
-    static constexpr void (*by_type[])(reduce_job) = {reduce_slices<gemm_complex<double>>,
-                                                      reduce_slices<gemm_complex<float>>,
-                                                      reduce_slices<double>, reduce_slices<float>};
-    const gemm_type type = result_type(problem->type);
     const int64_t entries = problem->m * problem->n * problem->batch;
-    // More threads to an entry, until one round of loads covers its slices or the device is full.
+    // An entry gets more threads, until one round of loads covers its slices or the device is full.
     k_sharing sharing = {0, false};
     while (reduce_depth << sharing.log2_workers < slices && sharing.log2_workers < 7 &&
            entries << sharing.log2_workers < device->compute_units * 512) {
@@ -23,7 +19,10 @@ gemm_status launch_reduce(const gemm_problem *problem, const void *partials, int
                             uint32_t(entries),
                             int(slices),
                             sharing};
-    return launch(by_type[type], ceil_div(entries, slice_sum::sums_in_block(sharing)), reduce_threads,
-                  slice_sum::shared_bytes(sharing, int(element_size(type))), stream, job,
-                  device->launches_early);
+    return with_type<GEMM_TYPE_BF16>(problem->type, [&](auto type) {
+        using result = typename element<element_of<type.value>>::result;
+        return launch(reduce_slices<result>, ceil_div(entries, slice_sum::sums_in_block(sharing)),
+                      reduce_threads, slice_sum::shared_bytes(sharing, int(sizeof(result))), stream, job,
+                      device->launches_early);
+    });
 }

@@ -36,6 +36,18 @@ gemm_status backend_set_device(int index) {
     return vendor_check(GPU(SetDevice)(index), "selecting the device");
 }
 
+memory_range backend_locate_range(int index, const void *pointer) {
+    const memory_kind kind = backend_locate(index, pointer);
+    memory_range range = {(uintptr_t)pointer, 1, kind};
+    if (is_host_memory(kind)) {
+        /* The runtime knows no extent for pageable memory, but a device has no share in any of its pages. */
+        range.bytes = GPU_PAGE_BYTES - range.start % GPU_PAGE_BYTES;
+    } else {
+        vendor_widen_to_allocation(&range);
+    }
+    return range;
+}
+
 static gemm_status check_allocation(GPU(Error_t) result, size_t bytes, const char *kind) {
     const gemm_status status = vendor_check(result, "allocating memory");
     return status == GEMM_OUT_OF_MEMORY

@@ -12,7 +12,7 @@ static gemm_status launch_tiled_row(const gemm_problem &p, const gemm_device *de
         p.a.transposed
             ? (p.b.transposed ? tiled_gemm<T, TableRow, true, true> : tiled_gemm<T, TableRow, true, false>)
             : (p.b.transposed ? tiled_gemm<T, TableRow, false, true> : tiled_gemm<T, TableRow, false, false>);
-    const int64_t tiles = ceil_div(p.m, tiling.m) * ceil_div(p.n, tiling.n) * p.batch * p.slices;
+    const int64_t tiles = count_tiles(&p, &tiling) * p.slices;
     // A list of tiles is usually empty, and a block that finds it so should be one of few.
     const bool stays =
         p.only != nullptr || (TILING_IS_LARGE(tiling) && (p.slices > 1 ? p.slice_k : p.k) <= SHORT_K);

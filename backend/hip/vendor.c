@@ -56,8 +56,21 @@ memory_kind backend_locate(int index, const void *pointer) {
 #else
     const hipMemoryType type = found.memoryType;
 #endif
-    return found.isManaged               ? MEMORY_MANAGED
-           : type != hipMemoryTypeDevice ? MEMORY_HOST
-           : found.device == index       ? MEMORY_DEVICE
-                                         : MEMORY_OTHER_DEVICE;
+    return found.isManaged                                               ? MEMORY_MANAGED
+           : type == hipMemoryTypeHost && found.devicePointer == pointer ? MEMORY_PINNED
+           : type != hipMemoryTypeDevice                                 ? MEMORY_HOST
+           : found.device == index                                       ? MEMORY_DEVICE
+                                                                         : MEMORY_OTHER_DEVICE;
+}
+
+void vendor_widen_to_allocation(memory_range *range) {
+    hipDeviceptr_t pointer;
+    memcpy(&pointer, &range->start, sizeof pointer);
+    hipDeviceptr_t start;
+    size_t bytes;
+    if (hipMemGetAddressRange(&start, &bytes, pointer) == hipSuccess) {
+        *range = (memory_range){(uintptr_t)start, bytes, range->kind};
+    } else {
+        (void)hipGetLastError();
+    }
 }

@@ -9,6 +9,7 @@
 #define GPU_FREE_PINNED hipHostFree
 /* A grid has fewer than 2^32 threads, and a block up to 1024. */
 #define GPU_MAX_BLOCKS 0x3FFFFF
+#define GPU_PAGE_BYTES 4096
 
 #ifdef __cplusplus
 template <class Arguments>

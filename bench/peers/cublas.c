@@ -19,13 +19,13 @@ static cublasOperation_t operation(gemm_op op) {
 /* The call that a user of cuBLAS would make: the type's own function where there is one. */
 #define TYPED_CALL(name)                                                                                     \
     (call->batch == 1                                                                                        \
-         ? name##_64(handle, op_a, op_b, call->m, call->n, call->k, call->alpha, call->a.data, call->a.ld,   \
-                     call->b.data, call->b.ld, call->beta, c, call->c.ld)                                    \
-         : name##StridedBatched_64(handle, op_a, op_b, call->m, call->n, call->k, call->alpha, call->a.data, \
-                                   call->a.ld, call->a.stride, call->b.data, call->b.ld, call->b.stride,     \
-                                   call->beta, c, call->c.ld, call->c.stride, call->batch))
+         ? name##_64(handle, op_a, op_b, call->m, call->n, call->k, call->alpha, call->a, call->lda,         \
+                     call->b, call->ldb, call->beta, c, call->ldc)                                           \
+         : name##StridedBatched_64(handle, op_a, op_b, call->m, call->n, call->k, call->alpha, call->a,      \
+                                   call->lda, call->stride_a, call->b, call->ldb, call->stride_b,            \
+                                   call->beta, c, call->ldc, call->stride_c, call->batch))
 
-gemm_status peer_blas_multiply(const product_call *call, bool tf32) {
+gemm_status peer_blas_multiply(const gemm_product *call, bool tf32) {
     static cublasHandle_t handle;
     static bool handle_allows_tf32;
     if (handle == NULL) {
@@ -37,7 +37,7 @@ gemm_status peer_blas_multiply(const product_call *call, bool tf32) {
     }
     const cublasOperation_t op_a = operation(call->op_a);
     const cublasOperation_t op_b = operation(call->op_b);
-    void *c = (void *)call->c.data;
+    void *c = call->c;
     const cudaDataType half = call->type == GEMM_TYPE_F16 ? CUDA_R_16F : CUDA_R_16BF;
     switch (call->type) {
     case GEMM_TYPE_COMPLEX_F64:
@@ -50,8 +50,8 @@ gemm_status peer_blas_multiply(const product_call *call, bool tf32) {
         return check(TYPED_CALL(cublasSgemm));
     default:
         return check(cublasGemmStridedBatchedEx_64(
-            handle, op_a, op_b, call->m, call->n, call->k, call->alpha, call->a.data, half, call->a.ld,
-            call->a.stride, call->b.data, half, call->b.ld, call->b.stride, call->beta, c, CUDA_R_32F,
-            call->c.ld, call->c.stride, call->batch, CUBLAS_COMPUTE_32F, CUBLAS_GEMM_DEFAULT));
+            handle, op_a, op_b, call->m, call->n, call->k, call->alpha, call->a, half, call->lda,
+            call->stride_a, call->b, half, call->ldb, call->stride_b, call->beta, c, CUDA_R_32F, call->ldc,
+            call->stride_c, call->batch, CUBLAS_COMPUTE_32F, CUBLAS_GEMM_DEFAULT));
     }
 }

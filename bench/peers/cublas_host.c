@@ -16,10 +16,10 @@ static cublasOperation_t operation(gemm_op op) {
 
 #define CALL(name)                                                                                           \
     check(name(handle, operation(call->op_a), operation(call->op_b), (size_t)call->m, (size_t)call->n,       \
-               (size_t)call->k, call->alpha, call->a.data, (size_t)call->a.ld, call->b.data,                 \
-               (size_t)call->b.ld, call->beta, (void *)call->c.data, (size_t)call->c.ld))
+               (size_t)call->k, call->alpha, call->a, (size_t)call->lda, call->b, (size_t)call->ldb,         \
+               call->beta, call->c, (size_t)call->ldc))
 
-gemm_status host_peer_multiply(const product_call *call, int block) {
+gemm_status host_peer_multiply(const gemm_product *call, int block) {
     static cublasXtHandle_t handle;
     if (handle == NULL) {
         int device;

@@ -3,6 +3,6 @@
 
 const char *const host_peer_name = NULL;
 
-gemm_status host_peer_multiply(const product_call *call, int block) {
+gemm_status host_peer_multiply(const gemm_product *call, int block) {
     return FAIL(GEMM_NOT_SUPPORTED, "this benchmark was built without a vendor library for host operands");
 }

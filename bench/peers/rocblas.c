@@ -13,8 +13,8 @@ static gemm_status check(rocblas_status status) {
 }
 
 /* Early releases of ROCm 6 have no 64-bit GEMM. */
-static gemm_status check_sizes_fit(const product_call *x) {
-    const int64_t sizes[] = {x->m, x->n, x->k, x->a.ld, x->b.ld, x->c.ld, x->batch};
+static gemm_status check_sizes_fit(const gemm_product *x) {
+    const int64_t sizes[] = {x->m, x->n, x->k, x->lda, x->ldb, x->ldc, x->batch};
     for (size_t i = 0; i < sizeof sizes / sizeof *sizes; ++i) {
         if (sizes[i] > INT32_MAX) {
             return FAIL(GEMM_NOT_SUPPORTED, "rocBLAS takes sizes below 2^31; pass --peer none");
@@ -25,23 +25,22 @@ static gemm_status check_sizes_fit(const product_call *x) {
 
 /* The call that a user of rocBLAS would make: the type's own function where there is one. */
 #define TYPED_CALL(name)                                                                                     \
-    (batch == 1                                                                                              \
-         ? name(handle, op_a, op_b, m, n, k, x->alpha, x->a.data, lda, x->b.data, ldb, x->beta, c, ldc)      \
-         : name##_strided_batched(handle, op_a, op_b, m, n, k, x->alpha, x->a.data, lda, x->a.stride,        \
-                                  x->b.data, ldb, x->b.stride, x->beta, c, ldc, x->c.stride, batch))
+    (batch == 1 ? name(handle, op_a, op_b, m, n, k, x->alpha, x->a, lda, x->b, ldb, x->beta, c, ldc)         \
+                : name##_strided_batched(handle, op_a, op_b, m, n, k, x->alpha, x->a, lda, x->stride_a,      \
+                                         x->b, ldb, x->stride_b, x->beta, c, ldc, x->stride_c, batch))
 
-static rocblas_status multiply(rocblas_handle handle, const product_call *x) {
+static rocblas_status multiply(rocblas_handle handle, const gemm_product *x) {
     /* rocBLAS has CBLAS's values too. */
     const rocblas_operation op_a = (rocblas_operation)x->op_a;
     const rocblas_operation op_b = (rocblas_operation)x->op_b;
     const rocblas_int m = (rocblas_int)x->m;
     const rocblas_int n = (rocblas_int)x->n;
     const rocblas_int k = (rocblas_int)x->k;
-    const rocblas_int lda = (rocblas_int)x->a.ld;
-    const rocblas_int ldb = (rocblas_int)x->b.ld;
-    const rocblas_int ldc = (rocblas_int)x->c.ld;
+    const rocblas_int lda = (rocblas_int)x->lda;
+    const rocblas_int ldb = (rocblas_int)x->ldb;
+    const rocblas_int ldc = (rocblas_int)x->ldc;
     const rocblas_int batch = (rocblas_int)x->batch;
-    void *c = (void *)x->c.data;
+    void *c = x->c;
     const rocblas_datatype half = x->type == GEMM_TYPE_F16 ? rocblas_datatype_f16_r : rocblas_datatype_bf16_r;
     const rocblas_datatype sum = rocblas_datatype_f32_r;
     switch (x->type) {
@@ -54,14 +53,14 @@ static rocblas_status multiply(rocblas_handle handle, const product_call *x) {
     case GEMM_TYPE_F32:
         return TYPED_CALL(rocblas_sgemm);
     default:
-        return rocblas_gemm_strided_batched_ex(handle, op_a, op_b, m, n, k, x->alpha, x->a.data, half, lda,
-                                               x->a.stride, x->b.data, half, ldb, x->b.stride, x->beta, c,
-                                               sum, ldc, x->c.stride, c, sum, ldc, x->c.stride, batch, sum,
+        return rocblas_gemm_strided_batched_ex(handle, op_a, op_b, m, n, k, x->alpha, x->a, half, lda,
+                                               x->stride_a, x->b, half, ldb, x->stride_b, x->beta, c, sum,
+                                               ldc, x->stride_c, c, sum, ldc, x->stride_c, batch, sum,
                                                rocblas_gemm_algo_standard, 0, 0);
     }
 }
 
-gemm_status peer_blas_multiply(const product_call *call, bool tf32) {
+gemm_status peer_blas_multiply(const gemm_product *call, bool tf32) {
     static rocblas_handle handle;
     static bool handle_allows_tf32;
     TRY(check_sizes_fit(call));

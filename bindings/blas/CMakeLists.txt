@@ -1,10 +1,7 @@
 file(GLOB sources CONFIGURE_DEPENDS *.c)
-# A private copy of the cpu backend's loop, for a process that has neither a GPU nor another BLAS.
-list(APPEND sources ${PROJECT_SOURCE_DIR}/common/api/normalise.c ${PROJECT_SOURCE_DIR}/backend/cpu/multiply.c)
 
 foreach(library crossgemm_blas crossgemm_blas64)
   add_library(${library} SHARED ${sources})
-  target_include_directories(${library} PRIVATE ${PROJECT_SOURCE_DIR}/common)
   target_link_libraries(${library} PRIVATE crossgemm Threads::Threads m ${CMAKE_DL_LIBS})
   # Beside libcrossgemm.so, so that LD_PRELOAD needs no search path, built or installed.
   set_target_properties(${library} PROPERTIES VERSION ${PROJECT_VERSION} SOVERSION ${PROJECT_VERSION_MAJOR}

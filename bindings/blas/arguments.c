@@ -1,7 +1,5 @@
 #include "arguments.h"
 
-#include "core/sizes.h"
-#include "core/types.h"
 #include "symbols.h"
 
 #include <stdio.h>
@@ -15,24 +13,25 @@ extern __attribute__((weak, visibility("default"))) cblas_handler cblas_xerbla;
 /* While this is set, Netlib's cblas_xerbla exchanges the positions of m and n, and of lda and ldb. */
 extern __attribute__((weak, visibility("default"))) int RowMajorStrg;
 
-static int64_t line_length(const product_call *x, gemm_op op, int64_t rows, int64_t cols) {
-    return op_transposes(op) == (x->order == GEMM_ROW_MAJOR) ? rows : cols;
+static int64_t least_ld(const gemm_product *x, blas_rules rules, gemm_op op, int64_t rows, int64_t cols) {
+    const int64_t length = is_transposed(op) == (x->order == GEMM_ROW_MAJOR) ? rows : cols;
+    return length == 0 && rules == REFERENCE_RULES ? 1 : length;
 }
 
 int bad_argument(const blas_call *call, blas_rules rules) {
-    const product_call *x = &call->product;
+    const gemm_product *x = &call->product;
     const gemm_op last_op = rules == LENIENT_RULES ? GEMM_CONJ : GEMM_CONJ_TRANS;
-    const int64_t least_ld = rules == LENIENT_RULES ? 0 : 1;
-    const int cblas_position = x->order != GEMM_ROW_MAJOR && x->order != GEMM_COL_MAJOR               ? 1
-                               : x->op_a < GEMM_NO_TRANS || x->op_a > last_op                         ? 2
-                               : x->op_b < GEMM_NO_TRANS || x->op_b > last_op                         ? 3
-                               : x->m < 0                                                             ? 4
-                               : x->n < 0                                                             ? 5
-                               : x->k < 0                                                             ? 6
-                               : x->a.ld < max64(least_ld, line_length(x, x->op_a, x->m, x->k))       ? 9
-                               : x->b.ld < max64(least_ld, line_length(x, x->op_b, x->k, x->n))       ? 11
-                               : x->c.ld < max64(least_ld, line_length(x, GEMM_NO_TRANS, x->m, x->n)) ? 14
-                                                                                                      : 0;
+
+    const int cblas_position = x->order != GEMM_ROW_MAJOR && x->order != GEMM_COL_MAJOR ? 1
+                               : x->op_a < GEMM_NO_TRANS || x->op_a > last_op           ? 2
+                               : x->op_b < GEMM_NO_TRANS || x->op_b > last_op           ? 3
+                               : x->m < 0                                               ? 4
+                               : x->n < 0                                               ? 5
+                               : x->k < 0                                               ? 6
+                               : x->lda < least_ld(x, rules, x->op_a, x->m, x->k)       ? 9
+                               : x->ldb < least_ld(x, rules, x->op_b, x->k, x->n)       ? 11
+                               : x->ldc < least_ld(x, rules, GEMM_NO_TRANS, x->m, x->n) ? 14
+                                                                                        : 0;
     return cblas_position > 0 && call->interface == FORTRAN ? cblas_position - 1 : cblas_position;
 }
 

@@ -2,7 +2,7 @@
 #ifndef CROSSGEMM_BLAS_H
 #define CROSSGEMM_BLAS_H
 
-#include "api/call.h"
+#include "product.h"
 
 #ifdef BLAS_64_BIT_INTEGERS
 typedef int64_t blas_int;
@@ -38,7 +38,7 @@ typedef enum { FORTRAN, CBLAS, INTERFACES } blas_interface;
 typedef struct {
     blas_interface interface;
     blas_routine routine;
-    product_call product;
+    gemm_product product;
 } blas_call;
 
 static inline const char *symbol_name(blas_interface interface, blas_routine routine) {
@@ -46,10 +46,6 @@ static inline const char *symbol_name(blas_interface interface, blas_routine rou
         {"sgemm_", "dgemm_", "cgemm_", "zgemm_", "zgemm3m_"},
         {"cblas_sgemm", "cblas_dgemm", "cblas_cgemm", "cblas_zgemm", "cblas_zgemm3m"}};
     return names[interface][routine];
-}
-
-static inline double multiply_adds(const product_call *product) {
-    return (double)product->m * (double)product->n * (double)product->k;
 }
 
 /* Checks the call, and runs it wherever it belongs. */

@@ -27,7 +27,8 @@ static void enter(blas_interface interface, blas_routine routine, int order, int
                                               GEMM_TYPE_COMPLEX_F64, GEMM_TYPE_COMPLEX_F64};
     route_call(&(blas_call){interface,
                             routine,
-                            {.type = types[routine],
+                            {.size = sizeof(gemm_product),
+                             .type = types[routine],
                              .order = (gemm_order)order,
                              .op_a = (gemm_op)transa,
                              .op_b = (gemm_op)transb,
@@ -35,11 +36,13 @@ static void enter(blas_interface interface, blas_routine routine, int order, int
                              .n = n,
                              .k = k,
                              .alpha = alpha,
-                             .a = {a, lda, 0},
-                             .b = {b, ldb, 0},
+                             .a = a,
+                             .lda = lda,
+                             .b = b,
+                             .ldb = ldb,
                              .beta = beta,
-                             .c = {c, ldc, 0},
-                             .batch = 1}});
+                             .c = c,
+                             .ldc = ldc}});
 }
 
 void sgemm_(const char *transa, const char *transb, const blas_int *m, const blas_int *n, const blas_int *k,

@@ -26,31 +26,31 @@ next_routine find_next(const blas_call *call) {
     return same.function == NULL && call->interface == CBLAS ? find_in(FORTRAN, call->routine) : same;
 }
 
-static void call_fortran(fortran_gemm *gemm, const product_call *x) {
+static void call_fortran(fortran_gemm *gemm, const gemm_product *x) {
     static const char letters[] = "NTCR";
     const char *transa = &letters[x->op_a - GEMM_NO_TRANS];
     const char *transb = &letters[x->op_b - GEMM_NO_TRANS];
     const blas_int m = (blas_int)x->m;
     const blas_int n = (blas_int)x->n;
     const blas_int k = (blas_int)x->k;
-    const blas_int lda = (blas_int)x->a.ld;
-    const blas_int ldb = (blas_int)x->b.ld;
-    const blas_int ldc = (blas_int)x->c.ld;
-    void *c = (void *)x->c.data;
+    const blas_int lda = (blas_int)x->lda;
+    const blas_int ldb = (blas_int)x->ldb;
+    const blas_int ldc = (blas_int)x->ldc;
+    void *c = x->c;
     if (x->order == GEMM_COL_MAJOR) {
-        gemm(transa, transb, &m, &n, &k, x->alpha, x->a.data, &lda, x->b.data, &ldb, x->beta, c, &ldc, 1, 1);
+        gemm(transa, transb, &m, &n, &k, x->alpha, x->a, &lda, x->b, &ldb, x->beta, c, &ldc, 1, 1);
     } else {
         /* Transposing a product reverses it. */
-        gemm(transb, transa, &n, &m, &k, x->alpha, x->b.data, &ldb, x->a.data, &lda, x->beta, c, &ldc, 1, 1);
+        gemm(transb, transa, &n, &m, &k, x->alpha, x->b, &ldb, x->a, &lda, x->beta, c, &ldc, 1, 1);
     }
 }
 
 #define CALL_CBLAS(signature, alpha, beta)                                                                   \
     ((signature *)gemm)((int)x->order, (int)x->op_a, (int)x->op_b, (blas_int)x->m, (blas_int)x->n,           \
-                        (blas_int)x->k, alpha, x->a.data, (blas_int)x->a.ld, x->b.data, (blas_int)x->b.ld,   \
-                        beta, (void *)x->c.data, (blas_int)x->c.ld)
+                        (blas_int)x->k, alpha, x->a, (blas_int)x->lda, x->b, (blas_int)x->ldb, beta, x->c,   \
+                        (blas_int)x->ldc)
 
-static void call_cblas(any_function *gemm, const product_call *x) {
+static void call_cblas(any_function *gemm, const gemm_product *x) {
     if (x->type == GEMM_TYPE_F32) {
         CALL_CBLAS(cblas_f32_gemm, *(const float *)x->alpha, *(const float *)x->beta);
     } else if (x->type == GEMM_TYPE_F64) {
@@ -60,7 +60,7 @@ static void call_cblas(any_function *gemm, const product_call *x) {
     }
 }
 
-void call_next(next_routine next, const product_call *x) {
+void call_next(next_routine next, const gemm_product *x) {
     if (next.interface == FORTRAN) {
         call_fortran((fortran_gemm *)next.function, x);
     } else {

@@ -12,6 +12,6 @@ typedef struct {
 
 /* The routine of the call's own name, or else the nearest: not every BLAS has CBLAS, or zgemm3m. */
 next_routine find_next(const blas_call *call);
-void call_next(next_routine next, const product_call *x);
+void call_next(next_routine next, const gemm_product *x);
 
 #endif

@@ -1,7 +1,5 @@
 #include "offload.h"
 
-#include "core/error.h"
-#include "core/types.h"
 #include "settings.h"
 
 #include <fenv.h>
@@ -10,13 +8,16 @@
 #include <stdio.h>
 #include <stdlib.h>
 
-/* Enough products at once to keep the link busy. One for each of many threads would exhaust the device. */
-enum { SEATS = 4 };
+/* This many products at once keep the link busy. A context for each of many threads would exhaust the device.
+ */
+enum { SHARED_CONTEXTS = 4 };
 
-static struct seat {
+typedef struct {
     pthread_mutex_t lock;
-    gemm_context *ctx; /* never destroyed: no runtime call is safe at exit */
-} seats[SEATS];
+    gemm_context *ctx; /* It is never destroyed, since no runtime call is safe at exit. */
+} shared_context;
+
+static shared_context contexts[SHARED_CONTEXTS];
 
 static int device = -1;
 static const char *device_description;
@@ -34,7 +35,7 @@ static void give_up(const char *reason, bool warns) {
     }
 }
 
-/* The runtime does not survive a fork, and a seat may be locked by a thread that the child lacks. */
+/* The runtime does not survive a fork, and a context may be locked by a thread that the child lacks. */
 static void give_up_in_child(void) {
     device_description = NULL;
     atomic_store(&why_unusable, "this process was forked from one that had used the GPU");
@@ -42,13 +43,13 @@ static void give_up_in_child(void) {
 
 static gemm_status choose_device(int64_t local_rank) {
     int count;
-    TRY(gemm_device_count(&count));
-    if (local_rank == NOT_SET) {
-        TRY(gemm_get_device(NULL, &device));
-    } else {
+    gemm_status status = gemm_device_count(&count);
+    if (status == GEMM_SUCCESS && local_rank == NOT_SET) {
+        status = gemm_get_device(NULL, &device);
+    } else if (status == GEMM_SUCCESS) {
         device = (int)(local_rank % count);
     }
-    return gemm_device_description(device, &device_description);
+    return status == GEMM_SUCCESS ? gemm_device_description(device, &device_description) : status;
 }
 
 static void start(void) {
@@ -58,8 +59,8 @@ static void start(void) {
         return;
     }
     pthread_atfork(NULL, NULL, give_up_in_child);
-    for (int i = 0; i < SEATS; ++i) {
-        pthread_mutex_init(&seats[i].lock, NULL);
+    for (int i = 0; i < SHARED_CONTEXTS; ++i) {
+        pthread_mutex_init(&contexts[i].lock, NULL);
     }
     const gemm_status status = choose_device(settings->local_rank);
     if (status != GEMM_SUCCESS) {
@@ -67,72 +68,38 @@ static void start(void) {
     }
 }
 
-static struct seat *take_seat(void) {
+static shared_context *take_context(void) {
     static atomic_uint turn;
-    for (int i = 0; i < SEATS; ++i) {
-        if (pthread_mutex_trylock(&seats[i].lock) == 0) {
-            return &seats[i];
+    for (int i = 0; i < SHARED_CONTEXTS; ++i) {
+        if (pthread_mutex_trylock(&contexts[i].lock) == 0) {
+            return &contexts[i];
         }
     }
-    struct seat *seat = &seats[atomic_fetch_add(&turn, 1) % SEATS];
-    pthread_mutex_lock(&seat->lock);
-    return seat;
+    shared_context *shared = &contexts[atomic_fetch_add(&turn, 1) % SHARED_CONTEXTS];
+    pthread_mutex_lock(&shared->lock);
+    return shared;
 }
 
-static gemm_status prepare(struct seat *seat, blas_routine routine) {
+static gemm_status prepare(shared_context *shared, blas_routine routine) {
     const blas_settings *settings = environment_settings();
-    if (seat->ctx == NULL) {
-        TRY(gemm_create(&seat->ctx, device));
-        if (settings->workspace_mib != NOT_SET) {
-            TRY(gemm_set_workspace_limit(seat->ctx, (size_t)settings->workspace_mib << 20));
+    gemm_status status = GEMM_SUCCESS;
+    if (shared->ctx == NULL) {
+        status = gemm_create(&shared->ctx, device);
+        if (status == GEMM_SUCCESS && settings->workspace_mib != NOT_SET) {
+            status = gemm_set_workspace_limit(shared->ctx, (size_t)settings->workspace_mib << 20);
         }
     }
     const bool permits_3m = routine == ZGEMM3M && settings->math == GEMM_MATH_DEFAULT;
-    return gemm_set_math(seat->ctx, permits_3m ? GEMM_MATH_FAST : settings->math);
+    return status == GEMM_SUCCESS ? gemm_set_math(shared->ctx, permits_3m ? GEMM_MATH_FAST : settings->math)
+                                  : status;
 }
 
-#define MULTIPLY(name)                                                                                       \
-    name(ctx, x->order, x->op_a, x->op_b, x->m, x->n, x->k, x->alpha, x->a.data, x->a.ld, x->b.data,         \
-         x->b.ld, x->beta, (void *)x->c.data, x->c.ld)
-
-static gemm_status multiply(gemm_context *ctx, const product_call *x) {
-    switch (x->type) {
-    case GEMM_TYPE_COMPLEX_F64:
-        return MULTIPLY(gemm_complex_f64);
-    case GEMM_TYPE_COMPLEX_F32:
-        return MULTIPLY(gemm_complex_f32);
-    case GEMM_TYPE_F64:
-        return MULTIPLY(gemm_real_f64);
-    default:
-        return MULTIPLY(gemm_real_f32);
-    }
-}
-
-/* As they do in managed memory, where the library neither waits for them nor watches over C. */
-static bool kernels_used_the_arrays(gemm_context *ctx) {
-    const char *method = gemm_last_method(ctx);
-    return strstr(method, "staged") == NULL && strcmp(method, "none") != 0;
-}
-
-static gemm_status run_in_seat(struct seat *seat, const blas_call *call, bool *c_is_intact) {
-    *c_is_intact = true;
-    TRY(prepare(seat, call->routine));
-    const gemm_status status = multiply(seat->ctx, &call->product);
-    if (status == GEMM_INVALID_ARGUMENT) {
-        return status;
-    }
-    if (status != GEMM_SUCCESS && strstr(gemm_last_error(), PARTLY_UPDATED) != NULL) {
-        *c_is_intact = false;
-    } else if (kernels_used_the_arrays(seat->ctx)) {
-        *c_is_intact = false;
-        return status == GEMM_SUCCESS ? gemm_synchronize(seat->ctx) : status;
-    }
-    return status;
-}
-
-static bool reads_c(const product_call *x) {
-    return load_scalar(x->type, x->beta, 0) != 0 ||
-           (type_parts(x->type) == 2 && load_scalar(x->type, x->beta, 1) != 0);
+static gemm_status multiply_and_wait(gemm_context *ctx, const gemm_product *product, bool *changed_c) {
+    const gemm_status status = gemm_multiply(ctx, product);
+    gemm_report report = {.size = sizeof report};
+    *changed_c = gemm_last_report(ctx, &report) != GEMM_SUCCESS || report.changed_c;
+    /* Kernels use managed arrays where they are, and then the call has not waited for them. */
+    return status == GEMM_SUCCESS && !report.staged ? gemm_synchronize(ctx) : status;
 }
 
 static bool try_device(const blas_call *call) {
@@ -141,11 +108,12 @@ static bool try_device(const blas_call *call) {
     if (atomic_load(&why_unusable) != NULL) {
         return false;
     }
-    struct seat *seat = take_seat();
-    bool c_is_intact;
-    const gemm_status status = run_in_seat(seat, call, &c_is_intact);
-    pthread_mutex_unlock(&seat->lock);
-    if (status != GEMM_SUCCESS && !c_is_intact && reads_c(&call->product)) {
+    shared_context *shared = take_context();
+    bool changed_c = false;
+    gemm_status status = prepare(shared, call->routine);
+    status = status == GEMM_SUCCESS ? multiply_and_wait(shared->ctx, &call->product, &changed_c) : status;
+    pthread_mutex_unlock(&shared->lock);
+    if (status != GEMM_SUCCESS && changed_c && !scalar_is(call->product.type, call->product.beta, 0)) {
         /* BLAS has no status, and returning would pass wrong numbers for right ones. */
         fprintf(stderr, "crossgemm: %s cannot be completed, so the program ends: %s\n",
                 symbol_name(call->interface, call->routine), gemm_last_error());

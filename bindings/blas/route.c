@@ -1,10 +1,8 @@
-/* Where a call runs: on the device, in the next BLAS, or, for want of both, in the cpu backend's loop. */
+/* Where a call runs: on the device, in the next BLAS, or, for want of both, in a built-in loop. */
 #include "arguments.h"
-#include "core/sizes.h"
-#include "core/types.h"
+#include "loop.h"
 #include "next.h"
 #include "offload.h"
-#include "run/backend.h"
 #include "settings.h"
 #include "tally.h"
 
@@ -18,12 +16,11 @@ enum { MIN_SIZE_WITHOUT_A_BLAS = 32 };
 static _Thread_local bool inside_next_blas;
 
 /* The least dimension decides how much arithmetic each byte that travels is good for. */
-static bool repays_the_transfer(const product_call *x, int64_t min_size) {
+static bool repays_the_transfer(const gemm_product *x, int64_t min_size) {
     const double size = (double)min_size;
-    const int64_t least = min64(x->m, min64(x->n, x->k));
-    return min_size == 0 ||
-           (multiply_adds(x) >= size * size * size &&
-            least >= min_size / (type_parts(x->type) == 2 ? 8 : 4) && call_reads_operands(x));
+    const int64_t least = min_size / (is_complex(x->type) ? 8 : 4);
+    return min_size == 0 || (multiply_adds(x) >= size * size * size && x->m >= least && x->n >= least &&
+                             x->k >= least && !scalar_is(x->type, x->alpha, 0));
 }
 
 static void run_built_in_loop(const blas_call *call, bool is_large) {
@@ -32,15 +29,13 @@ static void run_built_in_loop(const blas_call *call, bool is_large) {
         fprintf(stderr, "crossgemm: %s has neither a GPU nor another BLAS to use, and runs in a slow loop\n",
                 symbol_name(call->interface, call->routine));
     }
-    if (call_changes_c(&call->product)) {
-        const gemm_problem problem = normalise(&call->product);
-        backend_multiply(&problem, NULL, NULL, NULL, NULL);
-    }
+    multiply_slowly(&call->product);
 }
 
 static blas_place run_somewhere(const blas_call *call, next_routine next, int64_t min_size) {
     const bool is_large = repays_the_transfer(
-        &call->product, next.function != NULL ? min_size : min64(min_size, MIN_SIZE_WITHOUT_A_BLAS));
+        &call->product,
+        next.function != NULL || min_size < MIN_SIZE_WITHOUT_A_BLAS ? min_size : MIN_SIZE_WITHOUT_A_BLAS);
     if (is_large && offload(call)) {
         return ON_THE_DEVICE;
     }

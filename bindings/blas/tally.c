@@ -1,6 +1,5 @@
 #include "tally.h"
 
-#include "core/types.h"
 #include "offload.h"
 
 #include <pthread.h>
@@ -27,7 +26,7 @@ void tally_call(const blas_call *call, blas_place place) {
     static pthread_once_t once = PTHREAD_ONCE_INIT;
     pthread_once(&once, watch_for_fork);
     tally *sum = &tallies[call->interface][call->routine][place];
-    const double operations = (type_parts(call->product.type) == 2 ? 8 : 2) * multiply_adds(&call->product);
+    const double operations = operations_of(&call->product);
     atomic_fetch_add(&sum->calls, 1);
     double seen = atomic_load(&sum->operations);
     while (!atomic_compare_exchange_weak(&sum->operations, &seen, seen + operations)) {

@@ -1,42 +1,26 @@
-/* A product as the caller stated it, and its way down: check, normalise, run. */
+/* The first steps of a product's way down: check, then normalise. Within the library a product's batch is
+ * literal, so that 0 is an empty one. */
 #ifndef CROSSGEMM_CALL_H
 #define CROSSGEMM_CALL_H
 
 #include "core/problem.h"
 
-typedef struct {
-    const void *data;
-    int64_t ld, stride;
-} call_array;
+/* Copies a caller's description, of any release, into ours. */
+gemm_status read_product(const gemm_product *given, gemm_product *product);
 
-typedef struct {
-    gemm_type type;
-    gemm_order order;
-    gemm_op op_a, op_b;
-    int64_t m, n, k;
-    const void *alpha;
-    call_array a, b;
-    const void *beta;
-    call_array c;
-    int64_t batch;
-    bool tables;
-} product_call;
+/* Checks the enums, sizes, leading dimensions and strides, and that alpha and beta are there. It reads no
+ * memory. */
+gemm_status check_layout(const gemm_product *product);
+gemm_status check_type_is_built(gemm_type type);
 
-/* The type, order, ops and sizes. */
-gemm_status check_shape(const product_call *call);
-/* The shape, the leading dimensions and strides, and that alpha and beta are there. Reads no memory. */
-gemm_status check_layout(const product_call *call);
-/* That an array which will be used is there, and aligned. */
-gemm_status check_pointer(const char *name, const void *pointer, int64_t alignment);
-/* The arrays that the call will use. Reads alpha and beta. */
-gemm_status check_arrays(const product_call *call);
+/* Gives the column-major form of a product whose layout is sound. It reads the scalars that are not
+ * stream-ordered. */
+gemm_problem normalise(const gemm_product *product, int device);
 
-bool call_reads_operands(const product_call *call);
-bool call_changes_c(const product_call *call);
+/* Checks the arrays that the normalised problem will use. */
+gemm_status check_arrays(const gemm_product *product, const gemm_problem *problem);
 
-/* A checked call that changes C, in column-major form. */
-gemm_problem normalise(const product_call *call);
-
-gemm_status run_call(gemm_context *ctx, const product_call *call);
+/* Every product call ends here. */
+gemm_status multiply_product(gemm_context *ctx, const gemm_product *product);
 
 #endif

@@ -1,11 +1,43 @@
 /* Argument checks, in the caller's own terms: nothing here has been turned column-major yet. */
 #include "call.h"
-#include "core/error.h"
+#include "core/built_types.h"
+#include "core/pointer.h"
 #include "core/sizes.h"
 #include "core/types.h"
+#include "extensible.h"
 #include "overlap.h"
 
-#include <inttypes.h>
+static bool has_tables(const gemm_product *product) {
+    return (product->flags & GEMM_POINTER_TABLES) != 0;
+}
+
+gemm_status read_product(const gemm_product *given, gemm_product *product) {
+    static const struct_versions versions = VERSIONS_OF("product", gemm_product, batch);
+    TRY(check_extensible(&versions, given));
+    read_extensible(&versions, product, given);
+    const uint32_t unknown = product->flags & ~(uint32_t)(GEMM_POINTER_TABLES | GEMM_STREAM_ORDERED_SCALARS);
+    if (unknown != 0) {
+        return INVALID("flags = %#" PRIx32 ", of which this release does not know %#" PRIx32, product->flags,
+                       unknown);
+    }
+    const bool has_strides = (product->stride_a | product->stride_b | product->stride_c) != 0;
+    if (has_strides && has_tables(product)) {
+        return INVALID("flags has GEMM_POINTER_TABLES, so stride_a, stride_b and stride_c must be 0");
+    }
+    /* With these, a batch of 0 may be an empty one or a forgotten one, and either guess could do harm. */
+    if (product->batch == 0 && (has_strides || has_tables(product))) {
+        return INVALID("batch = 0, must be at least 1 in a product with strides or tables");
+    }
+    product->batch += product->batch == 0;
+    return GEMM_SUCCESS;
+}
+
+gemm_status check_type_is_built(gemm_type type) {
+    return TYPE_IS_BUILT(type)
+               ? GEMM_SUCCESS
+               : FAIL(GEMM_NOT_SUPPORTED, "type = %d (%s) was left out of this build by CROSSGEMM_TYPES",
+                      (int)type, product_name(type));
+}
 
 static gemm_status check_op(const char *name, gemm_op op) {
     if (op < GEMM_NO_TRANS || op > GEMM_CONJ) {
@@ -20,20 +52,39 @@ static gemm_status check_count(const char *name, int64_t count) {
     return count < 0 ? INVALID("%s = %" PRId64 ", must not be negative", name, count) : GEMM_SUCCESS;
 }
 
-gemm_status check_shape(const product_call *call) {
-    if ((unsigned)call->type > GEMM_TYPE_BF16) {
-        return INVALID("type = %d, must be a floating-point gemm_type (0 to 5)", (int)call->type);
+static gemm_status check_fill(const gemm_product *product) {
+    if (product->fill != GEMM_FULL && product->fill != GEMM_UPPER && product->fill != GEMM_LOWER) {
+        return INVALID("fill = %d, must be GEMM_FULL (0), GEMM_UPPER (121) or GEMM_LOWER (122)",
+                       (int)product->fill);
     }
-    if (call->order != GEMM_ROW_MAJOR && call->order != GEMM_COL_MAJOR) {
-        return INVALID("order = %d, must be GEMM_ROW_MAJOR (101) or GEMM_COL_MAJOR (102)", (int)call->order);
+    if (product->fill != GEMM_FULL && product->m != product->n) {
+        return INVALID("fill = %d needs a square C, but m = %" PRId64 " and n = %" PRId64, (int)product->fill,
+                       product->m, product->n);
     }
-    TRY(check_op("op_a", call->op_a));
-    TRY(check_op("op_b", call->op_b));
-    TRY(check_count("m", call->m));
-    TRY(check_count("n", call->n));
-    TRY(check_count("k", call->k));
-    return check_count("batch", call->batch);
+    return GEMM_SUCCESS;
 }
+
+static gemm_status check_shape(const gemm_product *product) {
+    if ((unsigned)product->type > GEMM_TYPE_BF16) {
+        return INVALID("type = %d, must be a floating-point gemm_type (0 to 5)", (int)product->type);
+    }
+    if (product->order != GEMM_ROW_MAJOR && product->order != GEMM_COL_MAJOR) {
+        return INVALID("order = %d, must be GEMM_ROW_MAJOR (101) or GEMM_COL_MAJOR (102)",
+                       (int)product->order);
+    }
+    TRY(check_op("op_a", product->op_a));
+    TRY(check_op("op_b", product->op_b));
+    TRY(check_count("m", product->m));
+    TRY(check_count("n", product->n));
+    TRY(check_count("k", product->k));
+    TRY(check_count("batch", product->batch));
+    return check_fill(product);
+}
+
+typedef struct {
+    const void *data;
+    int64_t ld, stride;
+} call_array;
 
 /* One array of a call as it lies in memory: `lines` runs of `length` elements. */
 typedef struct {
@@ -43,39 +94,41 @@ typedef struct {
     const char *length_name, *lines_name;
 } stored_array;
 
-static stored_array stored(const product_call *call, char letter) {
+static stored_array stored(const gemm_product *product, char letter) {
     const bool is_a = letter == 'a';
     const bool is_b = letter == 'b';
-    const int64_t rows = is_b ? call->k : call->m;
-    const int64_t cols = is_a ? call->k : call->n;
+    const int64_t rows = is_b ? product->k : product->m;
+    const int64_t cols = is_a ? product->k : product->n;
     const char *rows_name = is_b ? "k" : "m";
     const char *cols_name = is_a ? "k" : "n";
-    const call_array array = is_a ? call->a : is_b ? call->b : call->c;
-    const int64_t size = element_size(is_a || is_b ? call->type : result_type(call->type));
-    const bool transposed = (is_a && op_transposes(call->op_a)) || (is_b && op_transposes(call->op_b));
-    if (transposed == (call->order == GEMM_ROW_MAJOR)) {
+    const call_array array = is_a   ? (call_array){product->a, product->lda, product->stride_a}
+                             : is_b ? (call_array){product->b, product->ldb, product->stride_b}
+                                    : (call_array){product->c, product->ldc, product->stride_c};
+    const int64_t size = element_size(is_a || is_b ? product->type : result_type(product->type));
+    const bool transposed = (is_a && op_transposes(product->op_a)) || (is_b && op_transposes(product->op_b));
+    if (transposed == (product->order == GEMM_ROW_MAJOR)) {
         return (stored_array){letter, array, size, rows, cols, rows_name, cols_name};
     }
     return (stored_array){letter, array, size, cols, rows, cols_name, rows_name};
 }
 
-/* Adds count * step to `total`; false if the result has no size in bytes. */
+/* Adds count * step to `total`, and gives false if the result has no size in bytes. */
 static bool extend(int64_t *total, int64_t count, int64_t step, int64_t size) {
     int64_t more;
     return !__builtin_mul_overflow(count, step, &more) && !__builtin_add_overflow(*total, more, total) &&
            *total <= INT64_MAX / size;
 }
 
-static gemm_status check_extent(const product_call *call, stored_array x) {
+static gemm_status check_extent(const gemm_product *product, stored_array x) {
     const call_array array = x.array;
     if (array.ld < x.length) {
         return INVALID("ld%c = %" PRId64 ", must be at least %" PRId64 " (%s of %c)", x.letter, array.ld,
-                       x.length, call->order == GEMM_COL_MAJOR ? "rows" : "columns", x.letter - 'a' + 'A');
+                       x.length, product->order == GEMM_COL_MAJOR ? "rows" : "columns", x.letter - 'a' + 'A');
     }
     if (array.stride < 0) {
         return INVALID("stride_%c = %" PRId64 ", must not be negative", x.letter, array.stride);
     }
-    if (x.length == 0 || x.lines == 0 || call->batch == 0) {
+    if (x.length == 0 || x.lines == 0 || product->batch == 0) {
         return GEMM_SUCCESS;
     }
     int64_t elements = x.length;
@@ -85,43 +138,33 @@ static gemm_status check_extent(const product_call *call, stored_array x) {
                        x.letter, array.ld, x.length_name, x.length, x.lines_name, x.lines,
                        x.letter - 'a' + 'A');
     }
-    if (!extend(&elements, call->batch - 1, array.stride, x.size)) {
+    if (!extend(&elements, product->batch - 1, array.stride, x.size)) {
         return INVALID("stride_%c = %" PRId64 " with batch = %" PRId64 ": the size in bytes overflows",
-                       x.letter, array.stride, call->batch);
+                       x.letter, array.stride, product->batch);
     }
     return GEMM_SUCCESS;
 }
 
-gemm_status check_pointer(const char *name, const void *pointer, int64_t alignment) {
-    if (pointer == NULL) {
-        return INVALID("%s = NULL, but the call needs it", name);
-    }
-    if ((uintptr_t)pointer % (uintptr_t)alignment != 0) {
-        return INVALID("%s = %p, must be aligned to %" PRId64 " bytes", name, pointer, alignment);
-    }
-    return GEMM_SUCCESS;
-}
-
-gemm_status check_layout(const product_call *call) {
-    TRY(check_shape(call));
-    TRY(check_extent(call, stored(call, 'a')));
-    TRY(check_extent(call, stored(call, 'b')));
-    const stored_array c = stored(call, 'c');
-    TRY(check_extent(call, c));
-    if (call->m > 0 && call->n > 0 && call->batch > 1) {
+gemm_status check_layout(const gemm_product *product) {
+    TRY(check_shape(product));
+    TRY(check_extent(product, stored(product, 'a')));
+    TRY(check_extent(product, stored(product, 'b')));
+    const stored_array c = stored(product, 'c');
+    TRY(check_extent(product, c));
+    if (product->m > 0 && product->n > 0 && product->batch > 1) {
         int64_t entries = 0;
-        if (!call->tables &&
-            batch_overlaps_itself(c.length, c.lines, c.array.ld, c.array.stride, call->batch)) {
+        if (!has_tables(product) &&
+            batch_overlaps_itself(c.length, c.lines, c.array.ld, c.array.stride, product->batch)) {
             return INVALID("stride_c = %" PRId64 " makes the batch's %" PRId64 " outputs share elements",
-                           c.array.stride, call->batch);
+                           c.array.stride, product->batch);
         }
-        if (!extend(&entries, call->batch, call->m * call->n, max64(c.size, sizeof(void *)))) {
-            return INVALID("batch = %" PRId64 ": the size of the outputs in bytes overflows", call->batch);
+        if (!extend(&entries, product->batch, product->m * product->n, max64(c.size, sizeof(void *)))) {
+            return INVALID("batch = %" PRId64 ": the size of the outputs in bytes overflows", product->batch);
         }
     }
-    const int64_t alignment = scalar_size(result_type(call->type));
-    TRY(check_pointer("alpha", call->alpha, alignment));
-    return check_pointer("beta", call->beta, alignment);
+    const int64_t alignment = scalar_size(result_type(product->type));
+    TRY(check_pointer("alpha", product->alpha, alignment));
+    return check_pointer("beta", product->beta, alignment);
 }
 
 static byte_lines first_matrix(stored_array x) {
@@ -129,23 +172,25 @@ static byte_lines first_matrix(stored_array x) {
     return (byte_lines){(uintptr_t)x.array.data, x.length * x.size, pitch, x.lines};
 }
 
-static gemm_status check_operand(const product_call *call, const char *name) {
-    const stored_array x = stored(call, name[0]);
-    TRY(check_pointer(name, x.array.data, call->tables ? (int64_t)sizeof(void *) : scalar_size(call->type)));
-    if (!call->tables && lines_overlap(first_matrix(x), first_matrix(stored(call, 'c')))) {
-        return INVALID("c = %p shares elements with %s = %p", call->c.data, name, x.array.data);
+static gemm_status check_operand(const gemm_product *product, const char *name) {
+    const stored_array x = stored(product, name[0]);
+    TRY(check_pointer(name, x.array.data,
+                      has_tables(product) ? (int64_t)sizeof(void *) : scalar_size(product->type)));
+    if (!has_tables(product) && lines_overlap(first_matrix(x), first_matrix(stored(product, 'c')))) {
+        return INVALID("c = %p shares elements with %s = %p", product->c, name, x.array.data);
     }
     return GEMM_SUCCESS;
 }
 
-gemm_status check_arrays(const product_call *call) {
-    if (call_changes_c(call)) {
-        TRY(check_pointer("c", call->c.data,
-                          call->tables ? (int64_t)sizeof(void *) : scalar_size(result_type(call->type))));
+gemm_status check_arrays(const gemm_product *product, const gemm_problem *problem) {
+    if (problem_changes_c(problem)) {
+        TRY(check_pointer("c", product->c,
+                          has_tables(product) ? (int64_t)sizeof(void *)
+                                              : scalar_size(result_type(product->type))));
     }
-    if (call_reads_operands(call)) {
-        TRY(check_operand(call, "a"));
-        TRY(check_operand(call, "b"));
+    if (problem->k > 0) {
+        TRY(check_operand(product, "a"));
+        TRY(check_operand(product, "b"));
     }
     return GEMM_SUCCESS;
 }

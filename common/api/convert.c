@@ -1,12 +1,9 @@
 /* gemm_convert: its checks, and the way of host arrays through a buffer. */
-#include "call.h"
 #include "core/conversion.h"
-#include "core/error.h"
-#include "core/sizes.h"
+#include "core/pointer.h"
+#include "host/buffer.h"
 #include "overlap.h"
-#include "run/workspace.h"
-
-#include <inttypes.h>
+#include "run/context.h"
 
 /* Longer pieces would take more memory and copy no faster. */
 enum { MOST_STAGED_ELEMENTS = 1 << 24 };
@@ -65,66 +62,76 @@ static gemm_status check_conversion(const convert_call *call) {
     return GEMM_SUCCESS;
 }
 
-static gemm_status enqueue(const gemm_context *ctx, const convert_call *call) {
+static gemm_status enqueue(const call_environment *env, const convert_call *call) {
     return backend_convert(call->to_type, call->to, call->from_type, call->from, call->count, call->rounding,
-                           ctx->stream);
+                           env->stream);
 }
 
 /* A NULL buffer stands for an array that is used where it is. */
-static gemm_status convert_piece(const gemm_context *ctx, convert_call piece, char *to_buffer,
+static gemm_status convert_piece(const call_environment *env, convert_call piece, char *to_buffer,
                                  char *from_buffer) {
     const int64_t to_bytes = piece.count * scalar_size(piece.to_type);
     const int64_t from_bytes = piece.count * scalar_size(piece.from_type);
     char *destination = piece.to;
     if (from_buffer != NULL) {
-        TRY(backend_copy(from_buffer, from_bytes, piece.from, from_bytes, from_bytes, 1, ctx->stream));
+        TRY(backend_copy(from_buffer, from_bytes, piece.from, from_bytes, from_bytes, 1, env->stream));
         piece.from = from_buffer;
     }
     piece.to = to_buffer != NULL ? to_buffer : destination;
-    TRY(enqueue(ctx, &piece));
+    TRY(enqueue(env, &piece));
     /* The buffer may be host memory, which a copy would touch without regard to the stream. */
-    TRY(backend_synchronize(ctx->stream));
+    TRY(backend_synchronize(env->stream));
     return to_buffer == NULL
                ? GEMM_SUCCESS
-               : backend_copy(destination, to_bytes, to_buffer, to_bytes, to_bytes, 1, ctx->stream);
+               : backend_copy(destination, to_bytes, to_buffer, to_bytes, to_bytes, 1, env->stream);
 }
 
-static gemm_status convert_in_pieces(gemm_context *ctx, const void *job, void *buffer, int64_t *capacity) {
-    const convert_call *call = job;
-    const int64_t to_size = scalar_size(call->to_type);
-    const int64_t from_size = scalar_size(call->from_type);
-    const bool stages_to = !context_reaches(ctx, call->to);
-    const bool stages_from = !context_reaches(ctx, call->from);
-    const int64_t staged_size = !stages_to ? from_size : stages_from ? to_size + from_size : to_size;
+typedef struct {
+    const convert_call *call;
+    /* An element takes this many bytes of the buffer, or none if its array is used where it is. */
+    int64_t to_bytes, from_bytes;
+    int64_t piece_count;
+} staged_conversion;
+
+static int64_t plan_pieces(const call_environment *env, void *opaque, int64_t limit, bool is_pinned) {
+    staged_conversion *job = opaque;
+    const int64_t element_bytes = job->to_bytes + job->from_bytes;
     /* Whole multiples of the alignment keep every piece as well aligned as the first. */
-    const int64_t fitting = *capacity / staged_size / WORKSPACE_ALIGNMENT * WORKSPACE_ALIGNMENT;
-    const int64_t step =
-        min64(min64(fitting, MOST_STAGED_ELEMENTS), round_up64(call->count, WORKSPACE_ALIGNMENT));
-    if (buffer == NULL) {
-        *capacity = step * staged_size;
-        return GEMM_SUCCESS;
-    }
-    char *to_buffer = stages_to ? buffer : NULL;
-    char *from_buffer = stages_from ? (char *)buffer + step * (staged_size - from_size) : NULL;
-    for (int64_t done = 0; done < call->count; done += step) {
+    const int64_t fitting = limit / element_bytes / WORKSPACE_ALIGNMENT * WORKSPACE_ALIGNMENT;
+    job->piece_count =
+        min64(min64(fitting, MOST_STAGED_ELEMENTS), round_up64(job->call->count, WORKSPACE_ALIGNMENT));
+    return job->piece_count * element_bytes;
+}
+
+static gemm_status convert_in_pieces(const call_environment *env, const staged_conversion *job,
+                                     char *buffer) {
+    const convert_call *call = job->call;
+    char *to_buffer = job->to_bytes > 0 ? buffer : NULL;
+    char *from_buffer = job->from_bytes > 0 ? buffer + job->piece_count * job->to_bytes : NULL;
+    for (int64_t done = 0; done < call->count; done += job->piece_count) {
         convert_call piece = *call;
-        piece.to += done * to_size;
-        piece.from += done * from_size;
-        piece.count = min64(step, call->count - done);
-        TRY(convert_piece(ctx, piece, to_buffer, from_buffer));
+        piece.to += done * scalar_size(call->to_type);
+        piece.from += done * scalar_size(call->from_type);
+        piece.count = min64(job->piece_count, call->count - done);
+        TRY(convert_piece(env, piece, to_buffer, from_buffer));
     }
     return GEMM_SUCCESS;
 }
 
 static gemm_status run_conversion(gemm_context *ctx, const convert_call *call) {
-    if (context_reaches(ctx, call->to) && context_reaches(ctx, call->from)) {
-        return enqueue(ctx, call);
+    /* The context's own record goes on describing the last product. */
+    call_record record = {0};
+    const call_environment env = context_environment(ctx, &record);
+    staged_conversion job = {
+        .call = call,
+        .to_bytes = device_reaches(env.device, call->to) ? 0 : scalar_size(call->to_type),
+        .from_bytes = device_reaches(env.device, call->from) ? 0 : scalar_size(call->from_type)};
+    if (job.to_bytes + job.from_bytes == 0) {
+        return enqueue(&env, call);
     }
-    /* gemm_last_method goes on describing the last product. */
-    const bool allocation_failed = ctx->last.allocation_failed;
-    const gemm_status status = workspace_stage(ctx, convert_in_pieces, call);
-    ctx->last.allocation_failed = allocation_failed;
-    return status;
+    staging_buffer buffer;
+    TRY(staging_buffer_open(&env, plan_pieces, &job, &buffer));
+    return staging_buffer_close(&env, buffer, convert_in_pieces(&env, &job, buffer.memory));
 }
 
 gemm_status gemm_convert(gemm_context *ctx, gemm_type to_type, void *to, gemm_type from_type,

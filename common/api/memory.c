@@ -1,7 +1,7 @@
 /* Device memory for programs that include no vendor header. */
-#include "call.h"
-#include "core/error.h"
+#include "core/pointer.h"
 #include "run/context.h"
+#include "run/wait.h"
 
 gemm_status gemm_malloc(gemm_context *ctx, void **memory, size_t bytes) {
     TRY(check_pointer("memory", memory, 1));
@@ -10,7 +10,7 @@ gemm_status gemm_malloc(gemm_context *ctx, void **memory, size_t bytes) {
     TRY(context_enter(&ctx, &previous));
     gemm_status status = bytes == 0 ? GEMM_SUCCESS : backend_allocate(memory, bytes);
     if (status == GEMM_OUT_OF_MEMORY) {
-        backend_pool_trim(ctx->index);
+        backend_pool_trim(ctx->device->index);
         status = backend_allocate(memory, bytes);
     }
     return context_leave(ctx, previous, status);
@@ -19,16 +19,17 @@ gemm_status gemm_malloc(gemm_context *ctx, void **memory, size_t bytes) {
 gemm_status gemm_free(gemm_context *ctx, void *memory) {
     int previous;
     TRY(context_enter(&ctx, &previous));
-    if (memory != NULL && !ctx->device->is_host && backend_locate(ctx->index, memory) == MEMORY_HOST) {
+    if (memory != NULL && !ctx->device->is_host &&
+        is_host_memory(backend_locate(ctx->device->index, memory))) {
         return context_leave(ctx, previous, INVALID("memory = %p is not device memory", memory));
     }
     return context_leave(ctx, previous, memory == NULL ? GEMM_SUCCESS : backend_free(memory));
 }
 
 static gemm_status copy(const gemm_context *ctx, void *to, const void *from, int64_t bytes) {
-    TRY(context_refuse_capture(ctx, "gemm_copy"));
+
     /* A copy from pageable memory may read it at once, ahead of the stream. */
-    TRY(backend_synchronize(ctx->stream));
+    TRY(wait_for_stream(ctx->stream, "gemm_copy"));
     TRY(backend_copy(to, bytes, from, bytes, bytes, 1, ctx->stream));
     return backend_synchronize(ctx->stream);
 }

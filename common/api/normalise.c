@@ -1,65 +1,71 @@
 /* From the caller's terms to the one form that everything below handles. */
 #include "call.h"
+#include "core/triangle.h"
 #include "core/types.h"
+#include "run/backend.h"
 
 #include <crossgemm/shape.h>
 
-static double scalar_part(const product_call *call, const void *scalar, int part) {
-    return part < type_parts(call->type) ? load_scalar(result_type(call->type), scalar, part) : 0;
+static gemm_scalar scalar_of(const gemm_product *product, const void *address, int device) {
+    if ((product->flags & GEMM_STREAM_ORDERED_SCALARS) == 0) {
+        const memory_kind kind = backend_locate(device, address);
+        if (kind != MEMORY_DEVICE && kind != MEMORY_OTHER_DEVICE) {
+            return scalar_at(product->type, address);
+        }
+    }
+    return (gemm_scalar){.address = address};
 }
 
-static bool scalar_is(const product_call *call, const void *scalar, double value) {
-    return scalar_part(call, scalar, 0) == value && scalar_part(call, scalar, 1) == 0;
-}
-
-static bool has_output(const product_call *call) {
-    return call->m > 0 && call->n > 0 && call->batch > 0;
-}
-
-bool call_reads_operands(const product_call *call) {
-    return has_output(call) && call->k > 0 && !scalar_is(call, call->alpha, 0);
-}
-
-bool call_changes_c(const product_call *call) {
-    return call_reads_operands(call) || (has_output(call) && !scalar_is(call, call->beta, 1));
-}
-
-/* A leading dimension or stride that is never stepped over may be anything, so it is not passed on. */
-static gemm_matrix matrix_of(const product_call *call, call_array array, gemm_op op, int64_t rows,
-                             int64_t cols) {
-    const bool transposed = op_transposes(op);
-    const bool one_line = (transposed ? rows : cols) == 1;
-    return (gemm_matrix){
-        array.data, one_line ? (transposed ? cols : rows) : array.ld, call->batch > 1 ? array.stride : 0,
-        transposed, op_conjugates(op) && type_parts(call->type) == 2, call->tables};
-}
-
+/* An array, with the extent that it shares with C. */
 typedef struct {
-    int64_t extent;
-    call_array array;
+    const void *data;
+    int64_t ld, stride;
     gemm_op op;
+    int64_t extent;
 } factor;
 
-static gemm_problem column_major(const product_call *call, factor left, factor right) {
-    gemm_problem problem = {
-        .type = call->type, .m = left.extent, .n = right.extent, .batch = call->batch, .slices = 1};
-    problem.c = matrix_of(call, call->c, GEMM_NO_TRANS, problem.m, problem.n);
-    const bool multiplies = call_reads_operands(call);
-    if (multiplies) {
-        problem.k = call->k;
-        problem.a = matrix_of(call, left.array, left.op, problem.m, problem.k);
-        problem.b = matrix_of(call, right.array, right.op, problem.k, problem.n);
+/* A leading dimension or stride that is never stepped over may be anything, so it is not passed on. */
+static gemm_matrix matrix_of(const gemm_product *product, factor x, int64_t rows, int64_t cols) {
+    const bool transposed = op_transposes(x.op);
+    const bool one_line = (transposed ? rows : cols) == 1;
+    return (gemm_matrix){.data = x.data,
+                         .ld = one_line ? (transposed ? cols : rows) : x.ld,
+                         .stride = product->batch > 1 ? x.stride : 0,
+                         .transposed = transposed,
+                         .conjugated = op_conjugates(x.op) && type_parts(product->type) == 2,
+                         .is_table = (product->flags & GEMM_POINTER_TABLES) != 0};
+}
+
+static gemm_problem column_major(const gemm_product *product, int device, gemm_fill fill, factor left,
+                                 factor right) {
+    gemm_problem problem = {.type = product->type,
+                            .fill = fill,
+                            .m = left.extent,
+                            .n = right.extent,
+                            .batch = product->batch,
+                            .slices = 1};
+    if (problem.m == 0 || problem.n == 0 || problem.batch == 0) {
+        return problem;
     }
-    for (int part = 0; part < 2; ++part) {
-        problem.alpha[part] = multiplies ? scalar_part(call, call->alpha, part) : 0;
-        problem.beta[part] = scalar_part(call, call->beta, part);
+    const factor c = {
+        .data = product->c, .ld = product->ldc, .stride = product->stride_c, .op = GEMM_NO_TRANS};
+    problem.c = matrix_of(product, c, problem.m, problem.n);
+    problem.beta = scalar_of(product, product->beta, device);
+    const gemm_scalar alpha = scalar_of(product, product->alpha, device);
+    if (product->k > 0 && !scalar_is_known_to_be(&alpha, 0)) {
+        problem.alpha = alpha;
+        problem.k = product->k;
+        problem.a = matrix_of(product, left, problem.m, problem.k);
+        problem.b = matrix_of(product, right, problem.k, problem.n);
     }
     return problem;
 }
 
-gemm_problem normalise(const product_call *call) {
-    const factor a = {call->m, call->a, call->op_a};
-    const factor b = {call->n, call->b, call->op_b};
+gemm_problem normalise(const gemm_product *product, int device) {
+    const factor a = {product->a, product->lda, product->stride_a, product->op_a, product->m};
+    const factor b = {product->b, product->ldb, product->stride_b, product->op_b, product->n};
     /* A row-major C is a column-major transpose of C, and transposing a product reverses it. */
-    return call->order == GEMM_COL_MAJOR ? column_major(call, a, b) : column_major(call, GEMM_REVERSE(a, b));
+    return product->order == GEMM_COL_MAJOR
+               ? column_major(product, device, product->fill, a, b)
+               : column_major(product, device, transposed_fill(product->fill), GEMM_REVERSE(a, b));
 }

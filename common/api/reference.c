@@ -1,6 +1,6 @@
 /* The host reference. It indexes the caller's arrays directly, so it shares no fault with the products. */
 #include "call.h"
-#include "core/error.h"
+#include "core/pointer.h"
 #include "core/types.h"
 
 #include <math.h>
@@ -68,16 +68,26 @@ gemm_status gemm_reference(gemm_type type, gemm_order order, gemm_op op_a, gemm_
                            int64_t k, const void *alpha, const void *a, int64_t lda, const void *b,
                            int64_t ldb, const void *beta, const void *c, int64_t ldc, long double *result,
                            long double *sums) {
-    const product_call call = {type,  order,       op_a,        op_b, m,           n, k,
-                               alpha, {a, lda, 0}, {b, ldb, 0}, beta, {c, ldc, 0}, 1, false};
-    TRY(check_layout(&call));
+    TRY(check_layout(&(gemm_product){.type = type,
+                                     .order = order,
+                                     .op_a = op_a,
+                                     .op_b = op_b,
+                                     .m = m,
+                                     .n = n,
+                                     .k = k,
+                                     .alpha = alpha,
+                                     .lda = lda,
+                                     .ldb = ldb,
+                                     .beta = beta,
+                                     .ldc = ldc,
+                                     .batch = 1}));
     if (m == 0 || n == 0) {
         return GEMM_SUCCESS;
     }
     const gemm_type c_type = result_type(type);
     const wide_complex alpha_value = entry(&(view){.type = c_type, .data = alpha}, 0, 0);
     const wide_complex beta_value = entry(&(view){.type = c_type, .data = beta}, 0, 0);
-    const bool multiplies = call_reads_operands(&call);
+    const bool multiplies = k > 0 && (alpha_value.re != 0 || alpha_value.im != 0);
     const bool reads_c = beta_value.re != 0 || beta_value.im != 0;
     TRY(check_pointer("result", result, 1));
     TRY(multiplies ? check_pointer("a", a, scalar_size(type)) : GEMM_SUCCESS);

@@ -3,7 +3,7 @@
 
 #include "call.h"
 
-/* Prints the call's line if CROSSGEMM_LOG asks for it. */
-void report_call(gemm_context *ctx, const product_call *call);
+/* Adds a successful call to the context's totals, and prints its line if CROSSGEMM_LOG asks for it. */
+gemm_status report_call(gemm_context *ctx, const gemm_product *product, const gemm_problem *problem);
 
 #endif

@@ -17,9 +17,6 @@ __attribute__((format(printf, 1, 2))) void set_last_error(const char *format, ..
 #define FAIL(status, ...) (set_last_error(__VA_ARGS__), (gemm_status)(status))
 #define INVALID(...) FAIL(GEMM_INVALID_ARGUMENT, __VA_ARGS__)
 
-/* Ends the last error of a staged product that failed after it had begun to write C. */
-#define PARTLY_UPDATED "part of C may have been updated"
-
 #define TRY(call)                                                                                            \
     do {                                                                                                     \
         const gemm_status tried = (call);                                                                    \

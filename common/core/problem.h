@@ -4,14 +4,20 @@
 
 #include <crossgemm.h>
 
-/* Column-major. `data` is the first matrix, or a table of pointers; NULL for an operand that is not read. */
+/* A column-major array. `data` is the first matrix or a table of pointers, and is NULL if it is not read. */
 typedef struct {
     const void *data;
     int64_t ld, stride;
     bool transposed, conjugated, is_table;
 } gemm_matrix;
 
-/* Squares of C, in units of INTEGER_TILE, that the integer path leaves to the native kernel. */
+/* alpha or beta. With an address, it is read in stream order, and the host does not know its value. */
+typedef struct {
+    double value[2];
+    const void *address;
+} gemm_scalar;
+
+/* The tiles of INTEGER_TILE by INTEGER_TILE that the integer path leaves to the native kernel. */
 typedef struct {
     int32_t row, col;
 } tile_index;
@@ -21,15 +27,35 @@ typedef struct {
     const tile_index *tiles;
 } tile_list;
 
-/* C = alpha A B + beta C, with m, n and batch at least 1. k is 0 exactly when alpha is. */
+/* C = alpha A B + beta C. k is 0 exactly when alpha is known to be, and a C with a fill is square. */
 typedef struct {
     gemm_type type;
+    gemm_fill fill;
     int64_t m, n, k, batch;
     gemm_matrix a, b, c;
-    double alpha[2], beta[2];
+    gemm_scalar alpha, beta;
     /* With several slices, each `slice_k` of k has a C of its own; they follow one another, as in a batch. */
     int64_t slices, slice_k;
-    const tile_list *only; /* on the device; NULL for all of C */
+    /* Unless this is NULL, only the tiles on this list, which is in device memory, are computed. */
+    const tile_list *only;
 } gemm_problem;
+
+static inline gemm_scalar real_scalar(double value) {
+    const gemm_scalar scalar = {{value, 0}, NULL};
+    return scalar;
+}
+
+static inline bool scalar_is_known_to_be(const gemm_scalar *scalar, double value) {
+    return scalar->address == NULL && scalar->value[0] == value && scalar->value[1] == 0;
+}
+
+static inline bool problem_may_read_c(const gemm_problem *p) {
+    return !scalar_is_known_to_be(&p->beta, 0);
+}
+
+/* Only a problem for which this holds may be planned or run. */
+static inline bool problem_changes_c(const gemm_problem *p) {
+    return p->m > 0 && p->n > 0 && p->batch > 0 && (p->k > 0 || !scalar_is_known_to_be(&p->beta, 1));
+}
 
 #endif

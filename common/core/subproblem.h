@@ -1,19 +1,16 @@
-/* Parts of a problem. */
+/* Parts of a problem, which are problems themselves. */
 #ifndef CROSSGEMM_SUBPROBLEM_H
 #define CROSSGEMM_SUBPROBLEM_H
 
 #include "problem.h"
 #include "sizes.h"
+#include "triangle.h"
 #include "types.h"
 
 /* A size or a position in each of a problem's four dimensions. */
 typedef struct {
     int64_t m, n, k, batch;
 } problem_extent;
-
-static inline bool problem_reads_c(const gemm_problem *p) {
-    return p->beta[0] != 0 || p->beta[1] != 0;
-}
 
 static inline gemm_matrix matrix_from(gemm_matrix matrix, gemm_type type, int64_t row, int64_t col,
                                       int64_t index) {
@@ -24,7 +21,8 @@ static inline gemm_matrix matrix_from(gemm_matrix matrix, gemm_type type, int64_
     return matrix;
 }
 
-/* The part of a strided problem that starts `at` and has at most `size`. Later parts along k add to C. */
+/* The part of a strided problem that starts `at` and has at most `size`. Later parts along k add to C.
+ * A triangle must be cut into equal squares, so that each is a triangle, full, or left out by the caller. */
 static inline gemm_problem subproblem(const gemm_problem *whole, problem_extent at, problem_extent size) {
     gemm_problem part = *whole;
     part.m = min64(size.m, whole->m - at.m);
@@ -35,13 +33,13 @@ static inline gemm_problem subproblem(const gemm_problem *whole, problem_extent 
     part.b = matrix_from(whole->b, whole->type, at.k, at.n, at.batch);
     part.c = matrix_from(whole->c, result_type(whole->type), at.m, at.n, at.batch);
     if (at.k > 0) {
-        part.beta[0] = 1;
-        part.beta[1] = 0;
+        part.beta = real_scalar(1);
     }
+    part.fill = at.m == at.n ? whole->fill : GEMM_FULL;
     return part;
 }
 
-/* The rows before `from.m`, or the columns before `from.n`; one of the two is 0. */
+/* The rows before `from.m`, or the columns before `from.n`, of a full C. One of the two is 0. */
 static inline gemm_problem problem_before(const gemm_problem *whole, problem_extent from) {
     gemm_problem part = *whole;
     part.m = from.m > 0 ? from.m : whole->m;

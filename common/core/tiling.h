@@ -5,34 +5,46 @@
 #include <crossgemm.h>
 
 typedef enum {
-    TILING_PLAIN, /* the tiled kernel, where a block computes a tile through shared memory */
-    TILING_TF32,  /* the same, on inputs rounded to TF32 */
-    TILING_3M,    /* the same, with three real products for a complex one */
-    TILING_WARP,  /* the direct kernel, where a warp computes a tile straight from global memory */
-    TILING_LANE   /* the same, by one lane */
+    TILING_PLAIN, /* A block computes a tile through shared memory: the tiled kernel. */
+    TILING_TF32,  /* The tiled kernel rounds its inputs to TF32. */
+    TILING_3M,    /* The tiled kernel takes three real products for a complex one. */
+    TILING_WARP,  /* A warp computes a tile straight from global memory: the direct kernel. */
+    TILING_LANE   /* The direct kernel gives each lane a tile of its own. */
 } tiling_kind;
 
 typedef struct {
-    gemm_type type; /* the rows of f16 serve bf16 too */
+    /* The rows of f16 serve bf16 too. */
+    gemm_type type;
     tiling_kind kind;
-    int first_arch, last_arch; /* the generations of compiled code that hold this kernel */
-    int m, n, k;               /* a tile, and one step along k */
+    /* Only code compiled for these generations holds the kernel. */
+    int first_arch, last_arch;
+    /* A tile is m by n, and advances along k by this much at a time. */
+    int m, n, k;
     int warps_m, warps_n;
-    int stages;   /* tiles of A and B in shared memory at once */
-    int bursts;   /* that a stage is fetched in, one a step, so that products run between them */
-    int depth;    /* elements along k that a lane loads at a time */
-    int resident; /* blocks that a compute unit should have registers for */
-    int percent;  /* of the instruction's peak, before the losses that cost.c counts */
+    /* Shared memory holds this many tiles of A and B at once. */
+    int stages;
+    /* A stage is fetched in this many bursts, one a step, so that products run between them. */
+    int bursts;
+    /* A lane loads this many elements along k at a time. */
+    int depth;
+    /* The compiler leaves registers for this many blocks in a compute unit. */
+    int resident;
+    /* The kernel reaches this share of its instruction's peak, before the losses that the cost model counts.
+     */
+    int percent;
 } gemm_tiling;
 
-/* How many workers of a block share one tile's k: 2^shift. Their sums meet in shared memory. */
+/* Several workers (warps or lanes) of a block may share the k of one tile. Their sums meet in shared memory.
+ */
 typedef struct {
     int log2_workers;
-    bool adjacent; /* they are neighbours, which suits an operand that is contiguous along k */
+    /* Neighbours read neighbouring k, which suits an operand that is contiguous along k. */
+    bool adjacent;
 } k_sharing;
 
-/* Few blocks of large tiles fit a compute unit, so none hides another's start. Up to this k that weighs
- * enough for a block to stay on, and take tile after tile. */
+/* A compute unit holds few blocks of a large tile, so no other block works while one starts. Up to this k,
+ * the start is so much of a tile's time that it pays for a block to stay resident and take tile after tile.
+ */
 enum { SHORT_K = 1024 };
 #define TILING_IS_LARGE(tiling) ((tiling).m * (tiling).n >= 64 * 64)
 

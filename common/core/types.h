@@ -2,13 +2,13 @@
 #ifndef CROSSGEMM_TYPES_H
 #define CROSSGEMM_TYPES_H
 
-#include <crossgemm.h>
+#include "problem.h"
 
 static inline int type_parts(gemm_type type) {
     return type == GEMM_TYPE_COMPLEX_F64 || type == GEMM_TYPE_COMPLEX_F32 ? 2 : 1;
 }
 
-/* Bytes of one real number. */
+/* A complex element has two scalars of this many bytes. */
 static inline int64_t scalar_size(gemm_type type) {
     switch (type) {
     case GEMM_TYPE_COMPLEX_F64:
@@ -30,19 +30,19 @@ static inline int64_t element_size(gemm_type type) {
     return type_parts(type) * scalar_size(type);
 }
 
-/* The type of alpha, beta and C. */
+/* alpha, beta and C have this type. */
 static inline gemm_type result_type(gemm_type type) {
     return type == GEMM_TYPE_F16 || type == GEMM_TYPE_BF16 ? GEMM_TYPE_F32 : type;
 }
 
-/* The name of the product call, less "gemm_". */
+/* This is the name of the typed call, less "gemm_". */
 static inline const char *product_name(gemm_type type) {
     static const char *const names[] = {"complex_f64", "complex_f32", "real_f64",
                                         "real_f32",    "f16_f32",     "bf16_f32"};
     return (unsigned)type <= GEMM_TYPE_BF16 ? names[type] : "none";
 }
 
-/* Real number `index` of a host array, exactly. */
+/* A double holds every scalar of a product exactly. `index` counts scalars, not elements. */
 static inline double load_scalar(gemm_type type, const void *array, int64_t index) {
     switch (type) {
     case GEMM_TYPE_F16:
@@ -53,6 +53,14 @@ static inline double load_scalar(gemm_type type, const void *array, int64_t inde
         return scalar_size(type) == 8 ? ((const double *)array)[index]
                                       : (double)((const float *)array)[index];
     }
+}
+
+/* Reads alpha or beta of a product of `type` from host memory. */
+static inline gemm_scalar scalar_at(gemm_type type, const void *address) {
+    const gemm_scalar scalar = {{load_scalar(result_type(type), address, 0),
+                                 type_parts(type) == 2 ? load_scalar(type, address, 1) : 0},
+                                NULL};
+    return scalar;
 }
 
 static inline void store_scalar(gemm_type type, void *array, int64_t index, double value) {

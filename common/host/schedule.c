@@ -4,72 +4,90 @@
 
 #include <math.h>
 
-/* Bytes a second between host arrays and the device, both directions together. */
+/* This many bytes a second pass between host arrays and the device, both directions together. */
 #define LINK_RATE 40e9
-/* What one more step costs in waking threads and waiting for the last of them. */
+/* One more step costs this much, in waking threads and waiting for the last of them. */
 #define STEP_SECONDS 150e-6
 /* Up to this many bytes, the runtime's own copies have the least latency. */
 #define MOST_DIRECT_BYTES 0x1p19
 
 static double chunk_bytes(const gemm_problem *p, problem_extent size, int operand) {
-    const int64_t rows = operand == STAGED_B ? size.k : size.m;
-    const int64_t cols = operand == STAGED_A ? size.k : size.n;
-    const bool shared = operand != STAGED_C && (operand == STAGED_A ? p->a : p->b).stride == 0;
+    const int64_t rows = operand == OPERAND_B ? size.k : size.m;
+    const int64_t cols = operand == OPERAND_A ? size.k : size.n;
+    const bool shared = operand != OPERAND_C && (operand == OPERAND_A ? p->a : p->b).stride == 0;
     return (double)rows * (double)cols * (double)(shared ? 1 : size.batch) *
-           (double)element_size(operand == STAGED_C ? result_type(p->type) : p->type);
+           (double)element_size(operand == OPERAND_C ? result_type(p->type) : p->type);
 }
 
 static bool batch_reloads(const gemm_problem *p, problem_extent count, int operand) {
-    return operand == STAGED_A ? p->a.stride != 0 : p->b.stride != 0 || count.n > 1;
+    return operand == OPERAND_A ? p->a.stride != 0 : p->b.stride != 0 || count.n > 1;
 }
 
-/* `at` counts chunks. */
-static int64_t load_at(const gemm_problem *p, const staging_schedule *s, int operand, problem_extent at) {
+/* Gives the place of a step, counted in chunks. */
+static problem_extent place_of(gemm_fill fill, problem_extent count, int64_t step) {
+    const int64_t in_matrix = filled_count(fill, count.m, count.n);
+    const int64_t rank = step / count.k % in_matrix;
+    problem_extent at = {rank % count.m, rank / count.m, step % count.k, step / count.k / in_matrix};
+    if (fill != GEMM_FULL) {
+        /* Column j of an upper triangle starts at rank j (j + 1) / 2. A lower one is the same, read
+         * backwards. */
+        const int64_t upper_rank = fill == GEMM_UPPER ? rank : in_matrix - 1 - rank;
+        const int64_t col = ((int64_t)sqrt((double)(8 * upper_rank + 1)) - 1) / 2;
+        const int64_t row = upper_rank - col * (col + 1) / 2;
+        at.m = fill == GEMM_UPPER ? row : count.m - 1 - row;
+        at.n = fill == GEMM_UPPER ? col : count.n - 1 - col;
+    }
+    return at;
+}
+
+static int64_t load_at(const gemm_problem *p, const staging_schedule *s, int operand, int64_t step) {
     const problem_extent count = s->count;
-    const int64_t tile = (at.batch * count.n + at.n) * count.m + at.m;
-    if (operand == STAGED_C) {
-        return tile;
+    const problem_extent at = place_of(p->fill, count, step);
+    if (operand == OPERAND_C) {
+        return step / count.k;
     }
     if (!s->rings[operand].kept) {
-        return tile * count.k + at.k;
+        return step;
     }
     const int64_t matrix = batch_reloads(p, count, operand) ? at.batch : 0;
-    return (operand == STAGED_A ? matrix * count.m + at.m : matrix * count.n + at.n) * count.k + at.k;
+    return (operand == OPERAND_A ? matrix * count.m + at.m : matrix * count.n + at.n) * count.k + at.k;
 }
 
 static int64_t slots_needed(const staging_schedule *s, int operand) {
-    if (operand == STAGED_C) {
-        /* Tiles of one step each arrive, compute and leave at the same time. */
+    if (operand == OPERAND_C) {
+        /* Chunks of C that take one step each arrive, compute and leave at the same time. */
         return s->uploads_c && s->count.k == 1 ? 3 : 2;
     }
-    return 1 + (!s->rings[operand].kept ? 1 : operand == STAGED_A ? s->count.m * s->count.k : s->count.k);
+    return 1 + (!s->rings[operand].kept ? 1 : operand == OPERAND_A ? s->count.m * s->count.k : s->count.k);
 }
 
 static void choose_route(const staging_job *job, staging_schedule *s) {
     const gemm_problem *p = job->problem;
     double bytes = 0;
-    for (int operand = 0; operand < STAGED_OPERANDS; ++operand) {
+    for (int operand = 0; operand < OPERAND_COUNT; ++operand) {
         bytes += job->staged[operand] ? chunk_bytes(p, s->size, operand) : 0;
     }
-    s->streamed = job->host_only && !job->buffer_is_pinned && (s->steps > 1 || bytes > MOST_DIRECT_BYTES);
-    s->adds_on_host = s->streamed && job->staged[STAGED_C] && p->beta[0] == 1 && p->beta[1] == 0;
-    s->uploads_c = job->staged[STAGED_C] && !s->adds_on_host && problem_reads_c(p);
+    s->is_small = s->steps == 1 && bytes <= MOST_DIRECT_BYTES;
+    /* The runtime would copy a triangle one column at a time. */
+    const bool moves_triangle = job->staged[OPERAND_C] && p->fill != GEMM_FULL;
+    s->streamed = job->host_only && !job->buffer_is_pinned && (!s->is_small || moves_triangle);
+    s->adds_on_host = s->streamed && job->staged[OPERAND_C] && scalar_is_known_to_be(&p->beta, 1);
+    s->uploads_c = job->staged[OPERAND_C] && !s->adds_on_host && problem_may_read_c(p);
 }
 
-/* Completes a schedule that has its size and what it keeps. False if the rings exceed `capacity`. */
+/* Completes a schedule that has its size and what it keeps. It gives false if the rings exceed `capacity`. */
 static bool lay_out(const staging_job *job, int64_t capacity, staging_schedule *s) {
     const gemm_problem *p = job->problem;
     s->count = (problem_extent){ceil_div(p->m, s->size.m), ceil_div(p->n, s->size.n),
                                 p->k > 0 ? ceil_div(p->k, s->size.k) : 1, ceil_div(p->batch, s->size.batch)};
-    s->steps = s->count.m * s->count.n * s->count.k * s->count.batch;
+    s->steps = filled_count(p->fill, s->count.m, s->count.n) * s->count.k * s->count.batch;
     choose_route(job, s);
-    const problem_extent last = {s->count.m - 1, s->count.n - 1, s->count.k - 1, s->count.batch - 1};
-    for (int operand = 0; operand < STAGED_OPERANDS; ++operand) {
+    for (int operand = 0; operand < OPERAND_COUNT; ++operand) {
         if (!job->staged[operand]) {
             continue;
         }
         chunk_ring *ring = &s->rings[operand];
-        ring->loads = load_at(p, s, operand, last) + 1;
+        ring->loads = load_at(p, s, operand, s->steps - 1) + 1;
         ring->slots = min64(ring->loads, slots_needed(s, operand));
         const double bytes = chunk_bytes(p, s->size, operand);
         if ((bytes + WORKSPACE_ALIGNMENT) * (double)ring->slots >
@@ -79,7 +97,7 @@ static bool lay_out(const staging_job *job, int64_t capacity, staging_schedule *
         ring->offset = s->workspace_offset;
         ring->slot_bytes = round_up64((int64_t)bytes, WORKSPACE_ALIGNMENT);
         s->workspace_offset += ring->slots * ring->slot_bytes;
-        s->bytes_moved += bytes * (double)ring->loads * (operand == STAGED_C && s->uploads_c ? 2 : 1);
+        s->bytes_moved += bytes * (double)ring->loads * (operand == OPERAND_C && s->uploads_c ? 2 : 1);
     }
     return true;
 }
@@ -91,17 +109,17 @@ static void pack_at(gemm_matrix *matrix, const char *slot, int64_t rows, int64_t
 }
 
 static gemm_problem device_view(const staging_job *job, const staging_schedule *s, gemm_problem chunk,
-                                bool starts_c, const char *const slots[STAGED_OPERANDS]) {
-    if (job->staged[STAGED_A]) {
-        pack_at(&chunk.a, slots[STAGED_A], chunk.m, chunk.k);
+                                bool starts_c, const char *const slots[OPERAND_COUNT]) {
+    if (job->staged[OPERAND_A]) {
+        pack_at(&chunk.a, slots[OPERAND_A], chunk.m, chunk.k);
     }
-    if (job->staged[STAGED_B]) {
-        pack_at(&chunk.b, slots[STAGED_B], chunk.k, chunk.n);
+    if (job->staged[OPERAND_B]) {
+        pack_at(&chunk.b, slots[OPERAND_B], chunk.k, chunk.n);
     }
-    if (job->staged[STAGED_C]) {
-        pack_at(&chunk.c, slots[STAGED_C], chunk.m, chunk.n);
+    if (job->staged[OPERAND_C]) {
+        pack_at(&chunk.c, slots[OPERAND_C], chunk.m, chunk.n);
     }
-    chunk.beta[0] = s->adds_on_host && starts_c ? 0 : chunk.beta[0];
+    chunk.beta = s->adds_on_host && starts_c ? real_scalar(0) : chunk.beta;
     return chunk;
 }
 
@@ -109,16 +127,14 @@ staging_step schedule_step(const staging_job *job, const staging_schedule *sched
                            int64_t step) {
     const problem_extent count = schedule->count;
     const problem_extent size = schedule->size;
-    const int64_t tile = step / count.k;
-    const problem_extent at = {tile % count.m, tile / count.m % count.n, step % count.k,
-                               tile / count.m / count.n};
+    const problem_extent at = place_of(job->problem->fill, count, step);
     const problem_extent start = {at.m * size.m, at.n * size.n, at.k * size.k, at.batch * size.batch};
     staging_step result = {.host = subproblem(job->problem, start, size), .completes_c = at.k == count.k - 1};
-    const char *slots[STAGED_OPERANDS] = {NULL};
-    for (int operand = 0; operand < STAGED_OPERANDS; ++operand) {
+    const char *slots[OPERAND_COUNT] = {NULL};
+    for (int operand = 0; operand < OPERAND_COUNT; ++operand) {
         const chunk_ring *ring = &schedule->rings[operand];
         if (ring->slots > 0) {
-            result.load[operand] = load_at(job->problem, schedule, operand, at);
+            result.load[operand] = load_at(job->problem, schedule, operand, step);
             slots[operand] = buffer + ring->offset + result.load[operand] % ring->slots * ring->slot_bytes;
         }
     }
@@ -131,16 +147,19 @@ static void predict(const staging_job *job, const gemm_device *device, plan_sett
                     staging_schedule *s) {
     /* The planner looks at a slot's alignment, and at nothing in it. */
     static _Alignas(WORKSPACE_ALIGNMENT) const char slot[1];
-    const gemm_problem first = device_view(job, s, subproblem(job->problem, (problem_extent){0}, s->size),
-                                           true, (const char *const[]){slot, slot, slot});
+    gemm_problem first = device_view(job, s, subproblem(job->problem, (problem_extent){0}, s->size), true,
+                                     (const char *const[]){slot, slot, slot});
+    /* Most chunks of a triangle are full, and those need the most workspace. */
+    first.fill = s->count.m > 1 ? GEMM_FULL : first.fill;
     /* Pinned memory is too slow to be a method's workspace. */
     settings.workspace_limit = job->buffer_is_pinned ? 0 : settings.workspace_limit - s->workspace_offset;
     const gemm_plan plan = plan_product(&first, device, &settings);
     s->workspace_bytes = plan.workspace_bytes;
+    s->method = plan.method;
 
     /* Nothing hides the first chunks' arrival or the last one's departure, and the rest overlap unevenly. */
-    const double ends = (double)(s->rings[STAGED_A].slot_bytes + s->rings[STAGED_B].slot_bytes +
-                                 s->rings[STAGED_C].slot_bytes * (s->uploads_c ? 2 : 1)) /
+    const double ends = (double)(s->rings[OPERAND_A].slot_bytes + s->rings[OPERAND_B].slot_bytes +
+                                 s->rings[OPERAND_C].slot_bytes * (s->uploads_c ? 2 : 1)) /
                         LINK_RATE;
     const double moving = fmax(0, s->bytes_moved / LINK_RATE - ends);
     const double computing = plan.seconds * (double)(s->steps - 1);
@@ -151,12 +170,12 @@ static void predict(const staging_job *job, const gemm_device *device, plan_sett
 }
 
 /* Halves the batch, and then the longest dimension that a staged array has, with k counted `k_weight` times.
- * False when nothing is left to halve. */
+ * It gives false when nothing is left to halve. */
 static bool halve(const staging_job *job, int64_t k_weight, problem_extent *size) {
     const bool *staged = job->staged;
-    const int64_t m = staged[STAGED_A] || staged[STAGED_C] ? size->m : 0;
-    const int64_t n = staged[STAGED_B] || staged[STAGED_C] ? size->n : 0;
-    const int64_t k = staged[STAGED_A] || staged[STAGED_B] ? size->k : 0;
+    const int64_t m = staged[OPERAND_A] || staged[OPERAND_C] ? size->m : 0;
+    const int64_t n = staged[OPERAND_B] || staged[OPERAND_C] ? size->n : 0;
+    const int64_t k = staged[OPERAND_A] || staged[OPERAND_B] ? size->k : 0;
     int64_t *halved = size->batch > 1                        ? &size->batch
                       : k > max64(1, max64(m, n) / k_weight) ? &size->k
                       : m > n                                ? &size->m
@@ -165,6 +184,9 @@ static bool halve(const staging_job *job, int64_t k_weight, problem_extent *size
         return false;
     }
     *halved = round_up64(ceil_div(*halved, 2), *halved > 1024 ? 256 : *halved > 16 ? 8 : 1);
+    if (job->problem->fill != GEMM_FULL) {
+        size->m = size->n = min64(size->m, size->n);
+    }
     return true;
 }
 

@@ -1,86 +1,144 @@
-/* Batches given as tables of pointers. A table on the device goes straight to the kernel; one on the host is
- * checked, and then treated like any host operand. */
-#include "api/call.h"
-#include "core/error.h"
-#include "core/sizes.h"
-#include "core/types.h"
+/* Batches of which a table of pointers is on the host. Such a call waits anyway, so it looks at every entry,
+ * and each may be in any memory. */
+#include "tables.h"
+
+#include "core/pointer.h"
+
+#include "gather.h"
 #include "run/run.h"
-#include "run/workspace.h"
+#include "run/wait.h"
+#include "staging.h"
 
-#include <inttypes.h>
 #include <stdio.h>
+#include <stdlib.h>
 
-enum { ENTRY = sizeof(void *), TABLES = 3 };
+enum { ENTRY_BYTES = sizeof(void *), KNOWN_RANGES = 8 };
 
-static gemm_matrix *table(gemm_problem *problem, int which) {
-    return which == 0 ? &problem->a : which == 1 ? &problem->b : &problem->c;
-}
-
-static gemm_status check_entries(const gemm_context *ctx, const char *name, const void *const *entries,
-                                 int64_t batch, gemm_type type, bool *reachable) {
+static gemm_status check_entries(const char *name, const void *const *entries, int64_t batch,
+                                 gemm_type type) {
+    const uintptr_t misalignment = (uintptr_t)scalar_size(type) - 1;
     for (int64_t i = 0; i < batch; ++i) {
-        if (check_pointer(name, entries[i], scalar_size(type)) != GEMM_SUCCESS) {
+        if (entries[i] == NULL || ((uintptr_t)entries[i] & misalignment) != 0) {
             char entry[32];
             snprintf(entry, sizeof entry, "%s[%" PRId64 "]", name, i);
             return check_pointer(entry, entries[i], scalar_size(type));
         }
-        *reachable = *reachable && context_reaches(ctx, entries[i]);
     }
     return GEMM_SUCCESS;
 }
 
-static gemm_status stage_tables(gemm_context *ctx, const void *job, void *buffer, int64_t *capacity) {
-    const gemm_problem *whole = job;
-    const int64_t most = min64(whole->batch, *capacity / TABLES / ENTRY);
-    *capacity = most * TABLES * ENTRY;
-    for (int64_t first = 0; buffer != NULL && first < whole->batch; first += most) {
-        gemm_problem part = *whole;
-        part.batch = min64(most, whole->batch - first);
-        for (int which = whole->k > 0 ? 0 : 2; which < TABLES; ++which) {
-            gemm_matrix *matrix = table(&part, which);
-            char *copy = (char *)buffer + which * most * ENTRY;
-            TRY(backend_copy(copy, ENTRY, (const char *)matrix->data + first * ENTRY, ENTRY, ENTRY,
-                             part.batch, ctx->stream));
-            matrix->data = copy;
-        }
-        TRY(run_in_workspace(ctx, &part, NULL, 0));
-        TRY(backend_synchronize(ctx->stream));
+gemm_status check_host_tables(const gemm_problem *problem, bool swapped) {
+    if (problem->k > 0) {
+        TRY(check_entries(swapped ? "b" : "a", problem->a.data, problem->batch, problem->type));
+        TRY(check_entries(swapped ? "a" : "b", problem->b.data, problem->batch, problem->type));
     }
-    return GEMM_SUCCESS;
+    return check_entries("c", problem->c.data, problem->batch, result_type(problem->type));
 }
 
-static gemm_status run_one_by_one(gemm_context *ctx, const gemm_problem *whole) {
+/* Asking the runtime about every entry would take far longer than the products. */
+typedef struct {
+    memory_range ranges[KNOWN_RANGES];
+    int latest;
+} range_cache;
+
+static bool holds(const memory_range *range, const void *pointer) {
+    return (uintptr_t)pointer - range->start < range->bytes;
+}
+
+static entry_place place_of(int device, range_cache *known, const void *entry) {
+    int slot = known->latest;
+    for (int tried = 1; tried < KNOWN_RANGES && !holds(&known->ranges[slot], entry); ++tried) {
+        slot = (slot + KNOWN_RANGES - 1) % KNOWN_RANGES;
+    }
+    if (!holds(&known->ranges[slot], entry)) {
+        known->ranges[slot] = backend_locate_range(device, entry);
+        known->latest = slot;
+    }
+    const memory_kind kind = known->ranges[slot].kind;
+    return is_host_memory(kind)          ? ENTRIES_ON_HOST
+           : kind == MEMORY_OTHER_DEVICE ? ENTRIES_ELSEWHERE
+                                         : ENTRIES_ON_DEVICE;
+}
+
+/* Counts the entries that are in the same place as the first, and gives that place. */
+static int64_t run_length(int device, range_cache *known, const void *const *entries, int64_t most,
+                          entry_place *place) {
+    *place = place_of(device, known, entries[0]);
+    int64_t length = 1;
+    while (length < most && place_of(device, known, entries[length]) == *place) {
+        ++length;
+    }
+    return length;
+}
+
+static gemm_status run_one_by_one(const call_environment *env, const gemm_problem *whole) {
     for (int64_t i = 0; i < whole->batch; ++i) {
         gemm_problem one = *whole;
-        one.a.is_table = one.b.is_table = one.c.is_table = false;
         one.batch = 1;
-        for (int which = whole->k > 0 ? 0 : 2; which < TABLES; ++which) {
-            const void **data = &table(&one, which)->data;
-            TRY(backend_copy(data, ENTRY, (const char *)*data + i * ENTRY, ENTRY, ENTRY, 1, ctx->stream));
+        for (int operand = first_operand(whole); operand < OPERAND_COUNT; ++operand) {
+            gemm_matrix *x = operand_of(&one, operand);
+            x->data = ((const void *const *)x->data)[i];
+            x->is_table = false;
         }
-        TRY(backend_synchronize(ctx->stream));
-        TRY(run_problem(ctx, &one));
+        TRY(reaches_arrays(env->device, &one) ? plan_and_run(env, &one) : run_staged(env, &one));
     }
-    return backend_synchronize(ctx->stream);
+    return backend_synchronize(env->stream);
 }
 
-gemm_status run_tables(gemm_context *ctx, const gemm_problem *problem, bool swapped) {
-    const char *names[TABLES] = {swapped ? "b" : "a", swapped ? "a" : "b", "c"};
-    const void *tables[TABLES] = {problem->a.data, problem->b.data, problem->c.data};
-    bool tables_reachable = true;
-    bool entries_reachable = true;
-    for (int which = problem->k > 0 ? 0 : 2; which < TABLES; ++which) {
-        tables_reachable = tables_reachable && context_reaches(ctx, tables[which]);
-        if (backend_locate(ctx->index, tables[which]) == MEMORY_HOST) {
-            TRY(context_refuse_capture(ctx, "a call with a table in host memory"));
-            TRY(backend_synchronize(ctx->stream));
-            const gemm_type type = which == 2 ? result_type(problem->type) : problem->type;
-            TRY(check_entries(ctx, names[which], tables[which], problem->batch, type, &entries_reachable));
+/* The batch runs in stretches, within which each operand's entries are all in one place. */
+static gemm_status run_stretches(const call_environment *env, gemm_problem rest) {
+    range_cache known[OPERAND_COUNT] = {0};
+    int64_t alike[OPERAND_COUNT] = {0};
+    entry_place places[OPERAND_COUNT] = {0};
+    while (rest.batch > 0) {
+        gemm_problem stretch = rest;
+        for (int operand = first_operand(&rest); operand < OPERAND_COUNT; ++operand) {
+            if (alike[operand] == 0) {
+                alike[operand] = run_length(env->device->index, &known[operand],
+                                            operand_of(&rest, operand)->data, rest.batch, &places[operand]);
+            }
+            stretch.batch = min64(stretch.batch, alike[operand]);
+        }
+        TRY(suits_gathering(&stretch, places) ? run_gathered(env, &stretch, places)
+                                              : run_one_by_one(env, &stretch));
+        rest.batch -= stretch.batch;
+        for (int operand = first_operand(&rest); operand < OPERAND_COUNT; ++operand) {
+            gemm_matrix *x = operand_of(&rest, operand);
+            x->data = (const char *)x->data + stretch.batch * ENTRY_BYTES;
+            alike[operand] -= stretch.batch;
         }
     }
-    if (tables_reachable) {
-        return run_problem(ctx, problem);
+    return GEMM_SUCCESS;
+}
+
+/* Replaces each table that is not on the host by a copy that is. */
+static gemm_status fetch_tables(const call_environment *env, gemm_problem *problem,
+                                void *copies[OPERAND_COUNT]) {
+    const int64_t bytes = problem->batch * ENTRY_BYTES;
+    for (int operand = first_operand(problem); operand < OPERAND_COUNT; ++operand) {
+        gemm_matrix *x = operand_of(problem, operand);
+        if (!is_host_memory(backend_locate(env->device->index, x->data))) {
+            copies[operand] = malloc((size_t)bytes);
+            if (copies[operand] == NULL) {
+                return FAIL(GEMM_OUT_OF_MEMORY, "no host memory for a copy of a table");
+            }
+            TRY(backend_copy(copies[operand], bytes, x->data, bytes, bytes, 1, env->stream));
+            TRY(backend_synchronize(env->stream));
+            x->data = copies[operand];
+        }
     }
-    ctx->last.staged = true;
-    return entries_reachable ? workspace_stage(ctx, stage_tables, problem) : run_one_by_one(ctx, problem);
+    return GEMM_SUCCESS;
+}
+
+gemm_status run_host_tables(const call_environment *env, const gemm_problem *problem, bool swapped) {
+    TRY(wait_for_stream(env->stream, "a call with a table in host memory"));
+    gemm_problem readable = *problem;
+    void *copies[OPERAND_COUNT] = {NULL};
+    gemm_status status = fetch_tables(env, &readable, copies);
+    status = status == GEMM_SUCCESS ? check_host_tables(&readable, swapped) : status;
+    status = status == GEMM_SUCCESS ? run_stretches(env, readable) : status;
+    for (int operand = 0; operand < OPERAND_COUNT; ++operand) {
+        free(copies[operand]);
+    }
+    return status;
 }

@@ -2,11 +2,33 @@
 
 #include "core/error.h"
 #include "core/sizes.h"
+#include "core/triangle.h"
 #include "run/backend.h"
 
-/* The same bytes in as few, and as long, lines as they make. */
+transfer operand_transfer(const gemm_problem *p, int operand) {
+    const gemm_matrix x = operand == OPERAND_A ? p->a : operand == OPERAND_B ? p->b : p->c;
+    const int64_t rows = operand == OPERAND_B ? p->k : p->m;
+    const int64_t cols = operand == OPERAND_A ? p->k : p->n;
+    const int64_t size = element_size(operand == OPERAND_C ? result_type(p->type) : p->type);
+    return (transfer){.fill = operand == OPERAND_C ? p->fill : GEMM_FULL,
+                      .host = (char *)x.data,
+                      .line_bytes = (x.transposed ? cols : rows) * size,
+                      .lines = x.transposed ? rows : cols,
+                      .matrices = x.stride != 0 ? p->batch : 1,
+                      .pitch = x.ld * size,
+                      .stride = x.stride * size};
+}
+
+static char *host_line(const transfer *t, int64_t matrix, int64_t line) {
+    return (t->table != NULL ? (char *)t->table[matrix] : t->host + matrix * t->stride) + line * t->pitch;
+}
+
+/* Gives the same bytes in as few, and as long, lines as they make. */
 static transfer merged(transfer t) {
-    if (t.matrices > 1 && t.stride % t.lines == 0 && t.stride / t.lines == t.pitch) {
+    if (t.fill != GEMM_FULL) {
+        return t;
+    }
+    if (t.table == NULL && t.matrices > 1 && t.stride % t.lines == 0 && t.stride / t.lines == t.pitch) {
         t.lines *= t.matrices;
         t.matrices = 1;
     }
@@ -17,14 +39,29 @@ static transfer merged(transfer t) {
     return t;
 }
 
+/* Gives the bytes of a line that the fill covers. */
+static row_range filled_bytes(const transfer *t, int64_t line) {
+    if (t->fill == GEMM_FULL) {
+        return (row_range){0, t->line_bytes};
+    }
+    const row_range rows = filled_rows(t->fill, t->lines, line);
+    const int64_t entry_bytes = t->line_bytes / t->lines;
+    return (row_range){rows.first * entry_bytes, rows.end * entry_bytes};
+}
+
 gemm_status transfer_directly(const transfer *t, void *stream) {
     const transfer x = merged(*t);
-    for (int64_t i = 0; i < x.matrices; ++i) {
-        char *host = x.host + i * x.stride;
-        char *device = x.device + i * x.lines * x.line_bytes;
-        TRY(x.kind == UPLOAD
-                ? backend_copy(device, x.line_bytes, host, x.pitch, x.line_bytes, x.lines, stream)
-                : backend_copy(host, x.pitch, device, x.line_bytes, x.line_bytes, x.lines, stream));
+    const int64_t lines_at_once = x.fill == GEMM_FULL ? x.lines : 1;
+    for (int64_t matrix = 0; matrix < x.matrices; ++matrix) {
+        for (int64_t line = 0; line < x.lines; line += lines_at_once) {
+            const row_range filled = filled_bytes(&x, line);
+            const int64_t bytes = filled.end - filled.first;
+            char *host = host_line(&x, matrix, line) + filled.first;
+            char *device = x.device + (matrix * x.lines + line) * x.line_bytes + filled.first;
+            TRY(x.kind == UPLOAD
+                    ? backend_copy(device, x.line_bytes, host, x.pitch, bytes, lines_at_once, stream)
+                    : backend_copy(host, x.pitch, device, x.line_bytes, bytes, lines_at_once, stream));
+        }
     }
     return GEMM_SUCCESS;
 }
@@ -65,8 +102,13 @@ void transfer_piece(const transfer *t, int64_t offset, int64_t bytes, void *piec
     int64_t matrix = offset / x.line_bytes / x.lines;
     for (int64_t done = 0; done < bytes; within = 0) {
         const int64_t run = min64(x.line_bytes - within, bytes - done);
-        move_run(x.kind, x.host + matrix * x.stride + line * x.pitch + within, (char *)piece + done,
-                 (size_t)run);
+        const row_range filled = filled_bytes(&x, line);
+        const int64_t first = max64(within, filled.first);
+        const int64_t end = min64(within + run, filled.end);
+        if (first < end) {
+            move_run(x.kind, host_line(&x, matrix, line) + first, (char *)piece + done + first - within,
+                     (size_t)(end - first));
+        }
         done += run;
         if (++line == x.lines) {
             line = 0;

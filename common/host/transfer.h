@@ -2,17 +2,24 @@
 #ifndef CROSSGEMM_TRANSFER_H
 #define CROSSGEMM_TRANSFER_H
 
-#include <crossgemm.h>
+#include "operands.h"
 
 typedef enum { UPLOAD, DOWNLOAD, DOWNLOAD_ADDING_F32, DOWNLOAD_ADDING_F64 } transfer_kind;
 
-/* `matrices` of `lines` runs of `line_bytes`. On the host, pitch and stride part them, in bytes. */
+/* It moves `matrices` of `lines` runs of `line_bytes`. On the host, pitch and stride part them, in bytes.
+ * With a fill, the matrices are square, and the host's other triangle is neither read nor written. */
 typedef struct {
     transfer_kind kind;
+    gemm_fill fill;
     char *host, *device;
     int64_t line_bytes, lines, matrices;
     int64_t pitch, stride;
+    const void *const
+        *table; /* Unless it is NULL, this gives the host's matrices, in place of `host` and `stride`. */
 } transfer;
+
+/* Describes the upload of one of a problem's arrays, all but its destination. */
+transfer operand_transfer(const gemm_problem *p, int operand);
 
 static inline int64_t transfer_bytes(const transfer *t) {
     return t->line_bytes * t->lines * t->matrices;

@@ -3,6 +3,7 @@
 #define CROSSGEMM_KERNELS_BATCH_H
 
 #include "core/problem.h"
+#include "core/triangle.h"
 #include <crossgemm/detail/element.h>
 
 namespace gemm_detail {
@@ -49,18 +50,8 @@ GEMM_DEVICE bool columns_aligned(uintptr_t address, int64_t ld, int64_t rows) {
     return (address | uintptr_t(ld | rows) * sizeof(T)) % Bytes == 0;
 }
 
-template <class Result>
-GEMM_DEVICE Result scalar_of(const double (&parts)[2]) {
-    using real = typename element<Result>::scalar;
-    if constexpr (element<Result>::parts == 2) {
-        return {real(parts[0]), real(parts[1])};
-    } else {
-        return real(parts[0]);
-    }
-}
-
 struct tile_place {
-    int64_t matrix, row, col; // in tiles
+    int64_t matrix, row, col; // These count tiles.
 };
 
 // Tiles run down bands of `Band` rows, so that the blocks in flight share operands in L2.
@@ -75,10 +66,14 @@ GEMM_DEVICE tile_place place_in_bands(Index tile, Index rows, Index cols) {
 
 // Divisions cost enough to show in a small product, and 64-bit ones most.
 template <int Band>
-GEMM_DEVICE tile_place place_tile(int64_t tile, int64_t rows, int64_t cols) {
-    return (tile | rows * cols) >> 32 == 0
-               ? place_in_bands<Band>(uint32_t(tile), uint32_t(rows), uint32_t(cols))
-               : place_in_bands<Band>(tile, rows, cols);
+GEMM_DEVICE tile_place place_tile(int64_t tile, const tile_grid &grid) {
+    tile_place place = (tile | grid.rows * grid.cols) >> 32 == 0
+                           ? place_in_bands<Band>(uint32_t(tile), uint32_t(grid.rows), uint32_t(grid.cols))
+                           : place_in_bands<Band>(tile, grid.rows, grid.cols);
+    if (grid.fill != GEMM_FULL) {
+        unfold_tile(&grid, &place.row, &place.col);
+    }
+    return place;
 }
 
 GEMM_DEVICE int at_most(int64_t count, int limit) {

@@ -15,7 +15,7 @@ namespace gemm_detail {
 struct direct_job {
     gemm_problem p;
     divisor tiles_m, tiles_n, slices;
-    uint32_t tiles; // of all slices of all matrices
+    uint32_t tiles; // This counts those of all slices of all matrices.
     k_sharing sharing;
 };
 
@@ -120,13 +120,20 @@ struct direct_product {
             for (int j = 0; j < lane_cols; ++j) {
                 const int column = col(j / atom::sum_cols, atom::sum_col(lane, j % atom::sum_cols));
                 const uintptr_t start = c + uint32_t(column) * (uintptr_t(p.c.ld) * sizeof(T));
+                const row_range rows = filled_rows(p.fill, p.m, column);
                 GEMM_UNROLL
                 for (int i = 0; i < lane_rows; ++i) {
                     visit(j * lane_rows + i, start + uint32_t(row(i)) * sizeof(T),
-                          row(i) < int(p.m) && column < int(p.n));
+                          int(rows.first) <= row(i) && row(i) < int(rows.end) && column < int(p.n));
                 }
             }
         });
+    }
+
+    // A lane's tile is spread over all of C, so only a warp's can lie outside a triangle.
+    GEMM_DEVICE bool meets_fill() const {
+        const int offset = tile_row * tile_m - tile_col * tile_n;
+        return !by_warp || fill_meets(job.p.fill, offset - (tile_n - 1), offset + (tile_m - 1));
     }
 
     GEMM_DEVICE void compute_tile(uint32_t output, bool exists) const {
@@ -168,7 +175,7 @@ struct direct_product {
             const direct_product worker = {reread(job), sharing,
                                            by_warp ? int(reread_thread_index() % GEMM_WARP_SIZE) : 0,
                                            tile_row, tile_col};
-            worker.compute_tile(index, exists);
+            worker.compute_tile(index, exists && worker.meets_fill());
         }
     }
 };

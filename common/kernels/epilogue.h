@@ -1,8 +1,10 @@
-// Single elements in global memory, which may have only the alignment of a real scalar.
+// The kernels' side of core/epilogue.h: it fetches alpha and beta, and reads and writes entries of C, which
+// may have only the alignment of a real scalar.
 #ifndef CROSSGEMM_KERNELS_EPILOGUE_H
 #define CROSSGEMM_KERNELS_EPILOGUE_H
 
 #include "batch.h"
+#include "core/epilogue.h"
 #include <crossgemm/detail/sums.h>
 
 namespace gemm_detail {
@@ -48,18 +50,67 @@ GEMM_DEVICE void store_entry(uintptr_t address, T value) {
     }
 }
 
-// entry = alpha sum + beta entry. `for_each_entry(visit)` calls visit(i, address, whether it lies in C).
+// C holds `Stored`, and the arithmetic is done in `Value`.
+template <class Stored, class Value = Stored>
+class epilogue {
+    using real = typename element<Value>::scalar;
+    static constexpr int parts = element<Value>::parts;
+    real alpha[2], beta[2];
+
+    static GEMM_DEVICE void fetch(const gemm_scalar &scalar, bool is_complex, real (&value)[2]) {
+        using stored = typename element<Stored>::scalar;
+        value[0] = real(scalar.value[0]);
+        value[1] = is_complex ? real(scalar.value[1]) : 0;
+        if (scalar.address != nullptr) {
+            // These are plain loads, since with load_global nvcc 13.0 never finishes the real types' tiled
+            // kernels.
+            const auto *given = static_cast<const stored *>(scalar.address);
+            value[0] = given[0];
+            value[1] = is_complex ? given[1] : 0;
+        }
+    }
+
+  public:
+    // With real scalars, a complex `Value` may stand for two real entries.
+    GEMM_DEVICE epilogue(const gemm_scalar &given_alpha, const gemm_scalar &given_beta,
+                         bool complex_scalars = parts == 2) {
+        fetch(given_alpha, complex_scalars, alpha);
+        fetch(given_beta, complex_scalars, beta);
+    }
+
+    GEMM_DEVICE bool reads_c() const { return epilogue_reads_c(beta); }
+    GEMM_DEVICE bool alpha_is_one() const { return alpha[0] == 1 && alpha[1] == 0; }
+
+    GEMM_DEVICE Value scaled(Value sum) const {
+        real flat[parts];
+        GEMM_MEMCPY(flat, &sum, sizeof sum);
+        apply_alpha(alpha, beta, parts, flat);
+        GEMM_MEMCPY(&sum, flat, sizeof sum);
+        return sum;
+    }
+
+    GEMM_DEVICE Value with_old(Value scaled_sum, Value old) const {
+        real flat[2][parts];
+        GEMM_MEMCPY(flat[0], &old, sizeof old);
+        GEMM_MEMCPY(flat[1], &scaled_sum, sizeof scaled_sum);
+        add_beta_c(beta, parts, flat[0], flat[1]);
+        GEMM_MEMCPY(&scaled_sum, flat[1], sizeof scaled_sum);
+        return scaled_sum;
+    }
+};
+
+// Updates scattered entries. `for_each_entry(visit)` calls visit(i, address, whether it is to be written).
 template <bool Aligned, class Result, int Count, class ForEach>
 GEMM_DEVICE void update_entries(const gemm_problem &p, Result (&sums)[Count], ForEach for_each_entry) {
-    const Result alpha = scalar_of<Result>(p.alpha), beta = scalar_of<Result>(p.beta);
-    if (p.alpha[0] != 1 || p.alpha[1] != 0) {
+    const epilogue<Result> finish(p.alpha, p.beta);
+    if (!finish.alpha_is_one()) {
         GEMM_UNROLL
         for (Result &sum : sums) {
-            sum = scaled(alpha, sum);
+            sum = finish.scaled(sum);
         }
     }
     // Reads come in groups, and before the writes, so that their latencies overlap.
-    if (!is_zero(beta)) {
+    if (finish.reads_c()) {
         constexpr int group = smaller(Count, 128 / int(sizeof(Result)));
         GEMM_UNROLL
         for (int first = 0; first < Count; first += group) {
@@ -71,7 +122,7 @@ GEMM_DEVICE void update_entries(const gemm_problem &p, Result (&sums)[Count], Fo
             });
             GEMM_UNROLL
             for (int i = first; i < smaller(first + group, Count); ++i) {
-                sums[i] = plus(sums[i], scaled(beta, old[i - first]));
+                sums[i] = finish.with_old(sums[i], old[i - first]);
             }
         }
     }
@@ -81,6 +132,24 @@ GEMM_DEVICE void update_entries(const gemm_problem &p, Result (&sums)[Count], Fo
         }
     });
 }
+
+// The entries of a tile that are written: those whose row less their column, both counted within the tile, is
+// from `least` to `most`.
+struct diagonal_band {
+    static constexpr int unbounded = 1 << 30;
+    int least = -unbounded, most = unbounded;
+
+    // The tile starts at this row and column of C, and the fill covers some of it.
+    GEMM_DEVICE diagonal_band(gemm_fill fill, int64_t row, int64_t col) {
+        least = fill == GEMM_LOWER ? -at_most(row - col, unbounded) : least;
+        most = fill == GEMM_UPPER ? at_most(col - row, unbounded) : most;
+    }
+
+    GEMM_DEVICE bool covers(int row, int col) const { return least <= row - col && row - col <= most; }
+    GEMM_DEVICE bool covers_all(int rows, int cols) const {
+        return covers(0, cols - 1) && covers(rows - 1, 0);
+    }
+};
 
 } // namespace gemm_detail
 

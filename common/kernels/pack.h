@@ -58,7 +58,7 @@ GEMM_DEVICE void pack_tile(const pack_job &job, const pack_side &side, int64_t i
     constexpr int pitch = depth + larger(1, 4 / int(sizeof(T)));
     T *const tile = static_cast<T *>(dynamic_shared());
     const tile_place place =
-        place_tile<16>(index, (side.vectors + pack_vectors - 1) / pack_vectors, job.tiles_k);
+        place_tile<16>(index, grid_of_tiles(GEMM_FULL, side.vectors, job.tiles_k, pack_vectors, 1));
     const int64_t first = place.row * pack_vectors, first_k = place.col * depth;
     const int vectors = at_most(side.vectors - first, pack_vectors),
               valid_k = at_most(job.k - first_k, depth);

@@ -14,7 +14,7 @@ struct reduce_job {
     gemm_problem p;
     uintptr_t partials;
     divisor m, n;
-    uint32_t entries; // of all matrices
+    uint32_t entries; // This counts those of all matrices.
     int slices;
     k_sharing sharing;
 };
@@ -34,7 +34,7 @@ void reduce_slices(const GEMM_GRID_CONSTANT reduce_job job) {
         uint32_t matrix = entry;
         const uint32_t row = job.m.take_remainder(matrix), col = job.n.take_remainder(matrix);
         const uint32_t start = entry + matrix * area * uint32_t(job.slices - 1);
-        const int slices = entry < job.entries ? job.slices : 0;
+        const int slices = entry < job.entries && fill_covers(job.p.fill, row, col) ? job.slices : 0;
         Result sum[1] = {};
         for (int done = sharing.rank; done < slices; done += reduce_depth * sharing.workers) {
             Result terms[reduce_depth];

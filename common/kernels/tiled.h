@@ -1,12 +1,12 @@
 // The portable product: a block computes tiles of C from a ring of shared-memory stages.
 //
-// Contract: any sizes, leading dimensions, batch and grid; arrays aligned to one real scalar. Only C's m by n
-// entries are written, each once, and with beta = 0 none is read. k = 0 reads neither A nor B.
+// Contract: any sizes, leading dimensions, batch and grid; arrays aligned to one real scalar. Only the
+// entries of C's fill are written, each once, and with beta = 0 none is read. k = 0 reads neither A nor B.
 #ifndef CROSSGEMM_KERNELS_TILED_H
 #define CROSSGEMM_KERNELS_TILED_H
 
-#include "batch.h"
 #include "core/integer_layout.h"
+#include "epilogue.h"
 #include "table_row.h"
 #include "three_products.h"
 #include "tile_copy.h"
@@ -21,7 +21,7 @@ struct tiled_product {
     static constexpr int warps_m = TableRow::tiling.warps_m, stages = TableRow::tiling.stages;
     static constexpr int warp_m = tile_m / warps_m, warp_n = tile_n / TableRow::tiling.warps_n;
     static constexpr int threads = block_threads<TableRow>;
-    // Whether a tile's first operands are on their way while the one before it is stored.
+    // If so, a tile's first operands are on their way while the one before it is stored.
     static constexpr bool looks_ahead = has_async_copy && TILING_IS_LARGE(TableRow::tiling);
 
     using tile_a = gemm_tile<T, tile_m, tile_k, TransposedA ? GEMM_ROW_MAJOR : GEMM_COL_MAJOR,
@@ -48,21 +48,23 @@ struct tiled_product {
     static_assert(1 <= bursts && bursts <= steps, "A step holds one burst at most.");
     // A branch round every burst would cost more than the zeros that it saves.
     static constexpr bool skips_last_fetches = looks_ahead && bursts == 1;
+    static_assert(larger(tile_m, tile_n) % smaller(tile_m, tile_n) == 0,
+                  "A triangle is cut into squares of tiles.");
     static_assert(stages >= 2, "One stage is filled while another is read.");
     static_assert(sizeof(stage) == (tile_m + tile_n) * tile_k * sizeof(T),
                   "The planner assumes unpadded tiles.");
 
     // A block's piece of work.
     struct tile {
-        int64_t row, col; // in C
-        int64_t output;   // which C; negative for no tile
+        int64_t row, col;
+        int64_t output; // This says which C, and is negative for no tile.
     };
 
     const gemm_problem &p;
     unsigned thread;
     int lane, warp_row, warp_col;
     int64_t row, col, output;
-    int rows, cols; // that the tile really has
+    int rows, cols; // The tile has only these within C.
 
     GEMM_DEVICE tiled_product(const gemm_problem &problem, tile where)
         : p(problem), thread(reread_thread_index()), lane(int(thread % GEMM_WARP_SIZE)),
@@ -179,17 +181,17 @@ struct tiled_product {
         await_fetches<0>();
     }
 
-    // Reads and writes C `Width` scalars at a time. Unless it `Scales`, C is just the sums.
+    // Reads and writes C `Width` scalars at a time. Unless it `Scales`, C is just the sums. Only the
+    // narrowest accesses can stop at the diagonal.
     template <int Width, bool Scales = true>
-    GEMM_DEVICE void store(const product &sums, uintptr_t c) const {
+    GEMM_DEVICE void store(const product &sums, const epilogue<result> &finish, const diagonal_band &band,
+                           uintptr_t c) const {
         using real = typename element<result>::scalar;
         using access = packet<real, Width>;
-        constexpr int parts = product::parts, accesses = product::lane_rows * parts / Width;
+        constexpr int parts = product::parts, lane_rows = product::lane_rows,
+                      accesses = lane_rows * parts / Width;
         // All reads of a group of columns come before its writes, so that their latencies overlap.
-        constexpr int group =
-            smaller(product::lane_cols, larger(1, 128 / (product::lane_rows * int(sizeof(result)))));
-        const result alpha = scalar_of<result>(p.alpha), beta = scalar_of<result>(p.beta);
-        const bool reads_c = Scales && !is_zero(beta);
+        constexpr int group = smaller(product::lane_cols, larger(1, 128 / (lane_rows * int(sizeof(result)))));
         const auto for_each_access = [&](int first, auto visit) {
             GEMM_UNROLL
             for (int j = 0; j < group; ++j) {
@@ -199,7 +201,8 @@ struct tiled_product {
                 GEMM_UNROLL
                 for (int i = 0; i < accesses; ++i) {
                     const int tile_row = warp_row + product::row(lane, i * Width / parts);
-                    if (tile_row < rows && tile_col < cols) {
+                    if (tile_row < rows && tile_col < cols &&
+                        (Width > 1 || band.covers(tile_row, tile_col))) {
                         visit(j, i, column + uintptr_t(tile_row * parts + i * Width % parts) * sizeof(real));
                     }
                 }
@@ -209,21 +212,18 @@ struct tiled_product {
         GEMM_UNROLL
         for (int first = 0; first < product::lane_cols; first += group) {
             access memory[group][accesses] = {};
-            if (reads_c) {
+            if (Scales && finish.reads_c()) {
                 for_each_access(first,
                                 [&](int j, int i, uintptr_t at) { memory[j][i] = load_global<access>(at); });
             }
-            result values[group][product::lane_rows];
+            result values[group * lane_rows];
             GEMM_MEMCPY(values, memory, sizeof values);
             GEMM_UNROLL
-            for (int j = 0; j < group; ++j) {
-                GEMM_UNROLL
-                for (int i = 0; i < product::lane_rows; ++i) {
-                    const result sum = sums.value(i, first + j);
-                    values[j][i] = Scales ? plus(scaled(alpha, conjugated_if(p.a.conjugated, sum)),
-                                                 scaled(beta, values[j][i]))
-                                          : sum;
-                }
+            for (int i = 0; i < group * lane_rows; ++i) {
+                const result sum = sums.value(i % lane_rows, first + i / lane_rows);
+                values[i] =
+                    Scales ? finish.with_old(finish.scaled(conjugated_if(p.a.conjugated, sum)), values[i])
+                           : sum;
             }
             GEMM_MEMCPY(memory, values, sizeof values);
             for_each_access(first, [&](int j, int i, uintptr_t at) { store_global(at, memory[j][i]); });
@@ -234,13 +234,15 @@ struct tiled_product {
         constexpr int real_bytes = int(sizeof(result)) / product::parts;
         constexpr int run_bytes = smaller(16, product::fragment_a::run * int(sizeof(result)));
         const uintptr_t c = matrix_address<result>(p.c, output);
-        if (run_bytes == real_bytes || !columns_aligned<result, run_bytes>(c, p.c.ld, p.m)) {
-            store<1>(sums, c);
-        } else if (looks_ahead && p.alpha[0] == 1 && p.alpha[1] == 0 && p.beta[0] == 0 && p.beta[1] == 0 &&
-                   !p.a.conjugated) {
-            store<run_bytes / real_bytes, false>(sums, c);
+        const epilogue<result> finish(p.alpha, p.beta);
+        const diagonal_band band(p.fill, row, col);
+        if (run_bytes == real_bytes || !columns_aligned<result, run_bytes>(c, p.c.ld, p.m) ||
+            !band.covers_all(tile_m, tile_n)) {
+            store<1>(sums, finish, band, c);
+        } else if (looks_ahead && finish.alpha_is_one() && !finish.reads_c() && !p.a.conjugated) {
+            store<run_bytes / real_bytes, false>(sums, finish, band, c);
         } else {
-            store<run_bytes / real_bytes>(sums, c);
+            store<run_bytes / real_bytes>(sums, finish, band, c);
         }
     }
 
@@ -259,18 +261,19 @@ struct tiled_product {
         }
     }
 
-    // The block's first tile from `index` on, which is left at the one after.
+    // Gives the block's first tile from `index` on, and leaves `index` at the one after.
     static GEMM_DEVICE tile take_tile(const gemm_problem &p, int64_t &index) {
-        const int64_t tiles_m = (p.m + tile_m - 1) / tile_m, tiles_n = (p.n + tile_n - 1) / tile_n;
+        const tile_grid grid = grid_of_tiles(p.fill, p.m, p.n, tile_m, tile_n);
         const int64_t tiles = p.only != nullptr ? int64_t{p.only->count} * tiles_per_listed
-                                                : tiles_m * tiles_n * p.batch * p.slices;
+                                                : grid.rows * grid.cols * p.batch * p.slices;
         while (index < tiles) {
-            const tile_place place = p.only != nullptr
-                                         ? place_in_list(*p.only, index)
-                                         : place_tile<(tile_m < 128 ? 16 : 8)>(index, tiles_m, tiles_n);
+            const tile_place place = p.only != nullptr ? place_in_list(*p.only, index)
+                                                       : place_tile<(tile_m < 128 ? 16 : 8)>(index, grid);
             index += gridDim.x;
-            if (place.row * tile_m < p.m && place.col * tile_n < p.n) {
-                return {place.row * tile_m, place.col * tile_n, place.matrix};
+            const int64_t row = place.row * tile_m, col = place.col * tile_n;
+            if (row < p.m && col < p.n &&
+                fill_meets(p.fill, row - col - (tile_n - 1), row - col + (tile_m - 1))) {
+                return {row, col, place.matrix};
             }
         }
         return {0, 0, -1};
@@ -288,7 +291,7 @@ struct tiled_product {
 
     GEMM_DEVICE void multiply(product &sums) const {
         if (p.k > 0) {
-            if (p.k <= SHORT_K && (p.beta[0] != 0 || p.beta[1] != 0)) {
+            if (p.k <= SHORT_K && epilogue<result>(p.alpha, p.beta).reads_c()) {
                 prefetch_c();
             }
             with_feed([&](auto operands, int64_t k) { accumulate(sums, operands, k); });

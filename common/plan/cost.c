@@ -1,13 +1,8 @@
 /* A kernel's time is a soft maximum of what each resource needs: the matrix units, the chain of waits in one
- * block, L1, L2 and main memory. The constants are fitted to an H100's times on about 1900 random shapes,
- * above all to rank the fastest kernel first. Other devices use them with their own rates. */
+ * block, L1, L2 and main memory. cost_model.h explains the fitted numbers. */
 #include "cost.h"
 
 #include <math.h>
-
-#define CYCLE 0.505e-9
-#define MICROSECOND 1e-6
-#define FIRST_KERNEL (1.64 * MICROSECOND)
 
 enum { LINE = 128, SECTOR = 32 };
 
@@ -15,17 +10,22 @@ enum { LINE = 128, SECTOR = 32 };
 typedef struct {
     const gemm_problem *p;
     const gemm_tiling *tiling;
-    double size;                       /* of an element */
-    double tiles_m, tiles_n, matrices; /* each slice counts as a matrix */
-    double k, steps;                   /* of one slice */
-    double tile_seconds;               /* of the matrix units, for one tile and one k */
-    double reads_c, misses;            /* from 0 to 1 */
+    const cost_model *costs;
+    double element_bytes;
+    /* Each slice of a split k counts as a matrix, and `k` and `steps` are those of one slice. */
+    double tiles_m, tiles_n, matrices;
+    double k, steps;
+    /* The matrix units take this long for one tile and one k. */
+    double tile_seconds;
+    /* These are shares, from 0 to 1. */
+    double reads_c, misses;
 } launch_shape;
 
-/* One block's seconds. Blocks that run together share the resources, and overlap their waits. */
+/* The seconds that one block needs of each resource. Blocks that run together share the resources, and
+ * overlap their waits. */
 typedef struct {
     double products, l1, l2, memory, waits;
-    double starvation; /* how much the matrix units idle when they have few warps */
+    double starvation;
 } block_cost;
 
 static double lesser(double a, double b) {
@@ -53,31 +53,37 @@ static double tile_seconds(const gemm_tiling *tiling, const gemm_device *device)
            (tiling->percent * peak_rate(tiling, &device->rates));
 }
 
-/* Whether columns of `length`, taken `run` at a time, are cut inside a sector. */
+/* Where columns of `length`, taken `run` at a time, are cut inside a sector, that sector is fetched twice. */
 static bool splits_sectors(const launch_shape *x, int64_t length, int run) {
-    return length > run && length * (int64_t)x->size % SECTOR != 0;
+    return length > run && length * (int64_t)x->element_bytes % SECTOR != 0;
 }
 
 static double copy_weight(const launch_shape *x, int64_t length, int run) {
-    return splits_sectors(x, length, run) ? 5.37 : 1;
+    return splits_sectors(x, length, run) ? x->costs->tiled.split_sector_factor : 1;
 }
 
 static block_cost tiled_block(const launch_shape *x) {
     const gemm_problem *p = x->p;
     const gemm_tiling *t = x->tiling;
+    const cost_model *costs = x->costs;
     const double rows = lesser(t->m, (double)p->m);
     const double cols = lesser(t->n, (double)p->n);
     const double vectors =
         rows * (p->a.transposed ? copy_weight(x, p->k, t->k) : copy_weight(x, p->m, t->m)) +
         cols * (p->b.transposed ? copy_weight(x, p->n, t->n) : copy_weight(x, p->k, t->k));
-    const double narrow_stores = p->m * element_size(result_type(p->type)) % 16 == 0 ? 1 : 3;
-    const double narrow_copies = suits_wide_copies(p) ? 1 : x->size == 2 ? 3 : 1.09;
-    return (block_cost){.products = x->tile_seconds * (x->steps * t->k + 30) * narrow_copies,
-                        .l2 = x->size * CYCLE / 208 *
-                              (vectors * x->k + 8.41 * narrow_stores * rows * cols * (1 + x->reads_c)),
-                        .waits = MICROSECOND * (2.43 + 0.23 * x->reads_c +
-                                                (0.27 + 0.17 * x->misses) * x->steps / (t->stages - 1)),
-                        .starvation = 1.78};
+    const double narrow_stores =
+        p->m * element_size(result_type(p->type)) % 16 == 0 ? 1 : costs->tiled.narrow_store_factor;
+    const double narrow_copies = suits_wide_copies(p)    ? 1
+                                 : x->element_bytes == 2 ? costs->tiled.narrow_16_bit_copy_factor
+                                                         : costs->tiled.narrow_copy_factor;
+    return (block_cost){
+        .products = x->tile_seconds * (x->steps * t->k + costs->tiled.fixed_k) * narrow_copies,
+        .l2 = x->element_bytes * costs->cycle_seconds / costs->tiled.l2_bytes *
+              (vectors * x->k + costs->tiled.store_factor * narrow_stores * rows * cols * (1 + x->reads_c)),
+        .waits = MICROSECOND *
+                 (costs->tiled.start_us + costs->tiled.read_c_us * x->reads_c +
+                  (costs->tiled.hit_us + costs->tiled.miss_us * x->misses) * x->steps / (t->stages - 1)),
+        .starvation = costs->tiled.starvation};
 }
 
 /* How many pieces of `unit` bytes one access touches, with `runs` runs of `length` elements `ld` apart. */
@@ -107,8 +113,8 @@ static coverage lanes_cover(const launch_shape *x, k_sharing sharing, double blo
 
 static double lines_read(const launch_shape *x, const coverage *lanes, bool along_k, double across,
                          int64_t extent) {
-    return lanes->matrices * (along_k ? touched(lanes->k, across, x->p->k, x->size, LINE)
-                                      : touched(across, lanes->k, extent, x->size, LINE));
+    return lanes->matrices * (along_k ? touched(lanes->k, across, x->p->k, x->element_bytes, LINE)
+                                      : touched(across, lanes->k, extent, x->element_bytes, LINE));
 }
 
 static double store_cycles(const launch_shape *x, const coverage *lanes) {
@@ -118,32 +124,40 @@ static double store_cycles(const launch_shape *x, const coverage *lanes) {
         (by_warp ? (double)(ceil_div(p->m, 8) * min64(p->n, 2 * ceil_div(p->n, 8))) : (double)(p->m * p->n)) /
         (x->tiles_m * x->tiles_n);
     const double cols = by_warp ? lesser(4, lanes->cols) : lanes->cols;
-    const double lines = lesser(touched(lanes->rows, cols, p->m, x->size, LINE),
-                                (double)(p->m * p->n) * x->size / LINE + 1 / lanes->matrices);
-    const double sectors = touched(lanes->rows, cols, p->m, x->size, SECTOR);
+    const double lines = lesser(touched(lanes->rows, cols, p->m, x->element_bytes, LINE),
+                                (double)(p->m * p->n) * x->element_bytes / LINE + 1 / lanes->matrices);
+    const double sectors = touched(lanes->rows, cols, p->m, x->element_bytes, SECTOR);
     /* Warps above one another write parts of the same sector. */
     const double shared = by_warp && splits_sectors(x, p->m, 8) ? cols : 0;
-    return stores * lanes->matrices * (0.62 * lines + 1.51 * (sectors + shared)) * (1 + 0.43 * x->reads_c);
+    return stores * lanes->matrices *
+           (x->costs->direct.store_line_cycles * lines +
+            x->costs->direct.store_sector_cycles * (sectors + shared)) *
+           (1 + x->costs->direct.read_c_share * x->reads_c);
 }
 
 static block_cost direct_block(const launch_shape *x, k_sharing sharing, int block_tiles, int warp_lanes) {
     const gemm_problem *p = x->p;
     const gemm_tiling *t = x->tiling;
+    const cost_model *costs = x->costs;
     const double tiles = lesser(block_tiles, x->tiles_m * x->tiles_n * x->matrices);
 
-    /* Of one lane. */
+    /* The next figures are those of one lane. */
     const bool by_warp = t->kind == TILING_WARP;
     const double rows = by_warp ? t->m / 8.0 : t->m;
     const double cols = by_warp ? t->n / 8.0 : t->n;
     const double sums = by_warp ? 2 * rows * cols : rows * cols;
     const double k = greater(1, x->k * t->depth / (t->k << sharing.log2_workers));
-    const double step_wait = 0.13 + 0.31 * x->misses + 0.014 * (rows + cols) * t->depth;
+    const double step_wait = costs->direct.hit_us + costs->direct.miss_us * x->misses +
+                             costs->direct.load_us * (rows + cols) * t->depth;
 
     const coverage lanes = lanes_cover(x, sharing, block_tiles, warp_lanes);
     const double lines = rows * lines_read(x, &lanes, p->a.transposed, lanes.rows, p->m) +
                          cols * lines_read(x, &lanes, !p->b.transposed, lanes.cols, p->n);
-    const double warp_cycles = 54.1 + k * (3.07 * (rows + cols) * x->size / 16 + 0.47 * lines) +
-                               (sharing.log2_workers > 0 ? 9.95 * sums * x->size / 16 : 0);
+    const double warp_cycles =
+        costs->direct.start_cycles +
+        k * (costs->direct.load_cycles * (rows + cols) * x->element_bytes / 16 +
+             costs->direct.load_line_cycles * lines) +
+        (sharing.log2_workers > 0 ? costs->direct.shared_sum_cycles * sums * x->element_bytes / 16 : 0);
 
     /* A block's tiles share their operands in L1. */
     const double down = lesser(block_tiles, x->tiles_m);
@@ -151,18 +165,23 @@ static block_cost direct_block(const launch_shape *x, k_sharing sharing, int blo
     const double vectors =
         (lesser(down * t->m, (double)p->m) + lesser(across * t->n, (double)p->n)) / (down * across);
     return (block_cost){
-        .products = tiles * x->tile_seconds * (x->steps * t->k + 8.25) * (1 << sharing.log2_workers),
-        .l1 = CYCLE * warp_cycles * t->warps_m * t->warps_n * tiles / block_tiles,
-        .l2 = CYCLE * tiles * (vectors * x->k * x->size / 53.4 + store_cycles(x, &lanes) / lanes.tiles),
-        .waits = MICROSECOND * (x->steps * step_wait + 0.31 * sharing.log2_workers +
-                                0.081 * x->reads_c * (1 + x->misses) * sums),
-        .starvation = 11.7};
+        .products =
+            tiles * x->tile_seconds * (x->steps * t->k + costs->direct.fixed_k) * (1 << sharing.log2_workers),
+        .l1 = costs->cycle_seconds * warp_cycles * t->warps_m * t->warps_n * tiles / block_tiles,
+        .l2 = costs->cycle_seconds * tiles *
+              (vectors * x->k * x->element_bytes / costs->direct.l2_bytes +
+               store_cycles(x, &lanes) / lanes.tiles),
+        .waits = MICROSECOND * (x->steps * step_wait + costs->direct.shared_sum_us * sharing.log2_workers +
+                                costs->direct.read_c_us * x->reads_c * (1 + x->misses) * sums),
+        .starvation = costs->direct.starvation};
 }
 
 /* Main memory is slower for a direct kernel that takes short runs from many long columns. */
 static double scatter(const launch_shape *x, k_sharing sharing) {
     const int run = x->tiling->k << (x->tiling->kind == TILING_LANE ? sharing.log2_workers : 0);
-    return sharing.adjacent && (double)x->p->k * x->size > 2 * LINE ? 1 + 14 / (run * x->size) : 1;
+    return sharing.adjacent && (double)x->p->k * x->element_bytes > 2 * LINE
+               ? 1 + x->costs->direct.short_run_bytes / (run * x->element_bytes)
+               : 1;
 }
 
 static double wave_seconds(const block_cost *one, const gemm_tiling *tiling, double blocks) {
@@ -175,12 +194,14 @@ static double wave_seconds(const block_cost *one, const gemm_tiling *tiling, dou
 }
 
 static double output_bytes(const gemm_problem *p) {
-    return (double)(p->m * p->n) * (double)(p->batch * element_size(result_type(p->type)));
+    return (double)filled_count(p->fill, p->m, p->n) *
+           (double)(p->batch * element_size(result_type(p->type)));
 }
 
 double least_seconds(const gemm_problem *p, const gemm_device *device, const gemm_tiling *tiling) {
-    const double tiles = (double)(ceil_div(p->m, tiling->m) * ceil_div(p->n, tiling->n) * p->batch);
-    return FIRST_KERNEL + tiles * (double)p->k * tile_seconds(tiling, device) / device->compute_units;
+    return MICROSECOND * device->costs->first_kernel_us + (double)count_tiles(p, tiling) * (double)p->k *
+                                                              tile_seconds(tiling, device) /
+                                                              device->compute_units;
 }
 
 /* Back to back, busy matrix units reach the power limit, and then every byte from L2 costs time as well. */
@@ -189,20 +210,20 @@ static double seconds_at_power_limit(const gemm_problem *p, const gemm_device *d
     if (tiling->kind == TILING_LANE) {
         return 0;
     }
-    const double terms = (double)(p->m * p->n) * (double)p->k * (double)p->batch;
+    const double terms = (double)filled_count(p->fill, p->m, p->n) * (double)p->k * (double)p->batch;
     const double fetches = 1 / lesser(tiling->m, (double)p->m) + 1 / lesser(tiling->n, (double)p->n);
     return terms * (real_products(tiling) / peak_rate(tiling, &device->rates) +
-                    fetches * (double)element_size(p->type) * CYCLE / 90 / device->compute_units);
+                    fetches * (double)element_size(p->type) * device->costs->cycle_seconds /
+                        device->costs->power_limited_l2_bytes / device->compute_units);
 }
 
 double kernel_seconds(const gemm_problem *p, const gemm_device *device, const gemm_tiling *tiling,
                       k_sharing sharing, int64_t slices, int64_t slice_k) {
-    const int64_t tiles_m = ceil_div(p->m, tiling->m);
-    const int64_t tiles_n = ceil_div(p->n, tiling->n);
+    const cost_model *costs = device->costs;
     const int block_tiles = tiles_in_block(tiling, device, sharing);
-    /* Of the busiest compute unit. */
+    /* The launch lasts as long as the busiest compute unit, which has this many blocks. */
     const int64_t blocks =
-        ceil_div(tiles_m * tiles_n * p->batch * slices, (int64_t)block_tiles * device->compute_units);
+        ceil_div(count_tiles(p, tiling) * slices, (int64_t)block_tiles * device->compute_units);
     const int64_t resident = resident_blocks(tiling, device);
     const double size = (double)element_size(p->type);
     const double footprint =
@@ -210,29 +231,34 @@ double kernel_seconds(const gemm_problem *p, const gemm_device *device, const ge
     const launch_shape x = {
         .p = p,
         .tiling = tiling,
-        .size = size,
-        .tiles_m = (double)tiles_m,
-        .tiles_n = (double)tiles_n,
+        .costs = costs,
+        .element_bytes = size,
+        .tiles_m = (double)ceil_div(p->m, tiling->m),
+        .tiles_n = (double)ceil_div(p->n, tiling->n),
         .matrices = (double)(p->batch * slices),
         .k = (double)slice_k,
         .steps = (double)ceil_div(slice_k, tiling->k << sharing.log2_workers),
         .tile_seconds = tile_seconds(tiling, device),
-        .reads_c = slices > 1 ? 0 : problem_reads_c(p),
-        .misses = lesser(1, greater(0, footprint / (0.61 * (double)device->cache_bytes) - 0.5))};
+        .reads_c = slices > 1 ? 0 : problem_may_read_c(p),
+        .misses =
+            lesser(1, greater(0, footprint / (costs->cache_share * (double)device->cache_bytes) - 0.5))};
     block_cost one =
         TILING_IS_DIRECT(*tiling) ? direct_block(&x, sharing, block_tiles, device->lanes) : tiled_block(&x);
     const double bytes = footprint + x.reads_c * output_bytes(p);
-    one.memory = 0.92 * scatter(&x, sharing) * x.misses * bytes / (device->rates.bytes * (double)blocks);
+    one.memory = costs->memory_factor * scatter(&x, sharing) * x.misses * bytes /
+                 (device->rates.bytes * (double)blocks);
     const int64_t full_waves = (blocks - 1) / resident;
     const int64_t last = blocks - full_waves * resident;
-    /* The first unit to finish a wave takes more than its share of the last one. */
-    const double crowding = full_waves > 0 ? 0.2 * (double)(resident - last) : 0;
+
+    const double crowding = full_waves > 0 ? costs->last_wave_crowding * (double)(resident - last) : 0;
     const double seconds = (double)full_waves * wave_seconds(&one, tiling, (double)resident) +
                            wave_seconds(&one, tiling, (double)last + crowding);
-    return FIRST_KERNEL + greater(seconds, seconds_at_power_limit(p, device, tiling));
+    return MICROSECOND * costs->first_kernel_us + greater(seconds, seconds_at_power_limit(p, device, tiling));
 }
 
 double reduce_seconds(const gemm_problem *p, const gemm_device *device, int64_t slices) {
-    return MICROSECOND * (0.54 + 0.31 * log2((double)slices)) +
-           0.83 * output_bytes(p) * ((double)slices + 1 + problem_reads_c(p)) / device->rates.bytes;
+    const cost_model *costs = device->costs;
+    return MICROSECOND * (costs->reduce.start_us + costs->reduce.doubling_us * log2((double)slices)) +
+           costs->reduce.memory_factor * output_bytes(p) * ((double)slices + 1 + problem_may_read_c(p)) /
+               device->rates.bytes;
 }

@@ -4,12 +4,12 @@
 
 #include "plan.h"
 
-/* One launch of `tiling` over `slices` slices of `slice_k`. */
+/* Predicts one launch of `tiling`, over `slices` slices of `slice_k`. */
 double kernel_seconds(const gemm_problem *p, const gemm_device *device, const gemm_tiling *tiling,
                       k_sharing sharing, int64_t slices, int64_t slice_k);
-/* What no way of sharing out the work can beat. */
+/* No way of sharing out the work can beat this, so the search may pass over a row on it alone. */
 double least_seconds(const gemm_problem *p, const gemm_device *device, const gemm_tiling *tiling);
-/* Adding up the slices. */
+/* Predicts the kernel that adds up the slices. */
 double reduce_seconds(const gemm_problem *p, const gemm_device *device, int64_t slices);
 
 static inline bool starts_aligned(const gemm_matrix *x, gemm_type type) {
@@ -27,14 +27,22 @@ static inline int64_t ring_bytes(const gemm_tiling *tiling) {
     return element_size(tiling->type) * (tiling->m + tiling->n) * tiling->k * tiling->stages;
 }
 
-/* That a compute unit holds at once, by registers and by shared memory. */
+/* Registers and shared memory both limit how many blocks a compute unit holds at once. */
 static inline int64_t resident_blocks(const gemm_tiling *tiling, const gemm_device *device) {
     return ring_bytes(tiling) * tiling->resident <= device->shared_bytes
                ? tiling->resident
                : device->shared_bytes / ring_bytes(tiling);
 }
 
-/* Tiles that a block works on at once. */
+/* Counts the tiles that are computed. A lane's tile is spread over all of C, so a fill spares none of those.
+ */
+static inline int64_t count_tiles(const gemm_problem *p, const gemm_tiling *tiling) {
+    const tile_grid grid =
+        grid_of_tiles(tiling->kind == TILING_LANE ? GEMM_FULL : p->fill, p->m, p->n, tiling->m, tiling->n);
+    return grid.rows * grid.cols * p->batch;
+}
+
+/* A block of the direct kernel has a tile for each of its workers, unless they share k. */
 static inline int tiles_in_block(const gemm_tiling *tiling, const gemm_device *device, k_sharing sharing) {
     const int warps = tiling->warps_m * tiling->warps_n;
     return tiling->kind == TILING_LANE   ? warps * device->lanes >> sharing.log2_workers

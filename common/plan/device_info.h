@@ -2,31 +2,57 @@
 #ifndef CROSSGEMM_DEVICE_INFO_H
 #define CROSSGEMM_DEVICE_INFO_H
 
+#include "core/problem.h"
 #include "core/tiling.h"
+#include "cost_model.h"
 
 enum { MAX_DEVICES = 64 };
 
-/* Real multiply-adds a second of the whole device, at the peak of the instruction that the tiled kernel uses.
- */
+/* The peaks of the whole device: real multiply-adds a second of the instructions that the portable kernels
+ * use, and bytes a second, read plus written. */
 typedef struct {
     double f64, f32, tf32, f16, i8;
-    double warpgroup_f16; /* sustained by Hopper's own kernels; 0 where they cannot run */
-    double bytes;         /* read plus written */
+    double bytes;
 } device_rates;
 
+/* A kernel that multiplies the integer path's planes: it works on `at_once` square tiles, and sustains
+ * `rate`. */
 typedef struct {
+    int tile, at_once;
+    double rate;
+} int8_kernel;
+
+typedef struct gemm_device gemm_device;
+typedef struct gemm_plan gemm_plan;
+typedef struct plan_settings plan_settings;
+
+/* Kernels that only one chip has. Their planning stays with them, in the backend. */
+typedef struct {
+    /* The predicted time is infinite where they cannot serve. */
+    gemm_plan (*plan)(const gemm_problem *problem, const gemm_device *device, const plan_settings *settings);
+    int8_kernel (*int8)(const gemm_device *device);
+} chip_kernels;
+
+struct gemm_device {
+    int index;
     char description[384];
-    bool is_host;         /* computes on the CPU, in host memory */
-    int arch;             /* of the compiled code that runs on it, which may be older than the chip */
-    int compute_units;    /* multiprocessors or compute units */
-    int lanes;            /* of a warp or wavefront */
-    int64_t shared_bytes; /* that a block may have */
-    int64_t cache_bytes;  /* L2 */
+    /* The cpu backend's device computes in host memory. */
+    bool is_host;
+    /* This is the generation of the compiled code that runs on it, which may be older than the chip. */
+    int arch;
+    int compute_units;
+    /* A warp or wavefront has this many lanes. */
+    int lanes;
+    /* One block may have this much shared memory, and the whole device has this much L2. */
+    int64_t shared_bytes, cache_bytes;
     const gemm_tiling *tilings;
     int tiling_count;
+    const chip_kernels *own_kernels; /* Most chips have none. */
     device_rates rates;
+    const cost_model *costs;
     bool integer_by_default;
-    bool launches_early; /* can set a kernel up while the one before it ends */
-} gemm_device;
+    /* It can set a kernel up while the one before it ends. */
+    bool launches_early;
+};
 
 #endif

@@ -7,13 +7,7 @@
 
 enum { TILE_BYTES = INTEGER_TILE * INTEGER_TILE, ALIGNMENT = 1024 };
 
-/* Of the peak, for the passes over operands and planes. */
-#define MEMORY_SHARE 0.9
-
-/* On an H100, a product takes this share of the sum of its parts' estimates. */
-#define MEASURED_SHARE 0.89
-
-/* Keeps every count of tiles, and of steps in them, within 32 bits. */
+/* This keeps every count of tiles, and of steps in them, within 32 bits. */
 #define LARGEST_WORKSPACE ((int64_t)1 << 37)
 
 static int64_t tiles(int64_t extent) {
@@ -31,7 +25,7 @@ static integer_layout lay_out(const gemm_problem *p, const gemm_device *device, 
                               int64_t k) {
     integer_layout layout = {
         .m = m, .n = n, .k = k, .planes = type_parts(p->type) * (least_moduli(p->type) + INTEGER_LEVELS - 1)};
-    /* Enough blocks of 16 vectors to fill the device several times. */
+    /* A block surveys 16 vectors, and there should be enough blocks to fill the device several times. */
     layout.segments = (int)min64(min64(INTEGER_SURVEY_SEGMENTS, tiles(p->k)),
                                  ceil_div((int64_t)device->compute_units * 24 * 16, m + n));
     const int64_t all_planes = (int64_t)layout.planes * TILE_BYTES;
@@ -45,50 +39,87 @@ static integer_layout lay_out(const gemm_problem *p, const gemm_device *device, 
     return layout;
 }
 
-/* Of `planes` int8 products for one chunk. */
-static double product_seconds(const gemm_problem *p, const gemm_device *device, const integer_layout *chunk,
-                              int planes) {
-    const bool warpgroup = device->rates.warpgroup_f16 > 0;
-    const int64_t tile = warpgroup ? 2 * INTEGER_TILE : INTEGER_TILE;
-    const int64_t at_once = warpgroup ? device->compute_units / 2 : device->compute_units;
-    const double rate = warpgroup ? 2 * device->rates.warpgroup_f16 : 0.55 * device->rates.i8;
-    const double waves =
-        (double)ceil_div(ceil_div(chunk->m, tile) * ceil_div(chunk->n, tile) * planes, at_once);
-    /* The epilogue takes about as long as this much more of k. */
-    const int64_t fixed_k = 384;
-    const int64_t k = round_up64(p->k, INTEGER_TILE) + fixed_k * ceil_div(p->k, chunk->k);
-    return waves * (double)(tile * tile * at_once) * (double)k / rate;
+static int8_kernel int8_kernel_of(const gemm_device *device) {
+    return device->own_kernels != NULL
+               ? device->own_kernels->int8(device)
+               : (int8_kernel){INTEGER_TILE, device->compute_units,
+                               device->costs->integer.portable_int8_share * device->rates.i8};
 }
 
-/* Of making the planes of `moduli` moduli for one chunk, and of reading their products. */
-static double residue_seconds(const gemm_problem *p, const gemm_device *device, const integer_layout *chunk,
-                              int moduli) {
-    const double inputs = (double)(chunk->m + chunk->n) * (double)p->k;
-    const double outputs = (double)(chunk->m * chunk->n);
-    const double bytes = inputs + outputs * (double)(2 * ceil_div(p->k, chunk->k) - 1);
-    return moduli * type_parts(p->type) *
-           (bytes / (MEMORY_SHARE * device->rates.bytes) + 4 * outputs / device->rates.f64);
+/* One chunk of C over the whole of k, which passes through the workspace `k_parts` times. */
+typedef struct {
+    gemm_problem p;
+    int64_t k_parts;
+    const gemm_device *device;
+} chunk_shape;
+
+static chunk_shape shape_of(const gemm_problem *whole, const gemm_device *device, const integer_layout *chunk,
+                            gemm_fill fill) {
+    chunk_shape shape = {*whole, ceil_div(whole->k, chunk->k), device};
+    shape.p.m = chunk->m;
+    shape.p.n = chunk->n;
+    shape.p.batch = 1;
+    shape.p.fill = fill;
+    return shape;
+}
+
+/* Predicts the int8 products of `planes` planes. */
+static double product_seconds(const chunk_shape *x, int planes) {
+    const int8_kernel kernel = int8_kernel_of(x->device);
+    const int64_t count =
+        filled_count(x->p.fill, ceil_div(x->p.m, kernel.tile), ceil_div(x->p.n, kernel.tile));
+    const double waves = (double)ceil_div(count * planes, kernel.at_once);
+    const double k =
+        (double)round_up64(x->p.k, INTEGER_TILE) + x->device->costs->integer.fixed_k * (double)x->k_parts;
+    return waves * kernel.tile * kernel.tile * kernel.at_once * k / kernel.rate;
+}
+
+static double memory_seconds(const chunk_shape *x, double bytes) {
+    return bytes / (x->device->costs->integer.memory_share * x->device->rates.bytes);
+}
+
+/* Predicts making the planes of `moduli` moduli, and reading their products. */
+static double residue_seconds(const chunk_shape *x, int moduli) {
+    const double inputs = (double)(x->p.m + x->p.n) * (double)x->p.k;
+    const double outputs = (double)filled_count(x->p.fill, x->p.m, x->p.n);
+    const double bytes = inputs + outputs * (double)(2 * x->k_parts - 1);
+    return moduli * type_parts(x->p.type) *
+           (memory_seconds(x, bytes) +
+            x->device->costs->integer.modulus_operations * outputs / x->device->rates.f64);
+}
+
+static double chunk_seconds(chunk_shape x) {
+    const gemm_problem *p = &x.p;
+    const cost_model *costs = x.device->costs;
+    const int parts = type_parts(p->type);
+    const int moduli = least_moduli(p->type);
+    const double inputs = (double)(p->m + p->n) * (double)p->k * parts;
+    const double outputs = (double)filled_count(p->fill, p->m, p->n) * parts;
+    /* The operands are read three times, and the lower bound is written and read. */
+    const double bytes =
+        inputs * (double)(3 * scalar_size(p->type) + 1) + outputs * (double)(scalar_size(p->type) + 8);
+    const double operations =
+        costs->integer.input_operations * inputs + costs->integer.output_operations * outputs;
+    const double launches = costs->integer.launches + costs->integer.k_part_launches * (double)x.k_parts;
+    return costs->integer.overlap_factor *
+           (MICROSECOND * costs->next_kernel_us * launches + memory_seconds(&x, bytes) +
+            operations / x.device->rates.f64 + residue_seconds(&x, moduli) + product_seconds(&x, parts) +
+            product_seconds(&x, parts * moduli));
 }
 
 static double predicted_seconds(const gemm_problem *p, const gemm_device *device,
                                 const integer_layout *chunk) {
-    const int parts = type_parts(p->type);
-    const int moduli = least_moduli(p->type);
-    const double inputs = (double)(chunk->m + chunk->n) * (double)p->k * parts;
-    const double outputs = (double)(chunk->m * chunk->n) * parts;
-    /* The operands are read three times; the lower bound is written and read. */
-    const double bytes =
-        inputs * (double)(3 * scalar_size(p->type) + 1) + outputs * (double)(scalar_size(p->type) + 8);
-    const double seconds =
-        LAUNCH_SECONDS * (double)(12 + 6 * ceil_div(p->k, chunk->k)) +
-        bytes / (MEMORY_SHARE * device->rates.bytes) + (16 * inputs + 24 * outputs) / device->rates.f64 +
-        residue_seconds(p, device, chunk, moduli) + product_seconds(p, device, chunk, parts) +
-        product_seconds(p, device, chunk, parts * moduli);
-    return MEASURED_SHARE * seconds * (double)ceil_div(p->m, chunk->m) * (double)ceil_div(p->n, chunk->n) *
-           (double)p->batch;
+    const int64_t down = ceil_div(p->m, chunk->m);
+    const int64_t triangles = p->fill == GEMM_FULL ? 0 : down;
+    const int64_t rectangles = filled_count(p->fill, down, ceil_div(p->n, chunk->n)) - triangles;
+    double seconds = (double)rectangles * chunk_seconds(shape_of(p, device, chunk, GEMM_FULL));
+    if (triangles > 0) {
+        seconds += (double)triangles * chunk_seconds(shape_of(p, device, chunk, p->fill));
+    }
+    return seconds * (double)p->batch;
 }
 
-/* The size of each of `count` nearly equal parts, in whole pairs of tiles where there are several. */
+/* Cuts an extent into `count` nearly equal parts. Whole pairs of tiles suit the widest int8 kernel. */
 static int64_t part_of(int64_t extent, int64_t count) {
     const int64_t size = ceil_div(extent, count);
     return min64(extent, round_up64(size, size > INTEGER_TILE ? 2 * INTEGER_TILE : INTEGER_TILE));
@@ -98,32 +129,41 @@ static int64_t more_parts(int64_t count) {
     return count + 1 + count / 3;
 }
 
+enum { LONGEST_SIDE = LARGEST_WORKSPACE / TILE_BYTES };
+
+/* The widest chunk of this m and k that fits the limit, or else the narrowest there is. */
+static integer_layout widest_chunk(const gemm_problem *p, const gemm_device *device, int64_t m, int64_t k,
+                                   int64_t limit) {
+    /* A chunk's bytes are close to linear in its n. */
+    const int64_t first = lay_out(p, device, m, INTEGER_TILE, k).bytes;
+    const int64_t each = max64(TILE_BYTES, lay_out(p, device, m, (int64_t)2 * INTEGER_TILE, k).bytes - first);
+    const int64_t widest = min64(LONGEST_SIDE, (max64(limit - first, 0) / each + 1) * INTEGER_TILE);
+    int64_t along_n = ceil_div(p->n, widest);
+    integer_layout chunk = lay_out(p, device, m, part_of(p->n, along_n), k);
+    while (chunk.bytes > limit && chunk.n > INTEGER_TILE) {
+        along_n = more_parts(along_n);
+        chunk = lay_out(p, device, m, part_of(p->n, along_n), k);
+    }
+    return chunk;
+}
+
 static gemm_plan fastest_chunks(const gemm_problem *p, const gemm_device *device, int64_t limit) {
     gemm_plan best = {.method = GEMM_METHOD_INTEGER, .seconds = INFINITY};
-    const int64_t longest = LARGEST_WORKSPACE / TILE_BYTES;
+    const bool square = p->fill != GEMM_FULL;
     for (int64_t along_k = ceil_div(p->k, INTEGER_MOST_K), k = 0; k == 0 || k > INTEGER_TILE;
          along_k = more_parts(along_k)) {
         k = part_of(p->k, along_k);
-        for (int64_t along_m = ceil_div(p->m, longest), m = 0; m == 0 || m > INTEGER_TILE;
+        for (int64_t along_m = ceil_div(p->m, LONGEST_SIDE), m = 0; m == 0 || m > INTEGER_TILE;
              along_m = more_parts(along_m)) {
             m = part_of(p->m, along_m);
-            /* A chunk's bytes are close to linear in its n. */
-            const int64_t first = lay_out(p, device, m, INTEGER_TILE, k).bytes;
-            const int64_t each =
-                max64(TILE_BYTES, lay_out(p, device, m, (int64_t)2 * INTEGER_TILE, k).bytes - first);
-            const int64_t widest = min64(longest, (max64(limit - first, 0) / each + 1) * INTEGER_TILE);
-            int64_t along_n = ceil_div(p->n, widest);
-            integer_layout chunk = lay_out(p, device, m, part_of(p->n, along_n), k);
-            while (chunk.bytes > limit && chunk.n > INTEGER_TILE) {
-                along_n = more_parts(along_n);
-                chunk = lay_out(p, device, m, part_of(p->n, along_n), k);
-            }
+            const integer_layout chunk =
+                square ? lay_out(p, device, m, m, k) : widest_chunk(p, device, m, k, limit);
             const double seconds = chunk.bytes <= limit ? predicted_seconds(p, device, &chunk) : INFINITY;
             if (seconds < best.seconds) {
                 best.seconds = seconds;
                 best.integer = chunk;
             }
-            if (chunk.bytes <= limit && chunk.n == p->n) {
+            if (chunk.bytes <= limit && (square || chunk.n == p->n)) {
                 /* Smaller chunks would only add work. */
                 if (m == p->m) {
                     return best;
@@ -140,7 +180,8 @@ gemm_plan plan_integer(const gemm_problem *p, const gemm_device *device, const p
     gemm_plan plan = {.method = GEMM_METHOD_INTEGER, .seconds = INFINITY};
     const bool demanded = isinf(rival_seconds);
     /* The certificate's tolerance shrinks to nothing with k, and the scales need room for sqrt(k). */
-    if (scalar_size(p->type) == 2 || p->c.is_table || p->k > (int64_t)1 << 40 || (!demanded && p->k < 64)) {
+    if (scalar_size(p->type) == 2 || p->a.is_table || p->b.is_table || p->c.is_table ||
+        p->k > (int64_t)1 << 40 || (!demanded && p->k < 64)) {
         return plan;
     }
     const integer_layout whole = {.m = p->m, .n = p->n, .k = p->k};
@@ -153,18 +194,14 @@ gemm_plan plan_integer(const gemm_problem *p, const gemm_device *device, const p
         return plan;
     }
     integer_layout *chunk = &plan.integer;
-    gemm_problem one_chunk = *p;
-    one_chunk.m = chunk->m;
-    one_chunk.n = chunk->n;
-    one_chunk.batch = 1;
+    const chunk_shape largest = shape_of(p, device, chunk, chunk->m == p->m ? p->fill : GEMM_FULL);
     const gemm_plan native = plan_from_table(
-        &one_chunk, device, &(plan_settings){.math = GEMM_MATH_NATIVE, .forced_method = GEMM_METHOD_TILED});
+        &largest.p, device, &(plan_settings){.math = GEMM_MATH_NATIVE, .forced_method = GEMM_METHOD_TILED});
     const int planes = type_parts(p->type) * least_moduli(p->type);
-    const double modulus_seconds = product_seconds(p, device, chunk, planes) / least_moduli(p->type) +
-                                   residue_seconds(p, device, chunk, 1);
-    const double tile_seconds = native.seconds / (double)(tiles(chunk->m) * tiles(chunk->n));
+    const double modulus_seconds =
+        product_seconds(&largest, planes) / least_moduli(p->type) + residue_seconds(&largest, 1);
     /* On demand, any count of moduli is preferred to one native tile. */
-    chunk->modulus_cost = demanded ? 1.0F / 64 : (float)(modulus_seconds / tile_seconds);
+    chunk->modulus_share = demanded ? 0 : (float)(modulus_seconds / native.seconds);
     chunk->native_wave = demanded ? 1
                                   : (int)max64(1, (int64_t)device->compute_units * native.tiling->m *
                                                       native.tiling->n / TILE_BYTES);

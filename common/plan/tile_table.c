@@ -8,9 +8,8 @@ enum { MOST_COUNTED = 1 << 30 };
 /* With more waves of tiles, evening out the last is not worth a workspace. */
 enum { MOST_UNEVEN_WAVES = 8 };
 
-/* What the host needs to enqueue a call of one kernel, and one with a workspace and two. */
-#define HOST_SECONDS 3.6e-6
-#define SPLIT_HOST_SECONDS 8e-6
+/* Splitting only the last wave must be predicted to gain this much, since it takes two more kernels. */
+#define LAST_WAVE_MARGIN 1.05
 
 static bool tiling_runs(const gemm_tiling *tiling, gemm_type type, const gemm_device *device) {
     return tiling->type == (type == GEMM_TYPE_BF16 ? GEMM_TYPE_F16 : type) &&
@@ -36,7 +35,8 @@ typedef struct {
     gemm_plan best;
 } search;
 
-static int64_t count_tiles(const gemm_problem *p, const gemm_tiling *tiling) {
+/* The direct kernel is launched over all of C, whatever the fill. */
+static int64_t launched_tiles(const gemm_problem *p, const gemm_tiling *tiling) {
     return ceil_div(p->m, tiling->m) * ceil_div(p->n, tiling->n) * p->batch;
 }
 
@@ -47,7 +47,7 @@ static bool is_eligible(const search *s, const gemm_tiling *tiling) {
            (forced == GEMM_METHOD_NONE || forced == tiling_method(tiling)) &&
            (s->settings->forced_tiling == NULL || s->settings->forced_tiling == tiling) &&
            (!TILING_IS_DIRECT(*tiling) ||
-            (p->k > 0 && (p->m | p->n | p->k | count_tiles(p, tiling)) < MOST_COUNTED));
+            (p->k > 0 && (p->m | p->n | p->k | launched_tiles(p, tiling)) < MOST_COUNTED));
 }
 
 typedef struct {
@@ -79,8 +79,10 @@ static void try_slices(search *s, kernel_choice kernel, const gemm_problem *p, i
         const double seconds = before +
                                kernel_seconds(p, s->device, kernel.tiling, kernel.sharing, slices, slice_k) +
                                reduce_seconds(p, s->device, slices);
+        /* Where the host is the slower, a trace of the device's time remains, to break ties. */
+        const double enqueue = MICROSECOND * s->device->costs->enqueue_split_us;
         keep_if_faster(s, kernel, (gemm_split){slices, slice_k, from}, (int64_t)bytes,
-                       seconds > SPLIT_HOST_SECONDS ? seconds : SPLIT_HOST_SECONDS + seconds / 100);
+                       seconds > enqueue ? seconds : enqueue + seconds / 100);
     }
 }
 
@@ -100,8 +102,8 @@ static void try_last_wave(search *s, kernel_choice kernel, int64_t tiles) {
     const problem_extent all = {p->m, p->n, p->k, 1};
     const gemm_problem first = problem_before(p, from);
     const gemm_problem rest = subproblem(p, from, all);
-    /* A near tie is not worth two more kernels. */
-    const double before = 1.05 * kernel_seconds(&first, s->device, tiling, kernel.sharing, 1, p->k);
+    const double before =
+        LAST_WAVE_MARGIN * kernel_seconds(&first, s->device, tiling, kernel.sharing, 1, p->k);
     const int64_t at_once = s->device->compute_units * resident_blocks(tiling, s->device);
     try_slices(s, kernel, &rest, max64(1, at_once / count_tiles(&rest, tiling)), from, before);
 }
@@ -116,11 +118,12 @@ static void try_kernel(search *s, kernel_choice kernel) {
     }
     keep_if_faster(s, kernel, (gemm_split){1, p->k, {0}}, 0,
                    kernel_seconds(p, device, kernel.tiling, kernel.sharing, 1, p->k));
-    if (forced == 1 || s->best.seconds <= SPLIT_HOST_SECONDS ||
+    if (forced == 1 || s->best.seconds <= MICROSECOND * device->costs->enqueue_split_us ||
         p->k <= kernel.tiling->k << kernel.sharing.log2_workers) {
         return;
     }
-    /* As many slices as give each unit one block, fill it, or fill it two or three times. */
+    /* Only counts of slices that make whole waves can win: those that give each compute unit one block, fill
+     * it, or fill it two or three times. */
     const int64_t tiles = count_tiles(p, kernel.tiling);
     const int64_t one_each =
         (int64_t)device->compute_units * tiles_in_block(kernel.tiling, device, kernel.sharing);
@@ -134,7 +137,7 @@ static void try_kernel(search *s, kernel_choice kernel) {
             try_slices(s, kernel, p, slices, (problem_extent){0}, 0);
         }
     }
-    if (!direct && p->batch == 1 && !p->c.is_table && one_each < tiles &&
+    if (!direct && p->fill == GEMM_FULL && p->batch == 1 && !p->c.is_table && one_each < tiles &&
         tiles < MOST_UNEVEN_WAVES * one_each) {
         try_last_wave(s, kernel, tiles);
     }
@@ -167,7 +170,8 @@ static gemm_plan search_table(const gemm_problem *p, const gemm_device *device,
                               const plan_settings *settings) {
     search s = {p, device, settings, {.seconds = INFINITY}};
     /* The smallest tiles come first, so that a tiny product, which the host holds back, is soon settled. */
-    for (int row = device->tiling_count - 1; row >= 0 && s.best.seconds > HOST_SECONDS; --row) {
+    for (int row = device->tiling_count - 1;
+         row >= 0 && s.best.seconds > MICROSECOND * device->costs->enqueue_us; --row) {
         const gemm_tiling *tiling = &device->tilings[row];
         if (!is_eligible(&s, tiling) || least_seconds(p, device, tiling) >= s.best.seconds) {
             continue;

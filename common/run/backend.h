@@ -11,7 +11,17 @@ extern "C" {
 
 #include "plan/plan.h"
 
-typedef enum { MEMORY_HOST, MEMORY_MANAGED, MEMORY_DEVICE, MEMORY_OTHER_DEVICE } memory_kind;
+typedef enum { MEMORY_HOST, MEMORY_PINNED, MEMORY_MANAGED, MEMORY_DEVICE, MEMORY_OTHER_DEVICE } memory_kind;
+
+typedef struct {
+    uintptr_t start;
+    size_t bytes;
+    memory_kind kind;
+} memory_range;
+
+static inline bool is_host_memory(memory_kind kind) {
+    return kind == MEMORY_HOST || kind == MEMORY_PINNED;
+}
 
 /* GEMM_NO_DEVICE, with the cause, unless there is at least one. */
 gemm_status backend_device_count(int *count);
@@ -20,6 +30,8 @@ gemm_status backend_set_device(int index);
 gemm_status backend_describe(int index, gemm_device *device);
 
 memory_kind backend_locate(int index, const void *pointer);
+/* Gives a range around the pointer, all of which is in the same place. */
+memory_range backend_locate_range(int index, const void *pointer);
 gemm_status backend_allocate(void **memory, size_t bytes);
 gemm_status backend_free(void *memory);
 /* Host memory that kernels can address. */
@@ -43,9 +55,10 @@ gemm_status backend_wait_event(void *event, void *stream);
 gemm_status backend_synchronize_event(void *event);
 void backend_destroy_event(void *event);
 
-/* Enqueues a product whose arrays the device can address. `workspace` has the plan's size. */
-gemm_status backend_multiply(const gemm_problem *problem, const gemm_plan *plan, const gemm_device *device,
-                             void *workspace, void *stream);
+/* Enqueues a product whose arrays the device can address. `workspace` has the plan's size. Only the integer
+ * method uses the receipt, and it counts its chunks there. */
+gemm_status backend_multiply(const gemm_problem *problem, const gemm_plan *plan, void *workspace,
+                             void *stream, outcome_receipt *receipt);
 /* Enqueues a checked conversion of at least one element, between arrays that the device can address. */
 gemm_status backend_convert(gemm_type to_type, void *to, gemm_type from_type, const void *from, int64_t count,
                             gemm_rounding rounding, void *stream);

@@ -1,132 +1,122 @@
-/* Contexts and their settings. */
+/* The life of contexts, the default ones included. */
 #include "context.h"
 
-#include "api/call.h"
 #include "core/error.h"
+#include "core/sizes.h"
+#include "devices.h"
 
+#include <pthread.h>
+#include <stdatomic.h>
 #include <stdlib.h>
 
 #define DEFAULT_WORKSPACE_LIMIT ((int64_t)8 << 30)
 
-/* These own nothing that a thread's exit would have to release. */
-static _Thread_local gemm_context defaults[MAX_DEVICES];
+/* A thread's default contexts are on the heap. Thread-local variables would come out of the stack of every
+ * thread in the process, whether it multiplies or not. */
+static pthread_key_t defaults_key;
+static atomic_bool has_defaults_key;
 
-static gemm_status initialise(gemm_context *ctx, int index) {
-    const gemm_device *device;
-    TRY(find_device(index, &device));
-    *ctx =
-        (gemm_context){.index = index, .device = device, .settings.workspace_limit = DEFAULT_WORKSPACE_LIMIT};
+gemm_status context_create(int device, gemm_context **ctx) {
+    const gemm_device *found;
+    TRY(find_device(device, &found));
+    *ctx = calloc(1, sizeof **ctx);
+    if (*ctx == NULL) {
+        return FAIL(GEMM_OUT_OF_MEMORY, "no host memory for a context");
+    }
+    (*ctx)->device = found;
+    (*ctx)->settings.workspace_limit = DEFAULT_WORKSPACE_LIMIT;
     return GEMM_SUCCESS;
 }
 
-static gemm_status resolve(gemm_context **ctx, int *current) {
-    TRY(backend_current_device(current));
-    if (*ctx == NULL) {
-        if (*current >= MAX_DEVICES) {
-            return FAIL(GEMM_NOT_SUPPORTED, "the current device is %d; only the first %d can be used",
-                        *current, MAX_DEVICES);
-        }
-        *ctx = &defaults[*current];
-        if ((*ctx)->device == NULL) {
-            return initialise(*ctx, *current);
+void context_destroy(gemm_context *ctx) {
+    discard_outcomes(&ctx->outcomes);
+    free(ctx);
+}
+
+static void destroy_defaults(void *opaque) {
+    gemm_context **defaults = opaque;
+    for (int device = 0; defaults != NULL && device < MAX_DEVICES; ++device) {
+        if (defaults[device] != NULL) {
+            context_destroy(defaults[device]);
         }
     }
+    free(defaults);
+}
+
+static void create_defaults_key(void) {
+    has_defaults_key = pthread_key_create(&defaults_key, destroy_defaults) == 0;
+}
+
+/* A thread that ends after the library is unloaded must not call into it. The priority puts this after the
+ * destructors of a program that is linked statically. */
+__attribute__((destructor(101))) static void delete_defaults_key(void) {
+    if (has_defaults_key) {
+        has_defaults_key = false;
+        destroy_defaults(pthread_getspecific(defaults_key));
+        pthread_key_delete(defaults_key);
+    }
+}
+
+static gemm_status find_default(int device, gemm_context **ctx) {
+    static pthread_once_t once = PTHREAD_ONCE_INIT;
+    if (device >= MAX_DEVICES) {
+        return FAIL(GEMM_NOT_SUPPORTED, "the current device is %d; only the first %d can be used", device,
+                    MAX_DEVICES);
+    }
+    pthread_once(&once, create_defaults_key);
+    if (!has_defaults_key) {
+        return FAIL(GEMM_OUT_OF_MEMORY, "no thread-specific key for the default context");
+    }
+    gemm_context **defaults = pthread_getspecific(defaults_key);
+    if (defaults == NULL) {
+        defaults = calloc(MAX_DEVICES, sizeof(gemm_context *));
+        if (defaults == NULL || pthread_setspecific(defaults_key, defaults) != 0) {
+            free(defaults);
+            return FAIL(GEMM_OUT_OF_MEMORY, "no host memory for the default context");
+        }
+    }
+    if (defaults[device] == NULL) {
+        TRY(context_create(device, &defaults[device]));
+    }
+    *ctx = defaults[device];
     return GEMM_SUCCESS;
 }
 
 gemm_status context_resolve(gemm_context **ctx) {
+    if (*ctx != NULL) {
+        return GEMM_SUCCESS;
+    }
     int current;
-    return resolve(ctx, &current);
+    TRY(backend_current_device(&current));
+    return find_default(current, ctx);
+}
+
+gemm_context *context_if_created(gemm_context *ctx) {
+    gemm_context **defaults = ctx == NULL && has_defaults_key ? pthread_getspecific(defaults_key) : NULL;
+    int current;
+    return defaults != NULL && backend_current_device(&current) == GEMM_SUCCESS && current < MAX_DEVICES
+               ? defaults[current]
+               : ctx;
 }
 
 gemm_status context_enter(gemm_context **ctx, int *previous_device) {
-    TRY(resolve(ctx, previous_device));
-    return (*ctx)->index == *previous_device ? GEMM_SUCCESS : backend_set_device((*ctx)->index);
+    TRY(backend_current_device(previous_device));
+    if (*ctx == NULL) {
+        return find_default(*previous_device, ctx);
+    }
+    const int device = (*ctx)->device->index;
+    return device == *previous_device ? GEMM_SUCCESS : backend_set_device(device);
 }
 
 gemm_status context_leave(const gemm_context *ctx, int previous_device, gemm_status status) {
-    return ctx->index == previous_device ? status
-                                         : first_failure(status, backend_set_device(previous_device));
+    return ctx->device->index == previous_device ? status
+                                                 : first_failure(status, backend_set_device(previous_device));
 }
 
-bool context_reaches(const gemm_context *ctx, const void *pointer) {
-    const memory_kind kind = backend_locate(ctx->index, pointer);
-    return ctx->device->is_host || kind == MEMORY_DEVICE || kind == MEMORY_MANAGED;
-}
-
-gemm_status context_refuse_capture(const gemm_context *ctx, const char *what) {
-    bool capturing;
-    TRY(backend_is_capturing(ctx->stream, &capturing));
-    return capturing
-               ? FAIL(GEMM_NOT_SUPPORTED, "%s has to wait for the stream, which is being captured", what)
-               : GEMM_SUCCESS;
-}
-
-gemm_status gemm_create(gemm_context **ctx, int device) {
-    TRY(check_pointer("ctx", ctx, 1));
-    *ctx = NULL;
-    if (device == -1) {
-        TRY(backend_current_device(&device));
+call_environment context_environment(gemm_context *ctx, call_record *record) {
+    call_environment env = {ctx->device, ctx->stream, ctx->settings, &ctx->lent, &ctx->plans, record};
+    if (ctx->lent.memory != NULL) {
+        env.settings.workspace_limit = min64(env.settings.workspace_limit, ctx->lent.bytes);
     }
-    gemm_context fresh;
-    TRY(initialise(&fresh, device));
-    *ctx = malloc(sizeof fresh);
-    if (*ctx == NULL) {
-        return FAIL(GEMM_OUT_OF_MEMORY, "no host memory for a context");
-    }
-    **ctx = fresh;
-    return GEMM_SUCCESS;
-}
-
-void gemm_destroy(gemm_context *ctx) {
-    int previous;
-    if (ctx != NULL && context_enter(&ctx, &previous) == GEMM_SUCCESS) {
-        backend_destroy_event(ctx->lent.last_use);
-        backend_pool_trim(ctx->index);
-        context_leave(ctx, previous, GEMM_SUCCESS);
-    }
-    free(ctx);
-}
-
-gemm_status gemm_synchronize(gemm_context *ctx) {
-    int previous;
-    TRY(context_enter(&ctx, &previous));
-    const gemm_status allowed = context_refuse_capture(ctx, "gemm_synchronize");
-    return context_leave(ctx, previous, allowed == GEMM_SUCCESS ? backend_synchronize(ctx->stream) : allowed);
-}
-
-gemm_status gemm_get_device(gemm_context *ctx, int *device) {
-    TRY(check_pointer("device", device, 1));
-    TRY(context_resolve(&ctx));
-    *device = ctx->index;
-    return GEMM_SUCCESS;
-}
-
-gemm_status gemm_set_stream(gemm_context *ctx, void *stream) {
-    TRY(context_resolve(&ctx));
-    ctx->stream = stream;
-    return GEMM_SUCCESS;
-}
-
-gemm_status gemm_get_stream(gemm_context *ctx, void **stream) {
-    TRY(check_pointer("stream", stream, 1));
-    TRY(context_resolve(&ctx));
-    *stream = ctx->stream;
-    return GEMM_SUCCESS;
-}
-
-gemm_status gemm_set_math(gemm_context *ctx, gemm_math math) {
-    if ((unsigned)math > GEMM_MATH_TF32) {
-        return INVALID("math = %d, must be a gemm_math (0 to 4)", (int)math);
-    }
-    TRY(context_resolve(&ctx));
-    ctx->settings.math = math;
-    return GEMM_SUCCESS;
-}
-
-gemm_status gemm_get_math(gemm_context *ctx, gemm_math *math) {
-    TRY(check_pointer("math", math, 1));
-    TRY(context_resolve(&ctx));
-    *math = ctx->settings.math;
-    return GEMM_SUCCESS;
+    return env;
 }

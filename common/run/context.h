@@ -1,43 +1,41 @@
 #ifndef CROSSGEMM_CONTEXT_H
 #define CROSSGEMM_CONTEXT_H
 
-#include "backend.h"
+#include "environment.h"
+#include "outcome.h"
 
 struct gemm_context {
-    int index; /* of the device */
     const gemm_device *device;
     void *stream;
     plan_settings settings;
+    lent_memory lent;
+    plan_cache plans;
 
-    struct {
-        void *memory;
-        int64_t bytes;
-        void *last_use; /* an event, so that a change of stream cannot let two calls share the memory */
-    } lent;
+    /* Only the API writes the rest, for its reports. */
+    call_record last;
+    void *last_integer_call; /* This event follows it. */
 
-    struct {
-        gemm_plan plan;
-        report_target report;
-        bool staged, allocation_failed;
-        char text[128];
-    } last;
+    char last_method[160];
+    int64_t total_calls;
+    double total_operations;
+    outcome_totals outcomes;
 };
 
-/* The description of device `index`, which lasts as long as the process. */
-gemm_status find_device(int index, const gemm_device **device);
+gemm_status context_create(int device, gemm_context **ctx);
+/* It makes no runtime call, since a thread may end while the process does. */
+void context_destroy(gemm_context *ctx);
 
-/* Replaces NULL by the default context. */
+/* Replaces NULL by the default context of this thread and the current device. */
 gemm_status context_resolve(gemm_context **ctx);
 
-/* Resolves the context and makes its device current; on success, context_leave undoes that. */
+/* Gives NULL in place of a default context that has not been created, so it never starts the runtime. */
+gemm_context *context_if_created(gemm_context *ctx);
+
+/* Resolves the context and makes its device current. After a success, context_leave undoes that, and passes
+ * `status` on. */
 gemm_status context_enter(gemm_context **ctx, int *previous_device);
-/* Passes `status` on. */
 gemm_status context_leave(const gemm_context *ctx, int previous_device, gemm_status status);
 
-/* Whether the context's kernels can address this memory. */
-bool context_reaches(const gemm_context *ctx, const void *pointer);
-
-/* GEMM_NOT_SUPPORTED under capture, where `what` (which has to wait for the stream) is impossible. */
-gemm_status context_refuse_capture(const gemm_context *ctx, const char *what);
+call_environment context_environment(gemm_context *ctx, call_record *record);
 
 #endif

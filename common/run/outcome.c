@@ -1,54 +1,70 @@
-/* The device reports its choices to pinned memory that lasts as long as the process. Calls take its slots in
- * turn, so no context owns one, and a graph may outlive its context. */
 #include "outcome.h"
 
-#include "api/call.h"
+#include "backend.h"
 #include "core/error.h"
 
 #include <stdatomic.h>
+#include <stdlib.h>
 
-enum { SLOTS = 1 << 14 };
-
-static _Atomic(integer_report *) slots;
+static _Atomic(integer_outcome *) slots;
 static atomic_uint tickets;
 
-gemm_status prepare_integer_report(gemm_context *ctx) {
-    integer_report *known = atomic_load(&slots);
+gemm_status issue_receipt(outcome_receipt *receipt) {
+    integer_outcome *known = atomic_load(&slots);
     if (known == NULL) {
         void *fresh;
-        TRY(backend_allocate_pinned(&fresh, SLOTS * sizeof *known));
-        memset(fresh, 0, SLOTS * sizeof *known);
+        TRY(backend_allocate_pinned(&fresh, OUTCOME_SLOTS * sizeof *known));
+        memset(fresh, 0, OUTCOME_SLOTS * sizeof *known);
         /* Freeing would wait for the device, so the loser of a race leaves its copy be. */
         known = atomic_compare_exchange_strong(&slots, &known, fresh) ? fresh : known;
     }
-    const bool continued = ctx->last.report.slot != NULL;
-    if (!continued) {
-        const uint32_t ticket = atomic_fetch_add(&tickets, 1) + 1;
-        ctx->last.report = (report_target){known + ticket % SLOTS, ticket, false};
-    }
-    ctx->last.plan.integer.report = ctx->last.report;
-    ctx->last.plan.integer.report.continued = continued;
+    const uint32_t ticket = atomic_fetch_add(&tickets, 1) + 1;
+    *receipt = (outcome_receipt){known + ticket % OUTCOME_SLOTS, ticket, 0};
     return GEMM_SUCCESS;
 }
 
-gemm_status gemm_last_integer_report(gemm_context *ctx, int *moduli, int64_t *native_tiles, int64_t *tiles) {
-    TRY(check_pointer("moduli", moduli, 1));
-    TRY(check_pointer("native_tiles", native_tiles, 1));
-    TRY(check_pointer("tiles", tiles, 1));
-    TRY(context_resolve(&ctx));
-    integer_report report = {0};
-    if (ctx->last.report.slot != NULL) {
-        TRY(gemm_synchronize(ctx));
-        report = *ctx->last.report.slot;
-        if (report.ticket != ctx->last.report.ticket) {
-            return FAIL(
-                GEMM_NOT_SUPPORTED,
-                "the last call has not run on this stream yet, or %d later ones have replaced its report",
-                SLOTS);
-        }
+outcome_state read_outcome(const outcome_receipt *receipt, integer_outcome *outcome) {
+    const volatile integer_outcome *slot = receipt->slot;
+    const uint64_t stamp = slot->stamp;
+    atomic_thread_fence(memory_order_acquire);
+    *outcome = (integer_outcome){slot->tiles, slot->native_tiles, slot->moduli, stamp};
+    atomic_thread_fence(memory_order_acquire);
+    if (stamp == outcome_stamp(receipt) && slot->stamp == stamp) {
+        return OUTCOME_KNOWN;
     }
-    *moduli = (int)report.moduli;
-    *native_tiles = report.native_tiles;
-    *tiles = report.tiles;
-    return GEMM_SUCCESS;
+    *outcome = (integer_outcome){0};
+    return atomic_load(&tickets) - receipt->ticket >= OUTCOME_SLOTS ? OUTCOME_REPLACED : OUTCOME_PENDING;
+}
+
+void collect_outcomes(outcome_totals *totals) {
+    int64_t left = 0;
+    for (int64_t i = 0; i < totals->pending_count; ++i) {
+        integer_outcome outcome;
+        if (read_outcome(&totals->pending[i], &outcome) == OUTCOME_PENDING) {
+            totals->pending[left++] = totals->pending[i];
+        }
+        totals->tiles += outcome.tiles;
+        totals->native_tiles += outcome.native_tiles;
+    }
+    totals->pending_count = left;
+}
+
+void expect_outcome(outcome_totals *totals, const outcome_receipt *receipt) {
+    collect_outcomes(totals);
+    if (totals->pending_count == totals->capacity) {
+        const int64_t capacity = 2 * totals->capacity + 8;
+        outcome_receipt *larger = realloc(totals->pending, (size_t)capacity * sizeof *larger);
+        /* The product is under way, and a gap in the totals is no reason to call it a failure. */
+        if (larger == NULL) {
+            return;
+        }
+        totals->pending = larger;
+        totals->capacity = capacity;
+    }
+    totals->pending[totals->pending_count++] = *receipt;
+}
+
+void discard_outcomes(outcome_totals *totals) {
+    free(totals->pending);
+    *totals = (outcome_totals){0};
 }

@@ -1,17 +1,17 @@
-/* Running a normalised problem, by where its arrays are. The context's device is current. */
+/* Running a product whose arrays and scalars the device can address. Nothing here waits for it. */
 #ifndef CROSSGEMM_RUN_H
 #define CROSSGEMM_RUN_H
 
-#include "context.h"
+#include "environment.h"
 
-/* Strided matrices anywhere, or tables on the device. */
-gemm_status run_problem(gemm_context *ctx, const gemm_problem *problem);
-/* Strided matrices, some of which the device cannot address. */
-gemm_status run_staged(gemm_context *ctx, const gemm_problem *problem);
-/* Tables anywhere. `swapped` says that the problem's A is the caller's b. */
-gemm_status run_tables(gemm_context *ctx, const gemm_problem *problem, bool swapped);
+/* `workspace` has the plan's size. The parts of one call share a record. */
+gemm_status run_product(const gemm_problem *problem, const gemm_plan *plan, void *workspace, void *stream,
+                        call_record *record);
 
-/* For staged work, which brings its own workspace: plans within `bytes`, and enqueues. */
-gemm_status run_in_workspace(gemm_context *ctx, const gemm_problem *problem, void *workspace, int64_t bytes);
+/* Plans the product, and runs it in whatever workspace can be had. */
+gemm_status plan_and_run(const call_environment *env, const gemm_problem *problem);
+/* This is for callers that bring a workspace of their own. */
+gemm_status plan_and_run_within(const call_environment *env, const gemm_problem *problem, void *workspace,
+                                int64_t bytes);
 
 #endif

@@ -1,28 +1,17 @@
-/* A call's scratch memory. */
+/* A call's scratch memory on the device. */
 #ifndef CROSSGEMM_WORKSPACE_H
 #define CROSSGEMM_WORKSPACE_H
 
-#include "context.h"
+#include "environment.h"
 
-enum {
-    WORKSPACE_ALIGNMENT = 256,
-    /* Host operands pass through this much pinned host memory when they cannot have workspace. */
-    PINNED_STAGING_BYTES = 16 << 20,
-    LEAST_STAGING_BYTES = 4096
-};
+enum { WORKSPACE_ALIGNMENT = 256 };
 
-/* The context's settings, with the limit lowered to what a lent workspace holds. */
-plan_settings workspace_settings(const gemm_context *ctx);
+/* Plans a job for a workspace of at most `limit` bytes, and gives the bytes that it takes. */
+typedef int64_t workspace_planner(const call_environment *env, void *job, int64_t limit);
 
-/* Valid for work enqueued on the stream until the release. */
-gemm_status workspace_acquire(gemm_context *ctx, int64_t bytes, void **memory);
-gemm_status workspace_release(gemm_context *ctx, void *memory);
-
-/* Does its work through a buffer of at most `capacity` bytes. With `buffer` NULL it does nothing but lower
- * `capacity` to what it would use. */
-typedef gemm_status staged_work(gemm_context *ctx, const void *job, void *buffer, int64_t *capacity);
-
-/* Runs work on host memory: after earlier work on the stream, and to completion. */
-gemm_status workspace_stage(gemm_context *ctx, staged_work *work, const void *job);
+/* Plans the job for less and less, until the memory can be had. That is NULL if the last plan takes none, and
+ * is valid for work enqueued on the stream until the release. */
+gemm_status workspace_acquire(const call_environment *env, workspace_planner *plan, void *job, void **memory);
+gemm_status workspace_release(const call_environment *env, void *memory);
 
 #endif

@@ -83,23 +83,22 @@ stand_in_state *load_next_blas(int scope) {
 }
 
 #define CALL_CBLAS(name, alpha, beta)                                                                        \
-    name((int)x->order, (int)x->op_a, (int)x->op_b, m, n, k, alpha, x->a.data, lda, x->b.data, ldb, beta, c, \
-         ldc)
+    name((int)x->order, (int)x->op_a, (int)x->op_b, m, n, k, alpha, x->a, lda, x->b, ldb, beta, c, ldc)
 
 void call_blas(const blas_call *call, const char *letters) {
     static fortran_gemm *const fortran[ROUTINES] = {sgemm_, dgemm_, cgemm_, zgemm_, zgemm3m_};
     static cblas_complex_gemm *const cblas[ROUTINES] = {[CGEMM] = cblas_cgemm, cblas_zgemm, cblas_zgemm3m};
-    const product_call *x = &call->product;
+    const gemm_product *x = &call->product;
     const blas_int m = (blas_int)x->m;
     const blas_int n = (blas_int)x->n;
     const blas_int k = (blas_int)x->k;
-    const blas_int lda = (blas_int)x->a.ld;
-    const blas_int ldb = (blas_int)x->b.ld;
-    const blas_int ldc = (blas_int)x->c.ld;
-    void *c = (void *)x->c.data;
+    const blas_int lda = (blas_int)x->lda;
+    const blas_int ldb = (blas_int)x->ldb;
+    const blas_int ldc = (blas_int)x->ldc;
+    void *c = x->c;
     if (call->interface == FORTRAN) {
-        fortran[call->routine](&letters[0], &letters[1], &m, &n, &k, x->alpha, x->a.data, &lda, x->b.data,
-                               &ldb, x->beta, c, &ldc, 1, 1);
+        fortran[call->routine](&letters[0], &letters[1], &m, &n, &k, x->alpha, x->a, &lda, x->b, &ldb,
+                               x->beta, c, &ldc, 1, 1);
     } else if (call->routine == SGEMM) {
         CALL_CBLAS(cblas_sgemm, *(const float *)x->alpha, *(const float *)x->beta);
     } else if (call->routine == DGEMM) {
@@ -138,10 +137,24 @@ void check_blas_product(blas_interface interface, blas_routine routine, gemm_ord
     void *alpha = whole_numbers(type, 2, 1);
     void *beta_parts = test_allocate(16);
     store_scalar(type, beta_parts, 0, beta);
-    const product_call x = {type,  order,        op_of(letters[0]), op_of(letters[1]), m,           n, k,
-                            alpha, {a, side, 0}, {b, side + 1, 0},  beta_parts,        {c, ldc, 0}, 1, false};
+    const gemm_product x = {.type = type,
+                            .order = order,
+                            .op_a = op_of(letters[0]),
+                            .op_b = op_of(letters[1]),
+                            .m = m,
+                            .n = n,
+                            .k = k,
+                            .alpha = alpha,
+                            .a = a,
+                            .lda = side,
+                            .b = b,
+                            .ldb = side + 1,
+                            .beta = beta_parts,
+                            .c = c,
+                            .ldc = ldc,
+                            .batch = 1};
     long double *expected = test_allocate(count * (int64_t)sizeof *expected);
-    CHECK_OK(gemm_reference(type, order, x.op_a, x.op_b, m, n, k, alpha, a, x.a.ld, b, x.b.ld, beta_parts, c,
+    CHECK_OK(gemm_reference(type, order, x.op_a, x.op_b, m, n, k, alpha, a, x.lda, b, x.ldb, beta_parts, c,
                             ldc, expected, NULL));
     call_blas(&(blas_call){interface, routine, x}, letters);
     const int64_t length = (order == GEMM_COL_MAJOR ? m : n) * parts;

@@ -35,7 +35,7 @@ typedef struct {
     int chosen_device;
     gemm_math math;
     size_t workspace_limit;
-    /* These apply to gemm_real_f64. */
+    /* These apply to real f64 products. */
     atomic_int calls;
     bool idle;
     gemm_status failure;

@@ -1,6 +1,6 @@
 /* Stands between the drop-in and the library, to play machines and failures that are not at hand. */
 #define _GNU_SOURCE // NOLINT: for RTLD_NEXT
-#include "core/error.h"
+
 #include "scenario.h"
 
 #include <dlfcn.h>
@@ -33,23 +33,28 @@ gemm_status gemm_create(gemm_context **ctx, int device) {
 }
 
 const char *gemm_last_error(void) {
-    return spy.has_no_gpu                ? "the GPU is missing"
-           : spy.spoils_c                ? "the GPU broke; " PARTLY_UPDATED
+    return spy.has_no_gpu ? "the GPU is missing"
+
            : spy.failure != GEMM_SUCCESS ? "the GPU broke"
                                          : REAL(gemm_last_error)();
 }
 
-gemm_status gemm_real_f64(gemm_context *ctx, gemm_order order, gemm_op op_a, gemm_op op_b, int64_t m,
-                          int64_t n, int64_t k, const double *alpha, const double *a, int64_t lda,
-                          const double *b, int64_t ldb, const double *beta, double *c, int64_t ldc) {
+gemm_status gemm_last_report(gemm_context *ctx, gemm_report *report) {
+    const gemm_status status = REAL(gemm_last_report)(ctx, report);
+    report->changed_c = spy.failure != GEMM_SUCCESS ? spy.spoils_c : report->changed_c;
+    return status;
+}
+
+gemm_status gemm_multiply(gemm_context *ctx, const gemm_product *product) {
+    if (product->type != GEMM_TYPE_F64) {
+        return REAL(gemm_multiply)(ctx, product);
+    }
     if (++spy.calls == 1) {
         CHECK_OK(gemm_get_math(ctx, &spy.math));
         CHECK_OK(gemm_get_workspace_limit(ctx, &spy.workspace_limit));
     }
     if (spy.spoils_c) {
-        c[0] = NAN;
+        *(double *)product->c = NAN;
     }
-    return spy.idle || spy.failure != GEMM_SUCCESS
-               ? spy.failure
-               : REAL(gemm_real_f64)(ctx, order, op_a, op_b, m, n, k, alpha, a, lda, b, ldb, beta, c, ldc);
+    return spy.idle || spy.failure != GEMM_SUCCESS ? spy.failure : REAL(gemm_multiply)(ctx, product);
 }

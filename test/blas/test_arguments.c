@@ -32,17 +32,17 @@ static void check_refused(blas_interface interface, blas_routine routine, bad_ca
     static const char *const names[ROUTINES] = {"SGEMM ", "DGEMM ", "CGEMM ", "ZGEMM ", "ZGEMM3M"};
     static const double scalar[] = {3, 3};
     /* Without arrays, a call that went ahead would crash. */
-    const product_call x = {.order = (gemm_order)bad.order,
+    const gemm_product x = {.order = (gemm_order)bad.order,
                             .op_a = op_of(bad.letters[0]),
                             .op_b = op_of(bad.letters[1]),
                             .m = bad.m,
                             .n = bad.n,
                             .k = bad.k,
                             .alpha = scalar,
-                            .a.ld = bad.lda,
-                            .b.ld = bad.ldb,
+                            .lda = bad.lda,
+                            .ldb = bad.ldb,
                             .beta = scalar,
-                            .c.ld = bad.ldc};
+                            .ldc = bad.ldc};
     complaint[0] = '\0';
     call_blas(&(blas_call){interface, routine, x}, bad.letters);
     char expected[64];

@@ -90,6 +90,14 @@ allocation_kind allocation_kind_of(const void *pointer) {
     return found == NULL ? ALLOCATION_NONE : found->kind;
 }
 
+void allocation_extent(uintptr_t *address, size_t *bytes) {
+    const allocation *found = find(*address);
+    if (found != NULL) {
+        *address = (uintptr_t)found->memory;
+        *bytes = found->bytes;
+    }
+}
+
 static bool overruns(const allocation *found, uintptr_t address, size_t bytes) {
     return bytes > (uintptr_t)found->memory + found->bytes - address;
 }

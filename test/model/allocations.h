@@ -19,6 +19,8 @@ void *allocation_create(allocation_kind kind, size_t bytes);
 bool allocation_destroy(void *memory);
 void allocation_poison(void *memory);
 allocation_kind allocation_kind_of(const void *pointer);
+/* Moves an address in an allocation to its start, and gives its size. */
+void allocation_extent(uintptr_t *address, size_t *bytes);
 /* Whether a range that starts in an allocation runs past its end. */
 bool allocation_overrun(const void *pointer, size_t bytes);
 

@@ -106,6 +106,10 @@ inline void atomic_add(uint32_t *total, uint32_t value) {
     store_global(address, load_global<uint32_t>(address) + value);
 }
 
+inline void fence_for_host() {
+    __atomic_thread_fence(__ATOMIC_SEQ_CST);
+}
+
 inline void atomic_max(uint32_t *largest, uint32_t value) {
     const auto address = reinterpret_cast<uintptr_t>(largest);
     if (load_global<uint32_t>(address) < value) {

@@ -63,5 +63,12 @@ memory_kind backend_locate(int index, const void *pointer) {
     unlock_device(modelSuccess);
     return kind == ALLOCATION_DEVICE    ? MEMORY_DEVICE
            : kind == ALLOCATION_MANAGED ? MEMORY_MANAGED
+           : kind == ALLOCATION_PINNED  ? MEMORY_PINNED
                                         : MEMORY_HOST;
+}
+
+void vendor_widen_to_allocation(memory_range *range) {
+    lock_device();
+    allocation_extent(&range->start, &range->bytes);
+    unlock_device(modelSuccess);
 }

@@ -10,6 +10,8 @@
 #define GPU_ALLOCATE_PINNED modelHostAlloc
 #define GPU_FREE_PINNED modelFree
 #define GPU_MAX_BLOCKS MODEL_MAX_BLOCKS
+/* The model's device memory comes from the heap, and is only this far from the host's. */
+#define GPU_PAGE_BYTES 16
 
 #ifdef __cplusplus
 extern "C" {

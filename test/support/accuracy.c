@@ -11,7 +11,7 @@ int64_t entry_offset(gemm_order order, gemm_op op, int64_t ld, int64_t row, int6
     return (order == GEMM_COL_MAJOR) != op_transposes(op) ? col * ld + row : row * ld + col;
 }
 
-static const void *entry_address(const product_call *call, call_array array, gemm_type type, gemm_op op,
+static const void *entry_address(const gemm_product *call, call_array array, gemm_type type, gemm_op op,
                                  int64_t row, int64_t col, int64_t index) {
     const int64_t offset = entry_offset(call->order, op, array.ld, row, col) + index * array.stride;
     return array.data == NULL ? NULL : (const char *)array.data + offset * element_size(type);
@@ -32,17 +32,18 @@ error_bound bound_of_mode(gemm_type type, gemm_math math) {
     return math == GEMM_MATH_FAST && type_parts(type) == 2 ? BOUND_3M : BOUND_CONVENTIONAL;
 }
 
-expected_entry expect_entry(const product_call *call, error_bound kind, int64_t row, int64_t col,
+expected_entry expect_entry(const gemm_product *call, error_bound kind, int64_t row, int64_t col,
                             int64_t index) {
     const bool tf32 = kind == BOUND_TF32;
     const gemm_type c_type = result_type(call->type);
-    const void *c = entry_address(call, call->c, c_type, GEMM_NO_TRANS, row, col, index);
+    const void *c = entry_address(call, array_of(call, C), c_type, GEMM_NO_TRANS, row, col, index);
     expected_entry expected = {0};
     long double sums[2] = {0};
     if (gemm_reference(call->type, call->order, call->op_a, call->op_b, 1, 1, call->k, call->alpha,
-                       entry_address(call, call->a, call->type, call->op_a, row, 0, index), call->a.ld,
-                       entry_address(call, call->b, call->type, call->op_b, 0, col, index), call->b.ld,
-                       call->beta, c, call->c.ld, expected.exact, sums) != GEMM_SUCCESS) {
+                       entry_address(call, array_of(call, A), call->type, call->op_a, row, 0, index),
+                       call->lda,
+                       entry_address(call, array_of(call, B), call->type, call->op_b, 0, col, index),
+                       call->ldb, call->beta, c, call->ldc, expected.exact, sums) != GEMM_SUCCESS) {
         fprintf(stderr, "gemm_reference: %s\n", gemm_last_error());
         abort();
     }

@@ -2,7 +2,7 @@
 #ifndef CROSSGEMM_TEST_ACCURACY_H
 #define CROSSGEMM_TEST_ACCURACY_H
 
-#include "api/call.h"
+#include "arrays.h"
 
 typedef struct {
     long double exact[2], bound[2];
@@ -15,7 +15,7 @@ typedef enum { BOUND_CONVENTIONAL, BOUND_TF32, BOUND_3M } error_bound;
 error_bound bound_of_mode(gemm_type type, gemm_math math);
 
 /* Entry (row, col) of matrix `index` of a strided call on host arrays, with C as it was before. */
-expected_entry expect_entry(const product_call *call, error_bound kind, int64_t row, int64_t col,
+expected_entry expect_entry(const gemm_product *call, error_bound kind, int64_t row, int64_t col,
                             int64_t index);
 
 /* A NaN or an infinity must be met by its like. */

@@ -1,7 +1,9 @@
 #include "fixture.h"
 
 #include "accuracy.h"
+#include "core/built_types.h"
 #include "core/sizes.h"
+#include "core/triangle.h"
 #include "core/types.h"
 #include "public_call.h"
 #include "run/backend.h"
@@ -46,16 +48,12 @@ typedef struct {
     call_array array;
 } operand_view;
 
-static operand_view view(const product_call *call, int operand) {
+static operand_view view(const gemm_product *call, int operand) {
     const operand_view views[OPERANDS] = {
-        {call->type, call->op_a, call->m, call->k, call->a},
-        {call->type, call->op_b, call->k, call->n, call->b},
-        {result_type(call->type), GEMM_NO_TRANS, call->m, call->n, call->c}};
+        {call->type, call->op_a, call->m, call->k, array_of(call, A)},
+        {call->type, call->op_b, call->k, call->n, array_of(call, B)},
+        {result_type(call->type), GEMM_NO_TRANS, call->m, call->n, array_of(call, C)}};
     return views[operand];
-}
-
-static call_array *array_of(product_call *call, int operand) {
-    return operand == A ? &call->a : operand == B ? &call->b : &call->c;
 }
 
 /* Where the i-th entry of the whole batch is, in elements. */
@@ -71,13 +69,13 @@ static void store_entry(gemm_type type, const void *data, int64_t offset, double
 }
 
 static void create_table(fixture *f, int operand, int64_t size) {
-    call_array *array = array_of(&f->call, operand);
+    const call_array array = array_of(&f->call, operand);
     f->tables[operand] =
         array_create(f->given.ctx, f->given.tables_where, f->given.batch * (int64_t)sizeof(void *));
     for (int64_t i = 0; i < f->given.batch; ++i) {
-        ((const void **)f->tables[operand].image)[i] = (const char *)array->data + i * array->stride * size;
+        ((const void **)f->tables[operand].image)[i] = (const char *)array.data + i * array.stride * size;
     }
-    array->data = f->tables[operand].memory;
+    set_array(&f->call, operand, (call_array){f->tables[operand].memory, array.ld, 0});
 }
 
 static void create_operand(fixture *f, int operand, random_source *source) {
@@ -91,8 +89,8 @@ static void create_operand(fixture *f, int operand, random_source *source) {
     f->arrays[operand] = array_create(given->ctx, given->where[operand],
                                       start + matrices * extent * element_size(x.type) + GUARD_BYTES);
     x.array = (call_array){f->arrays[operand].image + start, ld, given->shared[operand] ? 0 : extent};
-    *array_of(&f->host, operand) = x.array;
-    *array_of(&f->call, operand) = (call_array){f->arrays[operand].memory + start, ld, x.array.stride};
+    set_array(&f->host, operand, x.array);
+    set_array(&f->call, operand, (call_array){f->arrays[operand].memory + start, ld, x.array.stride});
     const bool unread =
         operand == C && given->beta[0] == 0 && (given->beta[1] == 0 || type_parts(x.type) == 1);
     /* Long arrays draw from a pool, which is many times quicker. */
@@ -110,7 +108,26 @@ static void create_operand(fixture *f, int operand, random_source *source) {
     }
 }
 
+void fixture_set_scalars(fixture *f, const double alpha[2], const double beta[2]) {
+    store_entry(result_type(f->given.type), &f->scalars[0][1], 0, alpha[0], alpha[1]);
+    store_entry(result_type(f->given.type), &f->scalars[1][1], 0, beta[0], beta[1]);
+    if (f->given.stream_ordered) {
+        memcpy(f->ordered_scalars.image, f->scalars, sizeof f->scalars);
+    }
+}
+
+static void create_ordered_scalars(fixture *f) {
+    f->ordered_scalars = array_create(f->given.ctx, f->given.scalars_where, sizeof f->scalars);
+    f->call.alpha = f->ordered_scalars.memory + sizeof f->scalars[0][0];
+    f->call.beta = (const char *)f->call.alpha + sizeof f->scalars[0];
+    /* Device memory needs no flag. */
+    if (f->given.scalars_where != ON_DEVICE || strcmp(gemm_backend(), "cpu") == 0) {
+        f->call.flags |= GEMM_STREAM_ORDERED_SCALARS;
+    }
+}
+
 fixture *fixture_create(product_case given) {
+    require_type(given.type);
     given.order = given.order != 0 ? given.order : GEMM_COL_MAJOR;
     given.op_a = given.op_a != 0 ? given.op_a : GEMM_NO_TRANS;
     given.op_b = given.op_b != 0 ? given.op_b : GEMM_NO_TRANS;
@@ -118,20 +135,24 @@ fixture *fixture_create(product_case given) {
     given.alpha[0] = given.alpha[0] == 0 && given.alpha[1] == 0 && !given.zero_alpha ? 1 : given.alpha[0];
     fixture *f = test_allocate(sizeof *f);
     f->given = given;
-    store_entry(result_type(given.type), &f->scalars[0][1], 0, given.alpha[0], given.alpha[1]);
-    store_entry(result_type(given.type), &f->scalars[1][1], 0, given.beta[0], given.beta[1]);
-    f->host = (product_call){given.type,
-                             given.order,
-                             given.op_a,
-                             given.op_b,
-                             given.m,
-                             given.n,
-                             given.k,
+    f->host = (gemm_product){.size = sizeof f->host,
+                             .type = given.type,
+                             .order = given.order,
+                             .op_a = given.op_a,
+                             .op_b = given.op_b,
+                             .fill = given.fill,
+                             .m = given.m,
+                             .n = given.n,
+                             .k = given.k,
                              .alpha = &f->scalars[0][1],
                              .beta = &f->scalars[1][1],
                              .batch = given.batch};
     f->call = f->host;
-    f->call.tables = given.tables;
+    f->call.flags = given.tables ? GEMM_POINTER_TABLES : 0;
+    if (given.stream_ordered) {
+        create_ordered_scalars(f);
+    }
+    fixture_set_scalars(f, given.alpha, given.beta);
     random_source source = {given.seed};
     for (int operand = A; operand < OPERANDS; ++operand) {
         create_operand(f, operand, &source);
@@ -144,6 +165,7 @@ void fixture_destroy(fixture *f) {
         array_destroy(f->given.ctx, f->arrays[operand]);
         array_destroy(f->given.ctx, f->tables[operand]);
     }
+    array_destroy(f->given.ctx, f->ordered_scalars);
     free(f);
 }
 
@@ -160,11 +182,16 @@ void fixture_fill(fixture *f, int operand, double re, double im) {
     }
 }
 
+static void upload(const fixture *f, const test_array *array) {
+    CHECK_OK(gemm_copy(f->given.ctx, array->memory, array->image, (size_t)array->bytes));
+}
+
 void fixture_upload(fixture *f) {
-    for (int i = 0; i < 2 * OPERANDS; ++i) {
-        const test_array *array = i < OPERANDS ? &f->arrays[i] : &f->tables[i - OPERANDS];
-        CHECK_OK(gemm_copy(f->given.ctx, array->memory, array->image, (size_t)array->bytes));
+    for (int operand = A; operand < OPERANDS; ++operand) {
+        upload(f, &f->arrays[operand]);
+        upload(f, &f->tables[operand]);
     }
+    upload(f, &f->ordered_scalars);
 }
 
 gemm_status fixture_call(fixture *f) {
@@ -184,7 +211,7 @@ char *fixture_download(const fixture *f) {
 }
 
 static char *first_entry(const fixture *f, char *download) {
-    return download + ((const char *)f->host.c.data - f->arrays[C].image);
+    return download + ((const char *)f->host.c - f->arrays[C].image);
 }
 
 double fixture_result(const fixture *f, int64_t row, int64_t col, int part) {
@@ -194,6 +221,10 @@ double fixture_result(const fixture *f, int64_t row, int64_t col, int part) {
                                      offset_of(f, &c, col * c.rows + row) * type_parts(c.type) + part);
     free(now);
     return value;
+}
+
+static bool is_computed(const fixture *f, int64_t i) {
+    return fill_covers(f->host.fill, i % f->host.m, i / f->host.m % f->host.n);
 }
 
 /* Describes the first wrong entry, if there is one. */
@@ -212,7 +243,8 @@ static bool entries_are_right(const fixture *f, const char *computed, char *wron
         const double value[2] = {load_scalar(c.type, computed, offset),
                                  load_scalar(c.type, computed, offset + parts - 1)};
         /* An entry that was never written is still NaN, and always gets a look. */
-        if (i < entries - 1 && isfinite(value[0]) && isfinite(value[1]) && random_uniform(&source) > share) {
+        if (!is_computed(f, i) || (i < entries - 1 && isfinite(value[0]) && isfinite(value[1]) &&
+                                   random_uniform(&source) > share)) {
             continue;
         }
         const int64_t row = i % c.rows;
@@ -240,24 +272,25 @@ bool fixture_is_accurate(const fixture *f) {
 }
 
 void fixture_verify(const fixture *f) {
-    const product_call *x = &f->host;
+    const gemm_product *x = &f->host;
     const operand_view c = view(x, C);
-    char wrong[256] = "a byte outside C has changed";
+    char wrong[256] = "a byte outside C's fill has changed";
     char *now = fixture_download(f);
     bool right = entries_are_right(f, first_entry(f, now), wrong, sizeof wrong);
     const int64_t size = element_size(c.type);
     for (int64_t i = 0; i < c.rows * c.cols * x->batch; ++i) {
-        memset(first_entry(f, now) + offset_of(f, &c, i) * size, GUARD, (size_t)size);
+        if (is_computed(f, i)) {
+            const int64_t offset = offset_of(f, &c, i) * size;
+            memcpy(first_entry(f, now) + offset, (const char *)x->c + offset, (size_t)size);
+        }
     }
-    for (int64_t i = 0; i < f->arrays[C].bytes; ++i) {
-        right = right && (unsigned char)now[i] == GUARD;
-    }
+    right = right && memcmp(now, f->arrays[C].image, (size_t)f->arrays[C].bytes) == 0;
     free(now);
     CHECK_THAT(right,
-               "%s order %d ops %d %d, %" PRId64 " x %" PRId64 " x %" PRId64 " x %" PRId64 ", seed %" PRIu64
-               ", %s: %s",
-               product_name(x->type), x->order, x->op_a, x->op_b, x->m, x->n, x->k, x->batch, f->given.seed,
-               gemm_last_method(f->given.ctx), wrong);
+               "%s order %d ops %d %d fill %d, %" PRId64 " x %" PRId64 " x %" PRId64 " x %" PRId64
+               ", seed %" PRIu64 ", %s: %s",
+               product_name(x->type), x->order, x->op_a, x->op_b, x->fill, x->m, x->n, x->k, x->batch,
+               f->given.seed, gemm_last_method(f->given.ctx), wrong);
 }
 
 void fixture_verify_untouched(const fixture *f) {
@@ -273,6 +306,9 @@ void fixture_check(fixture *f) {
 }
 
 void check_product(product_case given) {
+    if (!has_type(given.type)) {
+        return;
+    }
     fixture *f = fixture_create(given);
     fixture_check(f);
     fixture_destroy(f);
@@ -311,5 +347,20 @@ gemm_context *create_context(void) {
 void require_gpu_backend(void) {
     if (strcmp(gemm_backend(), "cpu") == 0) {
         skip_test("needs a GPU backend");
+    }
+}
+
+static const char left_out[] = "needs a type that CROSSGEMM_TYPES left out";
+
+bool has_type(gemm_type type) {
+    if (!TYPE_IS_BUILT(type)) {
+        skip_part_of_test(left_out);
+    }
+    return TYPE_IS_BUILT(type);
+}
+
+void require_type(gemm_type type) {
+    if (!TYPE_IS_BUILT(type)) {
+        skip_test(left_out);
     }
 }

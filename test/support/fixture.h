@@ -2,12 +2,11 @@
 #ifndef CROSSGEMM_TEST_FIXTURE_H
 #define CROSSGEMM_TEST_FIXTURE_H
 
-#include "api/call.h"
+#include "arrays.h"
 #include "harness.h"
 #include "platform.h"
 #include "random.h"
 
-enum { A, B, C, OPERANDS };
 enum { PRODUCT_TYPES = GEMM_TYPE_BF16 + 1 };
 
 typedef enum { ON_DEVICE, ON_HOST, PINNED, MANAGED } location;
@@ -19,9 +18,12 @@ typedef struct {
     gemm_type type;
     gemm_order order;
     gemm_op op_a, op_b;
+    gemm_fill fill;
     int64_t m, n, k, batch;
     double alpha[2], beta[2];
     bool zero_alpha;
+    bool stream_ordered; /* If so, alpha and beta are in an array, at `scalars_where`. */
+    location scalars_where;
     int64_t padding[OPERANDS]; /* elements added to the leading dimension */
     int64_t gap[OPERANDS];     /* elements between matrices */
     int64_t shift[OPERANDS];   /* real scalars by which the array misses alignment */
@@ -41,8 +43,8 @@ typedef struct {
 
 typedef struct {
     product_case given;
-    product_call host, call; /* on the images, and on the real arrays */
-    test_array arrays[OPERANDS], tables[OPERANDS];
+    gemm_product host, call; /* on the images, and on the real arrays */
+    test_array arrays[OPERANDS], tables[OPERANDS], ordered_scalars;
     double scalars[2][3]; /* offset by one, to be aligned no more than they need be */
 } fixture;
 
@@ -54,13 +56,16 @@ void fixture_destroy(fixture *f);
 void fixture_set(fixture *f, int operand, int64_t row, int64_t col, double re, double im);
 void fixture_fill(fixture *f, int operand, double re, double im);
 
+void fixture_set_scalars(fixture *f, const double alpha[2], const double beta[2]);
+
 void fixture_upload(fixture *f);
 gemm_status fixture_call(fixture *f);
 /* C's whole array as it is now. The caller frees it. */
 char *fixture_download(const fixture *f);
 /* One part of one entry of the first C, as it is now. */
 double fixture_result(const fixture *f, int64_t row, int64_t col, int part);
-/* Every entry is within the bound, and no other byte has changed. Big products are sampled. */
+/* Every entry is within the bound, and no other byte has changed, in the other triangle either. Big products
+ * are sampled. */
 void fixture_verify(const fixture *f);
 /* Whether C's entries are within the bound, for tests that expect them not to be. */
 bool fixture_is_accurate(const fixture *f);
@@ -75,5 +80,14 @@ product_case random_case(random_source *source, gemm_type type, int64_t largest)
 gemm_context *create_context(void);
 /* Skips the test on the cpu backend. */
 void require_gpu_backend(void);
+/* A test that meets a type which the build left out counts as skipped. check_product passes over such a type.
+ */
+bool has_type(gemm_type type);
+void require_type(gemm_type type);
+
+#define EVERY_TYPE_UP_TO(last, type)                                                                         \
+    for (gemm_type type = GEMM_TYPE_COMPLEX_F64; (type) <= (last); ++(type))                                 \
+        if (has_type(type))
+#define EVERY_TYPE(type) EVERY_TYPE_UP_TO(GEMM_TYPE_BF16, type)
 
 #endif

@@ -19,6 +19,7 @@ typedef struct {
 static test tests[MAX_TESTS];
 static int test_count;
 static _Thread_local jmp_buf *escape;
+static _Atomic(const char *) why_part_was_skipped;
 
 void register_test(const char *name, const char *labels, void (*run)(void)) {
     CHECK(test_count < MAX_TESTS);
@@ -48,7 +49,15 @@ void skip_test(const char *reason) {
     end_test(SKIPPED);
 }
 
+void skip_part_of_test(const char *reason) {
+    why_part_was_skipped = reason;
+}
+
 void check_status(const char *file, int line, gemm_status status, gemm_status expected, const char *message) {
+    if (status == GEMM_NOT_SUPPORTED && expected != status &&
+        strstr(gemm_last_error(), "CROSSGEMM_TYPES") != NULL) {
+        skip_test(gemm_last_error());
+    }
     if (status != expected || strstr(gemm_last_error(), message) == NULL) {
         fail_test(file, line, "expected %s \"%s\", got %s \"%s\"", gemm_status_text(expected), message,
                   gemm_status_text(status), gemm_last_error());
@@ -80,7 +89,11 @@ static outcome run_test(const test *t) {
     switch (setjmp(here)) {
     case 0:
         skip_unless_possible(t);
+        why_part_was_skipped = NULL;
         t->run();
+        if (why_part_was_skipped != NULL) {
+            skip_test(why_part_was_skipped);
+        }
         return PASSED;
     case SKIPPED:
         return SKIPPED;

@@ -18,6 +18,9 @@ void register_test(const char *name, const char *labels, void (*run)(void));
 __attribute__((noreturn, format(printf, 3, 4))) void fail_test(const char *file, int line, const char *format,
                                                                ...);
 __attribute__((noreturn)) void skip_test(const char *reason);
+/* The test goes on, but counts as skipped unless it fails. */
+void skip_part_of_test(const char *reason);
+/* A call of a type that the build left out skips the test. */
 void check_status(const char *file, int line, gemm_status status, gemm_status expected, const char *message);
 /* Zeroed, and never NULL. */
 void *test_allocate(int64_t bytes);

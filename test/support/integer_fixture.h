@@ -5,13 +5,12 @@
 #include "fixture.h"
 #include "run/context.h"
 
-#define EVERY_INTEGER_TYPE(type)                                                                             \
-    for (gemm_type type = GEMM_TYPE_COMPLEX_F64; (type) <= GEMM_TYPE_F32; ++(type))
+#define EVERY_INTEGER_TYPE(type) EVERY_TYPE_UP_TO(GEMM_TYPE_F32, type)
 
 typedef struct {
     int moduli;
     int64_t native_tiles, tiles;
-} integer_outcome;
+} integer_report;
 
 static inline gemm_context *create_integer_context(void) {
     require_gpu_backend();
@@ -20,15 +19,15 @@ static inline gemm_context *create_integer_context(void) {
     return ctx;
 }
 
-static inline integer_outcome last_outcome(gemm_context *ctx) {
-    integer_outcome outcome;
+static inline integer_report last_outcome(gemm_context *ctx) {
+    integer_report outcome;
     CHECK(strncmp(gemm_last_method(ctx), "integer", strlen("integer")) == 0);
     CHECK_OK(gemm_last_integer_report(ctx, &outcome.moduli, &outcome.native_tiles, &outcome.tiles));
     return outcome;
 }
 
 static inline void check_all_certified(gemm_context *ctx, const char *what) {
-    const integer_outcome outcome = last_outcome(ctx);
+    const integer_report outcome = last_outcome(ctx);
     CHECK_THAT(outcome.native_tiles == 0 && outcome.moduli > 0, "%s: %d of %d tiles went native", what,
                (int)outcome.native_tiles, (int)outcome.tiles);
 }

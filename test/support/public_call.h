@@ -1,20 +1,22 @@
-/* The public function that a product_call stands for. */
+/* Makes the typed call that a gemm_product stands for, if there is one. */
 #ifndef CROSSGEMM_TEST_PUBLIC_CALL_H
 #define CROSSGEMM_TEST_PUBLIC_CALL_H
 
-#include "api/call.h"
+#include <crossgemm.h>
 
 #define PUBLIC_CALL(name)                                                                                    \
-    (x->tables ? name##_batched(ctx, x->order, x->op_a, x->op_b, x->m, x->n, x->k, x->alpha, x->a.data,      \
-                                x->a.ld, x->b.data, x->b.ld, x->beta, x->c.data, x->c.ld, x->batch)          \
-     : x->batch != 1                                                                                         \
-         ? name##_strided_batched(ctx, x->order, x->op_a, x->op_b, x->m, x->n, x->k, x->alpha, x->a.data,    \
-                                  x->a.ld, x->a.stride, x->b.data, x->b.ld, x->b.stride, x->beta,            \
-                                  (void *)x->c.data, x->c.ld, x->c.stride, x->batch)                         \
-         : name(ctx, x->order, x->op_a, x->op_b, x->m, x->n, x->k, x->alpha, x->a.data, x->a.ld, x->b.data,  \
-                x->b.ld, x->beta, (void *)x->c.data, x->c.ld))
+    (x->flags != 0   ? name##_batched(ctx, x->order, x->op_a, x->op_b, x->m, x->n, x->k, x->alpha, x->a,     \
+                                      x->lda, x->b, x->ldb, x->beta, x->c, x->ldc, x->batch)                 \
+     : x->batch != 1 ? name##_strided_batched(ctx, x->order, x->op_a, x->op_b, x->m, x->n, x->k, x->alpha,   \
+                                              x->a, x->lda, x->stride_a, x->b, x->ldb, x->stride_b, x->beta, \
+                                              x->c, x->ldc, x->stride_c, x->batch)                           \
+                     : name(ctx, x->order, x->op_a, x->op_b, x->m, x->n, x->k, x->alpha, x->a, x->lda, x->b, \
+                            x->ldb, x->beta, x->c, x->ldc))
 
-static inline gemm_status public_call(gemm_context *ctx, const product_call *x) {
+static inline gemm_status public_call(gemm_context *ctx, const gemm_product *x) {
+    if (x->fill != GEMM_FULL || (x->flags & GEMM_STREAM_ORDERED_SCALARS) != 0) {
+        return gemm_multiply(ctx, x);
+    }
     switch (x->type) {
     case GEMM_TYPE_COMPLEX_F64:
         return PUBLIC_CALL(gemm_complex_f64);

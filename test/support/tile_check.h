@@ -126,20 +126,17 @@ inline void verify_product(const test_matrix &a, const test_matrix &b, const tes
         store_scalar(c.type, alpha, part, terms.alpha[part]);
         store_scalar(c.type, beta, part, terms.beta[part]);
     }
-    const product_call call = {a.type,
-                               c.order,
-                               op_of(a, c.order, terms.conjugate_a),
-                               op_of(b, c.order, terms.conjugate_b),
-                               c.rows,
-                               c.cols,
-                               a.cols,
-                               alpha,
-                               {a.image + a.start, a.ld, 0},
-                               {b.image + b.start, b.ld, 0},
-                               beta,
-                               {c.image + c.start, c.ld, 0},
-                               1,
-                               false};
+    gemm_product call = {};
+    call.type = a.type;
+    call.order = c.order;
+    call.op_a = op_of(a, c.order, terms.conjugate_a);
+    call.op_b = op_of(b, c.order, terms.conjugate_b);
+    call.k = a.cols;
+    call.alpha = alpha;
+    call.beta = beta;
+    set_array(&call, A, {a.image + a.start, a.ld, 0});
+    set_array(&call, B, {b.image + b.start, b.ld, 0});
+    set_array(&call, C, {c.image + c.start, c.ld, 0});
     char *now = c.download();
     for (int i = 0; i < c.rows * c.cols; ++i) {
         const int row = i % c.rows, col = i / c.rows;

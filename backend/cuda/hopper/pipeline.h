@@ -16,11 +16,12 @@
 #include "instructions.h"
 #include "kernels/batch.h"
 #include "launch.h"
+#include "shape.h"
 
 namespace gemm_detail {
 
-constexpr int box_rows = 64, row_bytes = 128, box_bytes = box_rows * row_bytes;
-constexpr int cluster_rows = 256, pipeline_threads = 384;
+constexpr int box_rows = 64, box_bytes = box_rows * ROW_BYTES;
+constexpr int pipeline_threads = 384;
 
 template <class Work>
 struct pipeline_job {
@@ -83,8 +84,8 @@ class pipeline {
     GEMM_DEVICE void multiply(int warpgroup) {
         const Work &work = job.work;
         // 32 bytes of k are a quarter of a row, or a quarter of the rows.
-        constexpr int tall_slice = Work::tall_across_k ? box_bytes / 4 : row_bytes / 4;
-        constexpr int wide_slice = Work::wide_across_k ? box_bytes / 4 : row_bytes / 4;
+        constexpr int tall_slice = Work::tall_across_k ? box_bytes / 4 : ROW_BYTES / 4;
+        constexpr int wide_slice = Work::wide_across_k ? box_bytes / 4 : ROW_BYTES / 4;
         typename Work::sum sums[Work::width / 2] = {};
         for (int64_t tile = blockIdx.x / 2, tiles = work.tiles(); tile < tiles; tile += gridDim.x / 2) {
             int previous = 0;
@@ -169,8 +170,9 @@ __cluster_dims__(2)
 template <class Work>
 gemm_status launch_pipeline(const pipeline_job<Work> &job, int64_t most_tiles, const gemm_device *device,
                             void *stream) {
-    return launch(warpgroup_gemm<Work>, 2 * min64(most_tiles, device->compute_units / 2), pipeline_threads,
-                  pipeline<Work>::shared_bytes, stream, job);
+    return launch(warpgroup_gemm<Work>,
+                  CLUSTER_BLOCKS * min64(most_tiles, device->compute_units / CLUSTER_BLOCKS),
+                  pipeline_threads, pipeline<Work>::shared_bytes, stream, job);
 }
 
 // Describes `count` matrices of `lines` runs of `length` elements, to be copied in boxes of 64 lines by 128

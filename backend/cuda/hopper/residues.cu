@@ -8,18 +8,18 @@ template <bool Bounds>
 struct plane_work {
     using input = int8_t;
     using sum = int32_t;
-    static constexpr int width = 2 * INTEGER_TILE;
+    static constexpr int width = WIDE_TILE;
     static constexpr bool tall_across_k = false, wide_across_k = false;
-    static_assert(cluster_rows == 2 * INTEGER_TILE && row_bytes == INTEGER_TILE,
+    static_assert(CLUSTER_ROWS == 2 * INTEGER_TILE && width == 2 * INTEGER_TILE &&
+                      int{ROW_BYTES} == INTEGER_TILE,
                   "A box is half a panel's step.");
 
     plane_job job;
+    tile_grid grid;
 
-    __host__ __device__ int tiles_m() const { return (job.at.tiles_m + 1) / 2; }
-    __host__ __device__ int tiles_n() const { return (job.at.tiles_n + 1) / 2; }
-    __device__ int64_t tiles() const { return int64_t{tiles_m()} * tiles_n() * planes_in_use<Bounds>(job); }
+    __device__ int64_t tiles() const { return grid.rows * grid.cols * planes_in_use<Bounds>(job); }
     __device__ int steps() const { return job.steps; }
-    __device__ tile_place place(int64_t tile) const { return place_tile<8>(tile, tiles_m(), tiles_n()); }
+    __device__ tile_place place(int64_t tile) const { return place_tile<8>(tile, grid); }
 
     // A tile's second panel may lie beyond the last; its sums are dropped.
     __device__ int3 box(int64_t tile, int first, int step, int64_t plane) const {
@@ -69,7 +69,7 @@ struct plane_work {
 template <bool Bounds>
 static gemm_status launch_planes(const plane_job &given, const gemm_device *device, void *stream) {
     pipeline_job<plane_work<Bounds>> job;
-    job.work = {given};
+    job.work = {given, grid_of_tiles(given.fill, given.m, given.n, CLUSTER_ROWS, WIDE_TILE)};
     const auto describe = [&](CUtensorMap *map, int side, int panels) {
         const int64_t lines = int64_t{panels} * given.steps * INTEGER_TILE;
         return describe_tensor(map, given.at.factors[side], 1, INTEGER_TILE, lines, INTEGER_TILE,
@@ -77,9 +77,9 @@ static gemm_status launch_planes(const plane_job &given, const gemm_device *devi
     };
     TRY(describe(&job.tall, 0, given.at.tiles_m));
     TRY(describe(&job.wide, 1, given.at.tiles_n));
-    return launch_pipeline(
-        job, int64_t{job.work.tiles_m()} * job.work.tiles_n() * (Bounds ? given.parts : given.at.planes),
-        device, stream);
+    return launch_pipeline(job,
+                           job.work.grid.rows * job.work.grid.cols * (Bounds ? given.parts : given.at.planes),
+                           device, stream);
 }
 
 gemm_status launch_warpgroup_planes(const plane_job &job, bool bounds, const gemm_device *device,

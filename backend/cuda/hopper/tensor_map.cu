@@ -1,21 +1,12 @@
-// Tensor maps come from the driver, which the library reaches through the runtime rather than linking it.
+#include "driver.h"
 #include "pipeline.h"
 
 namespace gemm_detail {
 
-static decltype(&cuTensorMapEncodeTiled) find_encoder() {
-    void *function = nullptr;
-#if CUDART_VERSION >= 12050
-    cudaGetDriverEntryPointByVersion("cuTensorMapEncodeTiled", &function, 12000, cudaEnableDefault);
-#else
-    cudaGetDriverEntryPoint("cuTensorMapEncodeTiled", &function, cudaEnableDefault);
-#endif
-    return reinterpret_cast<decltype(&cuTensorMapEncodeTiled)>(function);
-}
-
 gemm_status describe_tensor(CUtensorMap *map, const void *data, int element_bytes, int64_t length,
                             int64_t lines, int64_t ld, int64_t count, int64_t stride) {
-    static const auto encode = find_encoder();
+    static const auto encode =
+        reinterpret_cast<decltype(&cuTensorMapEncodeTiled)>(find_driver_function("cuTensorMapEncodeTiled"));
     if (encode == nullptr) {
         return FAIL(GEMM_DEVICE_ERROR, "the driver has no cuTensorMapEncodeTiled");
     }
@@ -25,7 +16,7 @@ gemm_status describe_tensor(CUtensorMap *map, const void *data, int element_byte
     const cuuint64_t extents[] = {cuuint64_t(length), cuuint64_t(lines), cuuint64_t(count)};
     const cuuint64_t strides[] = {cuuint64_t(ld * element_bytes),
                                   cuuint64_t((count > 1 ? stride : ld) * element_bytes)};
-    const cuuint32_t box[] = {cuuint32_t(row_bytes / element_bytes), box_rows, 1};
+    const cuuint32_t box[] = {cuuint32_t(ROW_BYTES / element_bytes), box_rows, 1};
     const cuuint32_t dense[] = {1, 1, 1};
     const auto attempt = [&] {
         return encode(map, type, 3, const_cast<void *>(data), extents, strides, box, dense,

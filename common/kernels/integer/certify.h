@@ -37,7 +37,7 @@ void certify_tiles(const GEMM_GRID_CONSTANT integer_job job) {
                   first_unit = int(item % certify_pieces * 8 + threadIdx.x / INTEGER_TILE * 4);
         const int64_t a = int64_t{tile_row} * INTEGER_TILE + row;
         int level = 0;
-        if (a < job.p.m) {
+        if (a < job.p.m && fill_covers(job.p.fill, tile_row, tile_col)) {
             packet<int32_t, 4> sums[4][parts];
             GEMM_UNROLL
             for (int i = 0; i < 4 * parts; ++i) {
@@ -91,6 +91,20 @@ GEMM_DEVICE int cheapest_level(const integer_job &job, const int (&left_over)[IN
     return best;
 }
 
+// Adds a chunk to its call's outcome. The stamp is void meanwhile, since a graph may run the call again while
+// the host is reading.
+GEMM_DEVICE void publish_outcome(const outcome_receipt &receipt, int tiles, int native_tiles, int moduli) {
+    integer_outcome &slot = *receipt.slot;
+    const integer_outcome before = receipt.chunks > 1 ? slot : integer_outcome{};
+    slot.stamp = 0;
+    fence_for_host();
+    slot.tiles = before.tiles + tiles;
+    slot.native_tiles = before.native_tiles + native_tiles;
+    slot.moduli = larger(before.moduli, moduli);
+    fence_for_host();
+    slot.stamp = outcome_stamp(&receipt);
+}
+
 constexpr int choose_shared_bytes = integer_threads * INTEGER_LEVELS * int(sizeof(int));
 
 // One block. Each thread has a run of the tiles, in the order that suits the native kernel's use of L2.
@@ -98,16 +112,17 @@ template <class T>
 GEMM_KERNEL(integer_threads, 1)
 void choose_moduli(const GEMM_GRID_CONSTANT integer_job job) {
     int(*const counts)[INTEGER_LEVELS] = static_cast<int(*)[INTEGER_LEVELS]>(dynamic_shared());
-    const int tiles = job.at.tiles_m * job.at.tiles_n, thread = int(threadIdx.x);
+    const tile_grid grid = grid_of_tiles(job.p.fill, job.p.m, job.p.n, INTEGER_TILE, INTEGER_TILE);
+    const int tiles = int(grid.rows * grid.cols), thread = int(threadIdx.x);
     const int run = (tiles + integer_threads - 1) / integer_threads;
-    const auto for_each_cell = [&](auto visit) {
+    const auto for_each_tile = [&](auto visit) {
         for (int i = thread * run; i < smaller(tiles, (thread + 1) * run); ++i) {
-            const tile_place at = place_tile<8>(i, job.at.tiles_m, job.at.tiles_n);
+            const tile_place at = place_tile<8>(i, grid);
             visit(at, int(job.required_levels[at.col * job.at.tiles_m + at.row]));
         }
     };
     int own[INTEGER_LEVELS] = {};
-    for_each_cell([&](tile_place, int need) {
+    for_each_tile([&](tile_place, int need) {
         GEMM_UNROLL
         for (int level = 0; level < INTEGER_LEVELS; ++level) {
             own[level] += need > level;
@@ -129,7 +144,7 @@ void choose_moduli(const GEMM_GRID_CONSTANT integer_job job) {
         reinterpret_cast<tile_index *>(job.at.choice + 1) + (level < 0    ? smaller(tiles, thread * run)
                                                              : thread > 0 ? counts[thread - 1][level]
                                                                           : 0);
-    for_each_cell([&](tile_place at, int need) {
+    for_each_tile([&](tile_place at, int need) {
         if (need > level) {
             *next++ = {int32_t(at.row), int32_t(at.col)};
         }
@@ -138,9 +153,7 @@ void choose_moduli(const GEMM_GRID_CONSTANT integer_job job) {
         const int moduli = level < 0 ? 0 : job.least_moduli + level,
                   native = level < 0 ? tiles : counts[integer_threads - 1][level];
         *job.at.choice = {moduli, level, {native, reinterpret_cast<tile_index *>(job.at.choice + 1)}};
-        const integer_report before = job.report.continued ? *job.report.slot : integer_report{};
-        *job.report.slot = {job.report.ticket, uint32_t(larger(moduli, int(before.moduli))),
-                            before.tiles + tiles, before.native_tiles + native};
+        publish_outcome(job.receipt, tiles, native, moduli);
     }
 }
 

@@ -37,18 +37,24 @@ struct integer_job {
     gemm_problem p;
     plane_arrays at;
     vector_survey *surveys;
-    vector_scaling *scalings;  // A's rows, then B's columns
-    uint32_t *required_levels; // of each tile: the lowest level that certifies it, or INTEGER_LEVELS
-    int64_t first_k, end_k;    // the part of k in hand
-    int steps;                 // of 128 in it
-    int segments;              // that a vector is surveyed in
-    int64_t survey_steps;      // in each
+    // A's rows come first, then B's columns.
+    vector_scaling *scalings;
+    // Each tile has the lowest level that certifies it, or INTEGER_LEVELS.
+    uint32_t *required_levels;
+    // The part of k in hand has `steps` steps of INTEGER_TILE.
+    int64_t first_k, end_k;
+    int steps;
+    // A vector is surveyed in this many segments, of `survey_steps` steps each.
+    int segments;
+    int64_t survey_steps;
     double squared_norm_limit[INTEGER_LEVELS];
-    float tolerance;    // of an entry's error, as a share of its lower bound
-    float modulus_cost; // in native tiles
+    // An entry's error may be this share of its lower bound.
+    float tolerance;
+    // One more modulus takes as long as this many native tiles.
+    float modulus_cost;
     int native_wave, least_moduli, least_level;
     bool skips_certificate;
-    report_target report;
+    outcome_receipt receipt;
 };
 
 constexpr int integer_threads = 256;

@@ -94,9 +94,10 @@ struct plane_product {
 template <bool Bounds>
 GEMM_KERNEL(plane_threads, 1)
 void residue_gemm(const GEMM_GRID_CONSTANT plane_job job) {
-    const int64_t tiles = int64_t{job.at.tiles_m} * job.at.tiles_n * planes_in_use<Bounds>(job);
+    const tile_grid grid = grid_of_tiles(job.fill, job.m, job.n, INTEGER_TILE, INTEGER_TILE);
+    const int64_t tiles = grid.rows * grid.cols * planes_in_use<Bounds>(job);
     for (int64_t tile = blockIdx.x; tile < tiles; tile += gridDim.x) {
-        plane_product<Bounds>::compute(job, place_tile<16>(tile, job.at.tiles_m, job.at.tiles_n));
+        plane_product<Bounds>::compute(job, place_tile<16>(tile, grid));
     }
 }
 

@@ -6,7 +6,8 @@
 #ifndef CROSSGEMM_KERNELS_INTEGER_PLANES_H
 #define CROSSGEMM_KERNELS_INTEGER_PLANES_H
 
-#include "gpu.h"
+#include "core/integer_layout.h"
+#include "core/problem.h"
 #include "moduli.h"
 #include <crossgemm/detail/target.h>
 
@@ -18,8 +19,8 @@ constexpr int tile_bytes = INTEGER_TILE * INTEGER_TILE;
 
 // What the device decided for a chunk. The list of native tiles follows it.
 struct integer_choice {
-    int32_t moduli; // 0: every tile is native
-    int32_t level;  // moduli less least_moduli; -1 with no moduli
+    int32_t moduli; // With 0, every tile is native.
+    int32_t level;  // This is moduli less least_moduli, or -1 with no moduli.
     tile_list native;
 };
 
@@ -27,14 +28,15 @@ struct plane_arrays {
     char *factors[2], *products;
     integer_choice *choice;
     int tiles_m, tiles_n;
-    int planes; // that there is room for
+    int planes; // The workspace has space for this many.
 };
 
 struct plane_job {
     plane_arrays at;
     int64_t m, n;
+    gemm_fill fill;
     int steps, parts;
-    bool adds; // to the products of an earlier part of k
+    bool adds; // If so, the products of an earlier part of k are there already.
     modulus moduli[INTEGER_MOST_MODULI];
 };
 
@@ -109,11 +111,6 @@ GEMM_DEVICE void store_unit(uintptr_t address, int32_t (&sums)[plane_unit<Bounds
     }
     store_global(address, out);
 }
-
-gemm_status launch_plane_products(const plane_job &job, bool bounds, const gemm_device *device, void *stream);
-// Hopper only.
-gemm_status launch_warpgroup_planes(const plane_job &job, bool bounds, const gemm_device *device,
-                                    void *stream);
 
 } // namespace gemm_detail
 

@@ -3,6 +3,7 @@
 #define CROSSGEMM_KERNELS_INTEGER_REBUILD_H
 
 #include "job.h"
+#include "kernels/epilogue.h"
 
 namespace gemm_detail {
 
@@ -34,26 +35,31 @@ GEMM_DEVICE double centred(double (&limbs)[Limbs], const remainder_system &syste
     return value;
 }
 
+// The epilogue computes in double, so that an f32 entry is rounded only once.
+template <class T>
+using wide_entry = std::conditional_t<element<T>::parts == 2, gemm_complex<double>, double>;
+
 template <class T>
 GEMM_DEVICE void write_entry(const gemm_problem &p, int64_t row, int64_t col,
                              const double (&product)[element<T>::parts]) {
     using scalar = typename element<T>::scalar;
-    constexpr int parts = element<T>::parts;
-    using wide = std::conditional_t<parts == 2, gemm_complex<double>, double>;
     const uintptr_t at = reinterpret_cast<uintptr_t>(p.c.data) + uintptr_t(col * p.c.ld + row) * sizeof(T);
-    wide value = scaled(scalar_of<wide>(p.alpha), scalar_of<wide>({product[0], product[parts - 1]}));
-    if (!is_zero(scalar_of<wide>(p.beta))) {
-        const wide old =
-            scalar_of<wide>({load_global<scalar>(at), load_global<scalar>(at + sizeof(T) - sizeof(scalar))});
-        value = plus(value, scaled(scalar_of<wide>(p.beta), old));
-    }
-    if constexpr (parts == 1) {
+    const epilogue<T, wide_entry<T>> finish(p.alpha, p.beta);
+    wide_entry<T> value;
+    GEMM_MEMCPY(&value, product, sizeof value);
+    value = finish.scaled(value);
+    if constexpr (element<T>::parts == 1) {
+        if (finish.reads_c()) {
+            value = finish.with_old(value, load_global<T>(at));
+        }
         store_global(at, scalar(value));
-    } else if (at % sizeof(T) == 0) {
-        store_global(at, T{scalar(value.re), scalar(value.im)});
     } else {
-        store_global(at, scalar(value.re));
-        store_global(at + sizeof(scalar), scalar(value.im));
+        if (finish.reads_c()) {
+            const T old = load_entry<T, false>(at);
+            value = finish.with_old(value, {old.re, old.im});
+        }
+        const T entry = {scalar(value.re), scalar(value.im)};
+        is_aligned<T>(at) ? store_entry<T, true>(at, entry) : store_entry<T, false>(at, entry);
     }
 }
 
@@ -72,8 +78,8 @@ GEMM_DEVICE void rebuild_in(const integer_job &job, const remainder_system &syst
         const int first_slot = word / (4 * INTEGER_TILE) * 16 + word % 4 * 4;
         const int64_t row = int64_t{tile_row} * INTEGER_TILE + word / 4 % INTEGER_TILE,
                       first_col = int64_t{tile_col} * INTEGER_TILE;
-        if (int(job.required_levels[tile]) > choice.level || row >= job.p.m ||
-            first_col + column_of_slot(first_slot) >= job.p.n) {
+        if (!fill_covers(job.p.fill, tile_row, tile_col) || int(job.required_levels[tile]) > choice.level ||
+            row >= job.p.m || first_col + column_of_slot(first_slot) >= job.p.n) {
             continue;
         }
         const uintptr_t from = product_plane<false>(job.at, tile_row, tile_col, 0) + 4 * uintptr_t(word);
@@ -117,7 +123,7 @@ GEMM_DEVICE void rebuild_in(const integer_job &job, const remainder_system &syst
         GEMM_UNROLL
         for (int slot = 0; slot < 4; ++slot) {
             const int64_t col = first_col + column_of_slot(first_slot + slot);
-            if (col < job.p.n) {
+            if (col < job.p.n && fill_covers(job.p.fill, row, col)) {
                 // The first half of this is exact for any integer, so a subnormal result is rounded only by
                 // the second.
                 const power_of_two unscale(-row_exponent -

@@ -186,6 +186,11 @@ GEMM_DEVICE void atomic_max(uint32_t *largest, uint32_t value) {
     atomicMax(largest, value);
 }
 
+// The host sees this thread's earlier writes before its later ones.
+GEMM_DEVICE void fence_for_host() {
+    __threadfence_system();
+}
+
 // For mma only: the low 13 bits of the result are unspecified.
 GEMM_DEVICE uint32_t convert_to_tf32(float x) {
     uint32_t rounded;

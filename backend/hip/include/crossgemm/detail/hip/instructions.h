@@ -177,6 +177,11 @@ GEMM_DEVICE void atomic_max(uint32_t *largest, uint32_t value) {
     atomicMax(largest, value);
 }
 
+// The host sees this thread's earlier writes before its later ones.
+GEMM_DEVICE void fence_for_host() {
+    __threadfence_system();
+}
+
 } // namespace gemm_detail
 
 #endif

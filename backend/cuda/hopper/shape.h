@@ -1,0 +1,24 @@
+/* The sizes that the wgmma kernels and their planning share. */
+#ifndef CROSSGEMM_HOPPER_SHAPE_H
+#define CROSSGEMM_HOPPER_SHAPE_H
+
+#include "core/problem.h"
+#include "core/triangle.h"
+#include "core/types.h"
+
+enum {
+    /* The blocks of a cluster compute a tile of CLUSTER_ROWS by one of the two widths. */
+    CLUSTER_BLOCKS = 2,
+    CLUSTER_ROWS = 256,
+    NARROW_TILE = 128,
+    WIDE_TILE = 256,
+    /* A stage holds this much of each row along k, which is the span of the widest swizzle. */
+    ROW_BYTES = 128
+};
+
+/* The floating-point kernel computes the transpose of C, and its width counts real numbers. */
+static inline tile_grid warpgroup_grid(const gemm_problem *p, int width) {
+    return grid_of_tiles(transposed_fill(p->fill), p->n, p->m, CLUSTER_ROWS, width / type_parts(p->type));
+}
+
+#endif

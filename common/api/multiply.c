@@ -1,0 +1,46 @@
+/* The path of one product call: check, normalise, dispatch, report. */
+#include "call.h"
+#include "core/error.h"
+#include "host/dispatch.h"
+#include "report.h"
+#include "run/context.h"
+
+/* The last product's report stays, but a caller that asks must learn that this call left C alone. */
+static gemm_status refuse_call(gemm_context *ctx, gemm_status status) {
+    ctx = context_if_created(ctx);
+    if (ctx != NULL) {
+        ctx->last.changed_c = false;
+    }
+    return status;
+}
+
+static gemm_status multiply_on_current_device(gemm_context *ctx, const gemm_product *product) {
+    const gemm_problem problem = normalise(product, ctx->device->index);
+    ctx->last.changed_c = false;
+    TRY(check_arrays(product, &problem));
+    ctx->last = (call_record){0};
+    if (problem_changes_c(&problem)) {
+        const call_environment env = context_environment(ctx, &ctx->last);
+        TRY(dispatch_problem(&env, &problem, product->order == GEMM_ROW_MAJOR));
+    }
+    return report_call(ctx, product, &problem);
+}
+
+static gemm_status check_and_enter(gemm_context **ctx, const gemm_product *product, int *previous_device) {
+    TRY(check_layout(product));
+    TRY(check_type_is_built(product->type));
+    return context_enter(ctx, previous_device);
+}
+
+gemm_status multiply_product(gemm_context *ctx, const gemm_product *product) {
+    int previous;
+    const gemm_status status = check_and_enter(&ctx, product, &previous);
+    return status == GEMM_SUCCESS ? context_leave(ctx, previous, multiply_on_current_device(ctx, product))
+                                  : refuse_call(ctx, status);
+}
+
+gemm_status gemm_multiply(gemm_context *ctx, const gemm_product *product) {
+    gemm_product ours;
+    const gemm_status status = read_product(product, &ours);
+    return status == GEMM_SUCCESS ? multiply_product(ctx, &ours) : refuse_call(ctx, status);
+}

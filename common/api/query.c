@@ -1,0 +1,82 @@
+/* What a product would take, without running it. */
+#include "call.h"
+#include "core/pointer.h"
+#include "extensible.h"
+#include "host/dispatch.h"
+#include "run/context.h"
+
+static const struct_versions prediction_versions = VERSIONS_OF("prediction", gemm_prediction, seconds);
+
+typedef union {
+    double f64[2];
+    float f32[2];
+} any_scalar;
+
+static const void *scalar_one(gemm_type type) {
+    static const any_scalar one_f64 = {.f64 = {1, 0}};
+    static const any_scalar one_f32 = {.f32 = {1, 0}};
+    return scalar_size(type) == 8 ? &one_f64 : &one_f32;
+}
+
+static const any_scalar scalar_zero;
+
+static gemm_status predict(gemm_context *ctx, const gemm_product *product, gemm_prediction *prediction) {
+    const gemm_problem problem = normalise(product, ctx->device->index);
+    if (product->a != NULL || product->b != NULL || product->c != NULL) {
+        TRY(check_arrays(product, &problem));
+    }
+    const call_environment env = context_environment(ctx, NULL);
+    const gemm_prediction ours =
+        problem_changes_c(&problem) ? predict_problem(&env, &problem) : (gemm_prediction){0};
+    write_extensible(&prediction_versions, prediction, &ours);
+    return GEMM_SUCCESS;
+}
+
+gemm_status gemm_query(gemm_context *ctx, const gemm_product *product, gemm_prediction *prediction) {
+    gemm_product ours;
+    TRY(read_product(product, &ours));
+    TRY(check_extensible(&prediction_versions, prediction));
+    ours.alpha = ours.alpha != NULL ? ours.alpha : scalar_one(ours.type);
+    ours.beta = ours.beta != NULL ? ours.beta : &scalar_zero;
+    TRY(check_layout(&ours));
+    TRY(check_type_is_built(ours.type));
+    int previous;
+    TRY(context_enter(&ctx, &previous));
+    return context_leave(ctx, previous, predict(ctx, &ours, prediction));
+}
+
+gemm_status gemm_workspace_size(gemm_context *ctx, gemm_type type, gemm_order order, gemm_op op_a,
+                                gemm_op op_b, int64_t m, int64_t n, int64_t k, int64_t batch, size_t *bytes) {
+    const bool by_columns = order == GEMM_COL_MAJOR;
+    /* As tables, the outputs need no stride to keep them apart. */
+    const gemm_product product = {.type = type,
+                                  .order = order,
+                                  .op_a = op_a,
+                                  .op_b = op_b,
+                                  .flags = GEMM_POINTER_TABLES,
+                                  .m = m,
+                                  .n = n,
+                                  .k = k,
+                                  .alpha = scalar_one(type),
+                                  .lda = by_columns != op_transposes(op_a) ? m : k,
+                                  .ldb = by_columns != op_transposes(op_b) ? k : n,
+                                  .beta = &scalar_zero,
+                                  .ldc = by_columns ? m : n,
+                                  .batch = batch};
+    TRY(check_pointer("bytes", bytes, 1));
+    TRY(check_layout(&product));
+    TRY(check_type_is_built(type));
+    TRY(context_resolve(&ctx));
+    gemm_problem problem = normalise(&product, ctx->device->index);
+    problem.a.is_table = problem.b.is_table = problem.c.is_table = false;
+    *bytes = 0;
+    /* The method may also depend on the operands' alignment and on beta. */
+    for (int variant = 0; problem.k > 0 && variant < 4; ++variant) {
+        problem.a.data = problem.b.data = variant & 1 ? (const char *)&scalar_zero + 1 : NULL;
+        problem.a.stride = problem.b.stride = variant & 1 ? 1 : 16;
+        problem.beta = real_scalar(variant & 2);
+        *bytes = (size_t)max64((int64_t)*bytes,
+                               plan_product(&problem, ctx->device, &ctx->settings).workspace_bytes);
+    }
+    return GEMM_SUCCESS;
+}

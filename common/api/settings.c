@@ -1,0 +1,106 @@
+/* Contexts and their settings. */
+#include "core/pointer.h"
+#include "run/context.h"
+#include "run/wait.h"
+#include "run/workspace.h"
+
+gemm_status gemm_create(gemm_context **ctx, int device) {
+    TRY(check_pointer("ctx", ctx, 1));
+    *ctx = NULL;
+    return context_create(device, ctx);
+}
+
+void gemm_destroy(gemm_context *ctx) {
+    if (ctx == NULL) {
+        return;
+    }
+    int previous;
+    if (context_enter(&ctx, &previous) == GEMM_SUCCESS) {
+        backend_destroy_event(ctx->lent.last_use);
+        backend_destroy_event(ctx->last_integer_call);
+        backend_pool_trim(ctx->device->index);
+        context_leave(ctx, previous, GEMM_SUCCESS);
+    }
+    context_destroy(ctx);
+}
+
+gemm_status gemm_synchronize(gemm_context *ctx) {
+    int previous;
+    TRY(context_enter(&ctx, &previous));
+    return context_leave(ctx, previous, wait_for_stream(ctx->stream, "gemm_synchronize"));
+}
+
+gemm_status gemm_get_device(gemm_context *ctx, int *device) {
+    TRY(check_pointer("device", device, 1));
+    TRY(context_resolve(&ctx));
+    *device = ctx->device->index;
+    return GEMM_SUCCESS;
+}
+
+gemm_status gemm_set_stream(gemm_context *ctx, void *stream) {
+    TRY(context_resolve(&ctx));
+    ctx->stream = stream;
+    return GEMM_SUCCESS;
+}
+
+gemm_status gemm_get_stream(gemm_context *ctx, void **stream) {
+    TRY(check_pointer("stream", stream, 1));
+    TRY(context_resolve(&ctx));
+    *stream = ctx->stream;
+    return GEMM_SUCCESS;
+}
+
+gemm_status gemm_set_math(gemm_context *ctx, gemm_math math) {
+    if ((unsigned)math > GEMM_MATH_TF32) {
+        return INVALID("math = %d, must be a gemm_math (0 to 4)", (int)math);
+    }
+    TRY(context_resolve(&ctx));
+    ctx->settings.math = math;
+    return GEMM_SUCCESS;
+}
+
+gemm_status gemm_get_math(gemm_context *ctx, gemm_math *math) {
+    TRY(check_pointer("math", math, 1));
+    TRY(context_resolve(&ctx));
+    *math = ctx->settings.math;
+    return GEMM_SUCCESS;
+}
+
+static int64_t clamped(size_t bytes) {
+    return bytes > INT64_MAX ? INT64_MAX : (int64_t)bytes;
+}
+
+gemm_status gemm_set_workspace_limit(gemm_context *ctx, size_t bytes) {
+    int previous;
+    TRY(context_enter(&ctx, &previous));
+    ctx->settings.workspace_limit = clamped(bytes);
+    backend_pool_trim(ctx->device->index);
+    return context_leave(ctx, previous, GEMM_SUCCESS);
+}
+
+gemm_status gemm_get_workspace_limit(gemm_context *ctx, size_t *bytes) {
+    TRY(check_pointer("bytes", bytes, 1));
+    TRY(context_resolve(&ctx));
+    *bytes = ctx->settings.workspace_limit == INT64_MAX ? SIZE_MAX : (size_t)ctx->settings.workspace_limit;
+    return GEMM_SUCCESS;
+}
+
+static gemm_status lend(gemm_context *ctx, void *memory, size_t bytes) {
+    if (memory == NULL) {
+        backend_destroy_event(ctx->lent.last_use);
+        ctx->lent.last_use = NULL;
+    } else if (!device_reaches(ctx->device, memory)) {
+        return INVALID("memory = %p is not memory of device %d", memory, ctx->device->index);
+    } else {
+        TRY(check_pointer("memory", memory, WORKSPACE_ALIGNMENT));
+    }
+    ctx->lent.memory = memory;
+    ctx->lent.bytes = clamped(bytes);
+    return GEMM_SUCCESS;
+}
+
+gemm_status gemm_set_workspace(gemm_context *ctx, void *memory, size_t bytes) {
+    int previous;
+    TRY(context_enter(&ctx, &previous));
+    return context_leave(ctx, previous, lend(ctx, memory, bytes));
+}

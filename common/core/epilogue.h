@@ -1,0 +1,59 @@
+/* How sums become entries of C: alpha sum + beta entry, with BLAS's rules for factors of 0. Every method ends
+ * here, so this is written in what C and the kernels' C++ have in common. C computes in double.
+ *
+ * An entry has `parts` real numbers. A real alpha or beta has a second part of 0. */
+#ifndef CROSSGEMM_EPILOGUE_H
+#define CROSSGEMM_EPILOGUE_H
+
+#include <crossgemm.h>
+
+#ifdef __cplusplus
+#define EPILOGUE_FUNCTION                                                                                    \
+    template <class epilogue_real>                                                                           \
+    GEMM_DEVICE
+#else
+typedef double epilogue_real;
+#define EPILOGUE_FUNCTION static inline
+#endif
+
+/* With beta = 0, C may hold anything and must not be read. */
+EPILOGUE_FUNCTION bool epilogue_reads_c(const epilogue_real beta[2]) {
+    return beta[0] != 0 || beta[1] != 0;
+}
+
+/* A real factor leaves the parts apart, so that an infinite part does not turn the other into NaN. */
+EPILOGUE_FUNCTION void scale_entry(const epilogue_real factor[2], int parts, const epilogue_real *entry,
+                                   epilogue_real product[2]) {
+    product[0] = factor[0] * entry[0];
+    product[1] = factor[0] * entry[parts - 1];
+    if (parts == 2 && factor[1] != 0) {
+        product[0] -= factor[1] * entry[1];
+        product[1] += factor[1] * entry[0];
+    }
+}
+
+/* An alpha of 0 discards even a NaN. Only -0 can then be added to beta C without changing any of it. */
+EPILOGUE_FUNCTION void apply_alpha(const epilogue_real alpha[2], const epilogue_real beta[2], int parts,
+                                   epilogue_real *sum) {
+    const bool discards = alpha[0] == 0 && alpha[1] == 0;
+    const epilogue_real nothing = epilogue_reads_c(beta) ? -0.0F : 0.0F;
+    epilogue_real product[2];
+    scale_entry(alpha, parts, sum, product);
+    sum[0] = discards ? nothing : product[0];
+    if (parts == 2) {
+        sum[1] = discards ? nothing : product[1];
+    }
+}
+
+/* This follows apply_alpha. Unless the epilogue reads C, it may be left out, or be given an `old` of 0. */
+EPILOGUE_FUNCTION void add_beta_c(const epilogue_real beta[2], int parts, const epilogue_real *old,
+                                  epilogue_real *sum) {
+    epilogue_real product[2];
+    scale_entry(beta, parts, old, product);
+    sum[0] += product[0];
+    if (parts == 2) {
+        sum[1] += product[1];
+    }
+}
+
+#endif

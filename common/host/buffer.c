@@ -1,0 +1,35 @@
+#include "buffer.h"
+
+#include "run/wait.h"
+
+typedef struct {
+    staging_planner *plan;
+    void *job;
+} staged_job;
+
+static int64_t plan_in_workspace(const call_environment *env, void *opaque, int64_t limit) {
+    const staged_job *staged = opaque;
+    return limit < LEAST_STAGING_BYTES ? 0 : staged->plan(env, staged->job, limit, false);
+}
+
+gemm_status staging_buffer_open(const call_environment *env, staging_planner *plan, void *job,
+                                staging_buffer *buffer) {
+    TRY(wait_for_stream(env->stream, "a call on host memory"));
+    void *memory;
+    TRY(workspace_acquire(env, plan_in_workspace, &(staged_job){plan, job}, &memory));
+    buffer->is_pinned = memory == NULL;
+    if (buffer->is_pinned) {
+        TRY(backend_allocate_pinned(&memory, (size_t)plan(env, job, PINNED_STAGING_BYTES, true)));
+    }
+    buffer->memory = memory;
+    return GEMM_SUCCESS;
+}
+
+gemm_status staging_buffer_close(const call_environment *env, staging_buffer buffer, gemm_status status) {
+    if (buffer.is_pinned) {
+        status = first_failure(status, backend_synchronize(env->stream));
+        return first_failure(status, backend_free_pinned(buffer.memory));
+    }
+    status = first_failure(status, workspace_release(env, buffer.memory));
+    return first_failure(status, backend_synchronize(env->stream));
+}

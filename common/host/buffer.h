@@ -1,0 +1,27 @@
+/* The memory through which a call passes what the device cannot address. Such a call runs after earlier work
+ * on the stream, and to completion. */
+#ifndef CROSSGEMM_BUFFER_H
+#define CROSSGEMM_BUFFER_H
+
+#include "run/workspace.h"
+
+enum {
+    /* A call that cannot have LEAST_STAGING_BYTES of workspace uses up to this much pinned host memory. */
+    PINNED_STAGING_BYTES = 16 << 20,
+    LEAST_STAGING_BYTES = 4096
+};
+
+typedef struct {
+    char *memory;
+    bool is_pinned;
+} staging_buffer;
+
+/* Plans a job for a buffer of at most `limit` bytes, and gives the bytes that it takes. */
+typedef int64_t staging_planner(const call_environment *env, void *job, int64_t limit, bool is_pinned);
+
+gemm_status staging_buffer_open(const call_environment *env, staging_planner *plan, void *job,
+                                staging_buffer *buffer);
+/* Waits for the stream, and passes the job's `status` on. */
+gemm_status staging_buffer_close(const call_environment *env, staging_buffer buffer, gemm_status status);
+
+#endif

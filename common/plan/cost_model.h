@@ -1,0 +1,127 @@
+/* Every number of the planner's predictions that was fitted to timings. Names that end in _us are
+ * microseconds. */
+#ifndef CROSSGEMM_COST_MODEL_H
+#define CROSSGEMM_COST_MODEL_H
+
+#define MICROSECOND 1e-6
+
+typedef struct {
+    /* Costs on the chip are counted in cycles of this length. */
+    double cycle_seconds;
+    /* A call of one kernel takes at least this long on the device. */
+    double first_kernel_us;
+    /* Each further kernel of a method adds this much. */
+    double next_kernel_us;
+    /* The host needs this long to enqueue one kernel, so a faster plan gains nothing. */
+    double enqueue_us;
+    /* It needs this long for a workspace and two kernels. */
+    double enqueue_split_us;
+    /* Misses begin when a product's arrays reach half of this share of L2, and are all at one and a half. */
+    double cache_share;
+    /* Traffic to main memory takes this many times as long as the device's rate says. */
+    double memory_factor;
+    /* The first compute unit to finish a wave takes this share of the last wave's empty places. */
+    double last_wave_crowding;
+    /* At the power limit, a compute unit loses a cycle for this many bytes from L2. */
+    double power_limited_l2_bytes;
+    /* Packing an operand reaches this share of the memory's rate. */
+    double packing_share;
+
+    struct {
+        /* Filling and draining the matrix units takes as long as this much more of k. */
+        double fixed_k;
+        /* With w warps in a compute unit, the matrix units idle for this share of their time over w squared.
+         */
+        double starvation;
+        /* A compute unit reads this many bytes a cycle from L2. */
+        double l2_bytes;
+        /* Copies cost this many times as much where tiles cut an operand's sectors. */
+        double split_sector_factor;
+        /* An entry of C costs as much as this many elements of an operand. */
+        double store_factor;
+        /* Stores cost this many times as much where C's columns are not whole 16-byte units. */
+        double narrow_store_factor;
+        /* The main loop takes this many times as long with copies of one scalar. */
+        double narrow_copy_factor;
+        /* It suffers more with 16-bit scalars, which cannot be copied asynchronously. */
+        double narrow_16_bit_copy_factor;
+        /* A block waits this long for its first operands and its last stores. */
+        double start_us;
+        /* It waits this much longer if it reads C. */
+        double read_c_us;
+        /* A stage takes this long to arrive from L2. */
+        double hit_us;
+        /* It takes this much longer from main memory. */
+        double miss_us;
+    } tiled;
+
+    struct {
+        /* Filling and draining the matrix units takes as long as this much more of k. */
+        double fixed_k;
+        /* This is as for the tiled kernel, but no ring of stages keeps the matrix units fed. */
+        double starvation;
+        /* A compute unit reads this many bytes a cycle from L2. */
+        double l2_bytes;
+        /* A warp spends this long finding its tile. */
+        double start_cycles;
+        /* L1 spends this long on a load of 16 bytes a lane. */
+        double load_cycles;
+        /* It spends this much more on each cache line that the load touches. */
+        double load_line_cycles;
+        /* Workers that share k spend this long on 16 bytes of sums a lane. */
+        double shared_sum_cycles;
+        /* A store costs this much for each cache line that it touches. */
+        double store_line_cycles;
+        /* It costs this much more for each sector. */
+        double store_sector_cycles;
+        /* Reading C adds this share to the cost of the stores. */
+        double read_c_share;
+        /* A round of loads takes this long to arrive from L2. */
+        double hit_us;
+        /* It takes this much longer from main memory. */
+        double miss_us;
+        /* Each load of the round adds this much. */
+        double load_us;
+        /* Each halving of the workers that share k waits this long at its barrier. */
+        double shared_sum_us;
+        /* Each entry of C that a lane reads adds this much. */
+        double read_c_us;
+        /* Main memory loses this many bytes' time on each run that is taken from a long column. */
+        double short_run_bytes;
+    } direct;
+
+    struct {
+        /* Adding up the slices of a split k takes at least this long. */
+        double start_us;
+        /* Each doubling of the slices adds this much. */
+        double doubling_us;
+        /* Its traffic takes this many times as long as the device's rate says, since L2 holds part of it. */
+        double memory_factor;
+    } reduce;
+
+    struct {
+        /* The portable int8 kernel reaches this share of the peak. */
+        double portable_int8_share;
+        /* An int8 tile's epilogue takes as long as this much more of k. */
+        double fixed_k;
+        /* The passes over operands and planes reach this share of the memory's rate. */
+        double memory_share;
+        /* A real number of an operand takes the time of this many f64 multiply-adds. */
+        double input_operations;
+        /* A real number of C takes the time of this many. */
+        double output_operations;
+        /* Each modulus adds this many to a real number of C. */
+        double modulus_operations;
+        /* A chunk's kernels take as long to start as this many ordinary ones. */
+        double launches;
+        /* Each part of k adds this many. */
+        double k_part_launches;
+        /* A product takes this share of the sum of its passes' estimates. */
+        double overlap_factor;
+    } integer;
+} cost_model;
+
+/* No other chip has been timed, so all use these with their own rates. */
+extern const cost_model h100_costs;
+
+#endif

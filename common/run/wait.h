@@ -1,0 +1,15 @@
+#ifndef CROSSGEMM_WAIT_H
+#define CROSSGEMM_WAIT_H
+
+#include "backend.h"
+#include "core/error.h"
+
+/* Under capture, waiting would spoil the graph, so `who` is refused instead. */
+static inline gemm_status wait_for_stream(void *stream, const char *who) {
+    bool capturing;
+    TRY(backend_is_capturing(stream, &capturing));
+    return capturing ? FAIL(GEMM_NOT_SUPPORTED, "%s has to wait for the stream, which is being captured", who)
+                     : backend_synchronize(stream);
+}
+
+#endif

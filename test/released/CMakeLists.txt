@@ -1,0 +1,11 @@
+# One program, compiled against each release's header and against today's, runs on today's library.
+file(GLOB headers ${CMAKE_CURRENT_SOURCE_DIR}/*/crossgemm.h)
+foreach(header ${headers} ${PROJECT_SOURCE_DIR}/include/crossgemm.h)
+  cmake_path(GET header PARENT_PATH folder)
+  cmake_path(GET folder FILENAME release)
+  add_executable(crossgemm-released-${release} program.c ../support/harness.c ../support/platform_cpu.c)
+  target_include_directories(crossgemm-released-${release} BEFORE PRIVATE ${folder} ../support)
+  target_link_libraries(crossgemm-released-${release} PRIVATE crossgemm)
+  add_test(NAME a_program_compiled_against_${release} COMMAND crossgemm-released-${release})
+  set_tests_properties(a_program_compiled_against_${release} PROPERTIES SKIP_RETURN_CODE 77)
+endforeach()
