@@ -21,6 +21,7 @@ if(NOT CMAKE_BUILD_TYPE AND NOT CMAKE_CONFIGURATION_TYPES)
   # A parent project that sets no build type still wants a fast library.
   add_compile_options(-O2)
 endif()
+include(cmake/floating-point.cmake)
 include(cmake/warnings.cmake)
 include(cmake/choose-backend.cmake)
 include(cmake/types.cmake)

@@ -7,6 +7,7 @@
 #include "host_peer.h"
 #include "public_call.h"
 #include "run/context.h"
+#include "tables.h"
 #include "timing.h"
 
 #include <math.h>
@@ -20,7 +21,7 @@ typedef struct {
     gemm_context *ctx;
     const operands *x;
     const sample *expected;
-    gemm_product call;
+    gemm_product call, ours; /* Ours may have tables. */
 } host_trial;
 
 static int64_t bytes_of(const gemm_product *call, int operand) {
@@ -60,7 +61,7 @@ static gemm_status check_host_c(const host_trial *t, sample_error *error) {
 
 static gemm_status run_ours(const void *argument) {
     const host_trial *t = argument;
-    return public_call(t->ctx, &t->call);
+    return public_call(t->ctx, &t->ours);
 }
 
 static gemm_status measure_ours(const host_trial *t, double seconds, measurement *result) {
@@ -133,16 +134,21 @@ static gemm_status measure_both(const host_trial *t, const bench_row *row, doubl
 
 gemm_status measure_from_host(gemm_context *ctx, const bench_row *row, const operands *x,
                               const sample *expected, double seconds, measurement *result) {
-    host_trial t = {ctx, x, expected, x->call};
+    host_trial t = {ctx, x, expected, x->call, {0}};
     void *a = malloc((size_t)bytes_of(&t.call, A));
     void *b = malloc((size_t)bytes_of(&t.call, B));
     void *c = malloc((size_t)bytes_of(&t.call, C));
     t.call.a = a;
     t.call.b = b;
     t.call.c = c;
-    const gemm_status status = a != NULL && b != NULL && c != NULL
-                                   ? measure_both(&t, row, seconds, result)
-                                   : FAIL(GEMM_OUT_OF_MEMORY, "no host memory for the operands");
+    t.ours = t.call;
+    void *tables = NULL;
+    gemm_status status = a == NULL || b == NULL || c == NULL
+                             ? FAIL(GEMM_OUT_OF_MEMORY, "no host memory for the operands")
+                         : row->tables ? use_host_tables(&t.ours, &tables)
+                                       : GEMM_SUCCESS;
+    status = status == GEMM_SUCCESS ? measure_both(&t, row, seconds, result) : status;
+    free(tables);
     free(a);
     free(b);
     free(c);

@@ -2,27 +2,33 @@
 
 #include "core/error.h"
 #include "core/types.h"
+#include "exhaust.h"
 #include "host.h"
 #include "operands.h"
 #include "peer.h"
 #include "public_call.h"
 #include "run/context.h"
 #include "sample.h"
+#include "tables.h"
 #include "timing.h"
 
 #include <math.h>
 #include <stdio.h>
+#include <stdlib.h>
 
 typedef struct {
     const bench_row *row;
     operands x;
     gemm_context *ctx;
     sample expected;
+    gemm_product call; /* This is ours, which may have tables. */
+    void *tables;
+    taken_memory taken;
 } trial;
 
 static gemm_status run_ours(const void *argument) {
     const trial *t = argument;
-    return public_call(t->ctx, &t->x.call);
+    return public_call(t->ctx, &t->call);
 }
 
 static gemm_status run_blas(const void *argument) {
@@ -47,6 +53,9 @@ static gemm_status create_context(trial *t) {
     t->ctx->settings.forced_method = t->row->method;
     t->ctx->settings.forced_tiling = tiling >= 0 ? &device->tilings[tiling] : NULL;
     t->ctx->settings.forced_slices = t->row->slices;
+    TRY(t->row->workspace_mib >= 0
+            ? gemm_set_workspace_limit(t->ctx, (size_t)min64(t->row->workspace_mib, INT32_MAX) << 20)
+            : GEMM_SUCCESS);
     return gemm_set_math(t->ctx, t->row->math);
 }
 
@@ -91,11 +100,16 @@ static gemm_status run_trial(trial *t, double seconds, measurement *result) {
     TRY(create_operands(row, &t->x));
     TRY(reset_c(&t->x));
     TRY(expect_sample(&t->x.call, bound_of_mode(row->type, row->math), &t->expected));
+    if (row->free_mib >= 0) {
+        take_memory_but(min64(row->free_mib, INT32_MAX) << 20, &t->taken);
+    }
     if (row->on_host) {
         TRY(create_context(t));
         TRY(measure_from_host(t->ctx, row, &t->x, &t->expected, seconds, result));
         return describe_method(t->ctx, row->fill, result);
     }
+    t->call = t->x.call;
+    TRY(row->tables ? use_host_tables(&t->call, &t->tables) : GEMM_SUCCESS);
     TRY(measure_side(t, run_ours, seconds, &result->ours, &result->right));
     TRY(describe_method(t->ctx, row->fill, result));
     if (blas_competes(row)) {
@@ -116,6 +130,8 @@ gemm_status measure_product(const bench_row *row, double seconds, measurement *r
     *result = (measurement){.peer = {NAN, NAN}, .peer_name = "none"};
     const gemm_status status = run_trial(&t, seconds, result);
     release_operands(&t.x);
+    return_memory(&t.taken);
+    free(t.tables);
     gemm_destroy(t.ctx);
     return status;
 }

@@ -32,11 +32,15 @@ typedef enum {
     ROUNDING,
     OFFSET,
     MEMORY,
-    FILL
+    FILL,
+    TABLES,
+    WORKSPACE_MIB,
+    FREE_MIB
 } field;
-static const char *const field_names[] = {
-    "call",  "math",   "data",   "ops",    "m",        "n",      "k",      "batch", "beta", "peer",
-    "ratio", "method", "tiling", "slices", "rounding", "offset", "memory", "fill",  NULL};
+static const char *const field_names[] = {"call",   "math",          "data",     "ops",    "m",      "n",
+                                          "k",      "batch",         "beta",     "peer",   "ratio",  "method",
+                                          "tiling", "slices",        "rounding", "offset", "memory", "fill",
+                                          "tables", "workspace_mib", "free_mib", NULL};
 
 static int find(const char *const *names, const char *name) {
     for (int i = 0; names[i] != NULL; ++i) {
@@ -48,7 +52,12 @@ static int find(const char *const *names, const char *name) {
 }
 
 bench_row default_row(void) {
-    return (bench_row){.op_a = GEMM_NO_TRANS, .op_b = GEMM_NO_TRANS, .batch = 1, .tiling = -1};
+    return (bench_row){.op_a = GEMM_NO_TRANS,
+                       .op_b = GEMM_NO_TRANS,
+                       .batch = 1,
+                       .tiling = -1,
+                       .workspace_mib = -1,
+                       .free_mib = -1};
 }
 
 bool is_field(const char *name) {
@@ -102,6 +111,7 @@ enum { PRODUCT_CALLS = GEMM_TYPE_BF16 + 1 };
 static gemm_status set_choice(bench_row *row, field which, const char *value) {
     static const char *const peers[] = {"copy", "none", "blas", "cublas", "rocblas", NULL};
     static const char *const fills[] = {"full", "upper", "lower", NULL};
+    static const char *const tables[] = {"none", "host", NULL};
     static const char *const memories[] = {"device", "host", NULL};
     const char *calls[PRODUCT_CALLS + CONVERSION_COUNT + 1] = {NULL};
     const char *methods[METHOD_COUNT + 1] = {"any"};
@@ -114,9 +124,9 @@ static gemm_status set_choice(bench_row *row, field which, const char *value) {
     for (gemm_method method = GEMM_METHOD_CPU; method <= GEMM_METHOD_INTEGER; ++method) {
         methods[method] = method_name(method);
     }
-    const char *const *choices[] = {
-        [CALL] = calls,     [MATH] = math_names,         [DATA] = data_names, [PEER] = peers,
-        [METHOD] = methods, [ROUNDING] = rounding_names, [MEMORY] = memories, [FILL] = fills};
+    const char *const *choices[] = {[CALL] = calls,      [MATH] = math_names, [DATA] = data_names,
+                                    [PEER] = peers,      [METHOD] = methods,  [ROUNDING] = rounding_names,
+                                    [MEMORY] = memories, [FILL] = fills,      [TABLES] = tables};
     int index;
     TRY(parse_choice(field_names[which], value, choices[which], &index));
     if (which == CALL) {
@@ -126,6 +136,7 @@ static gemm_status set_choice(bench_row *row, field which, const char *value) {
     row->rounding = which == ROUNDING ? (gemm_rounding)index : row->rounding;
     row->on_host = which == MEMORY ? index == 1 : row->on_host;
     row->fill = which != FILL ? row->fill : index == 0 ? GEMM_FULL : index == 1 ? GEMM_UPPER : GEMM_LOWER;
+    row->tables = which == TABLES ? index == 1 : row->tables;
     row->math = which == MATH ? (gemm_math)index : row->math;
     row->data = which == DATA ? (data_kind)index : row->data;
     row->peer = which != PEER ? row->peer : index == 0 ? PEER_COPY : index == 1 ? PEER_NONE : PEER_BLAS;
@@ -136,9 +147,15 @@ static gemm_status set_choice(bench_row *row, field which, const char *value) {
 gemm_status set_field(bench_row *row, const char *name, const char *value) {
     int which;
     TRY(parse_choice("option", name, field_names, &which));
-    int64_t *const counts[] = {
-        [M] = &row->m,           [N] = &row->n,           [K] = &row->k,          [BATCH] = &row->batch,
-        [TILING] = &row->tiling, [SLICES] = &row->slices, [OFFSET] = &row->offset};
+    int64_t *const counts[] = {[M] = &row->m,
+                               [N] = &row->n,
+                               [K] = &row->k,
+                               [BATCH] = &row->batch,
+                               [TILING] = &row->tiling,
+                               [SLICES] = &row->slices,
+                               [OFFSET] = &row->offset,
+                               [WORKSPACE_MIB] = &row->workspace_mib,
+                               [FREE_MIB] = &row->free_mib};
     switch (which) {
     case OPS:
         return parse_ops(row, value);
@@ -149,7 +166,9 @@ gemm_status set_field(bench_row *row, const char *name, const char *value) {
     case TILING:
     case SLICES:
     case OFFSET:
-        return parse_count(field_names[which], value, which != TILING && which != OFFSET, counts[which]);
+    case WORKSPACE_MIB:
+    case FREE_MIB:
+        return parse_count(field_names[which], value, which <= BATCH || which == SLICES, counts[which]);
     case BETA:
     case RATIO:
         return parse_number(field_names[which], value, which == BETA ? &row->beta : &row->target);

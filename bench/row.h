@@ -16,7 +16,9 @@ typedef struct {
     gemm_fill fill;
     int64_t m, n, k, batch;
     double beta;
-    bool on_host; /* the operands are in pageable memory */
+    bool tables;                     /* The batch is given as tables of pointers, which are on the host. */
+    int64_t workspace_mib, free_mib; /* Either is -1 if it is not set. */
+    bool on_host;                    /* the operands are in pageable memory */
     peer_kind peer;
     double target; /* the least ratio wanted; 0 for none */
     gemm_method method;

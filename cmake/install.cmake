@@ -14,7 +14,8 @@ function(install_library target name)
   install(FILES ${PROJECT_BINARY_DIR}/${name}.pc DESTINATION ${CMAKE_INSTALL_LIBDIR}/pkgconfig)
 endfunction()
 
-install_library(crossgemm crossgemm [[-L${libdir} -Wl,-rpath,${libdir} -lcrossgemm]])
+# nvcc knows -Xlinker, but not -Wl.
+install_library(crossgemm crossgemm [[-L${libdir} -Xlinker -rpath=${libdir} -lcrossgemm]])
 if(CROSSGEMM_STATIC)
   install_library(crossgemm_static crossgemm-static [[-L${libdir} -l:libcrossgemm.a]] ${static_dependencies})
 endif()

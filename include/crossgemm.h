@@ -118,7 +118,12 @@ enum {
     /* a, b and c are tables of `batch` pointers, and the strides are 0. */
     GEMM_POINTER_TABLES = 1,
     /* alpha and beta are read in stream order wherever they are, as they always are in device memory. */
-    GEMM_STREAM_ORDERED_SCALARS = 2
+    GEMM_STREAM_ORDERED_SCALARS = 2,
+    /* The next two are for a caller that has another way to multiply. They make the call fail, with C as it
+     * was: with GEMM_OUT_OF_MEMORY, if arrays on the device would get another method for want of memory; */
+    GEMM_KEEP_METHOD = 4,
+    /* and with GEMM_NOT_SUPPORTED, if a capture would get allocation nodes. */
+    GEMM_NO_ALLOCATION_NODES = 8
 };
 
 typedef struct {

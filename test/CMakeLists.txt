@@ -1,10 +1,21 @@
+function(add_program_test name status text program)
+  string(JOIN "$<SEMICOLON>" command $<TARGET_FILE:${program}> ${ARGN})
+  add_test(NAME ${name} WORKING_DIRECTORY ${CMAKE_CURRENT_SOURCE_DIR}
+           COMMAND ${CMAKE_COMMAND} -Dcommand=${command} -Dexpected_status=${status} "-Dexpected_text=${text}"
+                   -P ${PROJECT_SOURCE_DIR}/test/expect.cmake)
+  set_tests_properties(${name} PROPERTIES SKIP_REGULAR_EXPRESSION "no GPU|too old|no usable device|CROSSGEMM_TYPES")
+endfunction()
+
 add_library(crossgemm_checking STATIC support/accuracy.c support/random.c)
 target_include_directories(crossgemm_checking PUBLIC support)
 target_link_libraries(crossgemm_checking PUBLIC crossgemm_objects)
 
 file(GLOB tests CONFIGURE_DEPENDS *.c)
 add_executable(crossgemm-test ${tests} support/harness.c support/fixture.c support/methods.c)
-target_link_libraries(crossgemm-test PRIVATE crossgemm_checking crossgemm_objects)
+target_link_libraries(crossgemm-test PRIVATE crossgemm_checking crossgemm_objects ${CMAKE_DL_LIBS})
+# One test loads and unloads the shared library, which lies beside the program.
+add_dependencies(crossgemm-test crossgemm)
+set_target_properties(crossgemm-test PROPERTIES BUILD_RPATH $ORIGIN)
 if(kernel_language)
   target_sources(crossgemm-test PRIVATE support/platform_gpu.c)
   file(GLOB kernel_tests CONFIGURE_DEPENDS *.cu)

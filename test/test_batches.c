@@ -37,6 +37,65 @@ TEST(batches_from_host_tables_and_host_matrices) {
     }
 }
 
+static void put_table(fixture *f, int operand, location where, void **device_table) {
+    call_array array = array_of(&f->call, operand);
+    *device_table = NULL;
+    if (where == ON_DEVICE) {
+        CHECK_OK(gemm_malloc(f->given.ctx, device_table, (size_t)f->tables[operand].bytes));
+        CHECK_OK(gemm_copy(f->given.ctx, *device_table, array.data, (size_t)f->tables[operand].bytes));
+        array.data = *device_table;
+        set_array(&f->call, operand, array);
+    }
+}
+
+TEST(with_one_table_on_the_host_every_entry_may_be_anywhere) {
+    gemm_context *ctx = create_context();
+    random_source source = {17};
+    for (int i = 0; i < 24; ++i) {
+        product_case drawn = random_case(&source, GEMM_TYPE_COMPLEX_F64, i % 2 ? 1 : 9);
+        CHECK_OK(gemm_set_workspace_limit(ctx, i % 3 == 0 ? 0 : i % 3 == 1 ? 5000 : 1 << 30));
+        drawn.ctx = ctx;
+        drawn.batch = i % 8 == 1 ? 1 : 30;
+        drawn.tables = true;
+        drawn.tables_where = ON_HOST;
+        drawn.where[C] = i % 4 < 2 ? ON_HOST : ON_DEVICE;
+        fixture *f = fixture_create(drawn);
+        /* The images are host copies of A and B. */
+        for (int64_t entry = 0; entry < 2 * drawn.batch; ++entry) {
+            const test_array *array = &f->arrays[entry % 2];
+            char **pointer = (char **)f->tables[entry % 2].image + entry / 2;
+            *pointer = entry / (1 + i) % 3 == 1 ? array->image + (*pointer - array->memory) : *pointer;
+        }
+        fixture_upload(f);
+        void *device_tables[2];
+        put_table(f, B, i & 4 ? ON_DEVICE : ON_HOST, &device_tables[0]);
+        put_table(f, C, i & 1 ? ON_DEVICE : ON_HOST, &device_tables[1]);
+        CHECK_OK(fixture_call(f));
+        fixture_verify(f);
+        CHECK_OK(gemm_free(ctx, device_tables[0]));
+        CHECK_OK(gemm_free(ctx, device_tables[1]));
+        fixture_destroy(f);
+    }
+    gemm_destroy(ctx);
+}
+
+TEST(small_host_matrices_of_a_table_travel_together) {
+    require_gpu_backend();
+    fixture *f = fixture_create((product_case){.m = 4,
+                                               .n = 4,
+                                               .k = 4,
+                                               .batch = on_gpu_else(20000, 200),
+                                               .beta = {1},
+                                               .where = {ON_HOST, ON_HOST, ON_HOST},
+                                               .tables = true,
+                                               .tables_where = ON_HOST});
+    fixture_check(f);
+    gemm_report report = {.size = sizeof report};
+    CHECK_OK(gemm_last_report(NULL, &report));
+    CHECK(report.workspace_bytes >= (size_t)f->given.batch * 3 * 256);
+    fixture_destroy(f);
+}
+
 TEST(a_bad_entry_of_a_host_table_is_named) {
     fixture *f = fixture_create((product_case){.order = GEMM_ROW_MAJOR,
                                                .m = 3,

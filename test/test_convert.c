@@ -207,7 +207,7 @@ LABELLED_TEST(convert_stages_long_host_arrays_even_without_free_device_memory, "
     prepare(&t);
     CHECK_OK(gemm_set_workspace_limit(ctx, SIZE_MAX)); /* empties the pool */
     taken_memory taken;
-    take_all_memory(&taken);
+    take_memory_but(0, &taken);
     const gemm_status status = call(&t);
     return_memory(&taken);
     CHECK_OK(status);

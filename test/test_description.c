@@ -64,7 +64,7 @@ TEST(a_bad_description_is_refused_by_the_name_of_its_field) {
     REFUSED(x.op_b = (gemm_op)0, GEMM_INVALID_ARGUMENT, "op_b = 0");
     REFUSED(x.fill = (gemm_fill)'U', GEMM_INVALID_ARGUMENT, "fill = 85");
     REFUSED(x.fill = GEMM_UPPER, GEMM_INVALID_ARGUMENT, "fill = 121 needs a square C, but m = 4 and n = 5");
-    REFUSED(x.flags = 8, GEMM_INVALID_ARGUMENT, "flags = 0x8");
+    REFUSED(x.flags = 1U << 31, GEMM_INVALID_ARGUMENT, "flags = 0x80000000");
     REFUSED(x.flags = GEMM_POINTER_TABLES, GEMM_INVALID_ARGUMENT, "stride_a");
     REFUSED(x.batch = 0, GEMM_INVALID_ARGUMENT, "batch = 0");
     REFUSED(x.batch = -1, GEMM_INVALID_ARGUMENT, "batch = -1");

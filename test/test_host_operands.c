@@ -26,6 +26,27 @@ TEST(any_operand_may_be_managed) {
     check_locations(MANAGED);
 }
 
+TEST(an_array_may_be_partly_pinned) {
+    for (int i = 0; i < 2 * OPERANDS; ++i) {
+        fixture *f = fixture_create((product_case){.m = 128,
+                                                   .n = on_gpu_else(128, 20),
+                                                   .k = 128,
+                                                   .beta = {1},
+                                                   .type = GEMM_TYPE_F64,
+                                                   .padding = {i / OPERANDS, i / OPERANDS, i / OPERANDS},
+                                                   .where = {ON_HOST, ON_HOST, ON_HOST},
+                                                   .whole_numbers = true});
+        fixture_upload(f);
+        char *pinned = f->arrays[i % OPERANDS].memory;
+        platform_pin(pinned, 8192);
+        const gemm_status status = fixture_call(f);
+        platform_unpin(pinned);
+        CHECK_OK(status);
+        fixture_verify(f);
+        fixture_destroy(f);
+    }
+}
+
 TEST(host_operands_work_within_any_limit) {
     const size_t limits[] = {0, 100, 5000, 40000};
     gemm_context *ctx = create_context();
@@ -84,7 +105,7 @@ LABELLED_TEST(a_failed_allocation_falls_back_and_says_so, "alone") {
     fixture_check(f);
     CHECK(strstr(gemm_last_method(ctx), "failed") == NULL);
     taken_memory taken;
-    take_all_memory(&taken);
+    take_memory_but(0, &taken);
     fixture_upload(f);
     const gemm_status status = fixture_call(f);
     return_memory(&taken);

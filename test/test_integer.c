@@ -191,7 +191,7 @@ LABELLED_TEST(integer_without_workspace_runs_natively, "alone") {
     CHECK_OK(gemm_set_workspace_limit(ctx, SIZE_MAX));
     fixture_upload(f);
     taken_memory taken;
-    take_all_memory(&taken);
+    take_memory_but(0, &taken);
     const gemm_status status = fixture_call(f);
     return_memory(&taken);
     CHECK_OK(status);

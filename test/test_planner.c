@@ -121,3 +121,39 @@ LABELLED_TEST(random_plans_keep_their_limits_and_are_recalled_exactly, "host") {
         CHECK_THAT(same_plan(&plan, recalled), "step %d, change %d", i, (int)change);
     }
 }
+
+LABELLED_TEST(the_size_query_bounds_every_layout_and_that_much_gives_the_same_plan, "host") {
+    static _Alignas(16) const char addresses[16];
+    random_source source = {9};
+    for (int i = 0; i < 3000; ++i) {
+        const int64_t batch = i % 4 == 1 ? random_log_uniform(&source, 50) : 1;
+        const int64_t unit = i % 2 == 0 ? 8 : 1;
+        int64_t sizes[3];
+        for (int j = 0; j < COUNT(sizes); ++j) {
+            sizes[j] = round_up64(
+                i % 5 == 0 ? random_between(&source, 1000, 20000) : random_log_uniform(&source, 40000), unit);
+        }
+        gemm_problem p = packed((gemm_type)random_between(&source, GEMM_TYPE_COMPLEX_F64, GEMM_TYPE_BF16),
+                                sizes[0], sizes[1], sizes[2], batch);
+        for (gemm_matrix *x = &p.a; x != NULL; x = x == &p.a ? &p.b : NULL) {
+            x->transposed = random_between(&source, 0, 1);
+            x->data = addresses + 8 * (random_between(&source, 0, 3) / 3);
+            x->ld = 40000 + 2 * random_between(&source, 0, 4);
+            x->stride = batch > 1 ? 40000 * x->ld * random_between(&source, 0, 1) : 0;
+        }
+        if (i == 0) {
+            p = packed(GEMM_TYPE_BF16, 40, 37053, 6773, 1);
+            p.a = (gemm_matrix){.ld = 46};
+            p.b = (gemm_matrix){.ld = 6776};
+        }
+        p.beta = real_scalar(i % 3);
+        plan_settings settings = {
+            .math = (gemm_math)random_between(&source, GEMM_MATH_DEFAULT, GEMM_MATH_TF32),
+            .workspace_limit = i % 7 < 4 ? (int64_t)8 << 30 : random_log_uniform(&source, (int64_t)1 << 33)};
+        const gemm_plan pooled = plan_product(&p, &hopper, &settings);
+        settings.workspace_limit = most_workspace(&p, &hopper, &settings);
+        const gemm_plan lent = plan_product(&p, &hopper, &settings);
+        CHECK_THAT(pooled.workspace_bytes <= settings.workspace_limit && same_plan(&pooled, &lent), "case %d",
+                   i);
+    }
+}

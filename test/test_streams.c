@@ -1,7 +1,7 @@
 /* Asynchrony, stream order and graph capture. */
 #include "fixture.h"
+#include "run/backend.h"
 
-#include <pthread.h>
 #include <unistd.h>
 
 static gemm_context *context_on(void *stream) {
@@ -35,34 +35,47 @@ TEST(device_and_managed_calls_never_wait) {
     platform_destroy_stream(stream);
 }
 
-static void *open_soon(void *gate) {
-    usleep(50000);
-    atomic_store((atomic_bool *)gate, true);
-    return NULL;
+typedef struct {
+    fixture *f;
+    atomic_bool call_began, call_returned;
+} late_operands;
+
+/* Earlier work that produces the operands. It gives a call that does not wait ample time to show it. */
+static void produce_late(void *argument) {
+    late_operands *late = argument;
+    while (!late->call_began) {
+        usleep(100);
+    }
+    for (int waited_ms = 0; !late->call_returned && waited_ms < on_gpu_else(100, 0); ++waited_ms) {
+        usleep(1000);
+    }
+    CHECK_THAT(!late->call_returned, "the call returned before earlier work had run");
+    for (int operand = A; operand < OPERANDS; ++operand) {
+        const test_array *array = &late->f->arrays[operand];
+        memcpy(array->memory, array->image, (size_t)array->bytes);
+    }
 }
 
 TEST(host_operands_are_touched_after_earlier_work) {
     void *stream = platform_create_stream();
     gemm_context *ctx = context_on(stream);
-    fixture *f = fixture_create(
-        (product_case){.ctx = ctx, .m = 40, .n = 30, .k = 20, .where = {PINNED, ON_HOST, ON_HOST}});
-    fixture_upload(f);
-    const test_array *a = &f->arrays[A];
-    void *real_a;
-    CHECK_OK(gemm_malloc(ctx, &real_a, (size_t)a->bytes));
-    CHECK_OK(gemm_copy(ctx, real_a, a->image, (size_t)a->bytes));
-    memset(a->memory, 0, (size_t)a->bytes);
-
-    atomic_bool gate = false;
-    pthread_t opener;
-    platform_block_stream(stream, &gate);
-    platform_enqueue_copy(a->memory, real_a, a->bytes, stream);
-    CHECK(pthread_create(&opener, NULL, open_soon, &gate) == 0);
-    CHECK_OK(fixture_call(f));
-    fixture_verify(f);
-    CHECK(pthread_join(opener, NULL) == 0);
-    CHECK_OK(gemm_free(ctx, real_a));
-    fixture_destroy(f);
+    /* These pass through a bounce buffer, the runtime's copies, and the copy threads. */
+    const int64_t depths[] = {20, 250, 600};
+    for (int i = 0; i < COUNT(depths); ++i) {
+        late_operands late = {.f = fixture_create((product_case){.ctx = ctx,
+                                                                 .m = 40,
+                                                                 .n = 30,
+                                                                 .k = depths[i],
+                                                                 .beta = {2},
+                                                                 .where = {PINNED, ON_HOST, ON_HOST}})};
+        CHECK_OK(backend_call_back(produce_late, &late, stream));
+        late.call_began = true;
+        CHECK_OK(fixture_call(late.f));
+        late.call_returned = true;
+        fixture_verify(late.f);
+        CHECK_OK(gemm_synchronize(ctx));
+        fixture_destroy(late.f);
+    }
     gemm_destroy(ctx);
     platform_destroy_stream(stream);
 }

@@ -66,7 +66,7 @@ static void write_tile(const gemm_problem *tile, const plane sums[2]) {
                 sum[part] = load_scalar(type, &sums[part], col * TILE + row);
                 old[part] = reads_c ? load_scalar(type, tile->c.data, index + part) : 0;
             }
-            apply_alpha(alpha.value, beta.value, parts, sum);
+            apply_alpha(alpha.value, beta.value, epilogue_uses_sums(alpha.value), parts, sum);
             if (reads_c) {
                 add_beta_c(beta.value, parts, old, sum);
             }

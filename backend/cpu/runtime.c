@@ -60,15 +60,43 @@ gemm_status backend_free_pinned(void *memory) {
     return backend_free(memory);
 }
 
-gemm_status backend_pool_allocate(int index, void **memory, size_t bytes, void *stream) {
-    return backend_allocate(memory, bytes);
+bool backend_is_pinned(const void *memory) {
+    return true;
+}
+
+/* The cpu backend's loop takes no workspace. */
+gemm_status backend_free_bytes(int64_t *bytes) {
+    *bytes = 0;
+    return GEMM_SUCCESS;
+}
+
+gemm_status backend_pool_create(int index, void **pool) {
+    return GEMM_NOT_SUPPORTED;
+}
+
+void backend_pool_destroy(void *pool) {}
+
+bool backend_pools_survive_reset(void) {
+    return false;
+}
+
+gemm_status backend_pool_keep(void *pool, int64_t bytes) {
+    return GEMM_NOT_SUPPORTED;
+}
+
+gemm_status backend_pool_bytes(void *pool, int64_t *bytes) {
+    return GEMM_NOT_SUPPORTED;
+}
+
+gemm_status backend_pool_allocate(void *pool, void **memory, size_t bytes, void *stream) {
+    return GEMM_NOT_SUPPORTED;
 }
 
 gemm_status backend_pool_free(void *memory, void *stream) {
-    return backend_free(memory);
+    return GEMM_NOT_SUPPORTED;
 }
 
-void backend_pool_trim(int index) {}
+void backend_pool_trim(void *pool) {}
 
 gemm_status backend_copy(void *to, int64_t to_pitch, const void *from, int64_t from_pitch, int64_t bytes,
                          int64_t lines, void *stream) {
@@ -80,6 +108,13 @@ gemm_status backend_copy(void *to, int64_t to_pitch, const void *from, int64_t f
 
 gemm_status backend_create_stream(void **stream) {
     *stream = NULL;
+    return GEMM_SUCCESS;
+}
+
+void backend_destroy_stream(void *stream) {}
+
+gemm_status backend_call_back(void (*function)(void *data), void *data, void *stream) {
+    function(data);
     return GEMM_SUCCESS;
 }
 

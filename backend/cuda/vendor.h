@@ -9,9 +9,16 @@
 #define GPU_FREE_PINNED cudaFreeHost
 #define GPU_MAX_BLOCKS 0x7FFFFFFF
 #define GPU_PAGE_BYTES 4096
+#define GPU_POOLS_SURVIVE_RESET true
 #define GPU_HAS_WARPGROUP_KERNELS
 
 #ifdef __cplusplus
+template <class Arguments>
+cudaError_t vendor_load(void (*kernel)(Arguments)) {
+    cudaFuncAttributes unused;
+    return cudaFuncGetAttributes(&unused, reinterpret_cast<const void *>(kernel));
+}
+
 template <class Arguments>
 cudaError_t vendor_launch(void (*kernel)(Arguments), unsigned blocks, unsigned threads, size_t shared_bytes,
                           cudaStream_t stream, const Arguments &arguments, bool early) {

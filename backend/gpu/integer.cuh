@@ -112,6 +112,10 @@ template <gemm_type Type>
 gemm_status launch_integer_as(const gemm_problem &whole, const gemm_plan &plan, void *workspace, void *stream,
                               outcome_receipt &receipt) {
     const integer_layout &layout = plan.integer;
+    // The native kernel is the only one whose first launch comes after a write to C.
+    gemm_problem empty = whole;
+    empty.batch = 0;
+    TRY(launch_tiled(&empty, plan.tiling, plan.device, stream));
     for (int64_t index = 0; index < whole.batch; ++index) {
         for (int64_t col = 0; col < whole.n; col += layout.n) {
             for (int64_t row = 0; row < whole.m; row += layout.m) {

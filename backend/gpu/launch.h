@@ -9,10 +9,15 @@
 
 namespace gemm_detail {
 
-// A kernel that is launched `early` must begin with await_earlier_kernels.
+// With no blocks, this only loads the kernel. Loading can run out of memory, so a product of several kernels
+// does it before it writes to C. A kernel that is launched `early` must call await_earlier_kernels in every
+// block, before it touches memory.
 template <class Arguments>
 gemm_status launch(void (*kernel)(Arguments), int64_t blocks, int threads, int shared_bytes, void *stream,
                    const Arguments &arguments, bool early = false) {
+    if (blocks == 0) {
+        return vendor_check(vendor_load(kernel), "loading a kernel");
+    }
     const auto grid = unsigned(min64(blocks, GPU_MAX_BLOCKS));
     return vendor_check(vendor_launch(kernel, grid, unsigned(threads), size_t(shared_bytes),
                                       static_cast<GPU(Stream_t)>(stream), arguments, early),

@@ -12,6 +12,10 @@ static gemm_status launch_split(const gemm_problem *problem, const gemm_plan *pl
     const problem_extent all = {problem->m, problem->n, problem->k, problem->batch};
     const problem_extent from = plan->split.from;
     if (from.m > 0 || from.n > 0) {
+        /* This loads the kernel whose first launch would come after a write to C. */
+        gemm_problem empty = *problem;
+        empty.batch = 0;
+        TRY(launch_reduce(&empty, workspace, plan->split.slices, plan->device, stream));
         const gemm_problem whole_tiles = problem_before(problem, from);
         TRY(launch_row(&whole_tiles, plan, stream));
     }

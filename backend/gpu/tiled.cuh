@@ -12,13 +12,14 @@ static gemm_status launch_tiled_row(const gemm_problem &p, const gemm_device *de
         p.a.transposed
             ? (p.b.transposed ? tiled_gemm<T, TableRow, true, true> : tiled_gemm<T, TableRow, true, false>)
             : (p.b.transposed ? tiled_gemm<T, TableRow, false, true> : tiled_gemm<T, TableRow, false, false>);
-    const int64_t tiles = count_tiles(&p, &tiling) * p.slices;
+    const tile_grid grid = grid_of_tiles(p.fill, p.m, p.n, tiling.m, tiling.n);
+    const int64_t tiles = grid.rows * grid.cols * p.batch * p.slices;
     // A list of tiles is usually empty, and a block that finds it so should be one of few.
     const bool stays =
         p.only != nullptr || (TILING_IS_LARGE(tiling) && (p.slices > 1 ? p.slice_k : p.k) <= SHORT_K);
     const int64_t at_once = device->compute_units * resident_blocks(&tiling, device);
     return launch(kernel, stays ? min64(tiles, at_once) : tiles, block_threads<TableRow>,
-                  int(ring_bytes(&tiling)), stream, p, device->launches_early);
+                  int(ring_bytes(&tiling)), stream, tiled_job{p, grid, tiles}, device->launches_early);
 }
 
 template <gemm_type Type>

@@ -10,8 +10,15 @@
 /* A grid has fewer than 2^32 threads, and a block up to 1024. */
 #define GPU_MAX_BLOCKS 0x3FFFFF
 #define GPU_PAGE_BYTES 4096
+#define GPU_POOLS_SURVIVE_RESET false
 
 #ifdef __cplusplus
+template <class Arguments>
+hipError_t vendor_load(void (*kernel)(Arguments)) {
+    hipFuncAttributes unused;
+    return hipFuncGetAttributes(&unused, reinterpret_cast<const void *>(kernel));
+}
+
 template <class Arguments>
 hipError_t vendor_launch(void (*kernel)(Arguments), unsigned blocks, unsigned threads, size_t shared_bytes,
                          hipStream_t stream, const Arguments &arguments, bool /* early */) {

@@ -15,7 +15,8 @@ gemm_status read_product(const gemm_product *given, gemm_product *product) {
     static const struct_versions versions = VERSIONS_OF("product", gemm_product, batch);
     TRY(check_extensible(&versions, given));
     read_extensible(&versions, product, given);
-    const uint32_t unknown = product->flags & ~(uint32_t)(GEMM_POINTER_TABLES | GEMM_STREAM_ORDERED_SCALARS);
+    const uint32_t unknown = product->flags & ~(uint32_t)(GEMM_POINTER_TABLES | GEMM_STREAM_ORDERED_SCALARS |
+                                                          GEMM_KEEP_METHOD | GEMM_NO_ALLOCATION_NODES);
     if (unknown != 0) {
         return INVALID("flags = %#" PRIx32 ", of which this release does not know %#" PRIx32, product->flags,
                        unknown);

@@ -1,6 +1,7 @@
 /* Device memory for programs that include no vendor header. */
 #include "core/pointer.h"
 #include "run/context.h"
+#include "run/pool.h"
 #include "run/wait.h"
 
 gemm_status gemm_malloc(gemm_context *ctx, void **memory, size_t bytes) {
@@ -10,7 +11,7 @@ gemm_status gemm_malloc(gemm_context *ctx, void **memory, size_t bytes) {
     TRY(context_enter(&ctx, &previous));
     gemm_status status = bytes == 0 ? GEMM_SUCCESS : backend_allocate(memory, bytes);
     if (status == GEMM_OUT_OF_MEMORY) {
-        backend_pool_trim(ctx->device->index);
+        pool_trim(ctx->device->index);
         status = backend_allocate(memory, bytes);
     }
     return context_leave(ctx, previous, status);

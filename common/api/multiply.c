@@ -20,10 +20,15 @@ static gemm_status multiply_on_current_device(gemm_context *ctx, const gemm_prod
     TRY(check_arrays(product, &problem));
     ctx->last = (call_record){0};
     if (problem_changes_c(&problem)) {
-        const call_environment env = context_environment(ctx, &ctx->last);
-        TRY(dispatch_problem(&env, &problem, product->order == GEMM_ROW_MAJOR));
+        call_environment env = context_environment(ctx, &ctx->last);
+        env.flags = product->flags;
+        const gemm_status status = dispatch_problem(&env, &problem, product->order == GEMM_ROW_MAJOR);
+        /* A call that failed has no outcome to wait for. */
+        ctx->last.receipt.slot = status == GEMM_SUCCESS ? ctx->last.receipt.slot : NULL;
+        TRY(status);
     }
-    return report_call(ctx, product, &problem);
+    report_call(ctx, product, &problem);
+    return GEMM_SUCCESS;
 }
 
 static gemm_status check_and_enter(gemm_context **ctx, const gemm_product *product, int *previous_device) {

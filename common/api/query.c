@@ -68,15 +68,6 @@ gemm_status gemm_workspace_size(gemm_context *ctx, gemm_type type, gemm_order or
     TRY(check_type_is_built(type));
     TRY(context_resolve(&ctx));
     gemm_problem problem = normalise(&product, ctx->device->index);
-    problem.a.is_table = problem.b.is_table = problem.c.is_table = false;
-    *bytes = 0;
-    /* The method may also depend on the operands' alignment and on beta. */
-    for (int variant = 0; problem.k > 0 && variant < 4; ++variant) {
-        problem.a.data = problem.b.data = variant & 1 ? (const char *)&scalar_zero + 1 : NULL;
-        problem.a.stride = problem.b.stride = variant & 1 ? 1 : 16;
-        problem.beta = real_scalar(variant & 2);
-        *bytes = (size_t)max64((int64_t)*bytes,
-                               plan_product(&problem, ctx->device, &ctx->settings).workspace_bytes);
-    }
+    *bytes = problem.k > 0 ? (size_t)most_workspace(&problem, ctx->device, &ctx->settings) : 0;
     return GEMM_SUCCESS;
 }

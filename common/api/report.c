@@ -3,18 +3,11 @@
 
 #include "core/pointer.h"
 #include "extensible.h"
+#include "log.h"
 #include "run/context.h"
+#include "run/lifetime.h"
 
-#include <pthread.h>
 #include <stdio.h>
-#include <stdlib.h>
-
-static bool logging;
-
-static void read_log_setting(void) {
-    const char *setting = getenv("CROSSGEMM_LOG");
-    logging = setting != NULL && strtol(setting, NULL, 10) == 1;
-}
 
 const char *gemm_last_method(gemm_context *ctx) {
     if (context_resolve(&ctx) != GEMM_SUCCESS) {
@@ -37,21 +30,18 @@ const char *gemm_last_method(gemm_context *ctx) {
         snprintf(tile, sizeof tile, " %" PRId64 "x%" PRId64 "x%" PRId64, plan->integer.m, plan->integer.n,
                  plan->integer.k);
     }
-    snprintf(ctx->last_method, sizeof ctx->last_method, "%s%s%s%s%s%s%s", method_name(plan->method), tile,
+    char native[64] = "";
+    integer_outcome outcome;
+    if (ctx->last.receipt.slot != NULL && read_outcome(&ctx->last.receipt, &outcome) == OUTCOME_KNOWN &&
+        outcome.native_tiles > 0) {
+        snprintf(native, sizeof native, " (%" PRId64 " of %" PRId64 " tiles native)", outcome.native_tiles,
+                 outcome.tiles);
+    }
+    snprintf(ctx->last_method, sizeof ctx->last_method, "%s%s%s%s%s%s%s%s", method_name(plan->method), tile,
              split, plan->tf32 ? " tf32" : "", plan->packs[0] || plan->packs[1] ? " packed" : "",
-             ctx->last.staged ? " staged" : "",
+             ctx->last.staged ? " staged" : "", native,
              ctx->last.allocation_failed ? " (workspace allocation failed)" : "");
     return ctx->last_method;
-}
-
-static void log_call(gemm_context *ctx, const gemm_product *product) {
-    static const char letters[] = "NTCR";
-    const char *fill = product->fill == GEMM_FULL ? "" : product->fill == GEMM_UPPER ? " upper" : " lower";
-    fprintf(stderr,
-            "crossgemm: %s %s %c%c%s m=%" PRId64 " n=%" PRId64 " k=%" PRId64 " batch=%" PRId64 ": %s\n",
-            product_name(product->type), product->order == GEMM_ROW_MAJOR ? "row-major" : "column-major",
-            letters[product->op_a - GEMM_NO_TRANS], letters[product->op_b - GEMM_NO_TRANS], fill, product->m,
-            product->n, product->k, product->batch, gemm_last_method(ctx));
 }
 
 static double operations_of(const gemm_problem *p) {
@@ -59,25 +49,23 @@ static double operations_of(const gemm_problem *p) {
     return (type_parts(p->type) == 2 ? 8 : 2) * entries * (double)p->k;
 }
 
-gemm_status report_call(gemm_context *ctx, const gemm_product *product, const gemm_problem *problem) {
-    static pthread_once_t once = PTHREAD_ONCE_INIT;
-    pthread_once(&once, read_log_setting);
+/* The product is under way, so nothing here may make the call fail. */
+static bool follow_outcome(gemm_context *ctx) {
+    bool capturing = true;
+    if (current_epoch(ctx->device->index, &ctx->epoch) != GEMM_SUCCESS) {
+        ctx->last.receipt.slot = NULL;
+    } else if (backend_is_capturing(ctx->stream, &capturing) == GEMM_SUCCESS && !capturing) {
+        /* A graph may run any number of times, or never, so its tiles have no place in the totals. */
+        expect_outcome(&ctx->outcomes, &ctx->last.receipt);
+        backend_record_event(&ctx->last_integer_call, ctx->stream);
+    }
+    return !capturing;
+}
+
+void report_call(gemm_context *ctx, const gemm_product *product, const gemm_problem *problem) {
     ++ctx->total_calls;
     ctx->total_operations += operations_of(problem);
-    if (ctx->last.receipt.slot != NULL) {
-        /* A graph may run any number of times, or never, so its tiles have no place in the totals. */
-        bool capturing;
-        TRY(backend_is_capturing(ctx->stream, &capturing));
-
-        if (!capturing) {
-            expect_outcome(&ctx->outcomes, &ctx->last.receipt);
-            TRY(backend_record_event(&ctx->last_integer_call, ctx->stream));
-        }
-    }
-    if (logging) {
-        log_call(ctx, product);
-    }
-    return GEMM_SUCCESS;
+    log_call(ctx, product, ctx->last.receipt.slot != NULL && follow_outcome(ctx));
 }
 
 gemm_status gemm_last_report(gemm_context *ctx, gemm_report *report) {

@@ -4,6 +4,6 @@
 #include "call.h"
 
 /* Adds a successful call to the context's totals, and prints its line if CROSSGEMM_LOG asks for it. */
-gemm_status report_call(gemm_context *ctx, const gemm_product *product, const gemm_problem *problem);
+void report_call(gemm_context *ctx, const gemm_product *product, const gemm_problem *problem);
 
 #endif

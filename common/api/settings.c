@@ -1,6 +1,7 @@
 /* Contexts and their settings. */
 #include "core/pointer.h"
 #include "run/context.h"
+#include "run/lifetime.h"
 #include "run/wait.h"
 #include "run/workspace.h"
 
@@ -18,7 +19,7 @@ void gemm_destroy(gemm_context *ctx) {
     if (context_enter(&ctx, &previous) == GEMM_SUCCESS) {
         backend_destroy_event(ctx->lent.last_use);
         backend_destroy_event(ctx->last_integer_call);
-        backend_pool_trim(ctx->device->index);
+        pool_trim(ctx->device->index);
         context_leave(ctx, previous, GEMM_SUCCESS);
     }
     context_destroy(ctx);
@@ -74,7 +75,7 @@ gemm_status gemm_set_workspace_limit(gemm_context *ctx, size_t bytes) {
     int previous;
     TRY(context_enter(&ctx, &previous));
     ctx->settings.workspace_limit = clamped(bytes);
-    backend_pool_trim(ctx->device->index);
+    pool_trim(ctx->device->index);
     return context_leave(ctx, previous, GEMM_SUCCESS);
 }
 
@@ -93,6 +94,7 @@ static gemm_status lend(gemm_context *ctx, void *memory, size_t bytes) {
         return INVALID("memory = %p is not memory of device %d", memory, ctx->device->index);
     } else {
         TRY(check_pointer("memory", memory, WORKSPACE_ALIGNMENT));
+        TRY(ctx->device->is_host ? GEMM_SUCCESS : current_epoch(ctx->device->index, &ctx->epoch));
     }
     ctx->lent.memory = memory;
     ctx->lent.bytes = clamped(bytes);

@@ -32,16 +32,22 @@ EPILOGUE_FUNCTION void scale_entry(const epilogue_real factor[2], int parts, con
     }
 }
 
-/* An alpha of 0 discards even a NaN. Only -0 can then be added to beta C without changing any of it. */
-EPILOGUE_FUNCTION void apply_alpha(const epilogue_real alpha[2], const epilogue_real beta[2], int parts,
-                                   epilogue_real *sum) {
-    const bool discards = alpha[0] == 0 && alpha[1] == 0;
+/* With alpha = 0, the sums may be anything, even NaN, and must be discarded. */
+EPILOGUE_FUNCTION bool epilogue_uses_sums(const epilogue_real alpha[2]) {
+    return alpha[0] != 0 || alpha[1] != 0;
+}
+
+/* A caller that has already asked epilogue_uses_sums passes its answer as a constant, and saves the choice.
+ */
+EPILOGUE_FUNCTION void apply_alpha(const epilogue_real alpha[2], const epilogue_real beta[2], bool uses_sums,
+                                   int parts, epilogue_real *sum) {
+    /* Only -0 can be added to beta C without changing any of it. */
     const epilogue_real nothing = epilogue_reads_c(beta) ? -0.0F : 0.0F;
     epilogue_real product[2];
     scale_entry(alpha, parts, sum, product);
-    sum[0] = discards ? nothing : product[0];
+    sum[0] = uses_sums ? product[0] : nothing;
     if (parts == 2) {
-        sum[1] = discards ? nothing : product[1];
+        sum[1] = uses_sums ? product[1] : nothing;
     }
 }
 

@@ -53,6 +53,10 @@ static inline bool problem_may_read_c(const gemm_problem *p) {
     return !scalar_is_known_to_be(&p->beta, 0);
 }
 
+static inline bool problem_has_tables(const gemm_problem *p) {
+    return p->a.is_table || p->b.is_table || p->c.is_table;
+}
+
 /* Only a problem for which this holds may be planned or run. */
 static inline bool problem_changes_c(const gemm_problem *p) {
     return p->m > 0 && p->n > 0 && p->batch > 0 && (p->k > 0 || !scalar_is_known_to_be(&p->beta, 1));

@@ -2,6 +2,7 @@
 
 #include "core/error.h"
 #include "run/backend.h"
+#include "run/lifetime.h"
 
 #include <stdlib.h>
 
@@ -26,7 +27,11 @@ static bounce_buffer *find_or_add(int device) {
     return fresh;
 }
 
-static gemm_status equip(bounce_buffer *buffer) {
+static gemm_status equip(bounce_buffer *buffer, uint64_t epoch) {
+    if (buffer->epoch != epoch) {
+        buffer->memory = buffer->stream = buffer->copied = NULL;
+        buffer->epoch = epoch;
+    }
     if (buffer->stream == NULL) {
         TRY(backend_create_stream(&buffer->stream));
     }
@@ -39,7 +44,8 @@ static gemm_status equip(bounce_buffer *buffer) {
 }
 
 gemm_status bounce_take(int device, int wanted, bounce_buffer **buffers, int *count) {
-    gemm_status status = GEMM_SUCCESS;
+    uint64_t epoch;
+    gemm_status status = current_epoch(device, &epoch);
     *count = 0;
     while (status == GEMM_SUCCESS && *count < wanted &&
            (*count == 0 || atomic_load(&stock[device].taken) < MOST_COPYING_THREADS)) {
@@ -49,7 +55,7 @@ gemm_status bounce_take(int device, int wanted, bounce_buffer **buffers, int *co
         } else {
             atomic_fetch_add(&stock[device].taken, 1);
             buffers[(*count)++] = buffer;
-            status = equip(buffer);
+            status = equip(buffer, epoch);
         }
     }
     if (status != GEMM_SUCCESS) {
@@ -64,4 +70,21 @@ void bounce_return(int device, bounce_buffer *const *buffers, int count) {
         atomic_store(&buffers[i]->taken, false);
     }
     atomic_fetch_sub(&stock[device].taken, count);
+}
+
+static void release_buffers(int device) {
+    for (bounce_buffer *buffer = atomic_exchange(&stock[device].first, NULL); buffer != NULL;) {
+        bounce_buffer *next = buffer->next;
+        if (!epoch_is_over(device, buffer->epoch) && buffer->stream != NULL) {
+            backend_destroy_event(buffer->copied);
+            backend_destroy_stream(buffer->stream);
+            backend_free_pinned(buffer->memory);
+        }
+        free(buffer);
+        buffer = next;
+    }
+}
+
+__attribute__((constructor)) static void register_release(void) {
+    release_at_unloading(release_buffers);
 }

@@ -1,5 +1,5 @@
 /* Pinned buffers, through which host arrays reach the device. Pinning is slow, so they last as long as the
- * process, and calls take turns with them. */
+ * library, and calls take turns with them. */
 #ifndef CROSSGEMM_BOUNCE_H
 #define CROSSGEMM_BOUNCE_H
 
@@ -15,7 +15,8 @@ enum {
 typedef struct bounce_buffer {
     void *memory;
     void *stream;
-    void *copied; /* an event */
+    void *copied; /* This is an event. */
+    uint64_t epoch;
     atomic_bool taken;
     struct bounce_buffer *next;
 } bounce_buffer;

@@ -15,10 +15,9 @@ static int64_t plan_in_workspace(const call_environment *env, void *opaque, int6
 gemm_status staging_buffer_open(const call_environment *env, staging_planner *plan, void *job,
                                 staging_buffer *buffer) {
     TRY(wait_for_stream(env->stream, "a call on host memory"));
-    void *memory;
-    TRY(workspace_acquire(env, plan_in_workspace, &(staged_job){plan, job}, &memory));
-    buffer->is_pinned = memory == NULL;
-    if (buffer->is_pinned) {
+    TRY(workspace_acquire(env, plan_in_workspace, &(staged_job){plan, job}, &buffer->workspace));
+    void *memory = buffer->workspace.memory;
+    if (memory == NULL) {
         TRY(backend_allocate_pinned(&memory, (size_t)plan(env, job, PINNED_STAGING_BYTES, true)));
     }
     buffer->memory = memory;
@@ -26,10 +25,10 @@ gemm_status staging_buffer_open(const call_environment *env, staging_planner *pl
 }
 
 gemm_status staging_buffer_close(const call_environment *env, staging_buffer buffer, gemm_status status) {
-    if (buffer.is_pinned) {
+    if (buffer.workspace.memory == NULL) {
         status = first_failure(status, backend_synchronize(env->stream));
         return first_failure(status, backend_free_pinned(buffer.memory));
     }
-    status = first_failure(status, workspace_release(env, buffer.memory));
+    status = first_failure(status, workspace_release(env, buffer.workspace));
     return first_failure(status, backend_synchronize(env->stream));
 }

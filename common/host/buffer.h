@@ -13,7 +13,7 @@ enum {
 
 typedef struct {
     char *memory;
-    bool is_pinned;
+    pool_block workspace; /* Its memory is NULL if the buffer is pinned. */
 } staging_buffer;
 
 /* Plans a job for a buffer of at most `limit` bytes, and gives the bytes that it takes. */

@@ -112,19 +112,21 @@ struct direct_product {
         }
     }
 
-    template <bool Aligned>
-    GEMM_DEVICE void store(T (&values)[lane_cols * lane_rows], uintptr_t c) const {
+    // In the `Common` case, C is aligned and full, and alpha is not 0.
+    template <bool Common>
+    GEMM_DEVICE void store(const epilogue<T> &finish, T (&values)[lane_cols * lane_rows], uintptr_t c) const {
         const gemm_problem &p = job.p;
-        update_entries<Aligned>(p, values, [&](auto visit) {
+        update_entries<Common>(finish, values, [&](auto visit) {
             GEMM_UNROLL
             for (int j = 0; j < lane_cols; ++j) {
                 const int column = col(j / atom::sum_cols, atom::sum_col(lane, j % atom::sum_cols));
                 const uintptr_t start = c + uint32_t(column) * (uintptr_t(p.c.ld) * sizeof(T));
-                const row_range rows = filled_rows(p.fill, p.m, column);
+                const row_range rows = filled_rows(Common ? GEMM_FULL : p.fill, p.m, column);
                 GEMM_UNROLL
                 for (int i = 0; i < lane_rows; ++i) {
                     visit(j * lane_rows + i, start + uint32_t(row(i)) * sizeof(T),
-                          int(rows.first) <= row(i) && row(i) < int(rows.end) && column < int(p.n));
+                          (Common || int(rows.first) <= row(i)) && row(i) < int(rows.end) &&
+                              column < int(p.n));
                 }
             }
         });
@@ -156,10 +158,11 @@ struct direct_product {
         sharing.add_up(values);
         if (exists && sharing.rank == 0) {
             const uintptr_t c = matrix_address<T>(job.p.c, output);
-            if (is_aligned<T>(c)) {
-                store<true>(values, c);
+            const epilogue<T> finish(job.p.alpha, job.p.beta);
+            if (is_aligned<T>(c) && job.p.fill == GEMM_FULL && finish.uses_sums()) {
+                store<true>(finish, values, c);
             } else {
-                store<false>(values, c);
+                store<false>(finish, values, c);
             }
         }
     }
@@ -175,7 +178,9 @@ struct direct_product {
             const direct_product worker = {reread(job), sharing,
                                            by_warp ? int(reread_thread_index() % GEMM_WARP_SIZE) : 0,
                                            tile_row, tile_col};
-            worker.compute_tile(index, exists && worker.meets_fill());
+            const bool is_wanted = exists && worker.meets_fill();
+            await_earlier_kernels();
+            worker.compute_tile(index, is_wanted);
         }
     }
 };
@@ -184,7 +189,7 @@ template <class T, class TableRow>
 GEMM_KERNEL(block_threads<TableRow>, TableRow::tiling.resident)
 void direct_gemm(const GEMM_GRID_CONSTANT direct_job job) {
     if constexpr (compiled_here<TableRow>) {
-        await_earlier_kernels();
+
         direct_product<T, TableRow>::run(job);
     }
 }

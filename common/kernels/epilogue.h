@@ -57,6 +57,27 @@ class epilogue {
     static constexpr int parts = element<Value>::parts;
     real alpha[2], beta[2];
 
+    struct flat_value {
+        real part[parts];
+
+        GEMM_DEVICE explicit flat_value(Value x) {
+            if constexpr (parts == 2) {
+                part[0] = x.re;
+                part[1] = x.im;
+            } else {
+                part[0] = x;
+            }
+        }
+
+        GEMM_DEVICE Value value() const {
+            if constexpr (parts == 2) {
+                return {part[0], part[1]};
+            } else {
+                return part[0];
+            }
+        }
+    };
+
     static GEMM_DEVICE void fetch(const gemm_scalar &scalar, bool is_complex, real (&value)[2]) {
         using stored = typename element<Stored>::scalar;
         value[0] = real(scalar.value[0]);
@@ -79,34 +100,31 @@ class epilogue {
     }
 
     GEMM_DEVICE bool reads_c() const { return epilogue_reads_c(beta); }
+    GEMM_DEVICE bool uses_sums() const { return epilogue_uses_sums(alpha); }
     GEMM_DEVICE bool alpha_is_one() const { return alpha[0] == 1 && alpha[1] == 0; }
 
-    GEMM_DEVICE Value scaled(Value sum) const {
-        real flat[parts];
-        GEMM_MEMCPY(flat, &sum, sizeof sum);
-        apply_alpha(alpha, beta, parts, flat);
-        GEMM_MEMCPY(&sum, flat, sizeof sum);
-        return sum;
+    GEMM_DEVICE Value scaled(Value sum, bool uses_sum) const {
+        flat_value flat(sum);
+        apply_alpha(alpha, beta, uses_sum, parts, flat.part);
+        return flat.value();
     }
 
     GEMM_DEVICE Value with_old(Value scaled_sum, Value old) const {
-        real flat[2][parts];
-        GEMM_MEMCPY(flat[0], &old, sizeof old);
-        GEMM_MEMCPY(flat[1], &scaled_sum, sizeof scaled_sum);
-        add_beta_c(beta, parts, flat[0], flat[1]);
-        GEMM_MEMCPY(&scaled_sum, flat[1], sizeof scaled_sum);
-        return scaled_sum;
+        flat_value flat(scaled_sum);
+        add_beta_c(beta, parts, flat_value(old).part, flat.part);
+        return flat.value();
     }
 };
 
 // Updates scattered entries. `for_each_entry(visit)` calls visit(i, address, whether it is to be written).
-template <bool Aligned, class Result, int Count, class ForEach>
-GEMM_DEVICE void update_entries(const gemm_problem &p, Result (&sums)[Count], ForEach for_each_entry) {
-    const epilogue<Result> finish(p.alpha, p.beta);
+// In the `Common` case, C is aligned and alpha is not 0.
+template <bool Common, class Result, int Count, class ForEach>
+GEMM_DEVICE void update_entries(const epilogue<Result> &finish, Result (&sums)[Count],
+                                ForEach for_each_entry) {
     if (!finish.alpha_is_one()) {
         GEMM_UNROLL
         for (Result &sum : sums) {
-            sum = finish.scaled(sum);
+            sum = finish.scaled(sum, Common || finish.uses_sums());
         }
     }
     // Reads come in groups, and before the writes, so that their latencies overlap.
@@ -117,7 +135,7 @@ GEMM_DEVICE void update_entries(const gemm_problem &p, Result (&sums)[Count], Fo
             Result old[group];
             for_each_entry([&](int i, uintptr_t at, bool inside) {
                 if (first <= i && i < first + group) {
-                    old[i - first] = load_entry_or_zero<Result, Aligned>(at, inside);
+                    old[i - first] = load_entry_or_zero<Result, Common>(at, inside);
                 }
             });
             GEMM_UNROLL
@@ -128,7 +146,7 @@ GEMM_DEVICE void update_entries(const gemm_problem &p, Result (&sums)[Count], Fo
     }
     for_each_entry([&](int i, uintptr_t at, bool inside) {
         if (inside) {
-            store_entry<Result, Aligned>(at, sums[i]);
+            store_entry<Result, Common>(at, sums[i]);
         }
     });
 }

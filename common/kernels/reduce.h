@@ -55,7 +55,8 @@ void reduce_slices(const GEMM_GRID_CONSTANT reduce_job job) {
         if (slices > 0 && sharing.rank == 0) {
             const uintptr_t at = matrix_address<Result>(job.p.c, matrix) +
                                  (col * uintptr_t(job.p.c.ld) + row) * sizeof(Result);
-            update_entries<false>(job.p, sum, [&](auto visit) { visit(0, at, true); });
+            update_entries<false>(epilogue<Result>(job.p.alpha, job.p.beta), sum,
+                                  [&](auto visit) { visit(0, at, true); });
         }
     }
 }

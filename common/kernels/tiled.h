@@ -14,6 +14,12 @@
 
 namespace gemm_detail {
 
+struct tiled_job {
+    gemm_problem p;
+    tile_grid grid;
+    int64_t tiles; // This counts those of all slices of all matrices.
+};
+
 template <class T, class TableRow, bool TransposedA, bool TransposedB>
 struct tiled_product {
     static constexpr int tile_m = TableRow::tiling.m, tile_n = TableRow::tiling.n,
@@ -23,6 +29,10 @@ struct tiled_product {
     static constexpr int threads = block_threads<TableRow>;
     // If so, a tile's first operands are on their way while the one before it is stored.
     static constexpr bool looks_ahead = has_async_copy && TILING_IS_LARGE(TableRow::tiling);
+
+    // If so, there is a store of its own for alpha = 1 and beta = 0. It would make a complex TF32 tile spill.
+    static constexpr bool has_plain_store =
+        looks_ahead && !(TableRow::tiling.kind == TILING_TF32 && element<T>::parts == 2);
 
     using tile_a = gemm_tile<T, tile_m, tile_k, TransposedA ? GEMM_ROW_MAJOR : GEMM_COL_MAJOR,
                              TransposedA ? GEMM_CROSSWISE : GEMM_CONGRUOUS>;
@@ -182,7 +192,7 @@ struct tiled_product {
     }
 
     // Reads and writes C `Width` scalars at a time. Unless it `Scales`, C is just the sums. Only the
-    // narrowest accesses can stop at the diagonal.
+    // narrowest accesses provide for the diagonal, and for an alpha of 0.
     template <int Width, bool Scales = true>
     GEMM_DEVICE void store(const product &sums, const epilogue<result> &finish, const diagonal_band &band,
                            uintptr_t c) const {
@@ -221,9 +231,10 @@ struct tiled_product {
             GEMM_UNROLL
             for (int i = 0; i < group * lane_rows; ++i) {
                 const result sum = sums.value(i % lane_rows, first + i / lane_rows);
-                values[i] =
-                    Scales ? finish.with_old(finish.scaled(conjugated_if(p.a.conjugated, sum)), values[i])
-                           : sum;
+                values[i] = Scales ? finish.with_old(finish.scaled(conjugated_if(p.a.conjugated, sum),
+                                                                   Width > 1 || finish.uses_sums()),
+                                                     values[i])
+                                   : sum;
             }
             GEMM_MEMCPY(memory, values, sizeof values);
             for_each_access(first, [&](int j, int i, uintptr_t at) { store_global(at, memory[j][i]); });
@@ -237,9 +248,9 @@ struct tiled_product {
         const epilogue<result> finish(p.alpha, p.beta);
         const diagonal_band band(p.fill, row, col);
         if (run_bytes == real_bytes || !columns_aligned<result, run_bytes>(c, p.c.ld, p.m) ||
-            !band.covers_all(tile_m, tile_n)) {
+            !band.covers_all(tile_m, tile_n) || !finish.uses_sums()) {
             store<1>(sums, finish, band, c);
-        } else if (looks_ahead && finish.alpha_is_one() && !finish.reads_c() && !p.a.conjugated) {
+        } else if (has_plain_store && finish.alpha_is_one() && !finish.reads_c() && !p.a.conjugated) {
             store<run_bytes / real_bytes, false>(sums, finish, band, c);
         } else {
             store<run_bytes / real_bytes>(sums, finish, band, c);
@@ -262,13 +273,12 @@ struct tiled_product {
     }
 
     // Gives the block's first tile from `index` on, and leaves `index` at the one after.
-    static GEMM_DEVICE tile take_tile(const gemm_problem &p, int64_t &index) {
-        const tile_grid grid = grid_of_tiles(p.fill, p.m, p.n, tile_m, tile_n);
-        const int64_t tiles = p.only != nullptr ? int64_t{p.only->count} * tiles_per_listed
-                                                : grid.rows * grid.cols * p.batch * p.slices;
+    static GEMM_DEVICE tile take_tile(const tiled_job &job, int64_t &index) {
+        const gemm_problem &p = job.p;
+        const int64_t tiles = p.only != nullptr ? int64_t{p.only->count} * tiles_per_listed : job.tiles;
         while (index < tiles) {
             const tile_place place = p.only != nullptr ? place_in_list(*p.only, index)
-                                                       : place_tile<(tile_m < 128 ? 16 : 8)>(index, grid);
+                                                       : place_tile<(tile_m < 128 ? 16 : 8)>(index, job.grid);
             index += gridDim.x;
             const int64_t row = place.row * tile_m, col = place.col * tile_n;
             if (row < p.m && col < p.n &&
@@ -279,10 +289,12 @@ struct tiled_product {
         return {0, 0, -1};
     }
 
-    static GEMM_DEVICE tile start_tile(const gemm_problem &p, int64_t &index) {
-        const tile next = take_tile(reread(p), index);
-        if (looks_ahead && next.output >= 0 && p.k > 0) {
-            tiled_product(reread(p), next).with_feed([](auto operands, int64_t k) {
+    static GEMM_DEVICE tile start_tile(const tiled_job &job, int64_t &index) {
+        const tile next = take_tile(reread(job), index);
+        // Placing the first tile takes long enough to be worth doing while the kernel before this one ends.
+        await_earlier_kernels();
+        if (looks_ahead && next.output >= 0 && job.p.k > 0) {
+            tiled_product(reread(job).p, next).with_feed([](auto operands, int64_t k) {
                 fill_ring(operands, k);
             });
         }
@@ -298,30 +310,32 @@ struct tiled_product {
         }
     }
 
-    static GEMM_DEVICE void run(const gemm_problem &p) {
+    static GEMM_DEVICE void run(const tiled_job &job) {
         int64_t index = blockIdx.x;
-        tile next = looks_ahead ? start_tile(p, index) : tile{};
+        tile next = looks_ahead ? start_tile(job, index) : tile{};
         while (true) {
-            const tile current = looks_ahead ? next : start_tile(p, index);
+            const tile current = looks_ahead ? next : start_tile(job, index);
             if (current.output < 0) {
                 return;
             }
             product sums;
-            tiled_product(reread(p), current).multiply(sums);
+            tiled_product(reread(job).p, current).multiply(sums);
             if constexpr (looks_ahead) {
-                next = start_tile(p, index);
+                next = start_tile(job, index);
             }
-            tiled_product(reread(p), current).store(sums);
+            tiled_product(reread(job).p, current).store(sums);
         }
     }
 };
 
 template <class T, class TableRow, bool TransposedA, bool TransposedB>
 GEMM_KERNEL(block_threads<TableRow>, TableRow::tiling.resident)
-void tiled_gemm(const GEMM_GRID_CONSTANT gemm_problem p) {
+void tiled_gemm(const GEMM_GRID_CONSTANT tiled_job job) {
     if constexpr (compiled_here<TableRow>) {
-        await_earlier_kernels();
-        tiled_product<T, TableRow, TransposedA, TransposedB>::run(p);
+        if (job.p.only != nullptr) {
+            await_earlier_kernels();
+        }
+        tiled_product<T, TableRow, TransposedA, TransposedB>::run(job);
     }
 }
 

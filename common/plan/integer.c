@@ -131,18 +131,22 @@ static int64_t more_parts(int64_t count) {
 
 enum { LONGEST_SIDE = LARGEST_WORKSPACE / TILE_BYTES };
 
-/* The widest chunk of this m and k that fits the limit, or else the narrowest there is. */
+/* Gives the widest chunk of this m and k that fits the limit, or else the narrowest there is. */
 static integer_layout widest_chunk(const gemm_problem *p, const gemm_device *device, int64_t m, int64_t k,
                                    int64_t limit) {
-    /* A chunk's bytes are close to linear in its n. */
-    const int64_t first = lay_out(p, device, m, INTEGER_TILE, k).bytes;
-    const int64_t each = max64(TILE_BYTES, lay_out(p, device, m, (int64_t)2 * INTEGER_TILE, k).bytes - first);
-    const int64_t widest = min64(LONGEST_SIDE, (max64(limit - first, 0) / each + 1) * INTEGER_TILE);
-    int64_t along_n = ceil_div(p->n, widest);
-    integer_layout chunk = lay_out(p, device, m, part_of(p->n, along_n), k);
+    int64_t too_few = ceil_div(p->n, LONGEST_SIDE) - 1;
+    int64_t enough = too_few + 1;
+    integer_layout chunk = lay_out(p, device, m, part_of(p->n, enough), k);
     while (chunk.bytes > limit && chunk.n > INTEGER_TILE) {
-        along_n = more_parts(along_n);
-        chunk = lay_out(p, device, m, part_of(p->n, along_n), k);
+        too_few = enough;
+        enough *= 2;
+        chunk = lay_out(p, device, m, part_of(p->n, enough), k);
+    }
+    while (chunk.bytes <= limit && enough - too_few > 1) {
+        const int64_t count = (too_few + enough) / 2;
+        const integer_layout wider = lay_out(p, device, m, part_of(p->n, count), k);
+        *(wider.bytes <= limit ? &enough : &too_few) = count;
+        chunk = wider.bytes <= limit ? wider : chunk;
     }
     return chunk;
 }
@@ -180,8 +184,8 @@ gemm_plan plan_integer(const gemm_problem *p, const gemm_device *device, const p
     gemm_plan plan = {.method = GEMM_METHOD_INTEGER, .seconds = INFINITY};
     const bool demanded = isinf(rival_seconds);
     /* The certificate's tolerance shrinks to nothing with k, and the scales need room for sqrt(k). */
-    if (scalar_size(p->type) == 2 || p->a.is_table || p->b.is_table || p->c.is_table ||
-        p->k > (int64_t)1 << 40 || (!demanded && p->k < 64)) {
+    if (scalar_size(p->type) == 2 || problem_has_tables(p) || p->k > (int64_t)1 << 40 ||
+        (!demanded && p->k < 64)) {
         return plan;
     }
     const integer_layout whole = {.m = p->m, .n = p->n, .k = p->k};
@@ -194,6 +198,12 @@ gemm_plan plan_integer(const gemm_problem *p, const gemm_device *device, const p
         return plan;
     }
     integer_layout *chunk = &plan.integer;
+    /* A workspace of just the plan's size must give the same plan, though a lower limit has other candidates.
+     */
+    for (int64_t limit = INT64_MAX; chunk->bytes < limit;) {
+        limit = chunk->bytes;
+        plan = fastest_chunks(p, device, limit);
+    }
     const chunk_shape largest = shape_of(p, device, chunk, chunk->m == p->m ? p->fill : GEMM_FULL);
     const gemm_plan native = plan_from_table(
         &largest.p, device, &(plan_settings){.math = GEMM_MATH_NATIVE, .forced_method = GEMM_METHOD_TILED});

@@ -48,3 +48,35 @@ gemm_plan plan_product(const gemm_problem *problem, const gemm_device *device,
     plan.device = device;
     return plan;
 }
+
+/* The planner asks only these things of an operand. */
+static gemm_matrix variant_of(gemm_matrix x, bool is_aligned, bool is_shared, bool is_table) {
+    x.data = NULL;
+    x.ld = is_aligned ? 16 : 1;
+    x.stride = is_shared || is_table ? 0 : 16;
+    x.is_table = is_table;
+    return x;
+}
+
+int64_t most_workspace(const gemm_problem *problem, const gemm_device *device,
+                       const plan_settings *settings) {
+    enum {
+        ALIGNED_A = 1,
+        ALIGNED_B = 2,
+        READS_C = 4,
+        TABLES = 8,
+        SHARED_A = 16,
+        SHARED_B = 32,
+        VARIANTS = 64
+    };
+    int64_t most = 0;
+    for (int variant = 0; variant < (problem->batch > 1 ? VARIANTS : SHARED_A); ++variant) {
+        gemm_problem p = *problem;
+        p.a = variant_of(p.a, variant & ALIGNED_A, variant & SHARED_A, variant & TABLES);
+        p.b = variant_of(p.b, variant & ALIGNED_B, variant & SHARED_B, variant & TABLES);
+        p.c.is_table = variant & TABLES;
+        p.beta = real_scalar(variant & READS_C);
+        most = max64(most, plan_product(&p, device, settings).workspace_bytes);
+    }
+    return most;
+}

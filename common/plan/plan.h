@@ -50,6 +50,9 @@ struct gemm_plan {
 
 gemm_plan plan_product(const gemm_problem *problem, const gemm_device *device, const plan_settings *settings);
 
+/* Gives the most that any plan takes for a problem of this type, ops and size, however its arrays lie. */
+int64_t most_workspace(const gemm_problem *problem, const gemm_device *device, const plan_settings *settings);
+
 /* Each of these gives the best plan of its kind. plan_native is plan_from_table, with packing where it pays.
  */
 gemm_plan plan_from_table(const gemm_problem *problem, const gemm_device *device,

@@ -137,7 +137,7 @@ static void try_kernel(search *s, kernel_choice kernel) {
             try_slices(s, kernel, p, slices, (problem_extent){0}, 0);
         }
     }
-    if (!direct && p->fill == GEMM_FULL && p->batch == 1 && !p->c.is_table && one_each < tiles &&
+    if (!direct && p->fill == GEMM_FULL && p->batch == 1 && !problem_has_tables(p) && one_each < tiles &&
         tiles < MOST_UNEVEN_WAVES * one_each) {
         try_last_wave(s, kernel, tiles);
     }

@@ -37,16 +37,32 @@ gemm_status backend_free(void *memory);
 /* Host memory that kernels can address. */
 gemm_status backend_allocate_pinned(void **memory, size_t bytes);
 gemm_status backend_free_pinned(void *memory);
-/* Stream-ordered, from the device's private pool, or as graph nodes under capture. */
-gemm_status backend_pool_allocate(int index, void **memory, size_t bytes, void *stream);
+/* Whether memory that backend_allocate_pinned gave may still be read. */
+bool backend_is_pinned(const void *memory);
+/* Gives the bytes that are free on the device. */
+gemm_status backend_free_bytes(int64_t *bytes);
+
+/* The runtime's stream-ordered pools. A device that has none gives GEMM_NOT_SUPPORTED. */
+gemm_status backend_pool_create(int index, void **pool);
+void backend_pool_destroy(void *pool);
+bool backend_pools_survive_reset(void);
+/* Whenever the host waits for the device, the pool gives back what it holds beyond this. */
+gemm_status backend_pool_keep(void *pool, int64_t bytes);
+/* Gives what the pool holds, in use or idle. */
+gemm_status backend_pool_bytes(void *pool, int64_t *bytes);
+/* Under capture, these make nodes of the graph, whose memory is not the pool's. */
+gemm_status backend_pool_allocate(void *pool, void **memory, size_t bytes, void *stream);
 gemm_status backend_pool_free(void *memory, void *stream);
-void backend_pool_trim(int index);
+void backend_pool_trim(void *pool);
 
 /* Enqueues a copy of `lines` runs of `bytes`, between any two kinds of memory. */
 gemm_status backend_copy(void *to, int64_t to_pitch, const void *from, int64_t from_pitch, int64_t bytes,
                          int64_t lines, void *stream);
 /* One that does not synchronise with the default stream. */
 gemm_status backend_create_stream(void **stream);
+void backend_destroy_stream(void *stream);
+/* Calls function(data) in stream order, on a thread of the runtime's. It must make no runtime call. */
+gemm_status backend_call_back(void (*function)(void *data), void *data, void *stream);
 gemm_status backend_synchronize(void *stream);
 gemm_status backend_is_capturing(void *stream, bool *capturing);
 /* Creates *event if it is NULL. */
@@ -56,7 +72,7 @@ gemm_status backend_synchronize_event(void *event);
 void backend_destroy_event(void *event);
 
 /* Enqueues a product whose arrays the device can address. `workspace` has the plan's size. Only the integer
- * method uses the receipt, and it counts its chunks there. */
+ * method uses the receipt, and it counts its chunks there. After GEMM_OUT_OF_MEMORY, C is as it was. */
 gemm_status backend_multiply(const gemm_problem *problem, const gemm_plan *plan, void *workspace,
                              void *stream, outcome_receipt *receipt);
 /* Enqueues a checked conversion of at least one element, between arrays that the device can address. */

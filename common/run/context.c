@@ -4,6 +4,7 @@
 #include "core/error.h"
 #include "core/sizes.h"
 #include "devices.h"
+#include "lifetime.h"
 
 #include <pthread.h>
 #include <stdatomic.h>
@@ -82,13 +83,24 @@ static gemm_status find_default(int device, gemm_context **ctx) {
     return GEMM_SUCCESS;
 }
 
-gemm_status context_resolve(gemm_context **ctx) {
-    if (*ctx != NULL) {
-        return GEMM_SUCCESS;
+static void forget_what_a_reset_destroyed(gemm_context *ctx) {
+    if (ctx->epoch != 0 && epoch_is_over(ctx->device->index, ctx->epoch)) {
+        ctx->epoch = 0;
+        ctx->lent = (lent_memory){0};
+        ctx->last.receipt.slot = NULL;
+        ctx->last_integer_call = NULL;
+        ctx->outcomes.pending_count = 0;
     }
-    int current;
-    TRY(backend_current_device(&current));
-    return find_default(current, ctx);
+}
+
+gemm_status context_resolve(gemm_context **ctx) {
+    if (*ctx == NULL) {
+        int current;
+        TRY(backend_current_device(&current));
+        TRY(find_default(current, ctx));
+    }
+    forget_what_a_reset_destroyed(*ctx);
+    return GEMM_SUCCESS;
 }
 
 gemm_context *context_if_created(gemm_context *ctx) {
@@ -102,8 +114,9 @@ gemm_context *context_if_created(gemm_context *ctx) {
 gemm_status context_enter(gemm_context **ctx, int *previous_device) {
     TRY(backend_current_device(previous_device));
     if (*ctx == NULL) {
-        return find_default(*previous_device, ctx);
+        TRY(find_default(*previous_device, ctx));
     }
+    forget_what_a_reset_destroyed(*ctx);
     const int device = (*ctx)->device->index;
     return device == *previous_device ? GEMM_SUCCESS : backend_set_device(device);
 }
@@ -114,7 +127,7 @@ gemm_status context_leave(const gemm_context *ctx, int previous_device, gemm_sta
 }
 
 call_environment context_environment(gemm_context *ctx, call_record *record) {
-    call_environment env = {ctx->device, ctx->stream, ctx->settings, &ctx->lent, &ctx->plans, record};
+    call_environment env = {ctx->device, ctx->stream, ctx->settings, &ctx->lent, &ctx->plans, record, 0};
     if (ctx->lent.memory != NULL) {
         env.settings.workspace_limit = min64(env.settings.workspace_limit, ctx->lent.bytes);
     }

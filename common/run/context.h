@@ -10,12 +10,13 @@ struct gemm_context {
     plan_settings settings;
     lent_memory lent;
     plan_cache plans;
+    uint64_t epoch; /* This is 0 until the context holds something that a reset would destroy. */
 
     /* Only the API writes the rest, for its reports. */
     call_record last;
     void *last_integer_call; /* This event follows it. */
 
-    char last_method[160];
+    char last_method[256];
     int64_t total_calls;
     double total_operations;
     outcome_totals outcomes;

@@ -27,6 +27,7 @@ typedef struct {
     lent_memory *lent;
     plan_cache *plans;
     call_record *record;
+    uint32_t flags; /* These are the caller's, from gemm_product. */
 } call_environment;
 
 /* Whether the device's kernels may use an array where it is. */

@@ -2,25 +2,50 @@
 
 #include "backend.h"
 #include "core/error.h"
+#include "lifetime.h"
 
+#include <pthread.h>
 #include <stdatomic.h>
 #include <stdlib.h>
 
-static _Atomic(integer_outcome *) slots;
+static struct {
+    integer_outcome *slots;
+    uint64_t epoch;
+} rings[MAX_DEVICES];
+static pthread_mutex_t lock = PTHREAD_MUTEX_INITIALIZER;
 static atomic_uint tickets;
 
-gemm_status issue_receipt(outcome_receipt *receipt) {
-    integer_outcome *known = atomic_load(&slots);
-    if (known == NULL) {
+static gemm_status prepare_ring(int device) {
+    uint64_t epoch;
+    TRY(current_epoch(device, &epoch));
+    if (rings[device].epoch != epoch) {
         void *fresh;
-        TRY(backend_allocate_pinned(&fresh, OUTCOME_SLOTS * sizeof *known));
-        memset(fresh, 0, OUTCOME_SLOTS * sizeof *known);
-        /* Freeing would wait for the device, so the loser of a race leaves its copy be. */
-        known = atomic_compare_exchange_strong(&slots, &known, fresh) ? fresh : known;
+        TRY(backend_allocate_pinned(&fresh, OUTCOME_SLOTS * sizeof(integer_outcome)));
+        rings[device].slots = memset(fresh, 0, OUTCOME_SLOTS * sizeof(integer_outcome));
+        rings[device].epoch = epoch;
     }
-    const uint32_t ticket = atomic_fetch_add(&tickets, 1) + 1;
-    *receipt = (outcome_receipt){known + ticket % OUTCOME_SLOTS, ticket, 0};
     return GEMM_SUCCESS;
+}
+
+gemm_status issue_receipt(int device, outcome_receipt *receipt) {
+    pthread_mutex_lock(&lock);
+    const gemm_status status = prepare_ring(device);
+    if (status == GEMM_SUCCESS) {
+        const uint32_t ticket = ++tickets;
+        *receipt = (outcome_receipt){rings[device].slots + ticket % OUTCOME_SLOTS, ticket, 0};
+    }
+    pthread_mutex_unlock(&lock);
+    return status;
+}
+
+static void release_ring(int device) {
+    if (!epoch_is_over(device, rings[device].epoch)) {
+        backend_free_pinned(rings[device].slots);
+    }
+}
+
+__attribute__((constructor)) static void register_release(void) {
+    release_at_unloading(release_ring);
 }
 
 outcome_state read_outcome(const outcome_receipt *receipt, integer_outcome *outcome) {

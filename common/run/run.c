@@ -8,10 +8,11 @@ gemm_status run_product(const gemm_problem *problem, const gemm_plan *plan, void
                         call_record *record) {
     record->plan = *plan;
     if (plan->method == GEMM_METHOD_INTEGER && record->receipt.slot == NULL) {
-        TRY(issue_receipt(&record->receipt));
+        TRY(issue_receipt(plan->device->index, &record->receipt));
     }
-    record->changed_c = true;
-    return backend_multiply(problem, plan, workspace, stream, &record->receipt);
+    const gemm_status status = backend_multiply(problem, plan, workspace, stream, &record->receipt);
+    record->changed_c = record->changed_c || status != GEMM_OUT_OF_MEMORY;
+    return status;
 }
 
 static const gemm_plan *plan_within(const call_environment *env, const gemm_problem *problem, int64_t limit) {
@@ -28,18 +29,25 @@ gemm_status plan_and_run_within(const call_environment *env, const gemm_problem 
 typedef struct {
     const gemm_problem *problem;
     const gemm_plan *plan;
+    gemm_method first_choice;
 } product_job;
 
 static int64_t plan_job(const call_environment *env, void *opaque, int64_t limit) {
     product_job *job = opaque;
     job->plan = plan_within(env, job->problem, limit);
+    job->first_choice = job->first_choice == GEMM_METHOD_NONE ? job->plan->method : job->first_choice;
     return job->plan->workspace_bytes;
 }
 
 gemm_status plan_and_run(const call_environment *env, const gemm_problem *problem) {
-    product_job job = {problem, NULL};
-    void *workspace;
+    product_job job = {.problem = problem};
+    pool_block workspace;
     TRY(workspace_acquire(env, plan_job, &job, &workspace));
-    const gemm_status status = run_product(problem, job.plan, workspace, env->stream, env->record);
+    const bool gives_up = job.plan->method != job.first_choice && (env->flags & GEMM_KEEP_METHOD) != 0;
+    const gemm_status status =
+        gives_up ? FAIL(GEMM_OUT_OF_MEMORY,
+                        "flags has GEMM_KEEP_METHOD, but too little memory is free for the %s method",
+                        method_name(job.first_choice))
+                 : run_product(problem, job.plan, workspace.memory, env->stream, env->record);
     return first_failure(status, workspace_release(env, workspace));
 }

@@ -2,6 +2,9 @@
 
 #include "core/error.h"
 
+/* With less than this, a call is better off with none. */
+enum { LEAST_RETRIED_BYTES = 1 << 20 };
+
 static gemm_status borrow(const call_environment *env, void **memory) {
     *memory = env->lent->memory;
     bool capturing;
@@ -11,34 +14,39 @@ static gemm_status borrow(const call_environment *env, void **memory) {
 }
 
 gemm_status workspace_acquire(const call_environment *env, workspace_planner *plan, void *job,
-                              void **memory) {
+                              pool_block *block) {
     int64_t limit = env->settings.workspace_limit;
     while (true) {
-        const int64_t bytes = plan(env, job, limit);
-        env->record->workspace_bytes = bytes;
-        *memory = NULL;
-        if (bytes == 0) {
+        *block = (pool_block){.bytes = plan(env, job, limit)};
+        env->record->workspace_bytes = block->bytes;
+        if (block->bytes == 0) {
             return GEMM_SUCCESS;
         }
         if (env->lent->memory != NULL) {
-            return borrow(env, memory);
+            return borrow(env, &block->memory);
+        }
+        bool capturing;
+        TRY(backend_is_capturing(env->stream, &capturing));
+        if (capturing && (env->flags & GEMM_NO_ALLOCATION_NODES) != 0) {
+            return FAIL(GEMM_NOT_SUPPORTED,
+                        "flags has GEMM_NO_ALLOCATION_NODES, but the captured product needs workspace");
         }
         const gemm_status status =
-            backend_pool_allocate(env->device->index, memory, (size_t)bytes, env->stream);
+            pool_take(env->device->index, env->settings.workspace_limit, env->stream, capturing, block);
         if (status != GEMM_OUT_OF_MEMORY) {
             return status;
         }
         env->record->allocation_failed = true;
-        limit = 0;
+        limit = block->bytes < LEAST_RETRIED_BYTES ? 0 : block->bytes;
     }
 }
 
-gemm_status workspace_release(const call_environment *env, void *memory) {
-    if (memory == NULL) {
+gemm_status workspace_release(const call_environment *env, pool_block block) {
+    if (block.memory == NULL) {
         return GEMM_SUCCESS;
     }
     if (env->lent->memory == NULL) {
-        return backend_pool_free(memory, env->stream);
+        return pool_return(env->device->index, env->stream, block);
     }
     bool capturing;
     TRY(backend_is_capturing(env->stream, &capturing));

@@ -3,6 +3,7 @@
 #define CROSSGEMM_WORKSPACE_H
 
 #include "environment.h"
+#include "pool.h"
 
 enum { WORKSPACE_ALIGNMENT = 256 };
 
@@ -11,7 +12,8 @@ typedef int64_t workspace_planner(const call_environment *env, void *job, int64_
 
 /* Plans the job for less and less, until the memory can be had. That is NULL if the last plan takes none, and
  * is valid for work enqueued on the stream until the release. */
-gemm_status workspace_acquire(const call_environment *env, workspace_planner *plan, void *job, void **memory);
-gemm_status workspace_release(const call_environment *env, void *memory);
+gemm_status workspace_acquire(const call_environment *env, workspace_planner *plan, void *job,
+                              pool_block *block);
+gemm_status workspace_release(const call_environment *env, pool_block block);
 
 #endif

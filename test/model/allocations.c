@@ -67,15 +67,33 @@ bool allocation_destroy(void *memory) {
     if (found == NULL || found->memory != memory) {
         return false;
     }
-    if (found->bytes <= DENSE_BYTES) {
+    if (found->kind != ALLOCATION_REGISTERED && found->bytes <= DENSE_BYTES) {
         free(memory);
-    } else {
+    } else if (found->kind != ALLOCATION_REGISTERED) {
         munmap(memory, found->bytes);
     }
     free_bytes += charge(found->kind, found->bytes);
     allocations = found->next;
     free(found);
     return true;
+}
+
+bool allocation_register(void *memory, size_t bytes) {
+    allocation *fresh = malloc(sizeof *fresh);
+    if (fresh != NULL) {
+        *fresh = (allocation){allocations, ALLOCATION_REGISTERED, memory, bytes};
+        allocations = fresh;
+    }
+    return fresh != NULL;
+}
+
+void allocation_destroy_all(void) {
+    while (allocations != NULL && allocation_destroy(allocations->memory)) {
+    }
+}
+
+size_t allocation_free_bytes(void) {
+    return free_bytes;
 }
 
 void allocation_poison(void *memory) {

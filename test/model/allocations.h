@@ -11,12 +11,22 @@
 extern "C" {
 #endif
 
-typedef enum { ALLOCATION_NONE, ALLOCATION_DEVICE, ALLOCATION_MANAGED, ALLOCATION_PINNED } allocation_kind;
+typedef enum {
+    ALLOCATION_NONE,
+    ALLOCATION_DEVICE,
+    ALLOCATION_MANAGED,
+    ALLOCATION_PINNED,
+    ALLOCATION_REGISTERED
+} allocation_kind;
 
 /* NULL when there is not enough. */
 void *allocation_create(allocation_kind kind, size_t bytes);
 /* False unless `memory` is the start of an allocation. */
 bool allocation_destroy(void *memory);
+/* The memory stays the caller's. */
+bool allocation_register(void *memory, size_t bytes);
+void allocation_destroy_all(void);
+size_t allocation_free_bytes(void);
 void allocation_poison(void *memory);
 allocation_kind allocation_kind_of(const void *pointer);
 /* Moves an address in an allocation to its start, and gives its size. */

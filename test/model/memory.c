@@ -5,6 +5,9 @@
 
 #include <string.h>
 
+bool model_has_pools = true;
+int model_failed_pool_requests;
+
 static modelError_t allocate(allocation_kind kind, void **memory, size_t bytes) {
     lock_device();
     if (breaks_capture()) {
@@ -40,6 +43,29 @@ modelError_t modelFree(void *memory) {
     return unlock_device(result);
 }
 
+modelError_t modelHostRegister(void *memory, size_t bytes, unsigned flags) {
+    lock_device();
+    return unlock_device(allocation_register(memory, bytes) ? modelSuccess : modelErrorMemoryAllocation);
+}
+
+modelError_t modelHostUnregister(void *memory) {
+    return modelFree(memory);
+}
+
+modelError_t modelMemGetInfo(size_t *free_bytes, size_t *total) {
+    lock_device();
+    *free_bytes = allocation_free_bytes();
+    *total = (size_t)MODEL_MEMORY_GIB << 30;
+    return unlock_device(modelSuccess);
+}
+
+modelError_t modelDeviceReset(void) {
+    const modelError_t result = modelFree(NULL);
+    lock_device();
+    allocation_destroy_all();
+    return unlock_device(result);
+}
+
 /* A pool keeps nothing back, so that every use after a release is caught. Only its calls' rules remain. */
 static modelError_t manage_pool(void) {
     lock_device();
@@ -48,11 +74,19 @@ static modelError_t manage_pool(void) {
 
 modelError_t modelMemPoolCreate(modelMemPool_t *pool, const struct modelMemPoolProps *properties) {
     static char only;
+    if (!model_has_pools) {
+        return modelErrorNotSupported;
+    }
     *pool = &only;
     return properties->location.id == 0 ? manage_pool() : modelErrorInvalidValue;
 }
 
 modelError_t modelMemPoolSetAttribute(modelMemPool_t pool, int attribute, void *value) {
+    return manage_pool();
+}
+
+modelError_t modelMemPoolGetAttribute(modelMemPool_t pool, int attribute, void *value) {
+    *(uint64_t *)value = 0;
     return manage_pool();
 }
 
@@ -80,6 +114,7 @@ modelError_t modelMallocFromPoolAsync(void **memory, size_t bytes, modelMemPool_
     lock_device();
     *memory = allocation_create(ALLOCATION_DEVICE, bytes > 0 ? bytes : 1);
     if (*memory == NULL) {
+        ++model_failed_pool_requests;
         return unlock_device(modelErrorMemoryAllocation);
     }
     *(void **)stream_add(stream, poison, sizeof *memory) = *memory;

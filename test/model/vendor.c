@@ -25,6 +25,10 @@ modelError_t modelSetDevice(int index) {
     return index == 0 ? modelSuccess : modelErrorInvalidValue;
 }
 
+modelError_t modelGetLastError(void) {
+    return modelSuccess;
+}
+
 gemm_status vendor_check(modelError_t result, const char *doing) {
     static const char *const texts[] = {
         [modelErrorInvalidValue] = "invalid value",
@@ -63,7 +67,7 @@ memory_kind backend_locate(int index, const void *pointer) {
     unlock_device(modelSuccess);
     return kind == ALLOCATION_DEVICE    ? MEMORY_DEVICE
            : kind == ALLOCATION_MANAGED ? MEMORY_MANAGED
-           : kind == ALLOCATION_PINNED  ? MEMORY_PINNED
+           : kind >= ALLOCATION_PINNED  ? MEMORY_PINNED
                                         : MEMORY_HOST;
 }
 

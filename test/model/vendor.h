@@ -6,12 +6,15 @@
 #include "chip.h"
 #include "lanes.h"
 
+#include <stdbool.h>
+
 #define GPU(name) model##name
 #define GPU_ALLOCATE_PINNED modelHostAlloc
 #define GPU_FREE_PINNED modelFree
 #define GPU_MAX_BLOCKS MODEL_MAX_BLOCKS
 /* The model's device memory comes from the heap, and is only this far from the host's. */
 #define GPU_PAGE_BYTES 16
+#define GPU_POOLS_SURVIVE_RESET false
 
 #ifdef __cplusplus
 extern "C" {
@@ -43,7 +46,8 @@ enum {
     modelMemcpyDefault,
     modelMemAllocationTypePinned,
     modelMemLocationTypeDevice,
-    modelMemPoolAttrReleaseThreshold
+    modelMemPoolAttrReleaseThreshold,
+    modelMemPoolAttrReservedMemCurrent
 };
 
 struct modelMemPoolProps {
@@ -57,14 +61,25 @@ struct modelMemPoolProps {
 modelError_t modelGetDeviceCount(int *count);
 modelError_t modelGetDevice(int *index);
 modelError_t modelSetDevice(int index);
+modelError_t modelGetLastError(void);
 
 /* memory.c */
 modelError_t modelMalloc(void **memory, size_t bytes);
 modelError_t modelMallocManaged(void **memory, size_t bytes, unsigned flags);
 modelError_t modelHostAlloc(void **memory, size_t bytes);
 modelError_t modelFree(void *memory);
+modelError_t modelHostRegister(void *memory, size_t bytes, unsigned flags);
+modelError_t modelHostUnregister(void *memory);
+modelError_t modelMemGetInfo(size_t *free_bytes, size_t *total);
+/* It destroys all memory, so that any later use of it is caught. */
+modelError_t modelDeviceReset(void);
+/* The model can play a device without pools. */
+extern bool model_has_pools;
+/* This counts the requests that a pool could not meet. */
+extern int model_failed_pool_requests;
 modelError_t modelMemPoolCreate(modelMemPool_t *pool, const struct modelMemPoolProps *properties);
 modelError_t modelMemPoolSetAttribute(modelMemPool_t pool, int attribute, void *value);
+modelError_t modelMemPoolGetAttribute(modelMemPool_t pool, int attribute, void *value);
 modelError_t modelMemPoolTrimTo(modelMemPool_t pool, size_t bytes);
 modelError_t modelMemPoolDestroy(modelMemPool_t pool);
 modelError_t modelMallocFromPoolAsync(void **memory, size_t bytes, modelMemPool_t pool, modelStream_t stream);
@@ -81,6 +96,7 @@ modelError_t modelStreamDestroy(modelStream_t stream);
 modelError_t modelStreamSynchronize(modelStream_t stream);
 modelError_t modelStreamAddCallback(modelStream_t stream, modelStreamCallback_t *callback, void *data,
                                     unsigned flags);
+modelError_t modelLaunchHostFunc(modelStream_t stream, void (*function)(void *), void *data);
 modelError_t modelEventCreateWithFlags(modelEvent_t *event, unsigned flags);
 modelError_t modelEventRecord(modelEvent_t event, modelStream_t stream);
 modelError_t modelStreamWaitEvent(modelStream_t stream, modelEvent_t event, unsigned flags);
@@ -99,6 +115,11 @@ modelError_t modelGraphDestroy(modelGraph_t graph);
 modelError_t modelGraphExecDestroy(modelGraphExec_t graph);
 
 #ifdef __cplusplus
+}
+
+template <class Arguments>
+modelError_t vendor_load(void (*)(Arguments)) {
+    return modelSuccess;
 }
 
 template <class Arguments>

@@ -53,18 +53,23 @@ expected_entry expect_entry(const gemm_product *call, error_bound kind, int64_t 
     const long double beta = modulus(c_type, call->beta);
     const long double kept = beta == 0 ? 0 : beta * modulus(c_type, c);
     /* Tensor cores truncate their sums. */
-    const long double factor =
-        (2 * (long double)call->k + 4) * (tf32 || scalar_size(call->type) == 2 ? 2 : 1);
+    const bool truncates = tf32 || scalar_size(call->type) == 2;
+    const long double factor = (2 * (long double)call->k + 4) * (truncates ? 2 : 1);
+    /* Partial sums grow as the root of k. Their rounding errors cancel too, and leave about u S, unless they
+     * truncate. */
+    const long double root_k = sqrtl((long double)call->k);
+    const long double typical_factor = fminl(factor, 16 + (truncates ? 2 * root_k : 0));
     for (int part = 0; part < type_parts(call->type); ++part) {
         const long double own = kind == BOUND_3M ? sums[0] + sums[1] : sums[part];
         const long double other = kind == BOUND_3M ? own : sums[1 - part];
         const long double alpha_im = part_size(c_type, call->alpha, 1);
         const long double size =
             part_size(c_type, call->alpha, 0) * own + (alpha_im == 0 ? 0 : alpha_im * other);
-        expected.bound[part] =
-            factor * (u * (size + kept) + fmaxl(1, modulus(c_type, call->alpha)) * smallest);
-        /* Two inputs, each rounded to 11 bits. */
-        expected.bound[part] += tf32 ? (0x1p-10L + 0x1p-22L) * size : 0;
+        const long double step = u * (size + kept) + fmaxl(1, modulus(c_type, call->alpha)) * smallest;
+        /* Two inputs are each rounded to 11 bits. */
+        const long double inputs = tf32 ? (0x1p-10L + 0x1p-22L) * size : 0;
+        expected.bound[part] = factor * step + inputs;
+        expected.typical[part] = typical_factor * step + inputs * fminl(1, 8 / root_k);
         expected.rounding[part] = u * sums[part];
     }
     return expected;

@@ -6,6 +6,8 @@
 
 typedef struct {
     long double exact[2], bound[2];
+    /* Independent data of mean 0 stays within this. For a long k, the bound itself allows almost anything. */
+    long double typical[2];
     long double rounding[2]; /* u S */
 } expected_entry;
 

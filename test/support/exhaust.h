@@ -1,29 +1,38 @@
-/* Taking all of the device's memory, to make allocations fail. */
+/* Taking the device's memory, to make allocations fail. */
 #ifndef CROSSGEMM_TEST_EXHAUST_H
 #define CROSSGEMM_TEST_EXHAUST_H
 
-#include "harness.h"
+#include <crossgemm.h>
+
+enum { MOST_TAKEN_BLOCKS = 256 };
 
 typedef struct {
-    void *blocks[256];
+    void *blocks[MOST_TAKEN_BLOCKS];
     int count;
 } taken_memory;
 
-static inline void take_all_memory(taken_memory *taken) {
+static inline void return_memory(const taken_memory *taken) {
+    for (int i = 0; i < taken->count; ++i) {
+        gemm_free(NULL, taken->blocks[i]);
+    }
+}
+
+/* Idle workspace is taken too. */
+static inline void take_memory_but(int64_t bytes_left, taken_memory *taken) {
+    void *left = NULL;
     taken->count = 0;
-    for (size_t bytes = (size_t)1 << 40; bytes >= (size_t)1 << 16 && taken->count < COUNT(taken->blocks);) {
+    if (gemm_malloc(NULL, &left, (size_t)bytes_left) != GEMM_SUCCESS || strcmp(gemm_backend(), "cpu") == 0) {
+        gemm_free(NULL, left);
+        return;
+    }
+    for (size_t bytes = (size_t)1 << 40; bytes >= (size_t)1 << 16 && taken->count < MOST_TAKEN_BLOCKS;) {
         if (gemm_malloc(NULL, &taken->blocks[taken->count], bytes) == GEMM_SUCCESS) {
             ++taken->count;
         } else {
             bytes /= 2;
         }
     }
-}
-
-static inline void return_memory(const taken_memory *taken) {
-    for (int i = 0; i < taken->count; ++i) {
-        CHECK_OK(gemm_free(NULL, taken->blocks[i]));
-    }
+    gemm_free(NULL, left);
 }
 
 #endif

@@ -78,6 +78,10 @@ static void create_table(fixture *f, int operand, int64_t size) {
     set_array(&f->call, operand, (call_array){f->tables[operand].memory, array.ld, 0});
 }
 
+static double draw(const product_case *given, random_source *source) {
+    return given->whole_numbers ? (double)random_between(source, -2, 2) : random_normal(source);
+}
+
 static void create_operand(fixture *f, int operand, random_source *source) {
     const product_case *given = &f->given;
     operand_view x = view(&f->host, operand);
@@ -98,7 +102,7 @@ static void create_operand(fixture *f, int operand, random_source *source) {
     for (int64_t i = 0; !unread && i < x.rows * x.cols * matrices; ++i) {
         double value[2];
         for (int part = 0; part < 2; ++part) {
-            value[part] = 2 * i < COUNT(pool) ? (pool[2 * i + part] = random_normal(source))
+            value[part] = 2 * i < COUNT(pool) ? (pool[2 * i + part] = draw(given, source))
                                               : pool[random_bits(source) % COUNT(pool)];
         }
         store_entry(x.type, x.array.data, offset_of(f, &x, i), value[0], value[1]);
@@ -135,6 +139,7 @@ fixture *fixture_create(product_case given) {
     given.alpha[0] = given.alpha[0] == 0 && given.alpha[1] == 0 && !given.zero_alpha ? 1 : given.alpha[0];
     fixture *f = test_allocate(sizeof *f);
     f->given = given;
+    f->is_as_drawn = true;
     f->host = (gemm_product){.size = sizeof f->host,
                              .type = given.type,
                              .order = given.order,
@@ -172,10 +177,12 @@ void fixture_destroy(fixture *f) {
 void fixture_set(fixture *f, int operand, int64_t row, int64_t col, double re, double im) {
     const operand_view x = view(&f->host, operand);
     CHECK(row < x.rows && col < x.cols);
+    f->is_as_drawn = f->is_as_drawn && operand == C;
     store_entry(x.type, x.array.data, offset_of(f, &x, col * x.rows + row), re, im);
 }
 
 void fixture_fill(fixture *f, int operand, double re, double im) {
+    f->is_as_drawn = f->is_as_drawn && operand == C;
     const operand_view x = view(&f->host, operand);
     for (int64_t i = 0; i < x.rows * x.cols * f->host.batch; ++i) {
         store_entry(x.type, x.array.data, offset_of(f, &x, i), re, im);
@@ -231,10 +238,9 @@ static bool is_computed(const fixture *f, int64_t i) {
 static bool entries_are_right(const fixture *f, const char *computed, char *wrong, size_t size) {
     const operand_view c = view(&f->host, C);
     const int parts = type_parts(c.type);
-    const char *method = f->given.ctx != NULL ? gemm_last_method(f->given.ctx) : "";
-    const error_bound kind = strstr(method, "tf32") != NULL   ? BOUND_TF32
-                             : strstr(method, "3m") == method ? BOUND_3M
-                                                              : BOUND_CONVENTIONAL;
+    gemm_math math;
+    CHECK_OK(gemm_get_math(f->given.ctx, &math));
+    const error_bound kind = bound_of_mode(f->host.type, math);
     const int64_t entries = c.rows * c.cols * f->host.batch;
     const double share = 2e6 / ((double)entries * (double)(f->host.k + 40));
     random_source source = {f->given.seed};
@@ -249,8 +255,11 @@ static bool entries_are_right(const fixture *f, const char *computed, char *wron
         }
         const int64_t row = i % c.rows;
         const int64_t col = i / c.rows % c.cols;
-        const expected_entry expected = expect_entry(&f->host, kind, row, col, i / c.rows / c.cols);
+        expected_entry expected = expect_entry(&f->host, kind, row, col, i / c.rows / c.cols);
         for (int part = 0; part < parts; ++part) {
+            expected.bound[part] = f->given.whole_numbers ? 0
+                                   : f->is_as_drawn       ? expected.typical[part]
+                                                          : expected.bound[part];
             if (!within_bound(&expected, part, value[part])) {
                 snprintf(wrong, size,
                          "part %d of (%" PRId64 ", %" PRId64 ") of matrix %" PRId64

@@ -31,6 +31,7 @@ typedef struct {
     location where[OPERANDS];
     bool tables;
     location tables_where;
+    bool whole_numbers; /* The data is from -2 to 2, so with whole scalars every method must be exact. */
     uint64_t seed;
 } product_case;
 
@@ -43,6 +44,7 @@ typedef struct {
 
 typedef struct {
     product_case given;
+    bool is_as_drawn; /* No test has set an entry of A or B, so the result is held to its typical error. */
     gemm_product host, call; /* on the images, and on the real arrays */
     test_array arrays[OPERANDS], tables[OPERANDS], ordered_scalars;
     double scalars[2][3]; /* offset by one, to be aligned no more than they need be */

@@ -16,6 +16,10 @@ static inline int64_t on_gpu_else(int64_t on_gpu, int64_t elsewhere) {
 /* Released by gemm_free. */
 void *platform_allocate_managed(int64_t bytes);
 
+void platform_pin(void *memory, int64_t bytes);
+void platform_unpin(void *memory);
+void platform_reset_device(void);
+
 void *platform_create_stream(void);
 void platform_destroy_stream(void *stream);
 /* Holds back later work on the stream until *gate is true, which it must be before the stream is waited for.

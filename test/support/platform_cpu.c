@@ -11,6 +11,9 @@ bool platform_is_gpu(void) {
 
 // clang-format off
 void *platform_allocate_managed(int64_t bytes) { needs_runtime(); }
+void platform_pin(void *memory, int64_t bytes) { needs_runtime(); }
+void platform_unpin(void *memory) { needs_runtime(); }
+void platform_reset_device(void) { needs_runtime(); }
 void *platform_create_stream(void) { needs_runtime(); }
 void platform_destroy_stream(void *stream) { needs_runtime(); }
 void platform_block_stream(void *stream, atomic_bool *gate) { needs_runtime(); }

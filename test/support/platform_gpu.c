@@ -20,6 +20,18 @@ void *platform_allocate_managed(int64_t bytes) {
     return memory;
 }
 
+void platform_pin(void *memory, int64_t bytes) {
+    CHECK_RUNTIME(GPU(HostRegister)(memory, (size_t)bytes, 0));
+}
+
+void platform_unpin(void *memory) {
+    CHECK_RUNTIME(GPU(HostUnregister)(memory));
+}
+
+void platform_reset_device(void) {
+    CHECK_RUNTIME(GPU(DeviceReset)());
+}
+
 void *platform_create_stream(void) {
     GPU(Stream_t) stream;
     CHECK_RUNTIME(GPU(StreamCreateWithFlags)(&stream, GPU(StreamNonBlocking)));

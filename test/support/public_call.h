@@ -14,7 +14,7 @@
                             x->ldb, x->beta, x->c, x->ldc))
 
 static inline gemm_status public_call(gemm_context *ctx, const gemm_product *x) {
-    if (x->fill != GEMM_FULL || (x->flags & GEMM_STREAM_ORDERED_SCALARS) != 0) {
+    if (x->fill != GEMM_FULL || x->flags > GEMM_POINTER_TABLES) {
         return gemm_multiply(ctx, x);
     }
     switch (x->type) {

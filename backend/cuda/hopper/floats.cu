@@ -87,7 +87,8 @@ struct float_work {
             }
             GEMM_UNROLL
             for (int j = first; j < first + group; ++j) {
-                const pair product = update.scaled({sums[4 * j], sums[4 * j + 1]});
+                const pair product =
+                    update.scaled({sums[4 * j], sums[4 * j + 1]}, Whole || update.uses_sums());
                 write<Whole>(column, rows, 8 * j,
                              ReadsC ? update.with_old(product, old[j - first]) : product);
             }
@@ -108,7 +109,7 @@ struct float_work {
             const span filled = {fill == GEMM_LOWER ? column * parts : 0,
                                  fill == GEMM_UPPER ? (column + 1) * parts : m};
             const bool whole = filled.first <= first && first + Width <= filled.end &&
-                               columns_aligned<float, 8>(matrix, c.ld, 0);
+                               columns_aligned<float, 8>(matrix, c.ld, 0) && update.uses_sums();
             const span rows = {filled.first - first - col, filled.end - first - col};
             if (update.reads_c()) {
                 whole ? store_column<true, true>(update, start, rows, sums + 2 * i)

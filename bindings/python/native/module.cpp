@@ -64,10 +64,10 @@ void multiply(const matrix_stack &a, const matrix_stack &b, const matrix_stack &
     context_lease lease(device);
     check(gemm_set_math(lease.ctx, gemm_math(math)));
     check(gemm_set_stream(lease.ctx, reinterpret_cast<void *>(stream)));
-    size_t bytes;
-    check(product.workspace_size(lease.ctx, &bytes));
-    // The planner estimates what fits, and without room to spare may take smaller, slower blocks.
-    const nb::object memory = bytes > 0 ? find_workspace(bytes + bytes / 16) : nb::none();
+    // No framework lends memory for host arrays.
+    size_t bytes = 0;
+    check(device >= 0 ? product.workspace_size(lease.ctx, &bytes) : GEMM_SUCCESS);
+    const nb::object memory = bytes > 0 ? find_workspace(bytes) : nb::none();
     if (!memory.is_none()) {
         workspace = nb::cast<dlpack_array>(memory, false);
         lease.lend(workspace);

@@ -36,41 +36,47 @@ gemm_op stack_product::op(const matrix_stack &operand) const {
     return operand.conjugated ? GEMM_CONJ_TRANS : GEMM_TRANS;
 }
 
-gemm_status stack_product::workspace_size(gemm_context *ctx, size_t *bytes) const {
-    return gemm_workspace_size(ctx, a_.type, c_.order, op(a_), op(b_), m_, c_.cols, a_.cols, batch_.extent,
-                               bytes);
+gemm_product stack_product::batch_at(const char *a, const char *b, char *c) const {
+    // A zero of either precision has no bit set.
+    static constexpr double one_f64[2] = {1, 0}, zero[2] = {0, 0};
+    static constexpr float one_f32[2] = {1, 0};
+    gemm_product product = {};
+    product.size = sizeof product;
+    product.type = a_.type;
+    product.order = c_.order;
+    product.op_a = op(a_);
+    product.op_b = op(b_);
+    product.m = m_;
+    product.n = c_.cols;
+    product.k = a_.cols;
+    product.alpha = a_.type == GEMM_TYPE_COMPLEX_F64 || a_.type == GEMM_TYPE_F64
+                        ? static_cast<const void *>(one_f64)
+                        : one_f32;
+    product.beta = zero;
+    product.a = a;
+    product.lda = a_.ld;
+    product.stride_a = batch_.a;
+    product.b = b;
+    product.ldb = b_.ld;
+    product.stride_b = batch_.b;
+    product.c = c;
+    product.ldc = c_.ld;
+    product.stride_c = batch_.c;
+    product.batch = batch_.extent;
+    return product;
 }
 
-gemm_status stack_product::run_batch(gemm_context *ctx, const char *a, const char *b, char *c) const {
-    // `input` and `real` stand for their types. alpha and beta have room for an imaginary part.
-    const auto call = [&](auto function, auto input, auto real) {
-        using input_type = decltype(input);
-        using real_type = decltype(real);
-        const real_type one[2] = {1, 0};
-        const real_type zero[2] = {0, 0};
-        return function(ctx, c_.order, op(a_), op(b_), m_, c_.cols, a_.cols, one,
-                        reinterpret_cast<const input_type *>(a), a_.ld, batch_.a,
-                        reinterpret_cast<const input_type *>(b), b_.ld, batch_.b, zero,
-                        reinterpret_cast<real_type *>(c), c_.ld, batch_.c, batch_.extent);
-    };
-    switch (a_.type) {
-    case GEMM_TYPE_COMPLEX_F64:
-        return call(gemm_complex_f64_strided_batched, double{}, double{});
-    case GEMM_TYPE_COMPLEX_F32:
-        return call(gemm_complex_f32_strided_batched, float{}, float{});
-    case GEMM_TYPE_F64:
-        return call(gemm_real_f64_strided_batched, double{}, double{});
-    case GEMM_TYPE_F32:
-        return call(gemm_real_f32_strided_batched, float{}, float{});
-    case GEMM_TYPE_F16:
-        return call(gemm_f16_f32_strided_batched, gemm_half{}, float{});
-    default:
-        return call(gemm_bf16_f32_strided_batched, gemm_bf16{}, float{});
-    }
+gemm_status stack_product::workspace_size(gemm_context *ctx, size_t *bytes) const {
+    const gemm_product first = batch_at(a_.data, b_.data, c_.data);
+    gemm_prediction prediction = {};
+    prediction.size = sizeof prediction;
+    const gemm_status status = first.batch > 0 ? gemm_query(ctx, &first, &prediction) : GEMM_SUCCESS;
+    *bytes = prediction.workspace_bytes;
+    return status;
 }
 
 gemm_status stack_product::run(gemm_context *ctx) const {
-    int64_t calls = 1;
+    int64_t calls = batch_.extent > 0 ? 1 : 0;
     for (const batch_axis &axis : loops_) {
         calls *= axis.extent;
     }
@@ -87,7 +93,8 @@ gemm_status stack_product::run(gemm_context *ctx) const {
             b += index * axis.b * b_.element_bytes;
             c += index * axis.c * c_.element_bytes;
         }
-        status = run_batch(ctx, a, b, c);
+        const gemm_product product = batch_at(a, b, c);
+        status = gemm_multiply(ctx, &product);
     }
     return status;
 }

@@ -20,7 +20,7 @@ class stack_product {
     };
 
     gemm_op op(const matrix_stack &operand) const;
-    gemm_status run_batch(gemm_context *ctx, const char *a, const char *b, char *c) const;
+    gemm_product batch_at(const char *a, const char *b, char *c) const;
 
     const matrix_stack &a_, &b_, &c_;
     int64_t m_;

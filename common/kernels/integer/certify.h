@@ -91,20 +91,6 @@ GEMM_DEVICE int cheapest_level(const integer_job &job, const int (&left_over)[IN
     return best;
 }
 
-// Adds a chunk to its call's outcome. The stamp is void meanwhile, since a graph may run the call again while
-// the host is reading.
-GEMM_DEVICE void publish_outcome(const outcome_receipt &receipt, int tiles, int native_tiles, int moduli) {
-    integer_outcome &slot = *receipt.slot;
-    const integer_outcome before = receipt.chunks > 1 ? slot : integer_outcome{};
-    slot.stamp = 0;
-    fence_for_host();
-    slot.tiles = before.tiles + tiles;
-    slot.native_tiles = before.native_tiles + native_tiles;
-    slot.moduli = larger(before.moduli, moduli);
-    fence_for_host();
-    slot.stamp = outcome_stamp(&receipt);
-}
-
 constexpr int choose_shared_bytes = integer_threads * INTEGER_LEVELS * int(sizeof(int));
 
 // One block. Each thread has a run of the tiles, in the order that suits the native kernel's use of L2.
@@ -153,7 +139,6 @@ void choose_moduli(const GEMM_GRID_CONSTANT integer_job job) {
         const int moduli = level < 0 ? 0 : job.least_moduli + level,
                   native = level < 0 ? tiles : counts[integer_threads - 1][level];
         *job.at.choice = {moduli, level, {native, reinterpret_cast<tile_index *>(job.at.choice + 1)}};
-        publish_outcome(job.receipt, tiles, native, moduli);
     }
 }
 

@@ -40,14 +40,14 @@ template <class T>
 using wide_entry = std::conditional_t<element<T>::parts == 2, gemm_complex<double>, double>;
 
 template <class T>
-GEMM_DEVICE void write_entry(const gemm_problem &p, int64_t row, int64_t col,
-                             const double (&product)[element<T>::parts]) {
+GEMM_DEVICE void write_entry(const gemm_problem &p, const epilogue<T, wide_entry<T>> &finish, int64_t row,
+                             int64_t col, const double (&product)[element<T>::parts]) {
     using scalar = typename element<T>::scalar;
     const uintptr_t at = reinterpret_cast<uintptr_t>(p.c.data) + uintptr_t(col * p.c.ld + row) * sizeof(T);
-    const epilogue<T, wide_entry<T>> finish(p.alpha, p.beta);
+
     wide_entry<T> value;
     GEMM_MEMCPY(&value, product, sizeof value);
-    value = finish.scaled(value);
+    value = finish.scaled(value, finish.uses_sums());
     if constexpr (element<T>::parts == 1) {
         if (finish.reads_c()) {
             value = finish.with_old(value, load_global<T>(at));
@@ -119,11 +119,13 @@ GEMM_DEVICE void rebuild_in(const integer_job &job, const remainder_system &syst
                 }
             }
         }
+        const epilogue<T, wide_entry<T>> finish(job.p.alpha, job.p.beta);
+        const row_range cols = filled_rows(transposed_fill(job.p.fill), job.p.n, row);
         const int row_exponent = job.scalings[row].exponents[choice.level];
         GEMM_UNROLL
         for (int slot = 0; slot < 4; ++slot) {
             const int64_t col = first_col + column_of_slot(first_slot + slot);
-            if (col < job.p.n && fill_covers(job.p.fill, row, col)) {
+            if (cols.first <= col && col < cols.end) {
                 // The first half of this is exact for any integer, so a subnormal result is rounded only by
                 // the second.
                 const power_of_two unscale(-row_exponent -
@@ -133,16 +135,34 @@ GEMM_DEVICE void rebuild_in(const integer_job &job, const remainder_system &syst
                 for (int part = 0; part < parts; ++part) {
                     product[part] = unscale(centred(limbs[slot][part], system));
                 }
-                write_entry<T>(job.p, row, col, product);
+                write_entry<T>(job.p, finish, row, col, product);
             }
         }
     }
+}
+
+// Adds the chunk to its call's outcome. The stamp is void meanwhile, since a graph may run the call again
+// while the host is reading.
+GEMM_DEVICE void publish_outcome(const integer_job &job, const integer_choice &choice) {
+    integer_outcome &slot = *job.receipt.slot;
+    const integer_outcome before = job.receipt.chunks > 1 ? slot : integer_outcome{};
+    slot.stamp = 0;
+    fence_for_host();
+    slot.tiles = before.tiles + filled_count(job.p.fill, job.at.tiles_m, job.at.tiles_n);
+    slot.native_tiles = before.native_tiles + choice.native.count;
+    slot.moduli = larger(before.moduli, choice.moduli);
+    fence_for_host();
+    slot.stamp = outcome_stamp(&job.receipt);
 }
 
 template <class T>
 GEMM_DEVICE void rebuild_with(const integer_job &job, const moduli_tables &tables) {
     constexpr int least_limbs = sizeof(typename element<T>::scalar) == 8 ? 3 : 2;
     const integer_choice choice = *job.at.choice;
+    // The fences take many microseconds, which pass unnoticed while the other blocks work.
+    if (blockIdx.x == 0 && threadIdx.x == 0) {
+        publish_outcome(job, choice);
+    }
     if (choice.moduli == 0) {
         return;
     }
