@@ -12,7 +12,7 @@ INCLUDE = re.compile(r'^\s*#\s*include\s*["<]([^">]+)[">]', re.M)
 def resolve(source: Path, name: str, tracked: set[Path]) -> Path | None:
     """Finds the project's file that a name stands for. System headers give None."""
     backends = [Path("backend/gpu"), Path("backend/cuda"), Path("backend/hip")]
-    for folder in [source.parent, Path("common"), Path("include"), *backends, *(b / "include" for b in backends)]:
+    for folder in [source.parent, Path("common"), Path("include"), Path("bindings"), *backends, *(b / "include" for b in backends)]:
         path = (folder / name).resolve().relative_to(Path.cwd())
         if path in tracked:
             return path
@@ -21,6 +21,9 @@ def resolve(source: Path, name: str, tracked: set[Path]) -> Path | None:
 
 def objection(source: Path, target: Path) -> str | None:
     if target.parts[0] == "include":
+        return None
+    # The reader of environment variables is compiled into the drop-ins too.
+    if source.parts[0] == "bindings" and target.name == "variables.h":
         return None
     if source.parts[0] in ("include", "bindings"):
         return None if target.parts[0] == source.parts[0] else "may use only the public headers"

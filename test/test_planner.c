@@ -153,7 +153,10 @@ LABELLED_TEST(the_size_query_bounds_every_layout_and_that_much_gives_the_same_pl
         const gemm_plan pooled = plan_product(&p, &hopper, &settings);
         settings.workspace_limit = most_workspace(&p, &hopper, &settings);
         const gemm_plan lent = plan_product(&p, &hopper, &settings);
-        CHECK_THAT(pooled.workspace_bytes <= settings.workspace_limit && same_plan(&pooled, &lent), "case %d",
-                   i);
+        CHECK_THAT(pooled.workspace_bytes <= settings.workspace_limit && same_plan(&pooled, &lent),
+                   "%s %d x %d x %d x %d: %s in %.0f bytes, but %s in %.0f of %.0f", product_name(p.type),
+                   (int)p.m, (int)p.n, (int)p.k, (int)p.batch, method_name(pooled.method),
+                   (double)pooled.workspace_bytes, method_name(lent.method), (double)lent.workspace_bytes,
+                   (double)settings.workspace_limit);
     }
 }

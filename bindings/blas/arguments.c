@@ -1,6 +1,6 @@
 #include "arguments.h"
 
-#include "symbols.h"
+#include "dropin/symbols.h"
 
 #include <stdio.h>
 
@@ -37,7 +37,8 @@ int bad_argument(const blas_call *call, blas_rules rules) {
 
 static bool tell_xerbla(blas_routine routine, blas_int position) {
     static const char *const names[ROUTINES] = {"SGEMM ", "DGEMM ", "CGEMM ", "ZGEMM ", "ZGEMM3M"};
-    fortran_handler *handler = xerbla_ != NULL ? xerbla_ : (fortran_handler *)find_elsewhere("xerbla_");
+    fortran_handler *handler =
+        xerbla_ != NULL ? xerbla_ : (fortran_handler *)find_hidden("xerbla_", UNVERSIONED, NULL);
     if (handler != NULL) {
         handler(names[routine], &position, strlen(names[routine]));
     }
@@ -46,7 +47,7 @@ static bool tell_xerbla(blas_routine routine, blas_int position) {
 
 static bool tell_cblas_xerbla(blas_routine routine, blas_int position) {
     cblas_handler *handler =
-        cblas_xerbla != NULL ? cblas_xerbla : (cblas_handler *)find_elsewhere("cblas_xerbla");
+        cblas_xerbla != NULL ? cblas_xerbla : (cblas_handler *)find_hidden("cblas_xerbla", UNVERSIONED, NULL);
     if (&RowMajorStrg != NULL) {
         RowMajorStrg = 0;
     }

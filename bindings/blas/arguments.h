@@ -9,7 +9,8 @@ typedef enum { REFERENCE_RULES, LENIENT_RULES } blas_rules;
 
 /* The position of the first bad argument, counted from 1 in the caller's interface; 0 if there is none. */
 int bad_argument(const blas_call *call, blas_rules rules);
-/* Calls the process's xerbla or cblas_xerbla, which need not return. */
+/* This is for a call that no next BLAS can report. It calls the process's xerbla or cblas_xerbla, which need
+ * not return. */
 void report_bad_argument(const blas_call *call, int position);
 
 #endif

@@ -2,7 +2,7 @@
 #ifndef CROSSGEMM_BLAS_H
 #define CROSSGEMM_BLAS_H
 
-#include "product.h"
+#include "dropin/product.h"
 
 #ifdef BLAS_64_BIT_INTEGERS
 typedef int64_t blas_int;
@@ -26,19 +26,26 @@ typedef void cblas_complex_gemm(int order, int transa, int transb, blas_int m, b
                                 const void *beta, void *c, blas_int ldc);
 
 GEMM_API fortran_gemm sgemm_, dgemm_, cgemm_, zgemm_, zgemm3m_;
+/* MKL has these spellings too. */
+GEMM_API fortran_gemm sgemm, dgemm, cgemm, zgemm, zgemm3m, SGEMM, DGEMM, CGEMM, ZGEMM, ZGEMM3M;
 GEMM_API cblas_f32_gemm cblas_sgemm;
 GEMM_API cblas_f64_gemm cblas_dgemm;
 GEMM_API cblas_complex_gemm cblas_cgemm, cblas_zgemm, cblas_zgemm3m;
 /* ScaLAPACK's tuning hook: the k of each local product. */
 GEMM_API blas_int pilaenv_(const blas_int *grid, const char *precision, size_t precision_length);
 
-typedef enum { SGEMM, DGEMM, CGEMM, ZGEMM, ZGEMM3M, ROUTINES } blas_routine;
+typedef enum { BLAS_SGEMM, BLAS_DGEMM, BLAS_CGEMM, BLAS_ZGEMM, BLAS_ZGEMM3M, ROUTINES } blas_routine;
 typedef enum { FORTRAN, CBLAS, INTERFACES } blas_interface;
 
 typedef struct {
     blas_interface interface;
     blas_routine routine;
     gemm_product product;
+    /* The next BLAS gets the caller's own spelling and letters, as if the call had come from the caller's own
+     * site. */
+    const char *spelling;
+    char letters[2];
+    const void *site;
 } blas_call;
 
 static inline const char *symbol_name(blas_interface interface, blas_routine routine) {

@@ -20,95 +20,74 @@ static gemm_op op_of(char letter) {
     }
 }
 
-static void enter(blas_interface interface, blas_routine routine, int order, int transa, int transb,
-                  blas_int m, blas_int n, blas_int k, const void *alpha, const void *a, blas_int lda,
-                  const void *b, blas_int ldb, const void *beta, void *c, blas_int ldc) {
+static gemm_product product_of(blas_routine routine, int order, int transa, int transb, blas_int m,
+                               blas_int n, blas_int k, const void *alpha, const void *a, blas_int lda,
+                               const void *b, blas_int ldb, const void *beta, void *c, blas_int ldc) {
     static const gemm_type types[ROUTINES] = {GEMM_TYPE_F32, GEMM_TYPE_F64, GEMM_TYPE_COMPLEX_F32,
                                               GEMM_TYPE_COMPLEX_F64, GEMM_TYPE_COMPLEX_F64};
-    route_call(&(blas_call){interface,
-                            routine,
-                            {.size = sizeof(gemm_product),
-                             .type = types[routine],
-                             .order = (gemm_order)order,
-                             .op_a = (gemm_op)transa,
-                             .op_b = (gemm_op)transb,
-                             .m = m,
-                             .n = n,
-                             .k = k,
-                             .alpha = alpha,
-                             .a = a,
-                             .lda = lda,
-                             .b = b,
-                             .ldb = ldb,
-                             .beta = beta,
-                             .c = c,
-                             .ldc = ldc}});
+    return (gemm_product){.size = sizeof(gemm_product),
+                          .type = types[routine],
+                          .order = (gemm_order)order,
+                          .op_a = (gemm_op)transa,
+                          .op_b = (gemm_op)transb,
+                          .m = m,
+                          .n = n,
+                          .k = k,
+                          .alpha = alpha,
+                          .a = a,
+                          .lda = lda,
+                          .b = b,
+                          .ldb = ldb,
+                          .beta = beta,
+                          .c = c,
+                          .ldc = ldc,
+                          .batch = 1};
 }
 
-void sgemm_(const char *transa, const char *transb, const blas_int *m, const blas_int *n, const blas_int *k,
-            const void *alpha, const void *a, const blas_int *lda, const void *b, const blas_int *ldb,
-            const void *beta, void *c, const blas_int *ldc, size_t transa_length, size_t transb_length) {
-    enter(FORTRAN, SGEMM, GEMM_COL_MAJOR, (int)op_of(*transa), (int)op_of(*transb), *m, *n, *k, alpha, a,
-          *lda, b, *ldb, beta, c, *ldc);
-}
+#define DEFINE_FORTRAN(name, routine)                                                                        \
+    void name(const char *transa, const char *transb, const blas_int *m, const blas_int *n,                  \
+              const blas_int *k, const void *alpha, const void *a, const blas_int *lda, const void *b,       \
+              const blas_int *ldb, const void *beta, void *c, const blas_int *ldc, size_t transa_length,     \
+              size_t transb_length) {                                                                        \
+        route_call(                                                                                          \
+            &(blas_call){FORTRAN,                                                                            \
+                         routine,                                                                            \
+                         product_of(routine, GEMM_COL_MAJOR, (int)op_of(*transa), (int)op_of(*transb), *m,   \
+                                    *n, *k, alpha, a, *lda, b, *ldb, beta, c, *ldc),                         \
+                         #name,                                                                              \
+                         {*transa, *transb},                                                                 \
+                         __builtin_return_address(0)});                                                      \
+    }
 
-void dgemm_(const char *transa, const char *transb, const blas_int *m, const blas_int *n, const blas_int *k,
-            const void *alpha, const void *a, const blas_int *lda, const void *b, const blas_int *ldb,
-            const void *beta, void *c, const blas_int *ldc, size_t transa_length, size_t transb_length) {
-    enter(FORTRAN, DGEMM, GEMM_COL_MAJOR, (int)op_of(*transa), (int)op_of(*transb), *m, *n, *k, alpha, a,
-          *lda, b, *ldb, beta, c, *ldc);
-}
+#define DEFINE_SPELLINGS(lower, upper)                                                                       \
+    DEFINE_FORTRAN(lower##_, BLAS_##upper)                                                                   \
+    DEFINE_FORTRAN(lower, BLAS_##upper) DEFINE_FORTRAN(upper, BLAS_##upper)
 
-void cgemm_(const char *transa, const char *transb, const blas_int *m, const blas_int *n, const blas_int *k,
-            const void *alpha, const void *a, const blas_int *lda, const void *b, const blas_int *ldb,
-            const void *beta, void *c, const blas_int *ldc, size_t transa_length, size_t transb_length) {
-    enter(FORTRAN, CGEMM, GEMM_COL_MAJOR, (int)op_of(*transa), (int)op_of(*transb), *m, *n, *k, alpha, a,
-          *lda, b, *ldb, beta, c, *ldc);
-}
+DEFINE_SPELLINGS(sgemm, SGEMM)
+DEFINE_SPELLINGS(dgemm, DGEMM)
+DEFINE_SPELLINGS(cgemm, CGEMM)
+DEFINE_SPELLINGS(zgemm, ZGEMM)
+DEFINE_SPELLINGS(zgemm3m, ZGEMM3M)
 
-void zgemm_(const char *transa, const char *transb, const blas_int *m, const blas_int *n, const blas_int *k,
-            const void *alpha, const void *a, const blas_int *lda, const void *b, const blas_int *ldb,
-            const void *beta, void *c, const blas_int *ldc, size_t transa_length, size_t transb_length) {
-    enter(FORTRAN, ZGEMM, GEMM_COL_MAJOR, (int)op_of(*transa), (int)op_of(*transb), *m, *n, *k, alpha, a,
-          *lda, b, *ldb, beta, c, *ldc);
-}
+/* Real scalars come by value, and complex ones by address. */
+#define DEFINE_CBLAS(name, routine, scalar, alpha_address, beta_address)                                     \
+    void name(int order, int transa, int transb, blas_int m, blas_int n, blas_int k, scalar alpha,           \
+              const void *a, blas_int lda, const void *b, blas_int ldb, scalar beta, void *c,                \
+              blas_int ldc) {                                                                                \
+        route_call(&(blas_call){CBLAS,                                                                       \
+                                routine,                                                                     \
+                                product_of(routine, order, transa, transb, m, n, k, alpha_address, a, lda,   \
+                                           b, ldb, beta_address, c, ldc),                                    \
+                                #name,                                                                       \
+                                {0},                                                                         \
+                                __builtin_return_address(0)});                                               \
+    }
 
-void zgemm3m_(const char *transa, const char *transb, const blas_int *m, const blas_int *n, const blas_int *k,
-              const void *alpha, const void *a, const blas_int *lda, const void *b, const blas_int *ldb,
-              const void *beta, void *c, const blas_int *ldc, size_t transa_length, size_t transb_length) {
-    enter(FORTRAN, ZGEMM3M, GEMM_COL_MAJOR, (int)op_of(*transa), (int)op_of(*transb), *m, *n, *k, alpha, a,
-          *lda, b, *ldb, beta, c, *ldc);
-}
-
-void cblas_sgemm(int order, int transa, int transb, blas_int m, blas_int n, blas_int k, float alpha,
-                 const void *a, blas_int lda, const void *b, blas_int ldb, float beta, void *c,
-                 blas_int ldc) {
-    enter(CBLAS, SGEMM, order, transa, transb, m, n, k, &alpha, a, lda, b, ldb, &beta, c, ldc);
-}
-
-void cblas_dgemm(int order, int transa, int transb, blas_int m, blas_int n, blas_int k, double alpha,
-                 const void *a, blas_int lda, const void *b, blas_int ldb, double beta, void *c,
-                 blas_int ldc) {
-    enter(CBLAS, DGEMM, order, transa, transb, m, n, k, &alpha, a, lda, b, ldb, &beta, c, ldc);
-}
-
-void cblas_cgemm(int order, int transa, int transb, blas_int m, blas_int n, blas_int k, const void *alpha,
-                 const void *a, blas_int lda, const void *b, blas_int ldb, const void *beta, void *c,
-                 blas_int ldc) {
-    enter(CBLAS, CGEMM, order, transa, transb, m, n, k, alpha, a, lda, b, ldb, beta, c, ldc);
-}
-
-void cblas_zgemm(int order, int transa, int transb, blas_int m, blas_int n, blas_int k, const void *alpha,
-                 const void *a, blas_int lda, const void *b, blas_int ldb, const void *beta, void *c,
-                 blas_int ldc) {
-    enter(CBLAS, ZGEMM, order, transa, transb, m, n, k, alpha, a, lda, b, ldb, beta, c, ldc);
-}
-
-void cblas_zgemm3m(int order, int transa, int transb, blas_int m, blas_int n, blas_int k, const void *alpha,
-                   const void *a, blas_int lda, const void *b, blas_int ldb, const void *beta, void *c,
-                   blas_int ldc) {
-    enter(CBLAS, ZGEMM3M, order, transa, transb, m, n, k, alpha, a, lda, b, ldb, beta, c, ldc);
-}
+DEFINE_CBLAS(cblas_sgemm, BLAS_SGEMM, float, &alpha, &beta)
+DEFINE_CBLAS(cblas_dgemm, BLAS_DGEMM, double, &alpha, &beta)
+DEFINE_CBLAS(cblas_cgemm, BLAS_CGEMM, const void *, alpha, beta)
+DEFINE_CBLAS(cblas_zgemm, BLAS_ZGEMM, const void *, alpha, beta)
+DEFINE_CBLAS(cblas_zgemm3m, BLAS_ZGEMM3M, const void *, alpha, beta)
 
 /* ScaLAPACK's own answer is 32, whatever the block size, which would never repay the transfer. Ranks must
  * agree on it, so it cannot depend on whether this one has a GPU. */

@@ -1,6 +1,7 @@
 #include "loop.h"
 
-#include "product.h"
+#include "dropin/library.h"
+#include "dropin/product.h"
 
 #include <stdio.h>
 #include <stdlib.h>
@@ -28,14 +29,15 @@ static void multiply_square(const gemm_product *x, int64_t row, int64_t col) {
     const int64_t m = x->m - row < SIDE ? x->m - row : SIDE;
     const int64_t n = x->n - col < SIDE ? x->n - col : SIDE;
     long double result[2 * SIDE * SIDE];
-    if (gemm_reference(x->type, x->order, x->op_a, x->op_b, m, n, x->k, x->alpha,
-                       entry_of(x, x->a, x->op_a, x->lda, row, 0), x->lda,
-                       entry_of(x, x->b, x->op_b, x->ldb, 0, col), x->ldb, x->beta,
-                       entry_of(x, x->c, GEMM_NO_TRANS, x->ldc, row, col), x->ldc, result,
-                       NULL) != GEMM_SUCCESS) {
+    const gemm_library *library = dropin_library();
+    if (library == NULL || library->reference(x->type, x->order, x->op_a, x->op_b, m, n, x->k, x->alpha,
+                                              entry_of(x, x->a, x->op_a, x->lda, row, 0), x->lda,
+                                              entry_of(x, x->b, x->op_b, x->ldb, 0, col), x->ldb, x->beta,
+                                              entry_of(x, x->c, GEMM_NO_TRANS, x->ldc, row, col), x->ldc,
+                                              result, NULL) != GEMM_SUCCESS) {
         /* BLAS has no status, and returning would pass wrong numbers for right ones. */
         fprintf(stderr, "crossgemm: a product cannot be computed, so the program ends: %s\n",
-                gemm_last_error());
+                library != NULL ? library->last_error() : "the library is missing");
         exit(EXIT_FAILURE);
     }
     const int64_t line = (x->order == GEMM_COL_MAJOR ? m : n) * parts_of(x->type);

@@ -1,69 +1,66 @@
 #include "next.h"
 
-#include <stdatomic.h>
+/* A process may hold libraries of both widths, so integers are passed on in 64 bits, which suits either. */
+_Static_assert(__BYTE_ORDER__ == __ORDER_LITTLE_ENDIAN__, "A 32-bit BLAS reads the low half.");
+typedef void wide_fortran_gemm(const char *transa, const char *transb, const int64_t *m, const int64_t *n,
+                               const int64_t *k, const void *alpha, const void *a, const int64_t *lda,
+                               const void *b, const int64_t *ldb, const void *beta, void *c,
+                               const int64_t *ldc, size_t transa_length, size_t transb_length);
 
-static any_function *cached_symbol(blas_interface interface, blas_routine routine) {
-    static struct {
-        _Atomic(any_function *) function;
-        atomic_bool known;
-    } cache[INTERFACES][ROUTINES];
-    if (!atomic_load(&cache[interface][routine].known)) {
-        atomic_store(&cache[interface][routine].function, find_elsewhere(symbol_name(interface, routine)));
-        atomic_store(&cache[interface][routine].known, true);
-    }
-    return atomic_load(&cache[interface][routine].function);
-}
-
-static next_routine find_in(blas_interface interface, blas_routine routine) {
-    any_function *function = cached_symbol(interface, routine);
-    return (next_routine){function == NULL && routine == ZGEMM3M ? cached_symbol(interface, ZGEMM) : function,
-                          interface};
+static any_function *find_nearest(blas_interface interface, const blas_call *call) {
+    any_function *function = find_hidden(symbol_name(interface, call->routine), UNVERSIONED, call->site);
+    return function == NULL && call->routine == BLAS_ZGEMM3M
+               ? find_hidden(symbol_name(interface, BLAS_ZGEMM), UNVERSIONED, call->site)
+               : function;
 }
 
 next_routine find_next(const blas_call *call) {
-    const next_routine same = find_in(call->interface, call->routine);
+    any_function *function = find_hidden(call->spelling, UNVERSIONED, call->site);
+    function = function != NULL ? function : find_nearest(call->interface, call);
     /* Never the other way round: a CBLAS without Fortran names may be a wrapper that calls ours. */
-    return same.function == NULL && call->interface == CBLAS ? find_in(FORTRAN, call->routine) : same;
+    return function == NULL && call->interface == CBLAS ? (next_routine){find_nearest(FORTRAN, call), FORTRAN}
+                                                        : (next_routine){function, call->interface};
 }
 
-static void call_fortran(fortran_gemm *gemm, const gemm_product *x) {
-    static const char letters[] = "NTCR";
-    const char *transa = &letters[x->op_a - GEMM_NO_TRANS];
-    const char *transb = &letters[x->op_b - GEMM_NO_TRANS];
-    const blas_int m = (blas_int)x->m;
-    const blas_int n = (blas_int)x->n;
-    const blas_int k = (blas_int)x->k;
-    const blas_int lda = (blas_int)x->lda;
-    const blas_int ldb = (blas_int)x->ldb;
-    const blas_int ldc = (blas_int)x->ldc;
-    void *c = x->c;
+static char letter_of(const blas_call *call, int which) {
+    const gemm_op op = which == 0 ? call->product.op_a : call->product.op_b;
+    return *(call->interface == FORTRAN ? &call->letters[which] : &"NTCR"[op - GEMM_NO_TRANS]);
+}
+
+static void call_fortran(wide_fortran_gemm *gemm, const blas_call *call) {
+    const gemm_product *x = &call->product;
+    const char transa = letter_of(call, 0);
+    const char transb = letter_of(call, 1);
     if (x->order == GEMM_COL_MAJOR) {
-        gemm(transa, transb, &m, &n, &k, x->alpha, x->a, &lda, x->b, &ldb, x->beta, c, &ldc, 1, 1);
+        gemm(&transa, &transb, &x->m, &x->n, &x->k, x->alpha, x->a, &x->lda, x->b, &x->ldb, x->beta, x->c,
+             &x->ldc, 1, 1);
     } else {
         /* Transposing a product reverses it. */
-        gemm(transb, transa, &n, &m, &k, x->alpha, x->b, &ldb, x->a, &lda, x->beta, c, &ldc, 1, 1);
+        gemm(&transb, &transa, &x->n, &x->m, &x->k, x->alpha, x->b, &x->ldb, x->a, &x->lda, x->beta, x->c,
+             &x->ldc, 1, 1);
     }
 }
 
-#define CALL_CBLAS(signature, alpha, beta)                                                                   \
-    ((signature *)gemm)((int)x->order, (int)x->op_a, (int)x->op_b, (blas_int)x->m, (blas_int)x->n,           \
-                        (blas_int)x->k, alpha, x->a, (blas_int)x->lda, x->b, (blas_int)x->ldb, beta, x->c,   \
-                        (blas_int)x->ldc)
+#define CALL_CBLAS(scalar, alpha, beta)                                                                      \
+    ((void (*)(int, int, int, int64_t, int64_t, int64_t, scalar, const void *, int64_t, const void *,        \
+               int64_t, scalar, void *, int64_t))gemm)((int)x->order, (int)x->op_a, (int)x->op_b, x->m,      \
+                                                       x->n, x->k, alpha, x->a, x->lda, x->b, x->ldb, beta,  \
+                                                       x->c, x->ldc)
 
 static void call_cblas(any_function *gemm, const gemm_product *x) {
     if (x->type == GEMM_TYPE_F32) {
-        CALL_CBLAS(cblas_f32_gemm, *(const float *)x->alpha, *(const float *)x->beta);
+        CALL_CBLAS(float, *(const float *)x->alpha, *(const float *)x->beta);
     } else if (x->type == GEMM_TYPE_F64) {
-        CALL_CBLAS(cblas_f64_gemm, *(const double *)x->alpha, *(const double *)x->beta);
+        CALL_CBLAS(double, *(const double *)x->alpha, *(const double *)x->beta);
     } else {
-        CALL_CBLAS(cblas_complex_gemm, x->alpha, x->beta);
+        CALL_CBLAS(const void *, x->alpha, x->beta);
     }
 }
 
-void call_next(next_routine next, const gemm_product *x) {
+void call_next(next_routine next, const blas_call *call) {
     if (next.interface == FORTRAN) {
-        call_fortran((fortran_gemm *)next.function, x);
+        call_fortran((wide_fortran_gemm *)next.function, call);
     } else {
-        call_cblas(next.function, x);
+        call_cblas(next.function, &call->product);
     }
 }

@@ -1,10 +1,10 @@
 #include "offload.h"
 
-#include "settings.h"
+#include "dropin/library.h"
+#include "dropin/settings.h"
 
 #include <fenv.h>
 #include <pthread.h>
-#include <stdatomic.h>
 #include <stdio.h>
 #include <stdlib.h>
 
@@ -18,53 +18,27 @@ typedef struct {
 } shared_context;
 
 static shared_context contexts[SHARED_CONTEXTS];
+static const gemm_library *library;
+static int device;
 
-static int device = -1;
-static const char *device_description;
-static _Atomic(const char *) why_unusable;
-
-static void give_up(const char *reason, bool warns) {
-    static atomic_bool claimed;
-    static char kept[512];
-    if (!atomic_exchange(&claimed, true)) {
-        snprintf(kept, sizeof kept, "%s", reason);
-        atomic_store(&why_unusable, kept);
-        if (warns) {
-            fprintf(stderr, "crossgemm: products stay on the CPU from now on: %s\n", reason);
-        }
+static void give_up_with_a_warning(void) {
+    if (dropin_give_up(library->last_error())) {
+        fprintf(stderr, "crossgemm: products stay on the CPU from now on: %s\n", library->last_error());
     }
 }
 
-/* The runtime does not survive a fork, and a context may be locked by a thread that the child lacks. */
-static void give_up_in_child(void) {
-    device_description = NULL;
-    atomic_store(&why_unusable, "this process was forked from one that had used the GPU");
-}
-
-static gemm_status choose_device(int64_t local_rank) {
-    int count;
-    gemm_status status = gemm_device_count(&count);
-    if (status == GEMM_SUCCESS && local_rank == NOT_SET) {
-        status = gemm_get_device(NULL, &device);
-    } else if (status == GEMM_SUCCESS) {
-        device = (int)(local_rank % count);
-    }
-    return status == GEMM_SUCCESS ? gemm_device_description(device, &device_description) : status;
-}
-
-static void start(void) {
-    const blas_settings *settings = environment_settings();
-    if (strcmp(gemm_backend(), "cpu") == 0 && settings->min_size > 0) {
-        give_up("this build has no GPU backend", false);
-        return;
-    }
-    pthread_atfork(NULL, NULL, give_up_in_child);
+static void choose_device(void) {
+    library = dropin_library();
     for (int i = 0; i < SHARED_CONTEXTS; ++i) {
         pthread_mutex_init(&contexts[i].lock, NULL);
     }
-    const gemm_status status = choose_device(settings->local_rank);
-    if (status != GEMM_SUCCESS) {
-        give_up(gemm_last_error(), status != GEMM_NO_DEVICE);
+    const int64_t local_rank = dropin_settings()->local_rank;
+    int count = 1;
+    gemm_status status =
+        local_rank == NOT_SET ? library->get_device(NULL, &device) : library->device_count(&count);
+    device = local_rank == NOT_SET ? device : (int)(local_rank % count);
+    if (status != GEMM_SUCCESS || dropin_create_context(device, &contexts[0].ctx) != GEMM_SUCCESS) {
+        give_up_with_a_warning();
     }
 }
 
@@ -80,69 +54,62 @@ static shared_context *take_context(void) {
     return shared;
 }
 
-static gemm_status prepare(shared_context *shared, blas_routine routine) {
-    const blas_settings *settings = environment_settings();
-    gemm_status status = GEMM_SUCCESS;
-    if (shared->ctx == NULL) {
-        status = gemm_create(&shared->ctx, device);
-        if (status == GEMM_SUCCESS && settings->workspace_mib != NOT_SET) {
-            status = gemm_set_workspace_limit(shared->ctx, (size_t)settings->workspace_mib << 20);
-        }
+static gemm_status multiply_and_wait(shared_context *shared, const blas_call *call, gemm_report *report) {
+    const route_leave leave = {.three_products = call->routine == BLAS_ZGEMM3M};
+    gemm_status status = shared->ctx == NULL ? dropin_create_context(device, &shared->ctx) : GEMM_SUCCESS;
+    status = status == GEMM_SUCCESS ? library->set_math(shared->ctx, dropin_math_for(RIVAL_CPU_BLAS, leave))
+                                    : status;
+    if (status != GEMM_SUCCESS) {
+        return status;
     }
-    const bool permits_3m = routine == ZGEMM3M && settings->math == GEMM_MATH_DEFAULT;
-    return status == GEMM_SUCCESS ? gemm_set_math(shared->ctx, permits_3m ? GEMM_MATH_FAST : settings->math)
-                                  : status;
-}
-
-static gemm_status multiply_and_wait(gemm_context *ctx, const gemm_product *product, bool *changed_c) {
-    const gemm_status status = gemm_multiply(ctx, product);
-    gemm_report report = {.size = sizeof report};
-    *changed_c = gemm_last_report(ctx, &report) != GEMM_SUCCESS || report.changed_c;
+    status = library->multiply(shared->ctx, &call->product);
+    library->last_report(shared->ctx, report);
     /* Kernels use managed arrays where they are, and then the call has not waited for them. */
-    return status == GEMM_SUCCESS && !report.staged ? gemm_synchronize(ctx) : status;
+    if (status == GEMM_SUCCESS && !report->staged) {
+        status = library->synchronize(shared->ctx);
+        library->last_report(shared->ctx, report);
+    }
+    return status;
 }
 
-static bool try_device(const blas_call *call) {
+static route_verdict try_device(const blas_call *call, routine_tally *tally) {
     static pthread_once_t once = PTHREAD_ONCE_INIT;
-    pthread_once(&once, start);
-    if (atomic_load(&why_unusable) != NULL) {
-        return false;
+    if (dropin_library_with_device() == NULL || (pthread_once(&once, choose_device), dropin_has_given_up())) {
+        return NO_DEVICE;
     }
     shared_context *shared = take_context();
-    bool changed_c = false;
-    gemm_status status = prepare(shared, call->routine);
-    status = status == GEMM_SUCCESS ? multiply_and_wait(shared->ctx, &call->product, &changed_c) : status;
+    gemm_report report = {.size = sizeof report};
+    const gemm_status status = multiply_and_wait(shared, call, &report);
     pthread_mutex_unlock(&shared->lock);
-    if (status != GEMM_SUCCESS && changed_c && !scalar_is(call->product.type, call->product.beta, 0)) {
+    if (status == GEMM_SUCCESS) {
+        tally->tiles += report.tiles;
+        tally->native_tiles += report.native_tiles;
+    } else if (report.changed_c && !scalar_is(call->product.type, call->product.beta, 0)) {
         /* BLAS has no status, and returning would pass wrong numbers for right ones. */
         fprintf(stderr, "crossgemm: %s cannot be completed, so the program ends: %s\n",
-                symbol_name(call->interface, call->routine), gemm_last_error());
+                symbol_name(call->interface, call->routine), library->last_error());
         exit(EXIT_FAILURE);
+    } else if (status == GEMM_DEVICE_ERROR || status == GEMM_NO_DEVICE) {
+        give_up_with_a_warning();
     }
-    if (status == GEMM_DEVICE_ERROR || status == GEMM_NO_DEVICE) {
-        give_up(gemm_last_error(), true);
-    }
-    return status == GEMM_SUCCESS;
+    return dropin_verdict_of(status);
 }
 
-bool offload(const blas_call *call) {
-    if (atomic_load(&why_unusable) != NULL) {
-        return false;
+/* On x86, fegetround misses a mode that was set for the vector unit alone. */
+static bool rounds_to_nearest(void) {
+    const volatile double tiny = 0x1p-60;
+    return 1 + tiny == 1 && 1 - tiny == 1;
+}
+
+route_verdict offload(const blas_call *call, routine_tally *tally) {
+    if (dropin_has_given_up()) {
+        return NO_DEVICE;
     }
     /* Fortran programs often trap floating-point exceptions, and the planner computes with infinities. */
     fenv_t callers;
     feholdexcept(&callers);
-    const bool done = try_device(call);
+    /* Interval arithmetic relies on the BLAS to round its way, and a GPU does not. */
+    const route_verdict verdict = rounds_to_nearest() ? try_device(call, tally) : DIRECTED_ROUNDING;
     fesetenv(&callers);
-    return done;
-}
-
-void describe_offload(char *text, size_t size) {
-    const char *reason = atomic_load(&why_unusable);
-    if (device_description == NULL) {
-        snprintf(text, size, "no device: %s", reason != NULL ? reason : "no product was large enough");
-    } else {
-        snprintf(text, size, "device %d: %s%s%s", device, device_description,
-                 reason != NULL ? "; given up: " : "", reason != NULL ? reason : "");
-    }
+    return verdict;
 }

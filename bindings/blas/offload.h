@@ -3,11 +3,10 @@
 #define CROSSGEMM_BLAS_OFFLOAD_H
 
 #include "blas.h"
+#include "dropin/report.h"
 
-/* False if the product is still to be done. Ends the process if it can be neither finished nor repeated. */
-bool offload(const blas_call *call);
-
-/* Which device was used, or why none was. Makes no runtime call. */
-void describe_offload(char *text, size_t size);
+/* Unless the call was TAKEN, the product is still to be done. If it can be neither finished nor repeated,
+ * this ends the process. */
+route_verdict offload(const blas_call *call, routine_tally *tally);
 
 #endif

@@ -17,7 +17,13 @@ enum { ENTRY_BYTES = sizeof(void *), KNOWN_RANGES = 8 };
 static gemm_status check_entries(const char *name, const void *const *entries, int64_t batch,
                                  gemm_type type) {
     const uintptr_t misalignment = (uintptr_t)scalar_size(type) - 1;
+    /* Without a branch, this is as fast as the memory. Only NULL sets the top bit of one less than an
+     * address. */
+    uintptr_t faults = 0;
     for (int64_t i = 0; i < batch; ++i) {
+        faults |= ((uintptr_t)entries[i] & misalignment) | ((uintptr_t)entries[i] - 1) >> 63;
+    }
+    for (int64_t i = 0; faults != 0 && i < batch; ++i) {
         if (entries[i] == NULL || ((uintptr_t)entries[i] & misalignment) != 0) {
             char entry[32];
             snprintf(entry, sizeof entry, "%s[%" PRId64 "]", name, i);
@@ -45,16 +51,17 @@ static bool holds(const memory_range *range, const void *pointer) {
     return (uintptr_t)pointer - range->start < range->bytes;
 }
 
-static entry_place place_of(int device, range_cache *known, const void *entry) {
-    int slot = known->latest;
-    for (int tried = 1; tried < KNOWN_RANGES && !holds(&known->ranges[slot], entry); ++tried) {
-        slot = (slot + KNOWN_RANGES - 1) % KNOWN_RANGES;
+static memory_range range_of(int device, range_cache *known, const void *entry) {
+    for (int slot = 0; slot < KNOWN_RANGES; ++slot) {
+        if (holds(&known->ranges[slot], entry)) {
+            return known->ranges[slot];
+        }
     }
-    if (!holds(&known->ranges[slot], entry)) {
-        known->ranges[slot] = backend_locate_range(device, entry);
-        known->latest = slot;
-    }
-    const memory_kind kind = known->ranges[slot].kind;
+    known->latest = (known->latest + 1) % KNOWN_RANGES;
+    return known->ranges[known->latest] = backend_locate_range(device, entry);
+}
+
+static entry_place place_of(memory_kind kind) {
     return is_host_memory(kind)          ? ENTRIES_ON_HOST
            : kind == MEMORY_OTHER_DEVICE ? ENTRIES_ELSEWHERE
                                          : ENTRIES_ON_DEVICE;
@@ -63,10 +70,16 @@ static entry_place place_of(int device, range_cache *known, const void *entry) {
 /* Counts the entries that are in the same place as the first, and gives that place. */
 static int64_t run_length(int device, range_cache *known, const void *const *entries, int64_t most,
                           entry_place *place) {
-    *place = place_of(device, known, entries[0]);
-    int64_t length = 1;
-    while (length < most && place_of(device, known, entries[length]) == *place) {
-        ++length;
+    *place = place_of(range_of(device, known, entries[0]).kind);
+    int64_t length = 0;
+    while (length < most) {
+        const memory_range range = range_of(device, known, entries[length]);
+        if (place_of(range.kind) != *place) {
+            break;
+        }
+        do {
+            ++length;
+        } while (length < most && holds(&range, entries[length]));
     }
     return length;
 }

@@ -30,10 +30,6 @@ struct tiled_product {
     // If so, a tile's first operands are on their way while the one before it is stored.
     static constexpr bool looks_ahead = has_async_copy && TILING_IS_LARGE(TableRow::tiling);
 
-    // If so, there is a store of its own for alpha = 1 and beta = 0. It would make a complex TF32 tile spill.
-    static constexpr bool has_plain_store =
-        looks_ahead && !(TableRow::tiling.kind == TILING_TF32 && element<T>::parts == 2);
-
     using tile_a = gemm_tile<T, tile_m, tile_k, TransposedA ? GEMM_ROW_MAJOR : GEMM_COL_MAJOR,
                              TransposedA ? GEMM_CROSSWISE : GEMM_CONGRUOUS>;
     using tile_b = gemm_tile<T, tile_k, tile_n, TransposedB ? GEMM_ROW_MAJOR : GEMM_COL_MAJOR,
@@ -230,11 +226,11 @@ struct tiled_product {
             GEMM_MEMCPY(values, memory, sizeof values);
             GEMM_UNROLL
             for (int i = 0; i < group * lane_rows; ++i) {
-                const result sum = sums.value(i % lane_rows, first + i / lane_rows);
-                values[i] = Scales ? finish.with_old(finish.scaled(conjugated_if(p.a.conjugated, sum),
-                                                                   Width > 1 || finish.uses_sums()),
-                                                     values[i])
-                                   : sum;
+                const result sum =
+                    conjugated_if(p.a.conjugated, sums.value(i % lane_rows, first + i / lane_rows));
+                values[i] =
+                    Scales ? finish.with_old(finish.scaled(sum, Width > 1 || finish.uses_sums()), values[i])
+                           : sum;
             }
             GEMM_MEMCPY(memory, values, sizeof values);
             for_each_access(first, [&](int j, int i, uintptr_t at) { store_global(at, memory[j][i]); });
@@ -250,7 +246,7 @@ struct tiled_product {
         if (run_bytes == real_bytes || !columns_aligned<result, run_bytes>(c, p.c.ld, p.m) ||
             !band.covers_all(tile_m, tile_n) || !finish.uses_sums()) {
             store<1>(sums, finish, band, c);
-        } else if (has_plain_store && finish.alpha_is_one() && !finish.reads_c() && !p.a.conjugated) {
+        } else if (looks_ahead && finish.alpha_is_one() && !finish.reads_c()) {
             store<run_bytes / real_bytes, false>(sums, finish, band, c);
         } else {
             store<run_bytes / real_bytes>(sums, finish, band, c);

@@ -51,7 +51,8 @@ gemm_plan plan_product(const gemm_problem *problem, const gemm_device *device,
 
 /* The planner asks only these things of an operand. */
 static gemm_matrix variant_of(gemm_matrix x, bool is_aligned, bool is_shared, bool is_table) {
-    x.data = NULL;
+    static _Alignas(16) const char addresses[16];
+    x.data = addresses + (is_aligned ? 0 : 8);
     x.ld = is_aligned ? 16 : 1;
     x.stride = is_shared || is_table ? 0 : 16;
     x.is_table = is_table;

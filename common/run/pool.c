@@ -13,7 +13,7 @@ enum {
     /* The runtime's pool grows and shrinks by this much. */
     GRANULE = 32 << 20,
     /* This much stays free, since loading a kernel takes device memory too. */
-    HEADROOM = 32 << 20
+    HEADROOM = 16 << 20
 };
 
 typedef struct {

@@ -1,16 +1,19 @@
 #include "stand_in.h"
 
-#include "blas.h"
+#include "blas/blas.h"
 #include "core/types.h"
 
+#include <ctype.h>
 #include <stdlib.h>
 
-GEMM_API stand_in_state stand_in;
+/* Each copy of this library counts for itself. */
+__attribute__((visibility("protected"))) stand_in_state stand_in;
 
 static const char letters[] = "NTCR";
 
 static gemm_op op_of(const char *letter) {
-    return (gemm_op)(GEMM_NO_TRANS + (strchr(letters, *letter) - letters));
+    const char *found = strchr(letters, toupper(*letter));
+    return found != NULL ? (gemm_op)(GEMM_NO_TRANS + (found - letters)) : (gemm_op)0;
 }
 
 static void multiply(gemm_type type, const char *transa, const char *transb, int64_t m, int64_t n, int64_t k,
@@ -24,7 +27,10 @@ static void multiply(gemm_type type, const char *transa, const char *transb, int
     long double *result = calloc((size_t)(column * n), sizeof *result);
     if (gemm_reference(type, GEMM_COL_MAJOR, op_of(transa), op_of(transb), m, n, k, alpha, a, lda, b, ldb,
                        beta, c, ldc, result, NULL) != GEMM_SUCCESS) {
-        abort();
+        ++stand_in.refused_calls;
+        stand_in.letters[0] = *transa;
+        stand_in.letters[1] = *transb;
+        n = 0;
     }
     for (int64_t i = 0; i < column * n; ++i) {
         store_scalar(type, c, i / column * ldc * type_parts(type) + i % column, (double)result[i]);

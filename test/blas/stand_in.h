@@ -8,8 +8,9 @@
 
 /* Exported as `stand_in`. */
 typedef struct {
-    atomic_int calls, cblas_calls;
-    bool idle; /* counts, and computes nothing */
+    atomic_int calls, cblas_calls, refused_calls;
+    char letters[3]; /* These are the last refused call's. */
+    bool idle;       /* counts, and computes nothing */
 } stand_in_state;
 
 #endif

@@ -1,5 +1,5 @@
 /* Bad arguments reach the program's own xerbla, with the reference's positions. */
-#include "scenario.h"
+#include "calls.h"
 
 #include <dlfcn.h>
 #include <stdio.h>
@@ -44,7 +44,7 @@ static void check_refused(blas_interface interface, blas_routine routine, bad_ca
                             .beta = scalar,
                             .ldc = bad.ldc};
     complaint[0] = '\0';
-    call_blas(&(blas_call){interface, routine, x}, bad.letters);
+    call_blas(&(blas_call){.interface = interface, .routine = routine, .product = x}, bad.letters);
     char expected[64];
     snprintf(expected, sizeof expected, "%s %d",
              interface == CBLAS ? symbol_name(CBLAS, routine) : names[routine],
@@ -63,7 +63,7 @@ static void make_bad_calls(void) {
                                      {9, ROW, "NN", 2, 3, 4, 3, 3, 3},  {11, ROW, "TT", 2, 3, 4, 2, 3, 3},
                                      {14, ROW, "TN", 2, 3, 4, 2, 3, 2}, {9, COL, "NN", 0, 3, 4, 0, 4, 1},
                                      {2, COL, "RN", 2, 3, 4, 9, 9, 9}};
-    for (blas_routine routine = SGEMM; routine < ROUTINES; ++routine) {
+    for (blas_routine routine = BLAS_SGEMM; routine < ROUTINES; ++routine) {
         for (int i = 0; i < COUNT(calls); ++i) {
             check_refused(CBLAS, routine, calls[i]);
             if (calls[i].order == COL) {
@@ -79,14 +79,29 @@ DROP_IN_TEST(a_bad_argument_goes_to_xerbla_with_its_position) {
 
 static void use_extensions(void) {
     const stand_in_state *next = load_next_blas(RTLD_GLOBAL);
-    check_blas_product(FORTRAN, ZGEMM, GEMM_COL_MAJOR, "rN", 4, 3, 2, 1);
-    check_blas_product(CBLAS, ZGEMM, GEMM_ROW_MAJOR, "TR", 4, 3, 2, 1);
+    check_blas_product(FORTRAN, BLAS_ZGEMM, GEMM_COL_MAJOR, "rN", 4, 3, 2, 1);
+    check_blas_product(CBLAS, BLAS_ZGEMM, GEMM_ROW_MAJOR, "TR", 4, 3, 2, 1);
     cblas_dgemm(GEMM_COL_MAJOR, GEMM_NO_TRANS, GEMM_NO_TRANS, 0, 0, 0, 1, NULL, 0, NULL, 0, 0, NULL, 0);
     CHECK(next->calls == 3 && complaint[0] == '\0');
-    check_refused(FORTRAN, ZGEMM, (bad_call){9, GEMM_COL_MAJOR, "NN", 2, 3, 4, 1, 4, 2});
-    CHECK(next->calls == 3);
 }
 
 DROP_IN_TEST(the_next_blas_judges_its_own_extensions) {
-    run_scenario(use_extensions, WITH("CROSSGEMM_MIN_SIZE", "0"), 0);
+    run_scenario(use_extensions, WITH(EVERYTHING), 0);
+}
+
+/* MKL's cblas_xerbla takes its arguments in another order, so only the next BLAS knows how to call its own.
+ */
+static void leave_bad_calls_to_the_next_blas(void) {
+    const stand_in_state *next = load_next_blas(RTLD_GLOBAL);
+    const blas_int size = 4;
+    const double one = 1;
+    cblas_dgemm(GEMM_COL_MAJOR, GEMM_NO_TRANS, GEMM_NO_TRANS, size, size, size, 1, NULL, 3, NULL, size, 0,
+                NULL, size);
+    CHECK(next->cblas_calls == 1 && next->refused_calls == 1);
+    dgemm_("n", "?", &size, &size, &size, &one, NULL, &size, NULL, &size, &one, NULL, &size, 1, 1);
+    CHECK(next->refused_calls == 2 && strcmp(next->letters, "n?") == 0 && complaint[0] == '\0');
+}
+
+DROP_IN_TEST(a_next_blas_reports_bad_arguments_in_its_own_way) {
+    run_scenario(leave_bad_calls_to_the_next_blas, WITH(EVERYTHING), 0);
 }

@@ -1,6 +1,6 @@
 /* Where calls run, and what happens when the device is missing or fails. */
 #define _GNU_SOURCE // NOLINT: for feenableexcept
-#include "scenario.h"
+#include "calls.h"
 
 #include <dlfcn.h>
 #include <fenv.h>
@@ -9,20 +9,17 @@
 #include <stdio.h>
 #include <stdlib.h>
 #include <sys/wait.h>
-#include <time.h>
+
 #include <unistd.h>
 
-#define EVERYTHING "CROSSGEMM_MIN_SIZE", "0"
-#define REPORT "CROSSGEMM_REPORT", "1"
-
 static void check_dgemm(double beta) {
-    check_blas_product(FORTRAN, DGEMM, GEMM_COL_MAJOR, "NT", 6, 5, 4, beta);
+    check_blas_product(FORTRAN, BLAS_DGEMM, GEMM_COL_MAJOR, "NT", 6, 5, 4, beta);
 }
 
 /* Four calls of each Fortran name, and eight of each CBLAS name. */
 static void call_every_name(void) {
     static const char *const letters[] = {"NN", "tC", "cn", "nT"};
-    for (blas_routine routine = SGEMM; routine < ROUTINES; ++routine) {
+    for (blas_routine routine = BLAS_SGEMM; routine < ROUTINES; ++routine) {
         for (int i = 0; i < COUNT(letters); ++i) {
             check_blas_product(FORTRAN, routine, GEMM_COL_MAJOR, letters[i], 7, 5, 3, i);
             check_blas_product(CBLAS, routine, GEMM_COL_MAJOR, letters[i], 4, 9, 6, i);
@@ -33,7 +30,7 @@ static void call_every_name(void) {
 
 static void check_every_name_ran(const char *report, const char *place) {
     for (blas_interface interface = FORTRAN; interface < INTERFACES; ++interface) {
-        for (blas_routine routine = SGEMM; routine < ROUTINES; ++routine) {
+        for (blas_routine routine = BLAS_SGEMM; routine < ROUTINES; ++routine) {
             char line[128];
             snprintf(line, sizeof line, "crossgemm: %s: %d %s (", symbol_name(interface, routine),
                      interface == CBLAS ? 8 : 4, place);
@@ -118,31 +115,94 @@ DROP_IN_TEST(only_products_that_repay_the_transfer_go_to_the_device) {
     run_scenario(try_sizes, NULL, 0);
 }
 
-static void time_small_calls(void) {
-    enum { CALLS = 20000 };
-    load_next_blas(RTLD_GLOBAL)->idle = spy.has_no_gpu = true;
-    for (blas_int n = 4; n <= 4000; n *= 1000) {
-        double least = INFINITY;
-        for (int attempt = 0; attempt < 10; ++attempt) {
-            const clock_t start = clock();
-            for (int i = 0; i < CALLS; ++i) {
-                idle_dgemm(n, n, n, 1);
-            }
-            least = fmin(least, (double)(clock() - start) / CLOCKS_PER_SEC / CALLS);
-        }
-        printf("%.0f ns a call at n = %d\n", 1e9 * least, (int)n);
-        CHECK(least < 1e-6);
+static void pass_on_small_calls(void) {
+    const stand_in_state *next = load_next_blas(RTLD_GLOBAL);
+    check_dgemm(1);
+    CHECK(next->calls == 1 && spy.device_queries == 0);
+}
+
+DROP_IN_TEST(a_small_call_never_starts_the_runtime) {
+    run_scenario(pass_on_small_calls, NULL, 0);
+}
+
+static void use_two_private_libraries(void) {
+    static const char *const paths[] = {MODULES};
+    void *modules[2];
+    for (int i = 0; i < 2; ++i) {
+        modules[i] = dlopen(paths[i], RTLD_NOW | RTLD_LOCAL);
+        CHECK_THAT(modules[i] != NULL, "%s", dlerror());
+    }
+    /* A caller with wider integers than the drop-in's is read correctly, but not one with narrower. */
+    for (int i = 1; i >= (sizeof(blas_int) == 8); --i) {
+        double c[4];
+        (__extension__(void (*)(const double *, double *))
+             dlsym(modules[i], "square"))((const double[]){1, 3, 2, 4}, c);
+        CHECK(c[0] == 7 && c[1] == 15 && c[2] == 10 && c[3] == 22);
+        CHECK(((const stand_in_state *)dlsym(modules[i], "stand_in"))->calls == 1);
     }
 }
 
-DROP_IN_TEST(passing_a_call_on_takes_under_a_microsecond) {
-    run_scenario(time_small_calls, NULL, 0);
+DROP_IN_TEST(each_caller_gets_its_own_blas) {
+    run_scenario(use_two_private_libraries, NULL, 0);
+}
+
+static void use_other_spellings(void) {
+    fortran_gemm *const spellings[] = {dgemm, DGEMM};
+    const blas_int one = 1;
+    for (int i = 0; i < COUNT(spellings); ++i) {
+        double x[] = {2, 3, 5, 7};
+        spellings[i]("N", "N", &one, &one, &one, x, x + 1, &one, x + 2, &one, x, x + 3, &one, 1, 1);
+        CHECK(x[3] == 44);
+    }
+}
+
+DROP_IN_TEST(names_without_an_underscore_are_taken) {
+    require_device();
+    CHECK_SAYS(run_scenario(use_other_spellings, WITH(EVERYTHING, REPORT), 0), "dgemm_: 2 on the device");
+}
+
+static void round_in_each_direction(void) {
+    static const int modes[] = {FE_UPWARD, FE_DOWNWARD, FE_TOWARDZERO, FE_TONEAREST};
+    load_next_blas(RTLD_GLOBAL);
+    for (int i = 0; i < COUNT(modes); ++i) {
+        double c;
+        fesetround(modes[i]);
+        cblas_dgemm(GEMM_COL_MAJOR, GEMM_TRANS, GEMM_NO_TRANS, 1, 1, 2, 1, (const double[]){1, 0x1p-60}, 2,
+                    (const double[]){1, 1}, 2, 0, &c, 1);
+        CHECK(c == (modes[i] == FE_UPWARD ? 1 + 0x1p-52 : 1) && fegetround() == modes[i]);
+    }
+}
+
+DROP_IN_TEST(directed_rounding_is_left_to_the_next_blas) {
+    require_device();
+    const char *report = run_scenario(round_in_each_direction, WITH(EVERYTHING, REPORT), 0);
+    CHECK_SAYS(report, "cblas_dgemm: 1 on the device");
+    CHECK_SAYS(report, " 75.0% of the arithmetic, in 3 calls: the rounding mode was not to nearest");
+}
+
+static void multiply_what_cannot_be_certified(void) {
+    double a[64] = {NAN};
+    double c;
+    cblas_dgemm(GEMM_COL_MAJOR, GEMM_NO_TRANS, GEMM_NO_TRANS, 1, 1, 64, 1, a, 1, a, 64, 0, &c, 1);
+    CHECK(isnan(c));
+}
+
+DROP_IN_TEST(tiles_that_go_native_show_in_the_report_and_the_log) {
+    require_device();
+    const char *said =
+        run_scenario(multiply_what_cannot_be_certified,
+                     WITH(EVERYTHING, REPORT, "CROSSGEMM_MATH", "integer", "CROSSGEMM_LOG", "yes"), 0);
+    if (occurrences(said, "batch=1: cpu") == 1) {
+        skip_test("needs a GPU backend");
+    }
+    CHECK_SAYS(said, "100.0% of the integer path's tiles went native (1 of 1)");
+    CHECK_SAYS(said, "staged (1 of 1 tiles native)");
 }
 
 static void *multiply_a_few_times(void *unused) {
     for (int i = 0; i < 5; ++i) {
-        check_blas_product(FORTRAN, ZGEMM, GEMM_COL_MAJOR, "CN", 20 + i, 18, 17, i);
-        check_blas_product(CBLAS, DGEMM, GEMM_ROW_MAJOR, "NT", 5, 4, 3 + i, i);
+        check_blas_product(FORTRAN, BLAS_ZGEMM, GEMM_COL_MAJOR, "CN", 20 + i, 18, 17, i);
+        check_blas_product(CBLAS, BLAS_DGEMM, GEMM_ROW_MAJOR, "NT", 5, 4, 3 + i, i);
     }
     return NULL;
 }

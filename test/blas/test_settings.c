@@ -1,5 +1,5 @@
 /* The environment, as people type it and as launchers set it. */
-#include "scenario.h"
+#include "calls.h"
 
 #include <dlfcn.h>
 #include <stdio.h>
@@ -8,7 +8,7 @@ static void say_what_the_library_saw(void) {
     load_next_blas(RTLD_GLOBAL);
     spy.pretended_devices = 4;
     for (int i = 0; i < 2; ++i) {
-        check_blas_product(FORTRAN, DGEMM, GEMM_COL_MAJOR, "NN", 8, 8, 8, 1);
+        check_blas_product(FORTRAN, BLAS_DGEMM, GEMM_COL_MAJOR, "NN", 8, 8, 8, 1);
     }
     fprintf(stderr, "calls=%d math=%d mib=%d device=%d\n", spy.calls, (int)spy.math,
             (int)(spy.workspace_limit >> 20), spy.chosen_device);
@@ -46,7 +46,7 @@ DROP_IN_TEST(a_misspelt_value_gets_one_warning_and_the_default) {
 }
 
 DROP_IN_TEST(each_rank_takes_a_device_by_its_local_rank) {
-    static const char *const launchers[] = {"OMPI_COMM_WORLD_LOCAL_RANK", "MPI_LOCALRANKID", "SLURM_LOCALID"};
+    static const char *const launchers[] = {RANK_VARIABLES};
     for (int i = 0; i < COUNT(launchers); ++i) {
         const char *said = run_with(WITH("CROSSGEMM_MIN_SIZE", "0", "SLURM_LOCALID", "1", launchers[i], "6"));
         CHECK_SAYS(said, "device=2\n");

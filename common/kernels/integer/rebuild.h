@@ -47,7 +47,9 @@ GEMM_DEVICE void write_entry(const gemm_problem &p, const epilogue<T, wide_entry
 
     wide_entry<T> value;
     GEMM_MEMCPY(&value, product, sizeof value);
-    value = finish.scaled(value, finish.uses_sums());
+    if (!finish.alpha_is_one()) {
+        value = finish.scaled(value, finish.uses_sums());
+    }
     if constexpr (element<T>::parts == 1) {
         if (finish.reads_c()) {
             value = finish.with_old(value, load_global<T>(at));

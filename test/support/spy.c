@@ -16,6 +16,7 @@ const char *gemm_backend(void) {
 }
 
 gemm_status gemm_device_count(int *count) {
+    ++spy.device_queries;
     const gemm_status status = spy.has_no_gpu ? GEMM_NO_DEVICE : REAL(gemm_device_count)(count);
     if (spy.pretended_devices > 0) {
         *count = spy.pretended_devices;
@@ -32,6 +33,34 @@ gemm_status gemm_create(gemm_context **ctx, int device) {
     return REAL(gemm_create)(ctx, 0);
 }
 
+void gemm_destroy(gemm_context *ctx) {
+    REAL(gemm_destroy)(ctx);
+    ++spy.contexts_destroyed;
+}
+
+gemm_status gemm_get_device(gemm_context *ctx, int *device) {
+    const gemm_status status = REAL(gemm_get_device)(ctx, device);
+    *device = spy.current_device;
+    return status;
+}
+
+gemm_status gemm_set_stream(gemm_context *ctx, void *stream) {
+    spy.stream = stream;
+    return REAL(gemm_set_stream)(ctx, spy.has_pretended_streams ? NULL : stream);
+}
+
+gemm_status gemm_query(gemm_context *ctx, const gemm_product *product, gemm_prediction *prediction) {
+    ++spy.queries;
+    gemm_math math;
+    CHECK_OK(gemm_get_math(ctx, &math));
+    const gemm_status status = REAL(gemm_query)(ctx, product, prediction);
+    if (spy.predicted_gain > 0) {
+        prediction->method = math == GEMM_MATH_NATIVE ? GEMM_METHOD_TILED : GEMM_METHOD_INTEGER;
+        prediction->seconds = math == GEMM_MATH_NATIVE ? spy.predicted_gain : 1;
+    }
+    return status;
+}
+
 const char *gemm_last_error(void) {
     return spy.has_no_gpu ? "the GPU is missing"
 
@@ -46,15 +75,19 @@ gemm_status gemm_last_report(gemm_context *ctx, gemm_report *report) {
 }
 
 gemm_status gemm_multiply(gemm_context *ctx, const gemm_product *product) {
+    gemm_math math;
+    size_t limit;
+    CHECK_OK(gemm_get_math(ctx, &math));
+    CHECK_OK(gemm_get_workspace_limit(ctx, &limit));
+    spy.math = math;
+    spy.workspace_limit = limit;
+    spy.flags = product->flags;
     if (product->type != GEMM_TYPE_F64) {
         return REAL(gemm_multiply)(ctx, product);
     }
-    if (++spy.calls == 1) {
-        CHECK_OK(gemm_get_math(ctx, &spy.math));
-        CHECK_OK(gemm_get_workspace_limit(ctx, &spy.workspace_limit));
-    }
+    ++spy.calls;
     if (spy.spoils_c) {
-        *(double *)product->c = NAN;
+        CHECK_OK(gemm_copy(ctx, product->c, &(double){NAN}, sizeof(double)));
     }
     return spy.idle || spy.failure != GEMM_SUCCESS ? spy.failure : REAL(gemm_multiply)(ctx, product);
 }

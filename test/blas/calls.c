@@ -1,80 +1,10 @@
-#include "scenario.h"
+#include "calls.h"
 
 #include "core/types.h"
 
 #include <ctype.h>
 #include <dlfcn.h>
-#include <pthread.h>
-#include <stdio.h>
 #include <stdlib.h>
-#include <sys/wait.h>
-#include <unistd.h>
-
-static void (*current)(void);
-
-/* In a thread of its own, a failed check ends the process instead of returning to the harness. */
-static void *play(void *unused) {
-    current();
-    return NULL;
-}
-
-static _Noreturn void be_the_child(const char *const *variables) {
-    static const char *const inherited[] = {"CROSSGEMM_MIN_SIZE",      "CROSSGEMM_MATH",
-                                            "CROSSGEMM_WORKSPACE_MIB", "CROSSGEMM_REPORT",
-                                            "CROSSGEMM_LOG",           "OMPI_COMM_WORLD_LOCAL_RANK",
-                                            "MPI_LOCALRANKID",         "SLURM_LOCALID"};
-    for (int i = 0; i < COUNT(inherited); ++i) {
-        unsetenv(inherited[i]);
-    }
-    for (; variables != NULL && *variables != NULL; variables += 2) {
-        setenv(variables[0], variables[1], 1);
-    }
-    pthread_t thread;
-    exit(pthread_create(&thread, NULL, play, NULL) != 0 || pthread_join(thread, NULL) != 0);
-}
-
-const char *run_scenario(void (*scenario)(void), const char *const *variables, int expected_status) {
-    static char said[8192];
-    FILE *errors = tmpfile();
-    CHECK(errors != NULL);
-    current = scenario;
-    fflush(stdout);
-    const pid_t child = fork();
-    if (child == 0) {
-        dup2(fileno(errors), STDERR_FILENO);
-        be_the_child(variables);
-    }
-    int status;
-    CHECK(child > 0 && waitpid(child, &status, 0) == child);
-    rewind(errors);
-    said[fread(said, 1, sizeof said - 1, errors)] = '\0';
-    fclose(errors);
-    CHECK_THAT(WIFEXITED(status) && WEXITSTATUS(status) == expected_status, "wait status %#x after:\n%s",
-               (unsigned)status, said);
-    return said;
-}
-
-static void look_for_a_device(void) {
-    int count;
-    fputs(gemm_device_count(&count) == GEMM_SUCCESS ? "" : gemm_last_error(), stderr);
-}
-
-void require_device(void) {
-    static bool found;
-    const char *reason = found ? "" : run_scenario(look_for_a_device, NULL, 0);
-    found = *reason == '\0';
-    if (!found) {
-        skip_test(reason);
-    }
-}
-
-int occurrences(const char *text, const char *part) {
-    int count = 0;
-    for (; (text = strstr(text, part)) != NULL; ++text) {
-        ++count;
-    }
-    return count;
-}
 
 stand_in_state *load_next_blas(int scope) {
     void *library = dlopen(STAND_IN_PATH, RTLD_NOW | scope);
@@ -87,7 +17,8 @@ stand_in_state *load_next_blas(int scope) {
 
 void call_blas(const blas_call *call, const char *letters) {
     static fortran_gemm *const fortran[ROUTINES] = {sgemm_, dgemm_, cgemm_, zgemm_, zgemm3m_};
-    static cblas_complex_gemm *const cblas[ROUTINES] = {[CGEMM] = cblas_cgemm, cblas_zgemm, cblas_zgemm3m};
+    static cblas_complex_gemm *const cblas[ROUTINES] = {
+        [BLAS_CGEMM] = cblas_cgemm, cblas_zgemm, cblas_zgemm3m};
     const gemm_product *x = &call->product;
     const blas_int m = (blas_int)x->m;
     const blas_int n = (blas_int)x->n;
@@ -99,9 +30,9 @@ void call_blas(const blas_call *call, const char *letters) {
     if (call->interface == FORTRAN) {
         fortran[call->routine](&letters[0], &letters[1], &m, &n, &k, x->alpha, x->a, &lda, x->b, &ldb,
                                x->beta, c, &ldc, 1, 1);
-    } else if (call->routine == SGEMM) {
+    } else if (call->routine == BLAS_SGEMM) {
         CALL_CBLAS(cblas_sgemm, *(const float *)x->alpha, *(const float *)x->beta);
-    } else if (call->routine == DGEMM) {
+    } else if (call->routine == BLAS_DGEMM) {
         CALL_CBLAS(cblas_dgemm, *(const double *)x->alpha, *(const double *)x->beta);
     } else {
         CALL_CBLAS(cblas[call->routine], x->alpha, x->beta);
@@ -156,7 +87,7 @@ void check_blas_product(blas_interface interface, blas_routine routine, gemm_ord
     long double *expected = test_allocate(count * (int64_t)sizeof *expected);
     CHECK_OK(gemm_reference(type, order, x.op_a, x.op_b, m, n, k, alpha, a, x.lda, b, x.ldb, beta_parts, c,
                             ldc, expected, NULL));
-    call_blas(&(blas_call){interface, routine, x}, letters);
+    call_blas(&(blas_call){.interface = interface, .routine = routine, .product = x}, letters);
     const int64_t length = (order == GEMM_COL_MAJOR ? m : n) * parts;
     const int64_t lines = order == GEMM_COL_MAJOR ? n : m;
     for (int64_t i = 0; i < count; ++i) {

@@ -1,6 +1,6 @@
-/* What the drop-in needs to know of a product of one of BLAS's four types, with its scalars on the host. */
-#ifndef CROSSGEMM_BLAS_PRODUCT_H
-#define CROSSGEMM_BLAS_PRODUCT_H
+/* What the drop-ins need to know of a product. Its batch is at least 1 unless it is empty or wrong. */
+#ifndef CROSSGEMM_DROPIN_PRODUCT_H
+#define CROSSGEMM_DROPIN_PRODUCT_H
 
 #include <crossgemm.h>
 
@@ -29,8 +29,12 @@ static inline double multiply_adds(const gemm_product *x) {
     return (double)x->m * (double)x->n * (double)x->k;
 }
 
+static inline bool is_empty_or_negative(const gemm_product *x) {
+    return x->m <= 0 || x->n <= 0 || x->k <= 0 || x->batch <= 0;
+}
+
 static inline double operations_of(const gemm_product *x) {
-    return (is_complex(x->type) ? 8 : 2) * multiply_adds(x);
+    return is_empty_or_negative(x) ? 0 : (is_complex(x->type) ? 8 : 2) * multiply_adds(x) * (double)x->batch;
 }
 
 #endif

@@ -1,0 +1,107 @@
+#define _GNU_SOURCE // NOLINT: for RTLD_DEFAULT
+#include "library.h"
+
+#include "settings.h"
+
+#include <dlfcn.h>
+#include <pthread.h>
+#include <stdatomic.h>
+#include <stdio.h>
+
+static gemm_library library;
+static bool is_loaded;
+static _Atomic(const char *) why_unusable;
+static _Atomic(const char *) device_description;
+static atomic_int described_device;
+
+bool dropin_give_up(const char *reason) {
+    static atomic_bool claimed;
+    static char kept[512];
+    if (atomic_exchange(&claimed, true)) {
+        return false;
+    }
+    snprintf(kept, sizeof kept, "%s", reason);
+    why_unusable = kept;
+    return true;
+}
+
+bool dropin_has_given_up(void) {
+    return why_unusable != NULL;
+}
+
+static bool find_function(const char *name, void *function) {
+    void *address = dlsym(RTLD_DEFAULT, name);
+    memcpy(function, &address, sizeof address);
+    return address != NULL;
+}
+
+static void load(void) {
+    /* The names then resolve as if the drop-in had been linked to the library. */
+    is_loaded = dlopen(LIBRARY_NAME, RTLD_NOW | RTLD_GLOBAL) != NULL;
+#define FIND_FUNCTION(name) is_loaded = is_loaded && find_function("gemm_" #name, &library.name);
+    LIBRARY_FUNCTIONS(FIND_FUNCTION)
+    const char *error = is_loaded ? NULL : dlerror();
+    if (error != NULL && dropin_give_up(error)) {
+        fprintf(stderr, "crossgemm: no product will be taken: %s\n", error);
+    }
+}
+
+const gemm_library *dropin_library(void) {
+    static pthread_once_t once = PTHREAD_ONCE_INIT;
+    pthread_once(&once, load);
+    return is_loaded ? &library : NULL;
+}
+
+/* The runtime does not survive a fork, and a lock may be held by a thread that the child lacks. */
+static void give_up_in_child(void) {
+    device_description = NULL;
+    why_unusable = "this process was forked from one that had used the GPU";
+}
+
+static void look_for_a_device(void) {
+    if (dropin_library() == NULL) {
+        return;
+    }
+    if (strcmp(library.backend(), "cpu") == 0 && dropin_settings()->min_size != 0) {
+        dropin_give_up("this build has no GPU backend");
+        return;
+    }
+    pthread_atfork(NULL, NULL, give_up_in_child);
+    int count;
+    if (library.device_count(&count) != GEMM_SUCCESS) {
+        dropin_give_up(library.last_error());
+    }
+}
+
+const gemm_library *dropin_library_with_device(void) {
+    static pthread_once_t once = PTHREAD_ONCE_INIT;
+    if (!dropin_has_given_up()) {
+        pthread_once(&once, look_for_a_device);
+    }
+    return dropin_has_given_up() ? NULL : &library;
+}
+
+gemm_status dropin_create_context(int device, gemm_context **ctx) {
+    const int64_t limit_mib = dropin_settings()->workspace_mib;
+    const char *description;
+    gemm_status status = library.device_description(device, &description);
+    status = status == GEMM_SUCCESS ? library.create(ctx, device) : status;
+    if (status != GEMM_SUCCESS) {
+        return status;
+    }
+    if (device_description == NULL) {
+        described_device = device;
+        device_description = description;
+    }
+    return limit_mib == NOT_SET ? GEMM_SUCCESS : library.set_workspace_limit(*ctx, (size_t)limit_mib << 20);
+}
+
+void describe_device_use(char *text, size_t size) {
+    const char *reason = why_unusable;
+    if (device_description == NULL) {
+        snprintf(text, size, "no device: %s", reason != NULL ? reason : "no product was large enough");
+    } else {
+        snprintf(text, size, "device %d: %s%s%s", described_device, device_description,
+                 reason != NULL ? "; given up: " : "", reason != NULL ? reason : "");
+    }
+}

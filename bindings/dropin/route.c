@@ -1,0 +1,132 @@
+#include "route.h"
+
+#include "library.h"
+#include "product.h"
+#include "settings.h"
+
+enum {
+    /* A cube of this side repays the way to the device and back. */
+    CPU_MIN_SIZE = 512,
+    /* The device overtakes the built-in loop much sooner. */
+    SLOW_LOOP_MIN_SIZE = 32,
+    /* Below a cube of this side, the integer path's launches alone take longer than any GPU's own product. */
+    GPU_MIN_SIZE = 256
+};
+
+/* The least dimension decides how much arithmetic each byte is good for. */
+static bool reaches_size(const gemm_product *x, int64_t size) {
+    const int64_t least = size / (is_complex(x->type) ? 8 : 4);
+    return multiply_adds(x) >= (double)size * (double)size * (double)size && x->m >= least && x->n >= least &&
+           x->k >= least;
+}
+
+route_verdict dropin_route_by_size(route_rival rival, const gemm_product *product) {
+    const drop_in_settings *settings = dropin_settings();
+    /* There are no timings for AMD, so nothing there says that a call would gain. */
+    if (rival == RIVAL_ROCBLAS && settings->min_size == NOT_SET && settings->math == GEMM_MATH_DEFAULT) {
+        return NOT_ASKED_FOR;
+    }
+    int64_t size = settings->min_size != NOT_SET ? settings->min_size
+                   : rival <= RIVAL_CPU_BLAS     ? CPU_MIN_SIZE
+                                                 : GPU_MIN_SIZE;
+    size = rival == RIVAL_SLOW_LOOP && size > SLOW_LOOP_MIN_SIZE ? SLOW_LOOP_MIN_SIZE : size;
+    return reaches_size(product, size) ? TAKEN : TOO_SMALL;
+}
+
+gemm_math dropin_math_for(route_rival rival, route_leave leave) {
+    const gemm_math asked = dropin_settings()->math;
+    /* A CPU BLAS has no way to allow TF32, so there the setting does. */
+    if (asked != GEMM_MATH_DEFAULT && (asked != GEMM_MATH_TF32 || rival <= RIVAL_CPU_BLAS)) {
+        return asked;
+    }
+    return leave.tf32 ? GEMM_MATH_TF32 : leave.three_products ? GEMM_MATH_FAST : GEMM_MATH_DEFAULT;
+}
+
+static gemm_prediction predict(gemm_context *ctx, const gemm_product *x, gemm_math math) {
+    static const double one_f64[2] = {1, 0};
+    static const float one_f32[2] = {1, 0};
+    const int64_t lda = is_transposed(x->op_a) ? x->k : x->m;
+    const int64_t ldb = is_transposed(x->op_b) ? x->n : x->k;
+    const bool has_tables = (x->flags & GEMM_POINTER_TABLES) != 0;
+    /* Addresses and scalars change from run to run, so the prediction is for packed arrays, and reads C. */
+    const gemm_product shape = {.size = sizeof shape,
+                                .type = x->type,
+                                .order = GEMM_COL_MAJOR,
+                                .op_a = x->op_a,
+                                .op_b = x->op_b,
+                                .flags = x->flags & GEMM_POINTER_TABLES,
+                                .m = x->m,
+                                .n = x->n,
+                                .k = x->k,
+                                .lda = lda,
+                                .ldb = ldb,
+                                .beta = is_f64(x->type) ? (const void *)one_f64 : one_f32,
+                                .ldc = x->m,
+                                .stride_c = has_tables ? 0 : (int64_t)((uint64_t)x->m * (uint64_t)x->n),
+                                .batch = x->batch};
+    const gemm_library *library = dropin_library();
+    gemm_prediction prediction = {.size = sizeof prediction};
+    if (library->set_math(ctx, math) == GEMM_SUCCESS) {
+        library->query(ctx, &shape, &prediction);
+    }
+    return prediction;
+}
+
+/* The vendor's time is taken to be that of our own native product, which on an H100 is within a fifth of it.
+ * So only the integer path can gain clearly, and it must be predicted to be this many times as fast. The f32
+ * types need more, since their short sums run at up to a third below the prediction. bench/drop-in-gain
+ * checks the outcome. */
+#define CLEAR_GAIN_F64 1.25
+#define CLEAR_GAIN_F32 1.75
+/* Three real products take this share of the time of four. */
+#define THREE_PRODUCTS_SHARE 0.75
+
+static bool gains_clearly(gemm_context *ctx, const gemm_product *x, route_leave leave) {
+    /* The vendors' TF32 is about as fast as anything of ours. */
+    if (leave.tf32) {
+        return false;
+    }
+    const gemm_prediction ours = predict(ctx, x, dropin_math_for(RIVAL_CUBLAS, leave));
+    const double gain = is_f64(x->type) ? CLEAR_GAIN_F64 : CLEAR_GAIN_F32;
+    return ours.method == GEMM_METHOD_INTEGER &&
+           predict(ctx, x, GEMM_MATH_NATIVE).seconds * (leave.three_products ? THREE_PRODUCTS_SHARE : 1) >=
+               gain * ours.seconds;
+}
+
+route_verdict dropin_route_by_prediction(gemm_context *ctx, route_cache *cache, const gemm_product *product,
+                                         route_leave leave) {
+    if (dropin_settings()->min_size != NOT_SET) {
+        return TAKEN;
+    }
+    const int64_t form = (int64_t)product->type << 24 | (int64_t)product->op_a << 16 |
+                         (int64_t)product->op_b << 8 | (product->flags & GEMM_POINTER_TABLES) << 2 |
+                         leave.three_products << 1 | leave.tf32;
+    const int64_t key[ROUTE_KEY_WORDS] = {product->m, product->n, product->k, product->batch, form};
+    uint64_t hash = 0;
+    for (int i = 0; i < ROUTE_KEY_WORDS; ++i) {
+        hash = (hash + (uint64_t)key[i]) * 0x9E3779B97F4A7C15U;
+    }
+    const size_t slot = (hash >> 32) % REMEMBERED_ROUTES;
+    if (memcmp(cache->keys[slot], key, sizeof key) != 0) {
+        memcpy(cache->keys[slot], key, sizeof key);
+        cache->verdicts[slot] = gains_clearly(ctx, product, leave) ? TAKEN : NO_CLEAR_GAIN;
+    }
+    return cache->verdicts[slot];
+}
+
+route_verdict dropin_verdict_of(gemm_status status) {
+    switch (status) {
+    case GEMM_SUCCESS:
+        return TAKEN;
+    case GEMM_INVALID_ARGUMENT:
+        return BAD_ARGUMENTS;
+    case GEMM_NO_DEVICE:
+        return NO_DEVICE;
+    case GEMM_OUT_OF_MEMORY:
+        return MEMORY_SHORT;
+    case GEMM_NOT_SUPPORTED:
+        return NOT_SERVED;
+    default:
+        return FAILED;
+    }
+}

@@ -1,0 +1,55 @@
+/* Which calls a drop-in takes. The answer is a pure function of the call, the settings and the device's
+ * model, so a program's runs repeat. */
+#ifndef CROSSGEMM_DROPIN_ROUTE_H
+#define CROSSGEMM_DROPIN_ROUTE_H
+
+#include <crossgemm.h>
+
+typedef enum {
+    TAKEN,
+    TOO_SMALL,
+    NO_CLEAR_GAIN,
+    NOT_ASKED_FOR,
+    PEDANTIC,
+    NOT_SERVED,
+    BAD_ARGUMENTS,
+    SIZE_QUERY,
+    DIRECTED_ROUNDING,
+    HOST_MEMORY,
+    MEMORY_SHORT,
+    CAPTURED,
+    NO_DEVICE,
+    FAILED,
+    VERDICTS
+} route_verdict;
+
+/* The rival is whoever would have had the call. */
+typedef enum { RIVAL_SLOW_LOOP, RIVAL_CPU_BLAS, RIVAL_CUBLAS, RIVAL_ROCBLAS } route_rival;
+
+/* This part needs only the shape, and takes nanoseconds. */
+GEMM_API route_verdict dropin_route_by_size(route_rival rival, const gemm_product *product);
+
+/* What a call allows beyond the conventional product. */
+typedef struct {
+    bool three_products, tf32;
+} route_leave;
+
+GEMM_API gemm_math dropin_math_for(route_rival rival, route_leave leave);
+
+enum { REMEMBERED_ROUTES = 64, ROUTE_KEY_WORDS = 5 };
+
+/* Planning takes microseconds, and programs repeat their shapes. It is empty when it is all zeros. */
+typedef struct {
+    int64_t keys[REMEMBERED_ROUTES][ROUTE_KEY_WORDS];
+    route_verdict verdicts[REMEMBERED_ROUTES];
+} route_cache;
+
+/* A GPU's own BLAS is close enough to need this second part, after the first. It may change the context's
+ * math mode. */
+GEMM_API route_verdict dropin_route_by_prediction(gemm_context *ctx, route_cache *cache,
+                                                  const gemm_product *product, route_leave leave);
+
+/* Gives the verdict on a call that the library refused. */
+GEMM_API route_verdict dropin_verdict_of(gemm_status status);
+
+#endif

@@ -1,0 +1,18 @@
+/* Calling the CPU drop-in. */
+#ifndef CROSSGEMM_TEST_CALLS_H
+#define CROSSGEMM_TEST_CALLS_H
+
+#include "blas/blas.h"
+#include "scenario.h"
+#include "stand_in.h"
+
+/* With dlopen's RTLD_GLOBAL or RTLD_LOCAL. */
+stand_in_state *load_next_blas(int scope);
+
+/* Small whole numbers, so that every method gives the exact result. The letters are transa and transb. */
+void check_blas_product(blas_interface interface, blas_routine routine, gemm_order order, const char *letters,
+                        blas_int m, blas_int n, blas_int k, double beta);
+/* Goes through the exported name. */
+void call_blas(const blas_call *call, const char *letters);
+
+#endif

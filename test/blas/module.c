@@ -1,0 +1,11 @@
+/* An interpreter's module, which is linked to a BLAS of its own. */
+#include "blas/blas.h"
+
+GEMM_API void square(const double a[4], double c[4]);
+
+void square(const double a[4], double c[4]) {
+    const blas_int two = 2;
+    const double one = 1;
+    const double zero = 0;
+    dgemm_("N", "N", &two, &two, &two, &one, a, &two, a, &two, &zero, c, &two, 1, 1);
+}
