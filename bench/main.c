@@ -29,6 +29,7 @@ static const char usage[] =
     "  --workspace_mib  8192: the workspace limit\n"
     "  --free_mib       how much of the device's memory to leave free beside the operands\n"
     "  --peer     blas copy none\n"
+    "  --only     both peer (time the vendor's BLAS alone, unchecked, as under a drop-in)\n"
     "  --ratio    the least peer time over our time; a row below it is marked short\n"
     "  --method   any, or one to force where it can serve: tiled direct 3m warpgroup integer\n"
     "  --tiling   a row of the backend's tile table to force, from 0\n"
@@ -142,7 +143,7 @@ static void print_row(const options *o, const bench_row *row, const measurement 
     print_number(o, 7, 3, speedup);
     print_number(o, 5, 2, row->target > 0 ? row->target : NAN);
     print_cell(o, -20, result->method);
-    puts(!result->right ? "WRONG" : speedup < row->target ? "short" : "ok");
+    puts(row->only_peer ? "unchecked" : !result->right ? "WRONG" : speedup < row->target ? "short" : "ok");
     fflush(stdout);
 }
 

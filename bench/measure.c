@@ -95,10 +95,24 @@ static gemm_status describe_method(gemm_context *ctx, gemm_fill fill, measuremen
     return GEMM_SUCCESS;
 }
 
+static gemm_status time_peer_alone(const trial *t, double seconds, measurement *result) {
+    if (!blas_competes(t->row) || t->row->on_host) {
+        return INVALID("only = peer needs the vendor's BLAS, and a call on the device that it can make");
+    }
+    *result =
+        (measurement){.ours = {NAN, NAN}, .peer.error = NAN, .peer_name = peer_blas_name, .right = true};
+    TRY(run_blas(t));
+    TRY(backend_synchronize(NULL));
+    return time_work(run_blas, t, seconds, &result->peer.seconds);
+}
+
 static gemm_status run_trial(trial *t, double seconds, measurement *result) {
     const bench_row *row = t->row;
     TRY(create_operands(row, &t->x));
     TRY(reset_c(&t->x));
+    if (row->only_peer) {
+        return time_peer_alone(t, seconds, result);
+    }
     TRY(expect_sample(&t->x.call, bound_of_mode(row->type, row->math), &t->expected));
     if (row->free_mib >= 0) {
         take_memory_but(min64(row->free_mib, INT32_MAX) << 20, &t->taken);

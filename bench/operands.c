@@ -16,16 +16,28 @@ typedef struct {
     gemm_type type;
     data_kind data;
     bool nan;
-    uint64_t seed;
+    int operand;
     int64_t k, k_step; /* for inner scaling: the position along k advances every k_step scalars */
     int k_sign;
 } filling;
+
+/* Every case takes the same numbers for an operand, and drawing them anew would take most of a short run. */
+static double normal_number(int operand, int64_t index) {
+    static double drawn[OPERANDS][POOL_SCALARS];
+    static int64_t counts[OPERANDS];
+    static random_source sources[OPERANDS] = {{1}, {2}, {3}};
+    while (counts[operand] <= index) {
+        drawn[operand][counts[operand]++] = random_normal(&sources[operand]);
+    }
+    return drawn[operand][index];
+}
 
 static double draw(const filling *how, random_source *source, int64_t index) {
     if (how->nan) {
         return NAN;
     }
-    const double normal = random_normal(source);
+    const double normal =
+        how->data == DATA_NORMAL ? normal_number(how->operand, index) : random_normal(source);
     if (how->data == DATA_INNER_SCALED) {
         random_source of_k = {(uint64_t)(index / how->k_step % how->k)};
         return ldexp(normal, how->k_sign * (int)random_between(&of_k, -30, 30));
@@ -41,7 +53,7 @@ static gemm_status fill(const void *array, int64_t elements, filling how) {
     if (host == NULL) {
         return FAIL(GEMM_OUT_OF_MEMORY, "no host memory for the data");
     }
-    random_source source = {how.seed};
+    random_source source = {(uint64_t)how.operand + 1};
     for (int64_t i = 0; i < pool; ++i) {
         store_scalar(how.type, host, i, draw(&how, &source, i));
     }
@@ -69,9 +81,8 @@ static gemm_status create_factor(const bench_row *row, gemm_product *call, int o
     TRY(allocate(call, operand, row->type, along_k ? row->k : extent, along_k ? extent : row->k, row->batch));
     const int64_t k_step = (along_k ? 1 : extent) * type_parts(row->type);
     const call_array array = array_of(call, operand);
-    return fill(
-        array.data, array.stride * row->batch,
-        (filling){row->type, row->data, false, operand == A ? 1 : 2, row->k, k_step, operand == A ? 1 : -1});
+    return fill(array.data, array.stride * row->batch,
+                (filling){row->type, row->data, false, operand, row->k, k_step, operand == A ? 1 : -1});
 }
 
 gemm_status create_operands(const bench_row *row, operands *x) {
@@ -97,7 +108,7 @@ gemm_status create_operands(const bench_row *row, operands *x) {
 gemm_status reset_c(const operands *x) {
     const gemm_type type = result_type(x->call.type);
     return fill(x->call.c, x->call.stride_c * x->call.batch,
-                (filling){.type = type, .nan = load_scalar(type, x->beta, 0) == 0, .seed = 3});
+                (filling){.type = type, .nan = load_scalar(type, x->beta, 0) == 0, .operand = C});
 }
 
 void release_operands(const operands *x) {

@@ -35,12 +35,13 @@ typedef enum {
     FILL,
     TABLES,
     WORKSPACE_MIB,
-    FREE_MIB
+    FREE_MIB,
+    ONLY
 } field;
 static const char *const field_names[] = {"call",   "math",          "data",     "ops",    "m",      "n",
                                           "k",      "batch",         "beta",     "peer",   "ratio",  "method",
                                           "tiling", "slices",        "rounding", "offset", "memory", "fill",
-                                          "tables", "workspace_mib", "free_mib", NULL};
+                                          "tables", "workspace_mib", "free_mib", "only",   NULL};
 
 static int find(const char *const *names, const char *name) {
     for (int i = 0; names[i] != NULL; ++i) {
@@ -112,6 +113,7 @@ static gemm_status set_choice(bench_row *row, field which, const char *value) {
     static const char *const peers[] = {"copy", "none", "blas", "cublas", "rocblas", NULL};
     static const char *const fills[] = {"full", "upper", "lower", NULL};
     static const char *const tables[] = {"none", "host", NULL};
+    static const char *const sides[] = {"both", "peer", NULL};
     static const char *const memories[] = {"device", "host", NULL};
     const char *calls[PRODUCT_CALLS + CONVERSION_COUNT + 1] = {NULL};
     const char *methods[METHOD_COUNT + 1] = {"any"};
@@ -126,7 +128,8 @@ static gemm_status set_choice(bench_row *row, field which, const char *value) {
     }
     const char *const *choices[] = {[CALL] = calls,      [MATH] = math_names, [DATA] = data_names,
                                     [PEER] = peers,      [METHOD] = methods,  [ROUNDING] = rounding_names,
-                                    [MEMORY] = memories, [FILL] = fills,      [TABLES] = tables};
+                                    [MEMORY] = memories, [FILL] = fills,      [TABLES] = tables,
+                                    [ONLY] = sides};
     int index;
     TRY(parse_choice(field_names[which], value, choices[which], &index));
     if (which == CALL) {
@@ -137,6 +140,7 @@ static gemm_status set_choice(bench_row *row, field which, const char *value) {
     row->on_host = which == MEMORY ? index == 1 : row->on_host;
     row->fill = which != FILL ? row->fill : index == 0 ? GEMM_FULL : index == 1 ? GEMM_UPPER : GEMM_LOWER;
     row->tables = which == TABLES ? index == 1 : row->tables;
+    row->only_peer = which == ONLY ? index == 1 : row->only_peer;
     row->math = which == MATH ? (gemm_math)index : row->math;
     row->data = which == DATA ? (data_kind)index : row->data;
     row->peer = which != PEER ? row->peer : index == 0 ? PEER_COPY : index == 1 ? PEER_NONE : PEER_BLAS;

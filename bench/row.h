@@ -18,6 +18,7 @@ typedef struct {
     double beta;
     bool tables;                     /* The batch is given as tables of pointers, which are on the host. */
     int64_t workspace_mib, free_mib; /* Either is -1 if it is not set. */
+    bool only_peer;                  /* Only the vendor's BLAS is timed, and nothing is checked. */
     bool on_host;                    /* the operands are in pageable memory */
     peer_kind peer;
     double target; /* the least ratio wanted; 0 for none */

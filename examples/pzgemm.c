@@ -1,5 +1,5 @@
 /* An ordinary ScaLAPACK program, which knows nothing of crossgemm: it multiplies two distributed complex
- * matrices, and each rank checks its part. docs/drop-in.md says how to build it and run it on GPUs.
+ * matrices, and each rank checks its part. docs/cpu-blas.md says how to build it and run it on GPUs.
  * Usage: pzgemm [n [block size]] */
 #include <complex.h>
 #include <float.h>

@@ -1,5 +1,5 @@
 /* An ordinary LAPACK program, which knows nothing of crossgemm: it times the LU factorisation of a random
- * complex matrix, and checks it by solving a system. docs/drop-in.md says how to run it on a GPU.
+ * complex matrix, and checks it by solving a system. docs/cpu-blas.md says how to run it on a GPU.
  * Usage: zgetrf [n] */
 #include <complex.h>
 #include <float.h>

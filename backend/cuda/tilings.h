@@ -1,5 +1,6 @@
 /* NVIDIA's tile table. The planner passes over a row that needs more shared memory than the chip has, as the
- * largest do on sm_86, sm_89 and sm_120. The percentages were fitted on Hopper, with the constants of cost.c.
+ * largest do on sm_86, sm_89 and sm_120. The percentages were fitted on Hopper, with the constants of
+ * cost_model.c.
  */
 #ifndef CROSSGEMM_TILINGS_H
 #define CROSSGEMM_TILINGS_H

@@ -10,8 +10,8 @@
 namespace gemm_detail {
 
 // With no blocks, this only loads the kernel. Loading can run out of memory, so a product of several kernels
-// does it before it writes to C. A kernel that is launched `early` must call await_earlier_kernels in every
-// block, before it touches memory.
+// does it before it writes to C. A kernel that is launched `early` must call await_earlier_kernels before it
+// touches memory.
 template <class Arguments>
 gemm_status launch(void (*kernel)(Arguments), int64_t blocks, int threads, int shared_bytes, void *stream,
                    const Arguments &arguments, bool early = false) {

@@ -19,10 +19,13 @@ gemm_status launch_reduce(const gemm_problem *problem, const void *partials, int
                             uint32_t(entries),
                             int(slices),
                             sharing};
+    // Starting a block costs as much as adding a few slices, so blocks stay and take entry after entry.
+    const int64_t blocks =
+        min64(ceil_div(entries, slice_sum::sums_in_block(sharing)), int64_t{device->compute_units} * 8);
     return with_type<GEMM_TYPE_BF16>(problem->type, [&](auto type) {
         using result = typename element<element_of<type.value>>::result;
-        return launch(reduce_slices<result>, ceil_div(entries, slice_sum::sums_in_block(sharing)),
-                      reduce_threads, slice_sum::shared_bytes(sharing, int(sizeof(result))), stream, job,
+        return launch(reduce_slices<result>, blocks, reduce_threads,
+                      slice_sum::shared_bytes(sharing, int(sizeof(result))), stream, job,
                       device->launches_early);
     });
 }

@@ -2,6 +2,7 @@
 #include "gpu.h"
 
 #include <pthread.h>
+#include <stdlib.h>
 
 static bool forked;
 
@@ -45,8 +46,28 @@ void backend_destroy_stream(void *stream) {
     (void)GPU(StreamDestroy)(stream);
 }
 
+typedef struct {
+    void (*function)(void *data);
+    void *data;
+} host_call;
+
+static void run_host_call(GPU(Stream_t) stream, GPU(Error_t) result, void *opaque) {
+    const host_call call = *(const host_call *)opaque;
+    free(opaque);
+    call.function(call.data);
+}
+
 gemm_status backend_call_back(void (*function)(void *data), void *data, void *stream) {
-    return vendor_check(GPU(LaunchHostFunc)(stream, function, data), "enqueuing a callback");
+    host_call *call = malloc(sizeof *call);
+    if (call == NULL) {
+        return FAIL(GEMM_OUT_OF_MEMORY, "no host memory for a callback");
+    }
+    *call = (host_call){function, data};
+    const GPU(Error_t) result = GPU(StreamAddCallback)(stream, run_host_call, call, 0);
+    if (result != GPU(Success)) {
+        free(call);
+    }
+    return vendor_check(result, "enqueuing a callback");
 }
 
 gemm_status backend_synchronize(void *stream) {

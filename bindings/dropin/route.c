@@ -73,11 +73,21 @@ static gemm_prediction predict(gemm_context *ctx, const gemm_product *x, gemm_ma
 }
 
 /* The vendor's time is taken to be that of our own native product, which on an H100 is within a fifth of it.
- * So only the integer path can gain clearly, and it must be predicted to be this many times as fast. The f32
- * types need more, since their short sums run at up to a third below the prediction. bench/drop-in-gain
- * checks the outcome. */
-#define CLEAR_GAIN_F64 1.25
-#define CLEAR_GAIN_F32 1.75
+ * So only the integer path can gain clearly, and it must be predicted to be this many times as fast.
+ * bench/drop_in_gain.py checks the outcome. */
+static double least_gain(gemm_type type) {
+    /* The user vouches for the data. The f32 types' short sums run at up to a third below the prediction. */
+    if (dropin_settings()->math == GEMM_MATH_INTEGER) {
+        return is_f64(type) ? 1.25 : 1.75;
+    }
+    /* Nothing tells beforehand whether the certificate will reject the data. From these gains on, its cost is
+     * so small a share that the product then still keeps up with the vendor's. */
+    return type == GEMM_TYPE_COMPLEX_F64   ? 1.7
+           : type == GEMM_TYPE_F64         ? 2.0
+           : type == GEMM_TYPE_COMPLEX_F32 ? 2.7
+                                           : 2.3;
+}
+
 /* Three real products take this share of the time of four. */
 #define THREE_PRODUCTS_SHARE 0.75
 
@@ -87,10 +97,10 @@ static bool gains_clearly(gemm_context *ctx, const gemm_product *x, route_leave 
         return false;
     }
     const gemm_prediction ours = predict(ctx, x, dropin_math_for(RIVAL_CUBLAS, leave));
-    const double gain = is_f64(x->type) ? CLEAR_GAIN_F64 : CLEAR_GAIN_F32;
+
     return ours.method == GEMM_METHOD_INTEGER &&
            predict(ctx, x, GEMM_MATH_NATIVE).seconds * (leave.three_products ? THREE_PRODUCTS_SHARE : 1) >=
-               gain * ours.seconds;
+               least_gain(x->type) * ours.seconds;
 }
 
 route_verdict dropin_route_by_prediction(gemm_context *ctx, route_cache *cache, const gemm_product *product,

@@ -98,6 +98,8 @@ struct direct_product {
                 b.take(d, valid, k_to_next);
             }
         };
+        // All that went before is much of a small product, and is done while the kernel before this one ends.
+        await_earlier_kernels();
         // With loads at the end of the loop, the compiler cannot make some of them wait for products.
         load_round();
         GEMM_NO_UNROLL
@@ -143,6 +145,9 @@ struct direct_product {
         if (exists) {
             uint32_t matrix = output;
             const uint32_t index = job.slices.take_remainder(matrix);
+            if (job.p.a.is_table || job.p.b.is_table) {
+                await_earlier_kernels();
+            }
             const slice<T> from(job.p, matrix, index);
             if (is_aligned<T>(from.a | from.b)) {
                 accumulate<true>(sums, from);
@@ -178,9 +183,7 @@ struct direct_product {
             const direct_product worker = {reread(job), sharing,
                                            by_warp ? int(reread_thread_index() % GEMM_WARP_SIZE) : 0,
                                            tile_row, tile_col};
-            const bool is_wanted = exists && worker.meets_fill();
-            await_earlier_kernels();
-            worker.compute_tile(index, is_wanted);
+            worker.compute_tile(index, exists && worker.meets_fill());
         }
     }
 };

@@ -25,10 +25,11 @@ using slice_sum = shared_sum<reduce_threads, 1>;
 template <class Result>
 GEMM_KERNEL(reduce_threads, 4)
 void reduce_slices(const GEMM_GRID_CONSTANT reduce_job job) {
-    await_earlier_kernels();
     const slice_sum sharing(job.sharing);
     const auto at_once = uint32_t(sharing.sums_in_block(job.sharing));
     const uint32_t area = job.m.value * job.n.value;
+    await_earlier_kernels();
+    const epilogue<Result> finish(job.p.alpha, job.p.beta);
     for (uint32_t first = blockIdx.x * at_once; first < job.entries; first += gridDim.x * at_once) {
         const uint32_t entry = first + uint32_t(sharing.sum);
         uint32_t matrix = entry;
@@ -55,8 +56,7 @@ void reduce_slices(const GEMM_GRID_CONSTANT reduce_job job) {
         if (slices > 0 && sharing.rank == 0) {
             const uintptr_t at = matrix_address<Result>(job.p.c, matrix) +
                                  (col * uintptr_t(job.p.c.ld) + row) * sizeof(Result);
-            update_entries<false>(epilogue<Result>(job.p.alpha, job.p.beta), sum,
-                                  [&](auto visit) { visit(0, at, true); });
+            update_entries<false>(finish, sum, [&](auto visit) { visit(0, at, true); });
         }
     }
 }

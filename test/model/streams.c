@@ -50,22 +50,6 @@ modelError_t modelStreamAddCallback(modelStream_t stream, modelStreamCallback_t 
     return unlock_device(modelSuccess);
 }
 
-typedef struct {
-    void (*function)(void *);
-    void *data;
-} host_work;
-
-static void run_on_host(const void *data) {
-    const host_work *call = data;
-    call->function(call->data);
-}
-
-modelError_t modelLaunchHostFunc(modelStream_t stream, void (*function)(void *), void *data) {
-    lock_device();
-    *(host_work *)stream_add(stream, run_on_host, sizeof(host_work)) = (host_work){function, data};
-    return unlock_device(modelSuccess);
-}
-
 struct model_event {
     work_queue *queue;
     int64_t position;

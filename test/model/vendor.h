@@ -96,7 +96,6 @@ modelError_t modelStreamDestroy(modelStream_t stream);
 modelError_t modelStreamSynchronize(modelStream_t stream);
 modelError_t modelStreamAddCallback(modelStream_t stream, modelStreamCallback_t *callback, void *data,
                                     unsigned flags);
-modelError_t modelLaunchHostFunc(modelStream_t stream, void (*function)(void *), void *data);
 modelError_t modelEventCreateWithFlags(modelEvent_t *event, unsigned flags);
 modelError_t modelEventRecord(modelEvent_t event, modelStream_t stream);
 modelError_t modelStreamWaitEvent(modelStream_t stream, modelEvent_t event, unsigned flags);

@@ -1,0 +1,39 @@
+#!/usr/bin/env python3
+"""Time the vendor's BLAS on a CSV of calls, plainly and under crossgemm-run, and list the calls that lose most.
+
+Usage: drop_in_gain.py BUILD_FOLDER CSV [SECONDS]
+"""
+
+import csv
+import statistics
+import subprocess
+import sys
+
+# A call that is passed on may take this much longer on the host.
+ALLOWANCE_US = 1.0
+
+
+def time_calls(command: list[str]) -> list[dict[str, str]]:
+    printed = subprocess.run(command, check=True, stdout=subprocess.PIPE, text=True).stdout
+    return list(csv.DictReader(line for line in printed.splitlines() if not line.startswith("#")))
+
+
+def main(build: str, calls: str, seconds: str = "0.01") -> None:
+    bench = [f"{build}/crossgemm-bench", "--only", "peer", "--output", "csv", "--seconds", seconds, "--csv", calls]
+    plain = time_calls(bench)
+    preloaded = time_calls([f"{build}/crossgemm-run", "--report", *bench])
+    gains = []
+    for before, after in zip(plain, preloaded, strict=True):
+        was, now = float(before["peer_us"]), float(after["peer_us"])
+        call = " ".join(after[column] for column in ("call", "data", "ops", "m", "n", "k", "batch"))
+        gains.append((was / max(now - ALLOWANCE_US, min(was, now)), f"{call}: {was} us, then {now} us"))
+    gains.sort()
+    for gain, call in gains[:12]:
+        print(f"{gain:.3f} {call}")
+    mean = statistics.geometric_mean(gain for gain, _ in gains)
+    print(f"{len(gains)} calls: geometric mean {mean:.3f}, best {gains[-1][0]:.2f}", end="; ")
+    print(f"{sum(gain > 1.1 for gain, _ in gains)} gain over 10%, and {sum(gain < 1 / 1.05 for gain, _ in gains)} lose over 5%")
+
+
+if __name__ == "__main__":
+    main(*sys.argv[1:]) if 3 <= len(sys.argv) <= 4 else sys.exit(__doc__)
