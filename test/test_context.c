@@ -1,5 +1,6 @@
 /* Contexts, settings, memory helpers, threads and processes. */
 #include "fixture.h"
+#include "public_call.h"
 
 #include <pthread.h>
 #include <stdio.h>
@@ -29,9 +30,23 @@ LABELLED_TEST(without_a_gpu_calls_say_so, "host") {
     CHECK(strstr(gemm_last_error(), "no GPU") != NULL || strstr(gemm_last_error(), "too old") != NULL);
     const double x[2] = {1, 2};
     double c[2] = {3, 4};
-    CHECK_FAILS(
-        gemm_complex_f64(NULL, GEMM_COL_MAJOR, GEMM_NO_TRANS, GEMM_NO_TRANS, 1, 1, 1, x, x, 1, x, 1, x, c, 1),
-        GEMM_NO_DEVICE, "");
+    const gemm_product product = {.type = (gemm_type)__builtin_ctz(BUILT_TYPES),
+                                  .order = GEMM_COL_MAJOR,
+                                  .op_a = GEMM_NO_TRANS,
+                                  .op_b = GEMM_NO_TRANS,
+                                  .m = 1,
+                                  .n = 1,
+                                  .k = 1,
+                                  .alpha = x,
+                                  .a = x,
+                                  .lda = 1,
+                                  .b = x,
+                                  .ldb = 1,
+                                  .beta = x,
+                                  .c = c,
+                                  .ldc = 1,
+                                  .batch = 1};
+    CHECK_FAILS(public_call(NULL, &product), GEMM_NO_DEVICE, "");
     CHECK(c[0] == 3 && c[1] == 4);
 }
 

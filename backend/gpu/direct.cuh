@@ -11,8 +11,10 @@ static gemm_status launch_direct_row(const gemm_problem &p, k_sharing sharing, c
     constexpr int sums = tiling.m * tiling.n / (tiling.kind == TILING_WARP ? GEMM_WARP_SIZE : 1);
     const int64_t tiles_m = ceil_div(p.m, tiling.m), tiles_n = ceil_div(p.n, tiling.n);
     const int64_t tiles = tiles_m * tiles_n * p.slices * p.batch;
-    const direct_job job = {p,      divisor(tiles_m), divisor(tiles_n), divisor(p.slices), uint32_t(tiles),
-                            sharing};
+    const bool stores_sums =
+        p.fill == GEMM_FULL && scalar_is_known_to_be(&p.alpha, 1) && !problem_may_read_c(&p);
+    const direct_job job = {
+        divisor(tiles_m), divisor(tiles_n), divisor(p.slices), uint32_t(tiles), sharing, stores_sums, p};
     return launch(direct_gemm<T, TableRow>, ceil_div(tiles, direct_sum<TableRow>::sums_in_block(sharing)),
                   block_threads<TableRow>, direct_sum<TableRow>::shared_bytes(sharing, sums * int(sizeof(T))),
                   stream, job, device->launches_early);

@@ -29,9 +29,9 @@ static gemm_status launch_split(const gemm_problem *problem, const gemm_plan *pl
                                  .a = rest.a,
                                  .b = rest.b,
                                  .c = {.data = workspace, .ld = rest.m, .stride = rest.m * rest.n},
-                                 .alpha = real_scalar(1),
                                  .slices = plan->split.slices,
-                                 .slice_k = plan->split.k};
+                                 .slice_k = plan->split.k,
+                                 .alpha = real_scalar(1)};
     TRY(launch_row(&slices, plan, stream));
     return launch_reduce(&rest, workspace, plan->split.slices, plan->device, stream);
 }

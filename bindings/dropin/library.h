@@ -14,8 +14,8 @@
     X(device_description)                                                                                    \
     X(get_device)                                                                                            \
     X(last_error)                                                                                            \
-    X(last_report) X(multiply) X(query) X(reference) X(set_math) X(set_stream) X(set_workspace_limit)        \
-        X(synchronize)
+    X(last_report)                                                                                           \
+    X(multiply) X(query) X(reference) X(set_math) X(set_stream) X(set_workspace_limit) X(synchronize)
 
 #define DECLARE_FUNCTION(name) __typeof__(gemm_##name) *(name);
 typedef struct {

@@ -33,11 +33,13 @@ typedef struct {
     gemm_fill fill;
     int64_t m, n, k, batch;
     gemm_matrix a, b, c;
-    gemm_scalar alpha, beta;
+
     /* With several slices, each `slice_k` of k has a C of its own; they follow one another, as in a batch. */
     int64_t slices, slice_k;
     /* Unless this is NULL, only the tiles on this list, which is in device memory, are computed. */
     const tile_list *only;
+    /* These come last, since a kernel may never read them. */
+    gemm_scalar alpha, beta;
 } gemm_problem;
 
 static inline gemm_scalar real_scalar(double value) {

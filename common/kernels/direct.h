@@ -12,11 +12,14 @@
 
 namespace gemm_detail {
 
+// The problem comes last, so that all which a small product reads lies in as few lines of the constant cache
+// as can be.
 struct direct_job {
-    gemm_problem p;
     divisor tiles_m, tiles_n, slices;
     uint32_t tiles; // This counts those of all slices of all matrices.
     k_sharing sharing;
+    bool stores_sums; // C is full, and the host knows that alpha = 1 and beta = 0.
+    gemm_problem p;
 };
 
 template <class TableRow>
@@ -114,24 +117,39 @@ struct direct_product {
         }
     }
 
-    // In the `Common` case, C is aligned and full, and alpha is not 0.
-    template <bool Common>
-    GEMM_DEVICE void store(const epilogue<T> &finish, T (&values)[lane_cols * lane_rows], uintptr_t c) const {
+    // Calls visit(i, address, whether it is written) for each of the lane's entries.
+    template <bool Full, class Visit>
+    GEMM_DEVICE void for_each_entry(uintptr_t c, Visit visit) const {
         const gemm_problem &p = job.p;
-        update_entries<Common>(finish, values, [&](auto visit) {
+        GEMM_UNROLL
+        for (int j = 0; j < lane_cols; ++j) {
+            const int column = col(j / atom::sum_cols, atom::sum_col(lane, j % atom::sum_cols));
+            const uintptr_t start = c + uint32_t(column) * (uintptr_t(p.c.ld) * sizeof(T));
+            const row_range rows = filled_rows(Full ? GEMM_FULL : p.fill, p.m, column);
             GEMM_UNROLL
-            for (int j = 0; j < lane_cols; ++j) {
-                const int column = col(j / atom::sum_cols, atom::sum_col(lane, j % atom::sum_cols));
-                const uintptr_t start = c + uint32_t(column) * (uintptr_t(p.c.ld) * sizeof(T));
-                const row_range rows = filled_rows(Common ? GEMM_FULL : p.fill, p.m, column);
-                GEMM_UNROLL
-                for (int i = 0; i < lane_rows; ++i) {
-                    visit(j * lane_rows + i, start + uint32_t(row(i)) * sizeof(T),
-                          (Common || int(rows.first) <= row(i)) && row(i) < int(rows.end) &&
-                              column < int(p.n));
-                }
+            for (int i = 0; i < lane_rows; ++i) {
+                visit(j * lane_rows + i, start + uint32_t(row(i)) * sizeof(T),
+                      (Full || int(rows.first) <= row(i)) && row(i) < int(rows.end) && column < int(p.n));
             }
-        });
+        }
+    }
+
+    // A small product spends much of its time fetching instructions, so the usual cases have short paths.
+    GEMM_DEVICE void store(T (&values)[lane_cols * lane_rows], uintptr_t c) const {
+        if (job.stores_sums && is_aligned<T>(c)) {
+            for_each_entry<true>(c, [&](int i, uintptr_t at, bool inside) {
+                if (inside) {
+                    store_entry<T, true>(at, values[i]);
+                }
+            });
+            return;
+        }
+        const epilogue<T> finish(job.p.alpha, job.p.beta);
+        if (is_aligned<T>(c) && job.p.fill == GEMM_FULL && finish.uses_sums()) {
+            update_entries<true>(finish, values, [&](auto visit) { for_each_entry<true>(c, visit); });
+        } else {
+            update_entries<false>(finish, values, [&](auto visit) { for_each_entry<false>(c, visit); });
+        }
     }
 
     // A lane's tile is spread over all of C, so only a warp's can lie outside a triangle.
@@ -162,13 +180,7 @@ struct direct_product {
         }
         sharing.add_up(values);
         if (exists && sharing.rank == 0) {
-            const uintptr_t c = matrix_address<T>(job.p.c, output);
-            const epilogue<T> finish(job.p.alpha, job.p.beta);
-            if (is_aligned<T>(c) && job.p.fill == GEMM_FULL && finish.uses_sums()) {
-                store<true>(finish, values, c);
-            } else {
-                store<false>(finish, values, c);
-            }
+            store(values, matrix_address<T>(job.p.c, output));
         }
     }
 

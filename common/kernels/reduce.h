@@ -22,6 +22,27 @@ struct reduce_job {
 constexpr int reduce_threads = 256, reduce_depth = 8;
 using slice_sum = shared_sum<reduce_threads, 1>;
 
+// Adds this worker's share of an entry's slices, with `Depth` loads in flight.
+template <int Depth, class Result>
+GEMM_DEVICE Result add_slices(uintptr_t first_slice, uint32_t area, int slices, const slice_sum &sharing) {
+    Result sum = {};
+    GEMM_NO_UNROLL
+    for (int done = sharing.rank; done < slices; done += Depth * sharing.workers) {
+        Result terms[Depth];
+        GEMM_UNROLL
+        for (int d = 0; d < Depth; ++d) {
+            const int index = done + d * sharing.workers;
+            terms[d] = load_entry_or_zero<Result, true>(first_slice + uint32_t(index) * area * sizeof(Result),
+                                                        index < slices);
+        }
+        GEMM_UNROLL
+        for (const Result &term : terms) {
+            sum = plus(sum, term);
+        }
+    }
+    return sum;
+}
+
 template <class Result>
 GEMM_KERNEL(reduce_threads, 4)
 void reduce_slices(const GEMM_GRID_CONSTANT reduce_job job) {
@@ -36,22 +57,12 @@ void reduce_slices(const GEMM_GRID_CONSTANT reduce_job job) {
         const uint32_t row = job.m.take_remainder(matrix), col = job.n.take_remainder(matrix);
         const uint32_t start = entry + matrix * area * uint32_t(job.slices - 1);
         const int slices = entry < job.entries && fill_covers(job.p.fill, row, col) ? job.slices : 0;
-        Result sum[1] = {};
-        for (int done = sharing.rank; done < slices; done += reduce_depth * sharing.workers) {
-            Result terms[reduce_depth];
-            GEMM_UNROLL
-            for (int d = 0; d < reduce_depth; ++d) {
-                const int index = done + d * sharing.workers;
-                terms[d] = index < slices
-                               ? load_global<Result>(job.partials +
-                                                     (start + uint32_t(index) * area) * sizeof(Result))
-                               : Result{};
-            }
-            GEMM_UNROLL
-            for (const Result &term : terms) {
-                sum[0] = plus(sum[0], term);
-            }
-        }
+        const uintptr_t first_slice = job.partials + start * sizeof(Result);
+        // With few slices, loads that are skipped would be most of the work.
+        Result sum[1] = {job.slices <= 2 ? add_slices<2, Result>(first_slice, area, slices, sharing)
+                         : job.slices <= 4
+                             ? add_slices<4, Result>(first_slice, area, slices, sharing)
+                             : add_slices<reduce_depth, Result>(first_slice, area, slices, sharing)};
         sharing.add_up(sum);
         if (slices > 0 && sharing.rank == 0) {
             const uintptr_t at = matrix_address<Result>(job.p.c, matrix) +
