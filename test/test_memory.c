@@ -4,6 +4,7 @@
 
 #include <dlfcn.h>
 #include <math.h>
+#include <pthread.h>
 #include <stdlib.h>
 
 #ifdef MODEL_NAME
@@ -119,6 +120,21 @@ static void use_everything_that_is_kept(gemm_context *ctx) {
             .ctx = ctx, .fill = GEMM_LOWER, .m = 70, .n = 70, .k = 60, .where = {where, where, where}});
         check_all_certified(ctx, "around a reset");
     }
+}
+
+static void *ask_for_a_report(void *ctx) {
+    CHECK_OK(gemm_last_report(ctx, &(gemm_report){.size = sizeof(gemm_report)}));
+    return NULL;
+}
+
+TEST(a_new_thread_does_not_mistake_its_lack_of_a_context_for_a_reset) {
+    require_type(GEMM_TYPE_COMPLEX_F64);
+    gemm_context *ctx = create_integer_context();
+    use_everything_that_is_kept(ctx);
+    pthread_t thread;
+    CHECK(pthread_create(&thread, NULL, ask_for_a_report, ctx) == 0 && pthread_join(thread, NULL) == 0);
+    check_all_certified(ctx, "after another thread");
+    gemm_destroy(ctx);
 }
 
 LABELLED_TEST(a_context_survives_a_reset_of_its_device, "alone") {

@@ -103,7 +103,9 @@ memory_kind backend_locate(int index, const void *pointer) {
     if (found.type == cudaMemoryTypeManaged) {
         return MEMORY_MANAGED;
     }
-    return found.type == cudaMemoryTypeHost && found.devicePointer == pointer ? MEMORY_PINNED : MEMORY_HOST;
+    /* A thread that has no context yet is told no device address. */
+    const bool has_same_address = found.devicePointer == pointer || found.devicePointer == NULL;
+    return found.type == cudaMemoryTypeHost && has_same_address ? MEMORY_PINNED : MEMORY_HOST;
 }
 
 void *find_driver_function(const char *name) {

@@ -156,5 +156,11 @@ int main(int argc, char **argv) {
     if (totals[FAILED] > 0 || totals[PASSED] + totals[SKIPPED] == 0) {
         return EXIT_FAILURE;
     }
-    return totals[PASSED] > 0 ? EXIT_SUCCESS : EXIT_SKIPPED;
+    /* A test that was skipped part-way has not freed its memory, which the leak checker would call a failure.
+     */
+    if (totals[PASSED] == 0) {
+        fflush(stdout);
+        _Exit(EXIT_SKIPPED);
+    }
+    return EXIT_SUCCESS;
 }
