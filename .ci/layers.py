@@ -12,7 +12,14 @@ INCLUDE = re.compile(r'^\s*#\s*include\s*["<]([^">]+)[">]', re.M)
 def resolve(source: Path, name: str, tracked: set[Path]) -> Path | None:
     """Finds the project's file that a name stands for. System headers give None."""
     backends = [Path("backend/gpu"), Path("backend/cuda"), Path("backend/hip")]
-    for folder in [source.parent, Path("common"), Path("include"), Path("bindings"), *backends, *(b / "include" for b in backends)]:
+    for folder in [
+        source.parent,
+        Path("common"),
+        Path("include"),
+        Path("bindings"),
+        *backends,
+        *(b / "include" for b in backends),
+    ]:
         path = (folder / name).resolve().relative_to(Path.cwd())
         if path in tracked:
             return path
@@ -39,7 +46,9 @@ def objection(source: Path, target: Path) -> str | None:
 
 
 def main() -> bool:
-    listing = subprocess.check_output(["git", "ls-files", "include", "common", "backend", "bindings"], text=True)
+    listing = subprocess.check_output(
+        ["git", "ls-files", "include", "common", "backend", "bindings"], text=True
+    )
     tracked = {Path(line) for line in listing.splitlines() if re.search(r"\.(c|h|cu|cuh|cpp)$", line)}
     sound = True
     for source in sorted(tracked):

@@ -19,7 +19,17 @@ def time_calls(command: list[str]) -> list[dict[str, str]]:
 
 
 def main(build: str, calls: str, seconds: str = "0.01") -> None:
-    bench = [f"{build}/crossgemm-bench", "--only", "peer", "--output", "csv", "--seconds", seconds, "--csv", calls]
+    bench = [
+        f"{build}/crossgemm-bench",
+        "--only",
+        "peer",
+        "--output",
+        "csv",
+        "--seconds",
+        seconds,
+        "--csv",
+        calls,
+    ]
     plain = time_calls(bench)
     preloaded = time_calls([f"{build}/crossgemm-run", "--report", *bench])
     gains = []
@@ -32,7 +42,9 @@ def main(build: str, calls: str, seconds: str = "0.01") -> None:
         print(f"{gain:.3f} {call}")
     mean = statistics.geometric_mean(gain for gain, _ in gains)
     print(f"{len(gains)} calls: geometric mean {mean:.3f}, best {gains[-1][0]:.2f}", end="; ")
-    print(f"{sum(gain > 1.1 for gain, _ in gains)} gain over 10%, and {sum(gain < 1 / 1.05 for gain, _ in gains)} lose over 5%")
+    print(
+        f"{sum(gain > 1.1 for gain, _ in gains)} gain over 10%, and {sum(gain < 1 / 1.05 for gain, _ in gains)} lose over 5%"
+    )
 
 
 if __name__ == "__main__":

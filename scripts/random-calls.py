@@ -26,7 +26,9 @@ def main() -> None:
         m, n, k = (round(least * (16384 / least) ** source.random()) for _ in range(3))
         batch = round(2 ** source.uniform(1, 10)) if source.random() < 0.25 else 1
         ops = "".join(source.choices("NTC", k=2))
-        if (m * n + m * k + n * k) * batch * CALLS[call] <= MOST_BYTES and m * n * k * batch <= MOST_MULTIPLY_ADDS:
+        if (m * n + m * k + n * k) * batch * CALLS[
+            call
+        ] <= MOST_BYTES and m * n * k * batch <= MOST_MULTIPLY_ADDS:
             print(call, ops, m, n, k, batch, source.choice([0, 1]), sep=",")
             printed += 1
 

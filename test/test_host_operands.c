@@ -65,6 +65,7 @@ TEST(host_operands_work_within_any_limit) {
 
 TEST(a_lent_workspace_is_used_and_not_overrun) {
     enum { LENT = 8192, WHOLE = 2 * LENT };
+    require_type(GEMM_TYPE_COMPLEX_F64);
     require_gpu_backend();
     gemm_context *ctx = create_context();
     static char before[WHOLE];

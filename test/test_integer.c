@@ -108,6 +108,28 @@ TEST(integer_sends_only_a_spoilt_tile_native) {
     gemm_destroy(ctx);
 }
 
+/* The terms are large, large and -large, and the first two overflow their type together. */
+TEST(only_the_integer_paths_finished_sum_can_overflow) {
+    gemm_context *ctx = create_integer_context();
+    EVERY_INTEGER_TYPE(type) {
+        const double large = scalar_size(type) == 8 ? 0x1p1023 : 0x1p127;
+        fixture *f = fixture_create((product_case){.ctx = ctx, .type = type, .m = 1, .n = 1, .k = 3});
+        fixture_fill(f, A, large, 0);
+        fixture_fill(f, B, 1, 0);
+        for (int i = 0; i < 3; ++i) {
+            fixture_set(f, B, 2, 0, i == 0 ? -1 : 0, 0);
+            fixture_set_scalars(f, (const double[]){i == 2 ? 0.5 : 1, 0}, (const double[]){0, 0});
+            fixture_upload(f);
+            CHECK_OK(fixture_call(f));
+            check_all_certified(ctx, "overflow");
+            CHECK(fixture_result(f, 0, 0, 0) ==
+                  (i == 0 || (i == 2 && scalar_size(type) == 4) ? large : INFINITY));
+        }
+        fixture_destroy(f);
+    }
+    gemm_destroy(ctx);
+}
+
 LABELLED_TEST(integer_is_the_default_for_large_products, "large") {
     gemm_context *ctx = create_context();
     if (!ctx->device->integer_by_default || ctx->device->own_kernels == NULL) {

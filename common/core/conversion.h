@@ -8,7 +8,7 @@ enum { ROUNDING_COUNT = GEMM_ROUND_UP + 1 };
 
 typedef struct {
     gemm_type to, from;
-    const char *name; /* of the scalar function, less "gemm_" */
+    const char *name; /* This is the scalar function's, less "gemm_". */
 } conversion;
 
 #ifdef __cplusplus

@@ -11,7 +11,8 @@ typedef struct {
     bool transposed, conjugated, is_table;
 } gemm_matrix;
 
-/* alpha or beta. With an address, it is read in stream order, and the host does not know its value. */
+/* This is alpha or beta. With an address, it is read in stream order, and the host does not know its value.
+ */
 typedef struct {
     double value[2];
     const void *address;

@@ -26,10 +26,10 @@ struct copy_threads {
     int helper_count;
     atomic_int enrolled;
 
-    pthread_mutex_t lock; /* guards the rest */
+    pthread_mutex_t lock; /* It guards the rest. */
     pthread_cond_t posted, finished;
     transfer transfers[MOST_TRANSFERS];
-    int64_t claimed[MOST_TRANSFERS]; /* bytes */
+    int64_t claimed[MOST_TRANSFERS]; /* These count bytes. */
     int transfer_count, in_flight;
     int64_t piece_bytes;
     bool dismissed;

@@ -13,7 +13,7 @@ namespace gemm_detail {
 struct pack_side {
     gemm_matrix from;
     bool along_k;
-    bool doubled; // the A of a complex product: two real rows for each
+    bool doubled; // The A of a complex product gets two real rows for each of its own.
     int64_t vectors, matrices;
     uintptr_t to;
 };

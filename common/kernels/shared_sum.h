@@ -11,9 +11,9 @@ struct shared_sum {
     static constexpr int workers_shift = __builtin_ctz(Threads / Lanes);
     static_assert(Threads == Lanes << workers_shift, "The workers must be a power of two.");
 
-    int workers, rank; // that share this one's sum, and its place among them
-    int sum;           // which of the block's sums that is
-    int stride;        // threads from one rank to the next
+    int workers, rank; // This many share the sum, and this one has this place among them.
+    int sum;           // This says which of the block's sums that is.
+    int stride;        // One rank is this many threads from the next.
 
     GEMM_DEVICE explicit shared_sum(k_sharing sharing) : workers(1 << sharing.log2_workers) {
         const int worker = int(threadIdx.x / Lanes), sums_shift = workers_shift - sharing.log2_workers;

@@ -21,8 +21,8 @@ class tile_copy {
 
     uintptr_t source;
     int64_t pitch;
-    int line, byte; // of this thread's first access
-    int extent;     // rows of A, or columns of B, that the tile really has
+    int line, byte; // This thread's first access is here.
+    int extent;     // The tile really has this many rows of A, or columns of B.
     unit held[staged ? count : 1];
 
     static GEMM_DEVICE int line_of(int i) { return i * Threads / line_units; }

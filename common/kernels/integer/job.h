@@ -10,8 +10,9 @@ namespace gemm_detail {
 // Of some or all of a vector. The sums are in units of 2^top, so that they neither overflow nor vanish.
 struct alignas(16) vector_survey {
     double magnitudes[2], squares;
-    double largest[2]; // at least each part's largest magnitude, unscaled; not finite if any entry is not
-    int32_t lowest[2]; // the exponent of each part's lowest set bit
+    // These are at least each part's largest magnitude, unscaled, and are not finite if any entry is not.
+    double largest[2];
+    int32_t lowest[2]; // These are the exponents of each part's lowest set bit.
     int32_t top;
     float nonzeros;
 };
@@ -24,9 +25,9 @@ struct alignas(16) rounding_bound {
 
 struct vector_scaling {
     rounding_bound bounds[INTEGER_LEVELS];
-    int32_t exponents[INTEGER_LEVELS]; // of the power of two that scales the vector
-    int32_t unit;                      // the exponent of the lower bound's unit
-    int32_t usable;                    // finite throughout
+    int32_t exponents[INTEGER_LEVELS]; // The vector is scaled by these powers of two.
+    int32_t unit;                      // The lower bound's unit is this power of two.
+    int32_t usable;                    // If so, the vector is finite throughout.
 };
 
 static_assert(sizeof(vector_survey) <= INTEGER_SURVEY_BYTES &&
@@ -100,8 +101,8 @@ class vector_reader {
   public:
     static constexpr int parts = element<T>::parts, vectors = 16, k_lanes = 16, share = 8;
     int side, k_lane;
-    int64_t vector; // within its side
-    int64_t index;  // among the vectors of both
+    int64_t vector; // This counts within its side.
+    int64_t index;  // This counts through both sides.
     bool present;
 
     static GEMM_HOST_DEVICE int64_t groups(int64_t count) { return (count + vectors - 1) / vectors; }

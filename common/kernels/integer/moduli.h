@@ -21,14 +21,14 @@ struct modulus {
     int32_t p;
     int32_t reciprocal, shift; // 2^(32 + shift) / p
     float inverse;
-    uint32_t weights[2][most_words]; // signed bytes: 256^i, and j 256^i, modulo p
+    uint32_t weights[2][most_words]; // Their signed bytes are 256^i, and j 256^i, modulo p.
 };
 
 // For one count of moduli, whose product is P.
 struct remainder_system {
     double product, inverse;
-    int words; // of a scaled input, which is below sqrt(P / 2)
-    int limbs; // of P
+    int words; // A scaled input, which is below sqrt(P / 2), has this many.
+    int limbs; // P has this many.
     double product_limbs[most_limbs];
     // The multiple of P / p that is 1 modulo p; for complex data, 1 / 2 and 1 / (2 j).
     double weights[INTEGER_MOST_MODULI][2][most_limbs];

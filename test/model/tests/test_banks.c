@@ -20,7 +20,8 @@ TEST(tiled_kernels_have_no_bank_conflicts) {
     for (int i = 0; i < ctx->device->tiling_count * 4; ++i) {
         const gemm_tiling *tiling = &ctx->device->tilings[i / 4];
         const gemm_math math = tiling->kind == TILING_TF32 ? GEMM_MATH_TF32 : GEMM_MATH_FAST;
-        if (!TILING_IS_DIRECT(*tiling) && tiling_serves(tiling, tiling->type, math, ctx->device)) {
+        if (has_type(tiling->type) && !TILING_IS_DIRECT(*tiling) &&
+            tiling_serves(tiling, tiling->type, math, ctx->device)) {
             CHECK_OK(gemm_set_math(ctx, math));
             ctx->settings.forced_tiling = tiling;
             check_no_conflicts((product_case){.ctx = ctx,
