@@ -1,5 +1,5 @@
 #!/usr/bin/env python3
-"""Time the vendor's BLAS on a CSV of calls, plainly and under crossgemm-run, and list the calls that lose most.
+"""Time the vendor's BLAS on a CSV of calls, plainly and under crossgemm-run, and list the worst.
 
 Usage: drop_in_gain.py BUILD_FOLDER CSV [SECONDS]
 """
@@ -41,11 +41,13 @@ def main(build: str, calls: str, seconds: str = "0.01") -> None:
     for gain, call in gains[:12]:
         print(f"{gain:.3f} {call}")
     mean = statistics.geometric_mean(gain for gain, _ in gains)
-    print(f"{len(gains)} calls: geometric mean {mean:.3f}, best {gains[-1][0]:.2f}", end="; ")
-    print(
-        f"{sum(gain > 1.1 for gain, _ in gains)} gain over 10%, and {sum(gain < 1 / 1.05 for gain, _ in gains)} lose over 5%"
-    )
+    winners = sum(gain > 1.1 for gain, _ in gains)
+    losers = sum(gain < 1 / 1.05 for gain, _ in gains)
+    print(f"{len(gains)} calls: geometric mean {mean:.3f}, best {gains[-1][0]:.2f}")
+    print(f"{winners} gain over 10%, and {losers} lose over 5%")
 
 
 if __name__ == "__main__":
-    main(*sys.argv[1:]) if 3 <= len(sys.argv) <= 4 else sys.exit(__doc__)
+    if len(sys.argv) not in (3, 4):
+        sys.exit(__doc__)
+    main(*sys.argv[1:])
