@@ -193,16 +193,17 @@ gemm_plan plan_integer(const gemm_problem *p, const gemm_device *device, const p
         return plan;
     }
     plan = fastest_chunks(p, device, min64(settings->workspace_limit, LARGEST_WORKSPACE));
-    const bool no_chunk_fits = plan.integer.k == 0;
-    if (no_chunk_fits) {
-        return plan;
-    }
+
     integer_layout *chunk = &plan.integer;
     /* A workspace of just the plan's size must give the same plan, though a lower limit has other candidates.
      */
-    for (int64_t limit = INT64_MAX; chunk->bytes < limit;) {
+    for (int64_t limit = INT64_MAX; chunk->k > 0 && chunk->bytes < limit;) {
         limit = chunk->bytes;
         plan = fastest_chunks(p, device, limit);
+    }
+    const bool no_chunk_fits = chunk->k == 0;
+    if (no_chunk_fits) {
+        return plan;
     }
     const chunk_shape largest = shape_of(p, device, chunk, chunk->m == p->m ? p->fill : GEMM_FULL);
     const gemm_plan native = plan_from_table(
