@@ -63,6 +63,7 @@ modelError_t modelDeviceReset(void) {
     const modelError_t result = modelFree(NULL);
     lock_device();
     allocation_destroy_all();
+    destroy_all_events();
     return unlock_device(result);
 }
 

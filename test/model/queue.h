@@ -51,6 +51,7 @@ void *stream_add(modelStream_t stream, work_function *run, size_t bytes);
 void queue_run(work_queue *queue, int64_t count);
 /* Runs everything on the stream, and reports a kernel's fault. */
 modelError_t stream_finish(struct model_stream *stream);
+void destroy_all_events(void);
 /* For a call that this thread's capture forbids: invalidates the capture, if there is one. */
 bool breaks_capture(void);
 

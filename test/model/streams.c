@@ -53,11 +53,26 @@ modelError_t modelStreamAddCallback(modelStream_t stream, modelStreamCallback_t 
 struct model_event {
     work_queue *queue;
     int64_t position;
+    struct model_event *next;
 };
+
+/* A reset destroys them all. */
+static struct model_event *all_events;
+
+void destroy_all_events(void) {
+    while (all_events != NULL) {
+        struct model_event *next = all_events->next;
+        free(all_events);
+        all_events = next;
+    }
+}
 
 modelError_t modelEventCreateWithFlags(modelEvent_t *event, unsigned flags) {
     *event = runtime_allocate(sizeof **event);
-    return modelSuccess;
+    lock_device();
+    (*event)->next = all_events;
+    all_events = *event;
+    return unlock_device(modelSuccess);
 }
 
 modelError_t modelEventRecord(modelEvent_t event, modelStream_t stream) {
@@ -66,7 +81,7 @@ modelError_t modelEventRecord(modelEvent_t event, modelStream_t stream) {
     if (stream->capture != NULL) {
         return unlock_device(modelErrorNotSupported);
     }
-    *event = (struct model_event){&stream->queue, stream->queue.added};
+    *event = (struct model_event){&stream->queue, stream->queue.added, event->next};
     return unlock_device(modelSuccess);
 }
 
@@ -93,8 +108,14 @@ modelError_t modelEventSynchronize(modelEvent_t event) {
 }
 
 modelError_t modelEventDestroy(modelEvent_t event) {
+    lock_device();
+    struct model_event **link = &all_events;
+    while (*link != event) {
+        link = &(*link)->next;
+    }
+    *link = event->next;
     free(event);
-    return modelSuccess;
+    return unlock_device(modelSuccess);
 }
 
 typedef struct {
