@@ -113,7 +113,7 @@ static gemm_status run_trial(trial *t, double seconds, measurement *result) {
     if (row->only_peer) {
         return time_peer_alone(t, seconds, result);
     }
-    TRY(expect_sample(&t->x.call, bound_of_mode(row->type, row->math), &t->expected));
+    TRY(expect_sample(&t->x.call, bound_of_mode(row->type, row->math, 0), &t->expected));
     if (row->free_mib >= 0) {
         take_memory_but(min64(row->free_mib, INT32_MAX) << 20, &t->taken);
     }

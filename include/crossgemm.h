@@ -36,7 +36,9 @@ typedef enum {
     GEMM_MATH_NATIVE,
     GEMM_MATH_INTEGER,
     GEMM_MATH_FAST,
-    GEMM_MATH_TF32
+    GEMM_MATH_TF32,
+    GEMM_MATH_NORMWISE,
+    GEMM_MATH_REPRODUCIBLE
 } gemm_math;
 
 /* An element type. A product is named by the type of A and B, so only the first six name one. */
@@ -78,6 +80,9 @@ GEMM_API gemm_status gemm_set_stream(gemm_context *ctx, void *stream); /* cudaSt
 GEMM_API gemm_status gemm_get_stream(gemm_context *ctx, void **stream);
 GEMM_API gemm_status gemm_set_math(gemm_context *ctx, gemm_math math);
 GEMM_API gemm_status gemm_get_math(gemm_context *ctx, gemm_math *math);
+/* NORMWISE and REPRODUCIBLE may add this much error, relative to the norms of an entry's row and column. */
+GEMM_API gemm_status gemm_set_tolerance(gemm_context *ctx, double tolerance);
+GEMM_API gemm_status gemm_get_tolerance(gemm_context *ctx, double *tolerance);
 /* How the context's last product ran. The text lasts until the next call on the context. */
 GEMM_API const char *gemm_last_method(gemm_context *ctx);
 /* Waits for the last product. If it took the integer path: the most moduli that it used, and how many of C's

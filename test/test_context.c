@@ -62,7 +62,7 @@ TEST(settings_start_as_documented_and_can_be_read_back) {
     CHECK_OK(gemm_get_device(ctx, &device));
     CHECK(stream == NULL && math == GEMM_MATH_DEFAULT && limit == (size_t)8 << 30 && device == 0);
     CHECK_OK(gemm_set_math(ctx, GEMM_MATH_NATIVE));
-    CHECK_FAILS(gemm_set_math(ctx, (gemm_math)5), GEMM_INVALID_ARGUMENT, "math = 5");
+    CHECK_FAILS(gemm_set_math(ctx, (gemm_math)7), GEMM_INVALID_ARGUMENT, "math = 7");
     CHECK_OK(gemm_set_workspace_limit(ctx, SIZE_MAX));
     CHECK_OK(gemm_get_math(ctx, &math));
     CHECK_OK(gemm_get_workspace_limit(ctx, &limit));

@@ -17,7 +17,7 @@ TEST(long_sums_of_whole_numbers_are_exact_in_every_mode) {
     gemm_context *ctx = create_context();
     EVERY_TYPE(type) {
         for (gemm_math math = GEMM_MATH_DEFAULT;
-             math <= (scalar_size(type) > 2 ? GEMM_MATH_TF32 : GEMM_MATH_DEFAULT); ++math) {
+             math <= (scalar_size(type) > 2 ? GEMM_MATH_REPRODUCIBLE : GEMM_MATH_DEFAULT); ++math) {
             CHECK_OK(gemm_set_math(ctx, math));
             fixture *f = long_product(ctx, type, on_gpu_else(100003, 300), true);
             fixture_check(f);

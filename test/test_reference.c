@@ -48,7 +48,7 @@ LABELLED_TEST(bound_is_the_documented_one, "host") {
                                .ldb = 1,
                                .beta = zero,
                                .ldc = 1};
-    const expected_entry expected = expect_entry(&call, false, 0, 0, 0);
+    const expected_entry expected = expect_entry(&call, (error_bound){0}, 0, 0, 0);
     CHECK(within_bound(&expected, 0, 3 + 16 * 0x1p-53));
     CHECK(!within_bound(&expected, 0, 3 + 20 * 0x1p-53));
     CHECK(!within_bound(&expected, 0, NAN));

@@ -62,7 +62,7 @@ TEST(a_schedule_fits_its_limit_and_never_overwrites_a_chunk_in_use) {
                                       .alpha = real_scalar(1),
                                       .beta = real_scalar((double)random_between(&source, 0, 2))};
         const int64_t which = i % 2 ? 7 : random_between(&source, 1, 7);
-        const staging_job job = {&problem, {which & 1, which & 2, which & 4}, true, false};
+        const staging_job job = {&problem, {which & 1, which & 2, which & 4}, true, false, false};
         plan_settings settings = ctx->settings;
         settings.workspace_limit =
             LEAST_STAGING_BYTES + (m * k + k * n + m * n) * 16 / random_log_uniform(&source, 40);
@@ -309,7 +309,7 @@ static void check_sampled_square(int64_t n, size_t limit) {
         const int64_t row = (i % GRID * n + random_between(&source, 0, n - 1)) / GRID;
         const int64_t col = (i / GRID * n + random_between(&source, 0, n - 1)) / GRID;
         offsets[i] = 2 * (col * n + row);
-        expected[i] = expect_entry(&call, false, row, col, 0);
+        expected[i] = expect_entry(&call, (error_bound){0}, row, col, 0);
     }
     gemm_context *ctx = create_context();
     CHECK_OK(gemm_set_workspace_limit(ctx, limit));

@@ -1,9 +1,10 @@
 /* A plain cache-blocked product in the data's own precision. */
 #include "core/epilogue.h"
 #include "core/subproblem.h"
+#include "reproducible.h"
 #include "run/backend.h"
 
-enum { TILE = 32 };
+#include <fenv.h>
 
 /* One part of a tile, column-major, with zeros beyond the matrix. */
 typedef union {
@@ -50,7 +51,7 @@ static gemm_scalar fetched(gemm_scalar scalar, gemm_type type) {
     return scalar.address != NULL ? scalar_at(type, scalar.address) : scalar;
 }
 
-static void write_tile(const gemm_problem *tile, const plane sums[2]) {
+static void write_tile(const gemm_problem *tile, tile_sums sums) {
     const gemm_type type = result_type(tile->type);
     const int parts = type_parts(type);
     const gemm_scalar alpha = fetched(tile->alpha, type);
@@ -63,7 +64,7 @@ static void write_tile(const gemm_problem *tile, const plane sums[2]) {
             double sum[2] = {0};
             double old[2] = {0};
             for (int part = 0; part < parts; ++part) {
-                sum[part] = load_scalar(type, &sums[part], col * TILE + row);
+                sum[part] = sums[col][row][part];
                 old[part] = reads_c ? load_scalar(type, tile->c.data, index + part) : 0;
             }
             apply_alpha(alpha.value, beta.value, epilogue_uses_sums(alpha.value), parts, sum);
@@ -77,31 +78,46 @@ static void write_tile(const gemm_problem *tile, const plane sums[2]) {
     }
 }
 
-static void multiply_tile(const gemm_problem *whole, problem_extent at) {
-    const problem_extent size = {TILE, TILE, TILE, 1};
-    const gemm_problem first = subproblem(whole, at, size);
-    plane sums[2] = {0};
+static void floating_point_sums(const gemm_problem *tile, tile_sums sums) {
+    const int parts = type_parts(tile->type);
+    plane partial[2] = {0};
     plane a[2];
     plane b[2];
-    for (; at.k < whole->k; at.k += TILE) {
-        const gemm_problem tile = subproblem(whole, at, size);
-        pack(a, tile.type, tile.a, tile.m, tile.k);
-        pack(b, tile.type, tile.b, tile.k, tile.n);
-        for (int i = 0; i < type_parts(tile.type); ++i) {
-            for (int j = 0; j < type_parts(tile.type); ++j) {
-                add_product(&sums[i ^ j], i & j ? -1 : 1, &a[i], &b[j], &tile);
+    for (int64_t first = 0; first < tile->k; first += TILE) {
+        const gemm_problem step =
+            subproblem(tile, (problem_extent){.k = first}, (problem_extent){TILE, TILE, TILE, 1});
+        pack(a, step.type, step.a, step.m, step.k);
+        pack(b, step.type, step.b, step.k, step.n);
+        for (int i = 0; i < parts; ++i) {
+            for (int j = 0; j < parts; ++j) {
+                add_product(&partial[i ^ j], i & j ? -1 : 1, &a[i], &b[j], &step);
             }
         }
     }
-    write_tile(&first, sums);
+    for (int64_t col = 0; col < tile->n; ++col) {
+        for (int64_t i = 0; i < tile->m * parts; ++i) {
+            sums[col][i / parts][i % parts] =
+                load_scalar(result_type(tile->type), &partial[i % parts], col * TILE + i / parts);
+        }
+    }
+}
+
+static void multiply_tile(const gemm_problem *whole, const gemm_plan *plan, problem_extent at) {
+    const gemm_problem tile = subproblem(whole, at, (problem_extent){TILE, TILE, whole->k, 1});
+    tile_sums sums;
+    if (plan->reproducible_bits > 0) {
+        reproducible_sums(&tile, plan->reproducible_bits, sums);
+    } else {
+        floating_point_sums(&tile, sums);
+    }
+    write_tile(&tile, sums);
 }
 
 static const void *table_entry(const void *table, int64_t index) {
     return table == NULL ? NULL : ((const void *const *)table)[index];
 }
 
-gemm_status backend_multiply(const gemm_problem *problem, const gemm_plan *plan, void *workspace,
-                             void *stream, outcome_receipt *receipt) {
+static void multiply_batch(const gemm_problem *problem, const gemm_plan *plan) {
     for (int64_t index = 0; index < problem->batch; ++index) {
         gemm_problem direct = *problem;
         if (problem->c.is_table) {
@@ -112,10 +128,24 @@ gemm_status backend_multiply(const gemm_problem *problem, const gemm_plan *plan,
         for (int64_t col = 0; col < problem->n; col += TILE) {
             for (int64_t row = 0; row < problem->m; row += TILE) {
                 if (fill_covers(problem->fill, row, col)) {
-                    multiply_tile(&direct, (problem_extent){row, col, 0, index});
+                    multiply_tile(&direct, plan, (problem_extent){row, col, 0, index});
                 }
             }
         }
     }
+}
+
+gemm_status backend_multiply(const gemm_problem *problem, const gemm_plan *plan, void *workspace,
+                             void *stream, outcome_receipt *receipt) {
+    if (plan->reproducible_bits == 0) {
+        multiply_batch(problem, plan);
+        return GEMM_SUCCESS;
+    }
+    /* A GPU ignores the caller's rounding mode, and keeps subnormals, so the same bits need that here too. */
+    fenv_t callers;
+    fegetenv(&callers);
+    fesetenv(FE_DFL_ENV);
+    multiply_batch(problem, plan);
+    fesetenv(&callers);
     return GEMM_SUCCESS;
 }

@@ -11,7 +11,12 @@ gemm_status read_product(const gemm_product *given, gemm_product *product);
 /* Checks the enums, sizes, leading dimensions and strides, and that alpha and beta are there. It reads no
  * memory. */
 gemm_status check_layout(const gemm_product *product);
+/* Checks that this build, and this mode, serve a product whose layout is sound. */
 gemm_status check_type_is_built(gemm_type type);
+gemm_status check_mode_serves(gemm_math math, const gemm_product *product);
+
+/* Makes all those checks, and then enters the context. */
+gemm_status check_and_enter(gemm_context **ctx, const gemm_product *product, int *previous_device);
 
 /* Gives the column-major form of a product whose layout is sound. It reads the scalars that are not
  * stream-ordered. */

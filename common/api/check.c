@@ -1,6 +1,7 @@
 /* Argument checks, in the caller's own terms: nothing here has been turned column-major yet. */
 #include "call.h"
 #include "core/built_types.h"
+#include "core/fixed_point.h"
 #include "core/pointer.h"
 #include "core/sizes.h"
 #include "core/types.h"
@@ -38,6 +39,18 @@ gemm_status check_type_is_built(gemm_type type) {
                ? GEMM_SUCCESS
                : FAIL(GEMM_NOT_SUPPORTED, "type = %d (%s) was left out of this build by CROSSGEMM_TYPES",
                       (int)type, product_name(type));
+}
+
+gemm_status check_mode_serves(gemm_math math, const gemm_product *product) {
+    if (math == GEMM_MATH_REPRODUCIBLE && scalar_size(product->type) == 2) {
+        return FAIL(GEMM_NOT_SUPPORTED, "type = %d (%s), but GEMM_MATH_REPRODUCIBLE serves no 16-bit data",
+                    (int)product->type, product_name(product->type));
+    }
+    if (math == GEMM_MATH_REPRODUCIBLE && product->k > REPRODUCIBLE_MOST_K) {
+        return FAIL(GEMM_NOT_SUPPORTED, "k = %" PRId64 ", but GEMM_MATH_REPRODUCIBLE serves at most %d",
+                    product->k, REPRODUCIBLE_MOST_K);
+    }
+    return GEMM_SUCCESS;
 }
 
 static gemm_status check_op(const char *name, gemm_op op) {

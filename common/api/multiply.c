@@ -31,10 +31,12 @@ static gemm_status multiply_on_current_device(gemm_context *ctx, const gemm_prod
     return GEMM_SUCCESS;
 }
 
-static gemm_status check_and_enter(gemm_context **ctx, const gemm_product *product, int *previous_device) {
+gemm_status check_and_enter(gemm_context **ctx, const gemm_product *product, int *previous_device) {
     TRY(check_layout(product));
     TRY(check_type_is_built(product->type));
-    return context_enter(ctx, previous_device);
+    TRY(context_enter(ctx, previous_device));
+    const gemm_status status = check_mode_serves((*ctx)->settings.math, product);
+    return status == GEMM_SUCCESS ? status : context_leave(*ctx, *previous_device, status);
 }
 
 gemm_status multiply_product(gemm_context *ctx, const gemm_product *product) {

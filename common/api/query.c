@@ -4,6 +4,7 @@
 #include "extensible.h"
 #include "host/dispatch.h"
 #include "run/context.h"
+#include "run/run.h"
 
 static const struct_versions prediction_versions = VERSIONS_OF("prediction", gemm_prediction, seconds);
 
@@ -26,8 +27,11 @@ static gemm_status predict(gemm_context *ctx, const gemm_product *product, gemm_
         TRY(check_arrays(product, &problem));
     }
     const call_environment env = context_environment(ctx, NULL);
-    const gemm_prediction ours =
-        problem_changes_c(&problem) ? predict_problem(&env, &problem) : (gemm_prediction){0};
+    gemm_prediction ours = {0};
+    if (problem_changes_c(&problem)) {
+        ours = predict_problem(&env, &problem);
+        TRY(check_has_method(ours.method));
+    }
     write_extensible(&prediction_versions, prediction, &ours);
     return GEMM_SUCCESS;
 }
@@ -38,10 +42,8 @@ gemm_status gemm_query(gemm_context *ctx, const gemm_product *product, gemm_pred
     TRY(check_extensible(&prediction_versions, prediction));
     ours.alpha = ours.alpha != NULL ? ours.alpha : scalar_one(ours.type);
     ours.beta = ours.beta != NULL ? ours.beta : &scalar_zero;
-    TRY(check_layout(&ours));
-    TRY(check_type_is_built(ours.type));
     int previous;
-    TRY(context_enter(&ctx, &previous));
+    TRY(check_and_enter(&ctx, &ours, &previous));
     return context_leave(ctx, previous, predict(ctx, &ours, prediction));
 }
 
@@ -67,6 +69,7 @@ gemm_status gemm_workspace_size(gemm_context *ctx, gemm_type type, gemm_order or
     TRY(check_layout(&product));
     TRY(check_type_is_built(type));
     TRY(context_resolve(&ctx));
+    TRY(check_mode_serves(ctx->settings.math, &product));
     gemm_problem problem = normalise(&product, ctx->device->index);
     *bytes = problem.k > 0 ? (size_t)most_workspace(&problem, ctx->device, &ctx->settings) : 0;
     return GEMM_SUCCESS;

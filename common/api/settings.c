@@ -5,6 +5,8 @@
 #include "run/wait.h"
 #include "run/workspace.h"
 
+#include <math.h>
+
 gemm_status gemm_create(gemm_context **ctx, int device) {
     TRY(check_pointer("ctx", ctx, 1));
     *ctx = NULL;
@@ -52,8 +54,8 @@ gemm_status gemm_get_stream(gemm_context *ctx, void **stream) {
 }
 
 gemm_status gemm_set_math(gemm_context *ctx, gemm_math math) {
-    if ((unsigned)math > GEMM_MATH_TF32) {
-        return INVALID("math = %d, must be a gemm_math (0 to 4)", (int)math);
+    if ((unsigned)math > GEMM_MATH_REPRODUCIBLE) {
+        return INVALID("math = %d, must be a gemm_math (0 to 6)", (int)math);
     }
     TRY(context_resolve(&ctx));
     ctx->settings.math = math;
@@ -64,6 +66,22 @@ gemm_status gemm_get_math(gemm_context *ctx, gemm_math *math) {
     TRY(check_pointer("math", math, 1));
     TRY(context_resolve(&ctx));
     *math = ctx->settings.math;
+    return GEMM_SUCCESS;
+}
+
+gemm_status gemm_set_tolerance(gemm_context *ctx, double tolerance) {
+    if (!isfinite(tolerance) || tolerance < 0) {
+        return INVALID("tolerance = %g, must be finite and not negative", tolerance);
+    }
+    TRY(context_resolve(&ctx));
+    ctx->settings.tolerance = tolerance;
+    return GEMM_SUCCESS;
+}
+
+gemm_status gemm_get_tolerance(gemm_context *ctx, double *tolerance) {
+    TRY(check_pointer("tolerance", tolerance, 1));
+    TRY(context_resolve(&ctx));
+    *tolerance = ctx->settings.tolerance;
     return GEMM_SUCCESS;
 }
 

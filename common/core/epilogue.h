@@ -1,11 +1,15 @@
 /* How sums become entries of C: alpha sum + beta entry, with BLAS's rules for factors of 0. Every method ends
  * here, so this is written in what C and the kernels' C++ have in common. C computes in double.
  *
+ * Every fused operation is written out, so that no compiler has a choice: docs/accuracy.md promises these
+ * very roundings for GEMM_MATH_REPRODUCIBLE.
+ *
  * An entry has `parts` real numbers. A real alpha or beta has a second part of 0. */
 #ifndef CROSSGEMM_EPILOGUE_H
 #define CROSSGEMM_EPILOGUE_H
 
 #include <crossgemm.h>
+#include <math.h>
 
 #ifdef __cplusplus
 #define EPILOGUE_FUNCTION                                                                                    \
@@ -22,13 +26,11 @@ EPILOGUE_FUNCTION bool epilogue_reads_c(const epilogue_real beta[2]) {
 }
 
 /* A real factor leaves the parts apart, so that an infinite part does not turn the other into NaN. */
-EPILOGUE_FUNCTION void scale_entry(const epilogue_real factor[2], int parts, const epilogue_real *entry,
-                                   epilogue_real product[2]) {
-    product[0] = factor[0] * entry[0];
-    product[1] = factor[0] * entry[parts - 1];
+EPILOGUE_FUNCTION void add_imaginary_multiple(const epilogue_real factor[2], int parts,
+                                              const epilogue_real *entry, epilogue_real *sum) {
     if (parts == 2 && factor[1] != 0) {
-        product[0] -= factor[1] * entry[1];
-        product[1] += factor[1] * entry[0];
+        sum[0] = fma(-factor[1], entry[1], sum[0]);
+        sum[1] = fma(factor[1], entry[0], sum[1]);
     }
 }
 
@@ -43,8 +45,8 @@ EPILOGUE_FUNCTION void apply_alpha(const epilogue_real alpha[2], const epilogue_
                                    int parts, epilogue_real *sum) {
     /* Only -0 can be added to beta C without changing any of it. */
     const epilogue_real nothing = epilogue_reads_c(beta) ? -0.0F : 0.0F;
-    epilogue_real product[2];
-    scale_entry(alpha, parts, sum, product);
+    epilogue_real product[2] = {alpha[0] * sum[0], alpha[0] * sum[parts - 1]};
+    add_imaginary_multiple(alpha, parts, sum, product);
     sum[0] = uses_sums ? product[0] : nothing;
     if (parts == 2) {
         sum[1] = uses_sums ? product[1] : nothing;
@@ -54,12 +56,11 @@ EPILOGUE_FUNCTION void apply_alpha(const epilogue_real alpha[2], const epilogue_
 /* This follows apply_alpha. Unless the epilogue reads C, it may be left out, or be given an `old` of 0. */
 EPILOGUE_FUNCTION void add_beta_c(const epilogue_real beta[2], int parts, const epilogue_real *old,
                                   epilogue_real *sum) {
-    epilogue_real product[2];
-    scale_entry(beta, parts, old, product);
-    sum[0] += product[0];
+    sum[0] = fma(beta[0], old[0], sum[0]);
     if (parts == 2) {
-        sum[1] += product[1];
+        sum[1] = fma(beta[0], old[1], sum[1]);
     }
+    add_imaginary_multiple(beta, parts, old, sum);
 }
 
 #endif

@@ -1,5 +1,6 @@
 #include "buffer.h"
 
+#include "run/run.h"
 #include "run/wait.h"
 
 typedef struct {
@@ -18,7 +19,8 @@ gemm_status staging_buffer_open(const call_environment *env, staging_planner *pl
     TRY(workspace_acquire(env, plan_in_workspace, &(staged_job){plan, job}, &buffer->workspace));
     void *memory = buffer->workspace.memory;
     if (memory == NULL) {
-        TRY(backend_allocate_pinned(&memory, (size_t)plan(env, job, PINNED_STAGING_BYTES, true)));
+        const int64_t bytes = plan(env, job, PINNED_STAGING_BYTES, true);
+        TRY(bytes > 0 ? backend_allocate_pinned(&memory, (size_t)bytes) : check_has_method(GEMM_METHOD_NONE));
     }
     buffer->memory = memory;
     return GEMM_SUCCESS;

@@ -16,7 +16,8 @@ typedef struct {
     pool_block workspace; /* Its memory is NULL if the buffer is pinned. */
 } staging_buffer;
 
-/* Plans a job for a buffer of at most `limit` bytes, and gives the bytes that it takes. */
+/* Plans a job for a buffer of at most `limit` bytes, and gives the bytes that it takes, or 0 if it cannot
+ * fit. */
 typedef int64_t staging_planner(const call_environment *env, void *job, int64_t limit, bool is_pinned);
 
 gemm_status staging_buffer_open(const call_environment *env, staging_planner *plan, void *job,

@@ -71,7 +71,8 @@ static void choose_route(const staging_job *job, staging_schedule *s) {
     /* The runtime would copy a triangle one column at a time. */
     const bool moves_triangle = job->staged[OPERAND_C] && p->fill != GEMM_FULL;
     s->streamed = job->host_only && !job->buffer_is_pinned && (!s->is_small || moves_triangle);
-    s->adds_on_host = s->streamed && job->staged[OPERAND_C] && scalar_is_known_to_be(&p->beta, 1);
+    s->adds_on_host =
+        s->streamed && !job->keeps_bits && job->staged[OPERAND_C] && scalar_is_known_to_be(&p->beta, 1);
     s->uploads_c = job->staged[OPERAND_C] && !s->adds_on_host && problem_may_read_c(p);
 }
 
@@ -175,7 +176,7 @@ static bool halve(const staging_job *job, int64_t k_weight, problem_extent *size
     const bool *staged = job->staged;
     const int64_t m = staged[OPERAND_A] || staged[OPERAND_C] ? size->m : 0;
     const int64_t n = staged[OPERAND_B] || staged[OPERAND_C] ? size->n : 0;
-    const int64_t k = staged[OPERAND_A] || staged[OPERAND_B] ? size->k : 0;
+    const int64_t k = !job->keeps_bits && (staged[OPERAND_A] || staged[OPERAND_B]) ? size->k : 0;
     int64_t *halved = size->batch > 1                        ? &size->batch
                       : k > max64(1, max64(m, n) / k_weight) ? &size->k
                       : m > n                                ? &size->m
@@ -207,7 +208,7 @@ staging_schedule schedule_staging(const staging_job *job, const gemm_device *dev
                     predict(job, device, *settings, &s);
                     best = best.steps == 0 || s.seconds < best.seconds ? s : best;
                 }
-                if (best.steps == 1 && best.bytes_moved <= MOST_DIRECT_BYTES) {
+                if (best.steps == 1 && isfinite(best.seconds) && best.bytes_moved <= MOST_DIRECT_BYTES) {
                     return best;
                 }
             }

@@ -16,6 +16,8 @@ typedef struct {
     bool staged[OPERAND_COUNT];
     bool host_only; /* No staged operand is on another device. */
     bool buffer_is_pinned;
+    /* If so, one kernel finishes each entry: k is never cut, and the host adds nothing. */
+    bool keeps_bits;
 } staging_job;
 
 typedef struct {
@@ -43,7 +45,7 @@ typedef struct {
 } staging_schedule;
 
 /* Gives the fastest schedule that fits the settings' workspace limit, which is at least LEAST_STAGING_BYTES.
- */
+ * Its method is GEMM_METHOD_NONE if none fits. */
 staging_schedule schedule_staging(const staging_job *job, const gemm_device *device,
                                   const plan_settings *settings);
 

@@ -105,7 +105,9 @@ static int64_t schedule_line(const call_environment *env, void *opaque, int64_t 
     settings.workspace_limit = limit;
     line->job.buffer_is_pinned = is_pinned;
     line->schedule = schedule_staging(&line->job, env->device, &settings);
-    return line->schedule.workspace_offset + line->schedule.workspace_bytes;
+    return line->schedule.method == GEMM_METHOD_NONE
+               ? 0
+               : line->schedule.workspace_offset + line->schedule.workspace_bytes;
 }
 
 static gemm_status run_through_buffer(const call_environment *env, pipeline *line) {
@@ -131,8 +133,8 @@ static bool suits_pinned_memory(const call_environment *env, pipeline *line) {
         return false;
     }
     schedule_line(env, line, env->settings.workspace_limit, false);
-    return line->schedule.is_small && line->schedule.workspace_bytes == 0 &&
-           line->schedule.workspace_offset <= BOUNCE_BYTES;
+    return line->schedule.method != GEMM_METHOD_NONE && line->schedule.is_small &&
+           line->schedule.workspace_bytes == 0 && line->schedule.workspace_offset <= BOUNCE_BYTES;
 }
 
 static void copy_on_host(const staging_step *step, int operand, transfer_kind kind) {
@@ -161,11 +163,13 @@ static gemm_status run_in_pinned_memory(const call_environment *env, pipeline *l
     return status;
 }
 
-static pipeline pipeline_for(const gemm_device *device, const gemm_problem *problem) {
-    pipeline line = {.job = {.problem = problem, .host_only = true}};
+static pipeline pipeline_for(const call_environment *env, const gemm_problem *problem) {
+    pipeline line = {.job = {.problem = problem,
+                             .host_only = true,
+                             .keeps_bits = env->settings.math == GEMM_MATH_REPRODUCIBLE}};
     const void *arrays[] = {problem->a.data, problem->b.data, problem->c.data};
     for (int operand = first_operand(problem); operand < OPERAND_COUNT; ++operand) {
-        const memory_kind kind = backend_locate(device->index, arrays[operand]);
+        const memory_kind kind = backend_locate(env->device->index, arrays[operand]);
         line.job.staged[operand] = is_host_memory(kind) || kind == MEMORY_OTHER_DEVICE;
         line.job.host_only = line.job.host_only && kind != MEMORY_OTHER_DEVICE;
     }
@@ -173,7 +177,7 @@ static pipeline pipeline_for(const gemm_device *device, const gemm_problem *prob
 }
 
 gemm_status run_staged(const call_environment *env, const gemm_problem *problem) {
-    pipeline line = pipeline_for(env->device, problem);
+    pipeline line = pipeline_for(env, problem);
     line.changed_c = env->record->changed_c;
     const gemm_status status =
         suits_pinned_memory(env, &line) ? run_in_pinned_memory(env, &line) : run_through_buffer(env, &line);
@@ -183,7 +187,7 @@ gemm_status run_staged(const call_environment *env, const gemm_problem *problem)
 }
 
 gemm_prediction predict_staged(const call_environment *env, const gemm_problem *problem) {
-    pipeline line = pipeline_for(env->device, problem);
+    pipeline line = pipeline_for(env, problem);
     const bool is_pinned = env->settings.workspace_limit < LEAST_STAGING_BYTES;
     const int64_t bytes = schedule_line(
         env, &line, is_pinned ? PINNED_STAGING_BYTES : env->settings.workspace_limit, is_pinned);

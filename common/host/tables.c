@@ -112,8 +112,10 @@ static gemm_status run_stretches(const call_environment *env, gemm_problem rest)
             }
             stretch.batch = min64(stretch.batch, alike[operand]);
         }
-        TRY(suits_gathering(&stretch, places) ? run_gathered(env, &stretch, places)
-                                              : run_one_by_one(env, &stretch));
+        /* A gathered group has no workspace, and so no reproducible method. */
+        TRY(env->settings.math != GEMM_MATH_REPRODUCIBLE && suits_gathering(&stretch, places)
+                ? run_gathered(env, &stretch, places)
+                : run_one_by_one(env, &stretch));
         rest.batch -= stretch.batch;
         for (int operand = first_operand(&rest); operand < OPERAND_COUNT; ++operand) {
             gemm_matrix *x = operand_of(&rest, operand);

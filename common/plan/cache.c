@@ -1,5 +1,6 @@
 #include "cache.h"
 
+#include <math.h>
 #include <string.h>
 
 static int64_t form_of(const gemm_matrix *x) {
@@ -25,6 +26,7 @@ const gemm_plan *cached_plan(plan_cache *cache, const gemm_problem *p, const gem
                                     p->b.stride,
                                     p->c.is_table,
                                     s->math,
+                                    s->tolerance > 0 ? ilogb(s->tolerance) : INT64_MIN,
                                     s->workspace_limit,
                                     s->forced_method,
                                     (intptr_t)s->forced_tiling,

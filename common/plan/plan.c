@@ -1,6 +1,8 @@
 /* The choice among methods, by predicted time. */
 #include "plan.h"
 
+#include "core/fixed_point.h"
+
 #include <math.h>
 
 /* The integer path must be predicted to take at most this share of the best other time. A near tie is not
@@ -22,6 +24,11 @@ static gemm_plan plan_cpu_loop(const gemm_problem *p, const gemm_device *device)
 
 static gemm_plan fastest_method(const gemm_problem *problem, const gemm_device *device,
                                 const plan_settings *settings) {
+    if (settings->math == GEMM_MATH_REPRODUCIBLE) {
+        const gemm_plan integer = plan_integer(problem, device, settings, INFINITY);
+        return isinf(integer.seconds) ? (gemm_plan){.method = GEMM_METHOD_NONE, .seconds = INFINITY}
+                                      : integer;
+    }
     const gemm_method forced = settings->forced_method;
     gemm_plan best = plan_native(problem, device, settings);
     if (problem->k == 0 || forced == best.method || settings->forced_tiling != NULL) {
@@ -46,6 +53,9 @@ gemm_plan plan_product(const gemm_problem *problem, const gemm_device *device,
     gemm_plan plan =
         device->is_host ? plan_cpu_loop(problem, device) : fastest_method(problem, device, settings);
     plan.device = device;
+    plan.reproducible_bits = settings->math == GEMM_MATH_REPRODUCIBLE
+                                 ? norm_bits(problem->type, problem->k, settings->tolerance)
+                                 : 0;
     return plan;
 }
 

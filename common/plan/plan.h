@@ -10,6 +10,7 @@ enum { METHOD_COUNT = GEMM_METHOD_INTEGER + 1 };
 
 struct plan_settings {
     gemm_math math;
+    double tolerance;
     int64_t workspace_limit;
     /* The rest are for tests and the benchmark. Each is followed wherever it can serve, and 0 leaves it free.
      */
@@ -43,6 +44,8 @@ struct gemm_plan {
     /* A tile of the warpgroup method has this many real rows of C. */
     int width;
     integer_layout integer;
+    /* This is norm_bits in GEMM_MATH_REPRODUCIBLE, and otherwise 0. */
+    int reproducible_bits;
     int64_t workspace_bytes;
     /* The prediction is infinite for a method that cannot serve. */
     double seconds;

@@ -4,8 +4,17 @@
 #include "outcome.h"
 #include "workspace.h"
 
+gemm_status check_has_method(gemm_method method) {
+    return method != GEMM_METHOD_NONE
+               ? GEMM_SUCCESS
+               : FAIL(GEMM_OUT_OF_MEMORY,
+                      "GEMM_MATH_REPRODUCIBLE needs more workspace than the limit, the lent "
+                      "memory or the device's free memory allows");
+}
+
 gemm_status run_product(const gemm_problem *problem, const gemm_plan *plan, void *workspace, void *stream,
                         call_record *record) {
+    TRY(check_has_method(plan->method));
     record->plan = *plan;
     if (plan->method == GEMM_METHOD_INTEGER && record->receipt.slot == NULL) {
         TRY(issue_receipt(plan->device->index, &record->receipt));

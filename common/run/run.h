@@ -4,6 +4,9 @@
 
 #include "environment.h"
 
+/* Only GEMM_MATH_REPRODUCIBLE, which never falls back, can be left without a method. */
+gemm_status check_has_method(gemm_method method);
+
 /* `workspace` has the plan's size. The parts of one call share a record. */
 gemm_status run_product(const gemm_problem *problem, const gemm_plan *plan, void *workspace, void *stream,
                         call_record *record);

@@ -25,16 +25,33 @@ static long double modulus(gemm_type type, const void *value) {
     return hypotl(part_size(type, value, 0), part_size(type, value, 1));
 }
 
-error_bound bound_of_mode(gemm_type type, gemm_math math) {
+error_bound bound_of_mode(gemm_type type, gemm_math math, double tolerance) {
     if (math == GEMM_MATH_TF32 && scalar_size(type) == 4) {
-        return BOUND_TF32;
+        return (error_bound){BOUND_TF32, 0};
     }
-    return math == GEMM_MATH_FAST && type_parts(type) == 2 ? BOUND_3M : BOUND_CONVENTIONAL;
+    if ((math == GEMM_MATH_NORMWISE || math == GEMM_MATH_REPRODUCIBLE) && scalar_size(type) > 2) {
+        return (error_bound){BOUND_NORMWISE, tolerance};
+    }
+    return (error_bound){math == GEMM_MATH_FAST && type_parts(type) == 2 ? BOUND_3M : BOUND_CONVENTIONAL, 0};
 }
 
-expected_entry expect_entry(const gemm_product *call, error_bound kind, int64_t row, int64_t col,
+static long double product_of_norms(const gemm_product *call, int64_t row, int64_t col, int64_t index) {
+    long double squares[2] = {0};
+    for (int64_t l = 0; l < call->k && modulus(call->type, call->alpha) != 0; ++l) {
+        const void *factors[] = {
+            entry_address(call, array_of(call, A), call->type, call->op_a, row, l, index),
+            entry_address(call, array_of(call, B), call->type, call->op_b, l, col, index)};
+        for (int i = 0; i < 4; ++i) {
+            const long double x = part_size(call->type, factors[i / 2], i % 2);
+            squares[i / 2] += x * x;
+        }
+    }
+    return sqrtl(squares[0]) * sqrtl(squares[1]);
+}
+
+expected_entry expect_entry(const gemm_product *call, error_bound allowed, int64_t row, int64_t col,
                             int64_t index) {
-    const bool tf32 = kind == BOUND_TF32;
+    const bool tf32 = allowed.kind == BOUND_TF32;
     const gemm_type c_type = result_type(call->type);
     const void *c = entry_address(call, array_of(call, C), c_type, GEMM_NO_TRANS, row, col, index);
     expected_entry expected = {0};
@@ -59,17 +76,21 @@ expected_entry expect_entry(const gemm_product *call, error_bound kind, int64_t 
      * truncate. */
     const long double root_k = sqrtl((long double)call->k);
     const long double typical_factor = fminl(factor, 16 + (truncates ? 2 * root_k : 0));
+    const bool parts_are_apart = allowed.kind != BOUND_3M && allowed.kind != BOUND_NORMWISE;
+    const long double of_both =
+        allowed.kind == BOUND_NORMWISE ? product_of_norms(call, row, col, index) : sums[0] + sums[1];
     for (int part = 0; part < type_parts(call->type); ++part) {
-        const long double own = kind == BOUND_3M ? sums[0] + sums[1] : sums[part];
-        const long double other = kind == BOUND_3M ? own : sums[1 - part];
+        const long double own = parts_are_apart ? sums[part] : of_both;
+        const long double other = parts_are_apart ? sums[1 - part] : of_both;
         const long double alpha_im = part_size(c_type, call->alpha, 1);
         const long double size =
             part_size(c_type, call->alpha, 0) * own + (alpha_im == 0 ? 0 : alpha_im * other);
         const long double step = u * (size + kept) + fmaxl(1, modulus(c_type, call->alpha)) * smallest;
         /* Two inputs are each rounded to 11 bits. */
         const long double inputs = tf32 ? (0x1p-10L + 0x1p-22L) * size : 0;
-        expected.bound[part] = factor * step + inputs;
-        expected.typical[part] = typical_factor * step + inputs * fminl(1, 8 / root_k);
+        const long double tolerated = allowed.tolerance > 0 ? allowed.tolerance * size : 0;
+        expected.bound[part] = factor * step + inputs + tolerated;
+        expected.typical[part] = typical_factor * step + inputs * fminl(1, 8 / root_k) + tolerated;
         expected.rounding[part] = u * sums[part];
     }
     return expected;

@@ -11,13 +11,17 @@ typedef struct {
     long double rounding[2]; /* u S */
 } expected_entry;
 
-/* 3M holds each part to the sum of both parts' S. */
-typedef enum { BOUND_CONVENTIONAL, BOUND_TF32, BOUND_3M } error_bound;
+typedef struct {
+    /* In place of a part's S, 3M has the sum of both parts' S, and the normwise bound the product of two
+     * norms. */
+    enum { BOUND_CONVENTIONAL, BOUND_TF32, BOUND_3M, BOUND_NORMWISE } kind;
+    double tolerance;
+} error_bound;
 
-error_bound bound_of_mode(gemm_type type, gemm_math math);
+error_bound bound_of_mode(gemm_type type, gemm_math math, double tolerance);
 
 /* Entry (row, col) of matrix `index` of a strided call on host arrays, with C as it was before. */
-expected_entry expect_entry(const gemm_product *call, error_bound kind, int64_t row, int64_t col,
+expected_entry expect_entry(const gemm_product *call, error_bound allowed, int64_t row, int64_t col,
                             int64_t index);
 
 /* A NaN or an infinity must be met by its like. */

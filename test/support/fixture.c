@@ -240,7 +240,9 @@ static bool entries_are_right(const fixture *f, const char *computed, char *wron
     const int parts = type_parts(c.type);
     gemm_math math;
     CHECK_OK(gemm_get_math(f->given.ctx, &math));
-    const error_bound kind = bound_of_mode(f->host.type, math);
+    double tolerance;
+    CHECK_OK(gemm_get_tolerance(f->given.ctx, &tolerance));
+    const error_bound allowed = bound_of_mode(f->host.type, math, tolerance);
     const int64_t entries = c.rows * c.cols * f->host.batch;
     const double share = 2e6 / ((double)entries * (double)(f->host.k + 40));
     random_source source = {f->given.seed};
@@ -255,7 +257,7 @@ static bool entries_are_right(const fixture *f, const char *computed, char *wron
         }
         const int64_t row = i % c.rows;
         const int64_t col = i / c.rows % c.cols;
-        expected_entry expected = expect_entry(&f->host, kind, row, col, i / c.rows / c.cols);
+        expected_entry expected = expect_entry(&f->host, allowed, row, col, i / c.rows / c.cols);
         for (int part = 0; part < parts; ++part) {
             expected.bound[part] = f->given.whole_numbers ? 0
                                    : f->is_as_drawn       ? expected.typical[part]

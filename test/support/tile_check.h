@@ -140,7 +140,7 @@ inline void verify_product(const test_matrix &a, const test_matrix &b, const tes
     char *now = c.download();
     for (int i = 0; i < c.rows * c.cols; ++i) {
         const int row = i % c.rows, col = i / c.rows;
-        const expected_entry expected = expect_entry(&call, bound_of_mode(call.type, math), row, col, 0);
+        const expected_entry expected = expect_entry(&call, bound_of_mode(call.type, math, 0), row, col, 0);
         for (int part = 0; part < type_parts(c.type); ++part) {
             const double value = load_scalar(c.type, now + c.at(row, col), part);
             CHECK_THAT(isfinite(value) && within_bound(&expected, part, value),

@@ -270,6 +270,6 @@ contains
         call check(gemm_status_text(status) == "invalid argument", "the text of a status")
         call check(gemm_create(none, 9999) == GEMM_INVALID_ARGUMENT, "a bad device")
         call check(index(gemm_last_error(), "device = 9999") == 1, "the next error's text")
-        call check(gemm_set_math(ctx, GEMM_MATH_TF32 + 1) == GEMM_INVALID_ARGUMENT, "a bad mode")
+        call check(gemm_set_math(ctx, GEMM_MATH_TF32 + 3) == GEMM_INVALID_ARGUMENT, "a bad mode")
     end subroutine
 end program

@@ -1,0 +1,39 @@
+/* How many bits the modes without a certificate keep of a vector. docs/accuracy.md has the proof, and makes
+ * these numbers a promise: GEMM_MATH_REPRODUCIBLE's results depend on them. */
+#ifndef CROSSGEMM_FIXED_POINT_H
+#define CROSSGEMM_FIXED_POINT_H
+
+#include "types.h"
+
+#include <math.h>
+
+enum {
+    /* The bound of a vector's norm counts each number in units of 2^-15 of the largest one's binade. */
+    NORM_BOUND_BITS = 15,
+    /* Up to this k, that bound is at most twice the norm, and its square fits 63 bits. */
+    REPRODUCIBLE_MOST_K = 1 << 29
+};
+
+/* Gives the least h for which 4^h is at least `count`. */
+GEMM_INLINE int ceil_log4(uint64_t count) {
+    int h = 0;
+    while (h < 32 && (uint64_t)1 << 2 * h < count) {
+        ++h;
+    }
+    return h;
+}
+
+/* A scaled vector's 2-norm is at most 2 to this power. */
+static inline int norm_bits(gemm_type type, int64_t k, double tolerance) {
+    const int most = type == GEMM_TYPE_COMPLEX_F64   ? 55
+                     : type == GEMM_TYPE_F64         ? 54
+                     : type == GEMM_TYPE_COMPLEX_F32 ? 26
+                                                     : 27;
+    if (tolerance == 0) {
+        return most;
+    }
+    const int enough = ceil_log4((uint64_t)k * (uint64_t)type_parts(type)) + 3 - ilogb(fmin(tolerance, 1));
+    return enough < most ? enough : most;
+}
+
+#endif
