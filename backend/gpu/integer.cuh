@@ -1,13 +1,17 @@
-// The certified integer path for one type, KERNEL_TYPE: its kernels in order, for each chunk of C.
+// The integer path for one type, KERNEL_TYPE: its kernels in order, for each chunk of C.
 // Every decision is taken on the device, so nothing here waits, and all of it can be captured.
 #include "core/subproblem.h"
-#include "kernels/integer/certify.h"
+#include "kernels/integer/choose.h"
 #include "kernels/integer/encode.h"
+#include "kernels/integer/probe.h"
 #include "kernels/integer/rebuild.h"
-#include "kernels/integer/survey.h"
+#include "kernels/integer/repair.h"
+#include "kernels/integer/reproducible.h"
 #include "launch.h"
 
 #include <cmath>
+#include <cstdlib>
+static int GRID_FACTOR = getenv("GRID") ? atoi(getenv("GRID")) : 24; // TEMPORARY
 
 namespace gemm_detail {
 namespace {
@@ -15,96 +19,185 @@ namespace {
 using T = element_of<KERNEL_TYPE>;
 using reader = vector_reader<T>;
 constexpr int parts = element<T>::parts;
-constexpr moduli_tables tables = make_tables(parts == 2, least_moduli(KERNEL_TYPE));
+constexpr moduli_tables tables = make_tables(parts == 2, least_moduli(KERNEL_TYPE) + INTEGER_LEVELS - 1);
 __constant__ moduli_tables device_tables = tables;
 
+GEMM_KERNEL(integer_threads, 3) void survey_vectors(const GEMM_GRID_CONSTANT integer_job job) {
+    await_earlier_kernels();
+    const bool hopeless = job.probes && is_hopeless(job);
+    if (blockIdx.x == 0) {
+        clear_findings(job, hopeless);
+    }
+    if (!hopeless) {
+        survey_segments<T>(job);
+    }
+}
+
 GEMM_KERNEL(integer_threads, 3) void encode_residues(const GEMM_GRID_CONSTANT integer_job job) {
+    await_earlier_kernels();
     encode_residues_with<T>(job, device_tables);
 }
 
 GEMM_KERNEL(integer_threads, 2) void rebuild_entries(const GEMM_GRID_CONSTANT integer_job job) {
+    await_earlier_kernels();
     rebuild_with<T>(job, device_tables);
 }
 
-integer_job make_job(const gemm_problem &p, const integer_layout &layout, char *workspace,
-                     const outcome_receipt &receipt) {
+certificate_rule rule_for(int64_t terms) {
+    const auto k = double(terms);
+    const double roundoff = sizeof(element<T>::scalar) == 8 ? 0x1p-53 : 0x1p-24;
+    // The last factor covers the roundings of the certificate's own arithmetic.
+    return {k, float(std::fmin(4 * std::sqrt(k), std::fmax(k - 2, 0)) * roundoff * (1 - 0x1p-19))};
+}
+
+// A table cannot be moved to the chunk's corner as an array can, so the kernels add the distance.
+void place_chunk(integer_job &job, const gemm_problem &whole, problem_extent at, problem_extent size) {
+    job.p = subproblem(&whole, at, size);
+    const gemm_matrix *const given[] = {&whole.a, &whole.b, &whole.c};
+    gemm_matrix *const moved[] = {&job.p.a, &job.p.b, &job.p.c};
+    for (int i = 0; i < 3; ++i) {
+        if (given[i]->is_table) {
+            job.offsets[i] = uintptr_t(moved[i]->data) - uintptr_t(given[i]->data);
+            moved[i]->data = static_cast<const void *const *>(given[i]->data) + at.batch;
+        }
+    }
+    job.at.tiles_m = int(ceil_div(job.p.m, INTEGER_TILE));
+    job.at.tiles_n = int(ceil_div(job.p.n, INTEGER_TILE));
+}
+
+// Fills in what all chunks have in common.
+integer_job make_job(int64_t k, const gemm_plan &plan, char *workspace) {
+    const integer_layout &layout = plan.integer;
     integer_job job = {};
-    job.p = p;
     job.at = {{workspace + layout.factors[0], workspace + layout.factors[1]},
               workspace + layout.products,
               reinterpret_cast<integer_choice *>(workspace + layout.choice),
-              int(ceil_div(p.m, INTEGER_TILE)),
-              int(ceil_div(p.n, INTEGER_TILE)),
+              0,
+              0,
               layout.planes};
+    job.findings = reinterpret_cast<chunk_findings *>(workspace + layout.findings);
+    job.native_tiles = reinterpret_cast<tile_index *>(workspace + layout.native_tiles);
     job.surveys = reinterpret_cast<vector_survey *>(workspace + layout.surveys);
     job.scalings = reinterpret_cast<vector_scaling *>(workspace + layout.scalings);
-    job.required_levels = reinterpret_cast<uint32_t *>(workspace + layout.required_levels);
-    const auto k = double(p.k);
+    job.spoilt_panels = reinterpret_cast<uint32_t *>(workspace + layout.spoilt_panels);
+    job.verdicts = reinterpret_cast<tile_verdict *>(workspace + layout.verdicts);
+    job.entry_levels = reinterpret_cast<uint32_t *>(workspace + layout.entry_levels);
+    job.survey_steps = ceil_div(ceil_div(k, INTEGER_TILE), layout.segments);
+    job.segments = int(ceil_div(ceil_div(k, INTEGER_TILE), job.survey_steps));
     for (int level = 0; level < INTEGER_LEVELS; ++level) {
-        // Rounding adds at most sqrt(k / 2) to a norm. The margin keeps products clear of P / 2, where the
-        // estimate of a quotient could tip over.
-        const double norm = std::sqrt(tables.systems[level].product / 2) * (1 - 0x1p-20) - std::sqrt(k / 2);
+        const double norm = largest_norm(tables.systems[layout.least_moduli + level - 1].product, k);
         job.squared_norm_limit[level] = norm * norm;
     }
-    // The last factor covers the roundings of the certificate's own arithmetic.
-    const double roundoff = sizeof(element<T>::scalar) == 8 ? 0x1p-53 : 0x1p-24;
-    job.tolerance = float(std::fmin(4 * std::sqrt(k), std::fmax(k - 2, 0)) * roundoff * (1 - 0x1p-19));
-    const auto tiles = float(filled_count(p.fill, job.at.tiles_m, job.at.tiles_n));
-    // A modulus is never free, so that the device takes no more of them than the certificate needs.
-    job.modulus_cost = std::fmax(1.0F / 64, layout.modulus_share * tiles);
-    job.native_wave = layout.native_wave;
-    job.least_moduli = least_moduli(KERNEL_TYPE);
+    job.rule = rule_for(k);
+    job.sample_rule = rule_for(min64(k, probe_most_k));
+    job.prices = layout.prices;
+    job.least_moduli = layout.least_moduli;
     job.least_level = layout.least_level;
-    job.skips_certificate = layout.skips_certificate;
-    job.receipt = receipt;
+    job.reproducible_bits = plan.reproducible_bits;
+    job.certifies = layout.certifies;
+    job.probes = layout.certifies && !layout.prices.avoids_native;
     return job;
 }
 
-// Kernels that may find nothing to do get a grid that ends quickly.
-int64_t modest_grid(int64_t blocks, const gemm_device *device) {
-    return min64(blocks, int64_t{device->compute_units} * 96);
-}
+class chunk_launcher {
+    integer_job &job;
+    const gemm_plan &plan;
+    void *stream;
 
-// Encodes and multiplies the first `k` terms, as many at a time as the workspace holds.
-gemm_status multiply_planes(integer_job job, bool bounds, int64_t k, int64_t part_k,
-                            const gemm_device *device, void *stream) {
-    plane_job planes = {job.at, job.p.m, job.p.n, job.p.fill, 0, parts, false, {}};
-    memcpy(planes.moduli, tables.moduli, sizeof planes.moduli);
-    for (job.first_k = 0; job.first_k < k; job.first_k = job.end_k) {
-        job.end_k = min64(k, job.first_k + part_k);
-        job.steps = planes.steps = int(ceil_div(job.end_k - job.first_k, INTEGER_TILE));
-        planes.adds = job.first_k > 0;
-        TRY(launch(bounds ? encode_bounds<T> : encode_residues,
-                   modest_grid(reader::groups(job.p) * job.steps, device), integer_threads, 0, stream, job));
-        TRY(launch_plane_products(planes, bounds, device, stream));
+    int64_t tiles() const { return int64_t{job.at.tiles_m} * job.at.tiles_n; }
+
+    // Any of these kernels may find nothing to do, so each gets a grid that ends quickly.
+    gemm_status start(void (*kernel)(integer_job), int64_t blocks, int threads = integer_threads,
+                      int shared_bytes = 0) const {
+        return launch(kernel, min64(blocks, int64_t{plan.device->compute_units} * GRID_FACTOR), threads,
+                      shared_bytes, stream, job, plan.device->launches_early);
     }
-    return GEMM_SUCCESS;
-}
 
-gemm_status run_chunk(integer_job job, const gemm_plan &plan, void *stream) {
-    const gemm_problem &p = job.p;
-    const gemm_device *device = plan.device;
-    const int64_t tiles = int64_t{job.at.tiles_m} * job.at.tiles_n, all_steps = ceil_div(p.k, INTEGER_TILE);
-    job.survey_steps = ceil_div(all_steps, plan.integer.segments);
-    job.segments = int(ceil_div(all_steps, job.survey_steps));
-    TRY(launch(survey_vectors<T>, reader::groups(p) * job.segments, integer_threads, survey_shared_bytes,
-               stream, job));
-    TRY(launch(scale_vectors<T>, ceil_div(p.m + p.n, scaling_threads), scaling_threads, 0, stream, job));
+    gemm_status start_pass(void (*kernel)(integer_job)) const {
+        return start(kernel, reader::groups(job.p) * job.segments, integer_threads, survey_shared_bytes);
+    }
 
-    // The bound has few planes, so the same workspace holds several times as much of k.
-    const int64_t bound_part_k =
-        ceil_div(plan.integer.k, INTEGER_TILE) * INTEGER_TILE * (plan.integer.planes / parts);
-    TRY(multiply_planes(job, true, min64(p.k, INTEGER_BOUND_K), bound_part_k, device, stream));
-    TRY(launch(certify_tiles<T>, tiles * certify_pieces, integer_threads, 0, stream, job));
-    TRY(launch(choose_moduli<T>, 1, integer_threads, choose_shared_bytes, stream, job));
+    gemm_status start_scaling(void (*kernel)(integer_job)) const {
+        return start(kernel, ceil_div(job.p.m + job.p.n, scaling_threads), scaling_threads);
+    }
 
-    TRY(multiply_planes(job, false, p.k, plan.integer.k, device, stream));
-    TRY(launch(rebuild_entries, modest_grid(tiles * rebuild_pieces, device), integer_threads, 0, stream,
-               job));
-    gemm_problem rest = p;
-    rest.only = &job.at.choice->native;
-    return launch_tiled(&rest, plan.tiling, device, stream);
-}
+    // Encodes and multiplies the first `k` terms, as many at a time as the workspace holds.
+    gemm_status multiply_planes(bool bounds, int64_t k, int64_t part_k) const {
+        plane_job planes = {job.at, job.p.m, job.p.n, job.p.fill, 0, parts, false, {}};
+        memcpy(planes.moduli, tables.moduli, sizeof planes.moduli);
+        for (job.first_k = 0; job.first_k < k; job.first_k = job.end_k) {
+            job.end_k = min64(k, job.first_k + part_k);
+            job.steps = planes.steps = int(ceil_div(job.end_k - job.first_k, INTEGER_TILE));
+            planes.adds = job.first_k > 0;
+            TRY(start(bounds ? encode_bounds<T> : encode_residues, reader::groups(job.p) * job.steps));
+            TRY(launch_plane_products(planes, bounds, plan.device, stream));
+        }
+        return GEMM_SUCCESS;
+    }
+
+    gemm_status certify() const {
+        // The certificate has few planes, so the same workspace holds several times as much of k.
+        const int64_t part_k = round_up64(plan.integer.k, INTEGER_TILE) * (plan.integer.planes / (2 * parts));
+        TRY(multiply_planes(true, min64(job.p.k, INTEGER_BOUND_K), part_k));
+        return start(certify_tiles<T>, tiles() * certify_pieces);
+    }
+
+    gemm_status multiply() const {
+        TRY(multiply_planes(false, job.p.k, plan.integer.k));
+        return start(rebuild_entries, tiles() * rebuild_pieces);
+    }
+
+    // The factors' planes are no longer needed, and make room for the sums of a split k.
+    gemm_status launch_native(int64_t batch) const {
+        gemm_problem rest = job.p;
+        rest.only = &job.at.choice->native;
+        rest.batch = batch;
+        return launch_portable(&rest, &plan, job.at.factors[0], stream);
+    }
+
+  public:
+    chunk_launcher(integer_job &given_job, const gemm_plan &given_plan, void *given_stream)
+        : job(given_job), plan(given_plan), stream(given_stream) {}
+
+    // Loads the kernels whose first launch comes after a write to C.
+    gemm_status load_last_kernels() const {
+        if (job.reproducible_bits > 0) {
+            return start(write_non_finite<T>, 0);
+        }
+        TRY(start(repair_entries<T>, 0));
+        return launch_native(0);
+    }
+
+    gemm_status run() const {
+        if (job.probes) {
+            TRY(start(probe_entries<T>, probe_samples, probe_threads, int(sizeof(probe_memory))));
+        }
+        TRY(start_pass(survey_vectors));
+        TRY(start_scaling(scale_vectors<T>));
+        if (job.certifies) {
+            TRY(certify());
+        }
+        TRY(start(choose_moduli<T>, 1, integer_threads, choose_shared_bytes));
+        TRY(multiply());
+        if (job.certifies) {
+            TRY(start(repair_entries<T>, min64(tiles() * repair_pieces, plan.device->compute_units * 4 + 1),
+                      integer_threads, int(sizeof(repair_memory))));
+        }
+        return launch_native(1);
+    }
+
+    gemm_status run_reproducibly() const {
+        TRY(start_pass(find_largest<T>));
+        TRY(start_pass(bound_norms<T>));
+        TRY(start_scaling(scale_reproducibly<T>));
+        TRY(multiply());
+        return start(write_non_finite<T>, tiles());
+    }
+
+    gemm_status run_without_terms() const {
+        return start(write_empty_sums<T>, ceil_div(job.p.m * job.p.n * job.p.batch, integer_threads));
+    }
+};
 
 } // namespace
 
@@ -112,19 +205,23 @@ template <gemm_type Type>
 gemm_status launch_integer_as(const gemm_problem &whole, const gemm_plan &plan, void *workspace, void *stream,
                               outcome_receipt &receipt) {
     const integer_layout &layout = plan.integer;
-    // The native kernel is the only one whose first launch comes after a write to C.
-    gemm_problem empty = whole;
-    empty.batch = 0;
-    TRY(launch_tiled(&empty, plan.tiling, plan.device, stream));
+    integer_job job = whole.k > 0 ? make_job(whole.k, plan, static_cast<char *>(workspace)) : integer_job{};
+    const chunk_launcher launcher(job, plan, stream);
+    job.p = whole;
+    if (whole.k == 0) {
+        ++receipt.chunks;
+        job.receipt = receipt;
+        return launcher.run_without_terms();
+    }
+    TRY(launcher.load_last_kernels());
     for (int64_t index = 0; index < whole.batch; ++index) {
         for (int64_t col = 0; col < whole.n; col += layout.n) {
             for (int64_t row = 0; row < whole.m; row += layout.m) {
                 if (fill_covers(whole.fill, row, col)) {
-                    const gemm_problem chunk =
-                        subproblem(&whole, {row, col, 0, index}, {layout.m, layout.n, whole.k, 1});
+                    place_chunk(job, whole, {row, col, 0, index}, {layout.m, layout.n, whole.k, 1});
                     ++receipt.chunks;
-                    TRY(run_chunk(make_job(chunk, layout, static_cast<char *>(workspace), receipt), plan,
-                                  stream));
+                    job.receipt = receipt;
+                    TRY(plan.reproducible_bits > 0 ? launcher.run_reproducibly() : launcher.run());
                 }
             }
         }

@@ -31,9 +31,20 @@ static gemm_status launch_split(const gemm_problem *problem, const gemm_plan *pl
                                  .c = {.data = workspace, .ld = rest.m, .stride = rest.m * rest.n},
                                  .slices = plan->split.slices,
                                  .slice_k = plan->split.k,
+                                 .only = rest.only,
                                  .alpha = real_scalar(1)};
     TRY(launch_row(&slices, plan, stream));
     return launch_reduce(&rest, workspace, plan->split.slices, plan->device, stream);
+}
+
+gemm_status launch_portable(const gemm_problem *problem, const gemm_plan *plan, void *workspace,
+                            void *stream) {
+    if (plan->split.slices > 1) {
+        return launch_split(problem, plan, workspace, stream);
+    }
+    gemm_problem packed = *problem;
+    TRY(launch_pack(&packed, plan, workspace, stream));
+    return launch_row(&packed, plan, stream);
 }
 
 gemm_status backend_multiply(const gemm_problem *problem, const gemm_plan *plan, void *workspace,
@@ -46,10 +57,5 @@ gemm_status backend_multiply(const gemm_problem *problem, const gemm_plan *plan,
         return launch_warpgroup(problem, plan, workspace, stream);
     }
 #endif
-    if (plan->split.slices > 1) {
-        return launch_split(problem, plan, workspace, stream);
-    }
-    gemm_problem packed = *problem;
-    TRY(launch_pack(&packed, plan, workspace, stream));
-    return launch_row(&packed, plan, stream);
+    return launch_portable(problem, plan, workspace, stream);
 }

@@ -28,12 +28,13 @@ typedef struct {
 static gemm_matrix matrix_of(const gemm_product *product, factor x, int64_t rows, int64_t cols) {
     const bool transposed = op_transposes(x.op);
     const bool one_line = (transposed ? rows : cols) == 1;
+    const bool is_table = (product->flags & GEMM_POINTER_TABLES) != 0;
     return (gemm_matrix){.data = x.data,
                          .ld = one_line ? (transposed ? cols : rows) : x.ld,
-                         .stride = product->batch > 1 ? x.stride : 0,
+                         .stride = product->batch > 1 && !is_table ? x.stride : 0,
                          .transposed = transposed,
                          .conjugated = op_conjugates(x.op) && type_parts(product->type) == 2,
-                         .is_table = (product->flags & GEMM_POINTER_TABLES) != 0};
+                         .is_table = is_table};
 }
 
 static gemm_problem column_major(const gemm_product *product, int device, gemm_fill fill, factor left,

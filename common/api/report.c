@@ -16,7 +16,7 @@ const char *gemm_last_method(gemm_context *ctx) {
     const gemm_plan *plan = &ctx->last.plan;
     char tile[64] = "";
     char split[64] = "";
-    if (plan->split.slices > 1) {
+    if (plan->split.slices > 1 && plan->method != GEMM_METHOD_INTEGER) {
         snprintf(split, sizeof split, " split %" PRId64 "%s", plan->split.slices,
                  plan->split.from.m + plan->split.from.n > 0 ? " in the last wave" : "");
     }

@@ -23,6 +23,13 @@ GEMM_INLINE int ceil_log4(uint64_t count) {
     return h;
 }
 
+/* Gives the largest 2-norm that a scaled vector may have, for moduli of this product. Rounding adds at most
+ * sqrt(k / 2). The margin keeps sums clear of half the product, where a quotient's estimate could tip over.
+ */
+static inline double largest_norm(double product, int64_t k) {
+    return sqrt(product / 2) * (1 - 0x1p-20) - sqrt((double)k / 2);
+}
+
 /* A scaled vector's 2-norm is at most 2 to this power. */
 static inline int norm_bits(gemm_type type, int64_t k, double tolerance) {
     const int most = type == GEMM_TYPE_COMPLEX_F64   ? 55

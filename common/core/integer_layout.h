@@ -1,7 +1,7 @@
 /* The integer path's shape in memory, shared by the planner and the kernels. docs/accuracy.md has the method.
  *
- * C is cut into chunks that fit the workspace, and a chunk into square tiles, each of which is certified or
- * goes to the native kernel as a whole. The rows of op(A) and the columns of op(B) are both called vectors.
+ * C is cut into chunks that fit the workspace, and a chunk into square tiles, each of which is rebuilt from
+ * integers or goes to the native kernel. The rows of op(A) and the columns of op(B) are both called vectors.
  */
 #ifndef CROSSGEMM_INTEGER_LAYOUT_H
 #define CROSSGEMM_INTEGER_LAYOUT_H
@@ -10,7 +10,7 @@
 
 enum {
     INTEGER_TILE = 128,
-    /* The device chooses among this many counts of moduli. Level 0 is least_moduli. */
+    /* The certificate chooses among this many counts of moduli. Level 0 is the least. */
     INTEGER_LEVELS = 6,
     INTEGER_MOST_MODULI = 20,
     /* An int32 can sum this many products of residues before it must be reduced. */
@@ -19,11 +19,19 @@ enum {
     INTEGER_BOUND_K = 1 << 17,
     /* A long vector is surveyed in up to this many segments, so that a few vectors still fill the device. */
     INTEGER_SURVEY_SEGMENTS = 32,
-    /* The planner cannot see the kernels' structs, so it reserves this much for a segment and for a vector.
-     */
-    INTEGER_SURVEY_BYTES = 64,
-    INTEGER_SCALING_BYTES = 128
+    /* The planner cannot see the kernels' structs, so it reserves this much for a segment, for a vector, for
+     * a tile, and for each of the structs that a chunk has one of. */
+    INTEGER_SURVEY_BYTES = 96,
+    INTEGER_SCALING_BYTES = 144,
+    INTEGER_VERDICT_BYTES = 16,
+    INTEGER_STATE_BYTES = 1024
 };
+
+/* These are pairwise coprime. Modulo each complex one, -1 has a square root. */
+// clang-format off
+#define COMPLEX_MODULI {241, 233, 229, 221, 205, 197, 193, 181, 173, 157, 149, 137, 113, 109, 101, 97, 89, 73, 61, 53}
+#define REAL_MODULI {256, 255, 253, 251, 247, 241, 239, 233, 229, 227, 223, 217, 211, 199, 197, 193, 191, 181, 179, 173}
+// clang-format on
 
 /* Fewer moduli can pass the certificate and still be less accurate than a native product. */
 #ifdef __cplusplus
@@ -37,7 +45,7 @@ constexpr
 /* What the device decided for the chunks of one call so far. It writes the stamp last, so a host that finds
  * the stamp which it expects may read the rest without waiting. */
 typedef struct {
-    int64_t tiles, native_tiles;
+    int64_t tiles, native_tiles, repaired_entries;
     int32_t moduli;
     uint64_t stamp;
 } integer_outcome;
@@ -53,17 +61,25 @@ GEMM_INLINE uint64_t outcome_stamp(const outcome_receipt *receipt) {
     return (uint64_t)receipt->ticket << 32 | receipt->chunks;
 }
 
+/* What the device weighs when it chooses. A share is of the time that the whole chunk takes natively. */
+typedef struct {
+    float least_share;   /* The path takes this share with the fewest moduli. */
+    float modulus_share; /* Each modulus takes this share. */
+    float repair_tiles;  /* One dot product takes as long as this part of a native tile. */
+    int native_wave;     /* Even one native tile takes as long as this many. */
+    bool avoids_native;  /* If so, any count of moduli is preferred to one native tile. */
+} integer_prices;
+
 /* The largest chunk, and the offsets of its arrays in the workspace. */
 typedef struct {
     int64_t m, n, k;
+    int least_moduli; /* Without a certificate, this is the only count. */
+    bool certifies;
     int planes, segments;
-    int64_t surveys, scalings, required_levels, choice, factors[2], products, bytes;
-    /* The device weighs one more modulus, which takes this share of a chunk's native time, against native
-     * tiles, of which even one takes as long as a wave of this many. */
-    float modulus_share;
-    int native_wave;
+    int64_t findings, choice, native_tiles, spoilt_panels, verdicts, surveys, scalings, entry_levels,
+        factors[2], products, bytes;
+    integer_prices prices;
     int least_level;
-    bool skips_certificate;
 } integer_layout;
 
 #endif

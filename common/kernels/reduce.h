@@ -4,6 +4,7 @@
 #ifndef CROSSGEMM_KERNELS_REDUCE_H
 #define CROSSGEMM_KERNELS_REDUCE_H
 
+#include "core/integer_layout.h"
 #include "divisor.h"
 #include "epilogue.h"
 #include "shared_sum.h"
@@ -43,6 +44,14 @@ GEMM_DEVICE Result add_slices(uintptr_t first_slice, uint32_t area, int slices, 
     return sum;
 }
 
+// Gives an entry of a listed tile, or one past the last where the tile overhangs C.
+GEMM_DEVICE uint32_t listed_entry(const reduce_job &job, uint32_t index) {
+    const tile_index tile = job.p.only->tiles[index / (INTEGER_TILE * INTEGER_TILE)];
+    const uint32_t row = uint32_t(tile.row) * INTEGER_TILE + index % INTEGER_TILE,
+                   col = uint32_t(tile.col) * INTEGER_TILE + index / INTEGER_TILE % INTEGER_TILE;
+    return row < job.m.value && col < job.n.value ? col * job.m.value + row : job.entries;
+}
+
 template <class Result>
 GEMM_KERNEL(reduce_threads, 4)
 void reduce_slices(const GEMM_GRID_CONSTANT reduce_job job) {
@@ -51,8 +60,12 @@ void reduce_slices(const GEMM_GRID_CONSTANT reduce_job job) {
     const uint32_t area = job.m.value * job.n.value;
     await_earlier_kernels();
     const epilogue<Result> finish(job.p.alpha, job.p.beta);
-    for (uint32_t first = blockIdx.x * at_once; first < job.entries; first += gridDim.x * at_once) {
-        const uint32_t entry = first + uint32_t(sharing.sum);
+    const tile_list *const only = job.p.only;
+    const uint32_t count =
+        only != nullptr ? uint32_t(only->count) * INTEGER_TILE * INTEGER_TILE : job.entries;
+    for (uint32_t first = blockIdx.x * at_once; first < count; first += gridDim.x * at_once) {
+        const uint32_t index = first + uint32_t(sharing.sum);
+        const uint32_t entry = only != nullptr ? listed_entry(job, index) : index;
         uint32_t matrix = entry;
         const uint32_t row = job.m.take_remainder(matrix), col = job.n.take_remainder(matrix);
         const uint32_t start = entry + matrix * area * uint32_t(job.slices - 1);

@@ -258,10 +258,11 @@ struct tiled_product {
     static_assert(sizeof(T) == 2 || tiles_per_listed > 0, "An integer tile must be a whole number of these.");
 
     static GEMM_DEVICE tile_place place_in_list([[maybe_unused]] const tile_list &list,
-                                                [[maybe_unused]] int64_t tile) {
+                                                [[maybe_unused]] uint32_t tile) {
         if constexpr (tiles_per_listed > 0) {
-            const tile_index listed = list.tiles[tile / tiles_per_listed];
-            return {0, int64_t{listed.row} * listed_m + tile % listed_m,
+            const uint32_t slice = tile / tiles_per_listed / uint32_t(list.count);
+            const tile_index listed = list.tiles[tile / tiles_per_listed - slice * uint32_t(list.count)];
+            return {slice, int64_t{listed.row} * listed_m + tile % listed_m,
                     int64_t{listed.col} * listed_n + tile / listed_m % listed_n};
         } else {
             return {};
@@ -271,9 +272,9 @@ struct tiled_product {
     // Gives the block's first tile from `index` on, and leaves `index` at the one after.
     static GEMM_DEVICE tile take_tile(const tiled_job &job, int64_t &index) {
         const gemm_problem &p = job.p;
-        const int64_t tiles = p.only != nullptr ? int64_t{p.only->count} * tiles_per_listed : job.tiles;
+        const int64_t tiles = p.only != nullptr ? p.slices * p.only->count * tiles_per_listed : job.tiles;
         while (index < tiles) {
-            const tile_place place = p.only != nullptr ? place_in_list(*p.only, index)
+            const tile_place place = p.only != nullptr ? place_in_list(*p.only, uint32_t(index))
                                                        : place_tile<(tile_m < 128 ? 16 : 8)>(index, job.grid);
             index += gridDim.x;
             const int64_t row = place.row * tile_m, col = place.col * tile_n;

@@ -60,8 +60,10 @@ const cost_model h100_costs = {
             .input_operations = 16,
             .output_operations = 24,
             .modulus_operations = 4,
-            .launches = 12,
+            .launches = 6,
+            .certificate_launches = 6,
             .k_part_launches = 6,
             .overlap_factor = 0.89,
+            .repairs_in_tile = 64,
         },
 };

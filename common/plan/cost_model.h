@@ -114,10 +114,14 @@ typedef struct {
         double modulus_operations;
         /* A chunk's kernels take as long to start as this many ordinary ones. */
         double launches;
+        /* The certificate adds this many. */
+        double certificate_launches;
         /* Each part of k adds this many. */
         double k_part_launches;
         /* A product takes this share of the sum of its passes' estimates. */
         double overlap_factor;
+        /* This many entries, each as a dot product of its own, take as long as a native tile. */
+        double repairs_in_tile;
     } integer;
 } cost_model;
 

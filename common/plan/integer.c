@@ -1,4 +1,5 @@
 /* The integer path's chunks, workspace and predicted time. */
+#include "core/fixed_point.h"
 #include "core/sizes.h"
 #include "core/types.h"
 #include "plan.h"
@@ -20,22 +21,61 @@ static int64_t reserve(integer_layout *layout, int64_t bytes) {
     return offset;
 }
 
-/* There is room for the most moduli, since only the device knows how many it will use. */
-static integer_layout lay_out(const gemm_problem *p, const gemm_device *device, int64_t m, int64_t n,
-                              int64_t k) {
-    integer_layout layout = {
-        .m = m, .n = n, .k = k, .planes = type_parts(p->type) * (least_moduli(p->type) + INTEGER_LEVELS - 1)};
+/* What a product asks of the path, and where it runs. */
+typedef struct {
+    const gemm_problem *p;
+    const gemm_device *device;
+    int moduli; /* With a certificate, the device may take more. */
+    bool certifies;
+    int operand_passes;
+} integer_task;
+
+/* Gives the fewest moduli that hold vectors with norms of 2^bits. */
+static int moduli_for(const gemm_problem *p, int bits) {
+    static const int moduli[2][INTEGER_MOST_MODULI] = {REAL_MODULI, COMPLEX_MODULI};
+    int count = 0;
+    for (double product = 1; largest_norm(product, p->k) < ldexp(1, bits); ++count) {
+        product *= moduli[type_parts(p->type) - 1][count];
+    }
+    return count;
+}
+
+static integer_task task_of(const gemm_problem *p, const gemm_device *device, const plan_settings *settings) {
+    if (settings->math != GEMM_MATH_NORMWISE && settings->math != GEMM_MATH_REPRODUCIBLE) {
+        return (integer_task){p, device, least_moduli(p->type), !settings->skips_certificate, 3};
+    }
+    return (integer_task){p, device, moduli_for(p, norm_bits(p->type, p->k, settings->tolerance)), false,
+                          settings->math == GEMM_MATH_REPRODUCIBLE ? 3 : 2};
+}
+
+/* There is room for the most moduli, since only the device knows how many it will use. A smaller chunk never
+ * takes more room. */
+static integer_layout lay_out(const integer_task *task, int64_t m, int64_t n, int64_t k) {
+    const int most_moduli = task->moduli + (task->certifies ? INTEGER_LEVELS - 1 : 0);
+    integer_layout layout = {.m = m,
+                             .n = n,
+                             .k = k,
+                             .least_moduli = task->moduli,
+                             .certifies = task->certifies,
+                             .planes = type_parts(task->p->type) * most_moduli};
     /* A block surveys 16 vectors, and there should be enough blocks to fill the device several times. */
-    layout.segments = (int)min64(min64(INTEGER_SURVEY_SEGMENTS, tiles(p->k)),
-                                 ceil_div((int64_t)device->compute_units * 24 * 16, m + n));
+    const int64_t enough_surveys = (int64_t)task->device->compute_units * 24 * 16;
+    const int64_t most_segments = min64(INTEGER_SURVEY_SEGMENTS, tiles(task->p->k));
+    layout.segments = (int)min64(most_segments, ceil_div(enough_surveys, m + n));
+    const int64_t surveys = min64((m + n) * most_segments, enough_surveys + m + n);
+    const int64_t area = tiles(m) * tiles(n);
     const int64_t all_planes = (int64_t)layout.planes * TILE_BYTES;
-    layout.surveys = reserve(&layout, (m + n) * layout.segments * INTEGER_SURVEY_BYTES);
+    layout.findings = reserve(&layout, INTEGER_STATE_BYTES);
+    layout.choice = reserve(&layout, INTEGER_STATE_BYTES);
+    layout.native_tiles = reserve(&layout, area * (int64_t)sizeof(tile_index));
+    layout.spoilt_panels = reserve(&layout, (tiles(m) + tiles(n)) * (int64_t)sizeof(uint32_t));
+    layout.verdicts = reserve(&layout, area * INTEGER_VERDICT_BYTES);
+    layout.surveys = reserve(&layout, surveys * INTEGER_SURVEY_BYTES);
     layout.scalings = reserve(&layout, (m + n) * INTEGER_SCALING_BYTES);
-    layout.required_levels = reserve(&layout, tiles(m) * tiles(n) * (int64_t)sizeof(uint32_t));
-    layout.choice = reserve(&layout, ALIGNMENT + tiles(m) * tiles(n) * (int64_t)sizeof(tile_index));
+    layout.entry_levels = reserve(&layout, task->certifies ? area * TILE_BYTES : 0);
     layout.factors[0] = reserve(&layout, tiles(m) * tiles(k) * all_planes);
     layout.factors[1] = reserve(&layout, tiles(n) * tiles(k) * all_planes);
-    layout.products = reserve(&layout, tiles(m) * tiles(n) * all_planes);
+    layout.products = reserve(&layout, area * all_planes);
     return layout;
 }
 
@@ -53,9 +93,8 @@ typedef struct {
     const gemm_device *device;
 } chunk_shape;
 
-static chunk_shape shape_of(const gemm_problem *whole, const gemm_device *device, const integer_layout *chunk,
-                            gemm_fill fill) {
-    chunk_shape shape = {*whole, ceil_div(whole->k, chunk->k), device};
+static chunk_shape shape_of(const integer_task *task, const integer_layout *chunk, gemm_fill fill) {
+    chunk_shape shape = {*task->p, ceil_div(task->p->k, chunk->k), task->device};
     shape.p.m = chunk->m;
     shape.p.n = chunk->n;
     shape.p.batch = 1;
@@ -88,33 +127,34 @@ static double residue_seconds(const chunk_shape *x, int moduli) {
             x->device->costs->integer.modulus_operations * outputs / x->device->rates.f64);
 }
 
-static double chunk_seconds(chunk_shape x) {
+/* With a certificate, this is for data that needs its lower bounds, and passes with the fewest moduli. */
+static double chunk_seconds(const integer_task *task, chunk_shape x) {
     const gemm_problem *p = &x.p;
     const cost_model *costs = x.device->costs;
     const int parts = type_parts(p->type);
-    const int moduli = least_moduli(p->type);
     const double inputs = (double)(p->m + p->n) * (double)p->k * parts;
     const double outputs = (double)filled_count(p->fill, p->m, p->n) * parts;
-    /* The operands are read three times, and the lower bound is written and read. */
-    const double bytes =
-        inputs * (double)(3 * scalar_size(p->type) + 1) + outputs * (double)(scalar_size(p->type) + 8);
+    const double bytes = (inputs * task->operand_passes + outputs) * (double)scalar_size(p->type);
     const double operations =
         costs->integer.input_operations * inputs + costs->integer.output_operations * outputs;
     const double launches = costs->integer.launches + costs->integer.k_part_launches * (double)x.k_parts;
+    /* The lower bound has a byte for each input, and an int32 for each output that is written and read. */
+    const double certificate = MICROSECOND * costs->next_kernel_us * costs->integer.certificate_launches +
+                               memory_seconds(&x, inputs + 8 * outputs) + product_seconds(&x, parts);
     return costs->integer.overlap_factor *
            (MICROSECOND * costs->next_kernel_us * launches + memory_seconds(&x, bytes) +
-            operations / x.device->rates.f64 + residue_seconds(&x, moduli) + product_seconds(&x, parts) +
-            product_seconds(&x, parts * moduli));
+            operations / x.device->rates.f64 + residue_seconds(&x, task->moduli) +
+            product_seconds(&x, parts * task->moduli) + (task->certifies ? certificate : 0));
 }
 
-static double predicted_seconds(const gemm_problem *p, const gemm_device *device,
-                                const integer_layout *chunk) {
+static double predicted_seconds(const integer_task *task, const integer_layout *chunk) {
+    const gemm_problem *p = task->p;
     const int64_t down = ceil_div(p->m, chunk->m);
     const int64_t triangles = p->fill == GEMM_FULL ? 0 : down;
     const int64_t rectangles = filled_count(p->fill, down, ceil_div(p->n, chunk->n)) - triangles;
-    double seconds = (double)rectangles * chunk_seconds(shape_of(p, device, chunk, GEMM_FULL));
+    double seconds = (double)rectangles * chunk_seconds(task, shape_of(task, chunk, GEMM_FULL));
     if (triangles > 0) {
-        seconds += (double)triangles * chunk_seconds(shape_of(p, device, chunk, p->fill));
+        seconds += (double)triangles * chunk_seconds(task, shape_of(task, chunk, p->fill));
     }
     return seconds * (double)p->batch;
 }
@@ -132,26 +172,27 @@ static int64_t more_parts(int64_t count) {
 enum { LONGEST_SIDE = LARGEST_WORKSPACE / TILE_BYTES };
 
 /* Gives the widest chunk of this m and k that fits the limit, or else the narrowest there is. */
-static integer_layout widest_chunk(const gemm_problem *p, const gemm_device *device, int64_t m, int64_t k,
-                                   int64_t limit) {
+static integer_layout widest_chunk(const integer_task *task, int64_t m, int64_t k, int64_t limit) {
+    const gemm_problem *p = task->p;
     int64_t too_few = ceil_div(p->n, LONGEST_SIDE) - 1;
     int64_t enough = too_few + 1;
-    integer_layout chunk = lay_out(p, device, m, part_of(p->n, enough), k);
+    integer_layout chunk = lay_out(task, m, part_of(p->n, enough), k);
     while (chunk.bytes > limit && chunk.n > INTEGER_TILE) {
         too_few = enough;
         enough *= 2;
-        chunk = lay_out(p, device, m, part_of(p->n, enough), k);
+        chunk = lay_out(task, m, part_of(p->n, enough), k);
     }
     while (chunk.bytes <= limit && enough - too_few > 1) {
         const int64_t count = (too_few + enough) / 2;
-        const integer_layout wider = lay_out(p, device, m, part_of(p->n, count), k);
+        const integer_layout wider = lay_out(task, m, part_of(p->n, count), k);
         *(wider.bytes <= limit ? &enough : &too_few) = count;
         chunk = wider.bytes <= limit ? wider : chunk;
     }
     return chunk;
 }
 
-static gemm_plan fastest_chunks(const gemm_problem *p, const gemm_device *device, int64_t limit) {
+static gemm_plan fastest_chunks(const integer_task *task, int64_t limit) {
+    const gemm_problem *p = task->p;
     gemm_plan best = {.method = GEMM_METHOD_INTEGER, .seconds = INFINITY};
     const bool square = p->fill != GEMM_FULL;
     for (int64_t along_k = ceil_div(p->k, INTEGER_MOST_K), k = 0; k == 0 || k > INTEGER_TILE;
@@ -160,9 +201,8 @@ static gemm_plan fastest_chunks(const gemm_problem *p, const gemm_device *device
         for (int64_t along_m = ceil_div(p->m, LONGEST_SIDE), m = 0; m == 0 || m > INTEGER_TILE;
              along_m = more_parts(along_m)) {
             m = part_of(p->m, along_m);
-            const integer_layout chunk =
-                square ? lay_out(p, device, m, m, k) : widest_chunk(p, device, m, k, limit);
-            const double seconds = chunk.bytes <= limit ? predicted_seconds(p, device, &chunk) : INFINITY;
+            const integer_layout chunk = square ? lay_out(task, m, m, k) : widest_chunk(task, m, k, limit);
+            const double seconds = chunk.bytes <= limit ? predicted_seconds(task, &chunk) : INFINITY;
             if (seconds < best.seconds) {
                 best.seconds = seconds;
                 best.integer = chunk;
@@ -179,46 +219,69 @@ static gemm_plan fastest_chunks(const gemm_problem *p, const gemm_device *device
     return best;
 }
 
+/* Native tiles may split k, into the room of the planes, but only if all of them do. */
+static gemm_plan plan_native_tiles(const chunk_shape *chunk, const integer_layout *layout) {
+    plan_settings settings = {.math = GEMM_MATH_NATIVE,
+                              .workspace_limit = layout->bytes - layout->factors[0],
+                              .forced_method = GEMM_METHOD_TILED};
+    const gemm_plan plan = plan_from_table(&chunk->p, chunk->device, &settings);
+    settings.forced_slices = 1;
+    return plan.split.from.m + plan.split.from.n == 0 ? plan
+                                                      : plan_from_table(&chunk->p, chunk->device, &settings);
+}
+
+static integer_prices prices_of(const integer_task *task, const chunk_shape *chunk, const gemm_plan *native) {
+    const gemm_device *device = task->device;
+    const double modulus_seconds =
+        product_seconds(chunk, type_parts(task->p->type) * task->moduli) / task->moduli +
+        residue_seconds(chunk, 1);
+    const int64_t wave_entries = (int64_t)device->compute_units * native->tiling->m * native->tiling->n;
+    /* The path was chosen, so data that passes at once must never look hopeless. */
+    return (integer_prices){.least_share = (float)fmin(chunk_seconds(task, *chunk) / native->seconds, 0.95),
+                            .modulus_share = (float)(modulus_seconds / native->seconds),
+                            .repair_tiles = (float)(1 / device->costs->integer.repairs_in_tile),
+                            .native_wave = (int)max64(1, wave_entries / TILE_BYTES / native->split.slices)};
+}
+
 gemm_plan plan_integer(const gemm_problem *p, const gemm_device *device, const plan_settings *settings,
                        double rival_seconds) {
     gemm_plan plan = {.method = GEMM_METHOD_INTEGER, .seconds = INFINITY};
     const bool demanded = isinf(rival_seconds);
+    const bool is_reproducible = settings->math == GEMM_MATH_REPRODUCIBLE;
     /* The certificate's tolerance shrinks to nothing with k, and the scales need room for sqrt(k). */
-    if (scalar_size(p->type) == 2 || problem_has_tables(p) || p->k > (int64_t)1 << 40 ||
+    if (scalar_size(p->type) == 2 || (problem_has_tables(p) && !is_reproducible) || p->k > (int64_t)1 << 40 ||
         (!demanded && p->k < 64)) {
         return plan;
     }
-    const integer_layout whole = {.m = p->m, .n = p->n, .k = p->k};
-    if (!demanded && predicted_seconds(p, device, &whole) >= rival_seconds) {
+    if (p->k == 0) {
+        plan.seconds = plan_native(p, device, settings).seconds;
         return plan;
     }
-    plan = fastest_chunks(p, device, min64(settings->workspace_limit, LARGEST_WORKSPACE));
+    const integer_task task = task_of(p, device, settings);
+    const integer_layout whole = {.m = p->m, .n = p->n, .k = p->k};
+    if (!demanded && predicted_seconds(&task, &whole) >= rival_seconds) {
+        return plan;
+    }
+    plan = fastest_chunks(&task, min64(settings->workspace_limit, LARGEST_WORKSPACE));
 
     integer_layout *chunk = &plan.integer;
     /* A workspace of just the plan's size must give the same plan, though a lower limit has other candidates.
      */
     for (int64_t limit = INT64_MAX; chunk->k > 0 && chunk->bytes < limit;) {
         limit = chunk->bytes;
-        plan = fastest_chunks(p, device, limit);
+        plan = fastest_chunks(&task, limit);
     }
     const bool no_chunk_fits = chunk->k == 0;
     if (no_chunk_fits) {
         return plan;
     }
-    const chunk_shape largest = shape_of(p, device, chunk, chunk->m == p->m ? p->fill : GEMM_FULL);
-    const gemm_plan native = plan_from_table(
-        &largest.p, device, &(plan_settings){.math = GEMM_MATH_NATIVE, .forced_method = GEMM_METHOD_TILED});
-    const int planes = type_parts(p->type) * least_moduli(p->type);
-    const double modulus_seconds =
-        product_seconds(&largest, planes) / least_moduli(p->type) + residue_seconds(&largest, 1);
-    /* On demand, any count of moduli is preferred to one native tile. */
-    chunk->modulus_share = demanded ? 0 : (float)(modulus_seconds / native.seconds);
-    chunk->native_wave = demanded ? 1
-                                  : (int)max64(1, (int64_t)device->compute_units * native.tiling->m *
-                                                      native.tiling->n / TILE_BYTES);
-    chunk->least_level = settings->least_level;
-    chunk->skips_certificate = settings->skips_certificate;
+    const chunk_shape largest = shape_of(&task, chunk, chunk->m == p->m ? p->fill : GEMM_FULL);
+    const gemm_plan native = plan_native_tiles(&largest, chunk);
+    chunk->prices = prices_of(&task, &largest, &native);
+    chunk->prices.avoids_native = demanded;
+    chunk->least_level = task.certifies ? settings->least_level : 0;
     plan.tiling = native.tiling;
+    plan.split = native.split;
     plan.workspace_bytes = chunk->bytes;
     return plan;
 }

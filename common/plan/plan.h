@@ -37,7 +37,7 @@ struct gemm_plan {
     bool tf32;
     /* A and B may first be copied into aligned form. */
     bool packs[2];
-    /* The integer method uses this row for its native tiles. */
+    /* The integer method uses this row, and this split, for its native tiles. */
     const gemm_tiling *tiling;
     gemm_split split;
     k_sharing sharing;

@@ -52,7 +52,8 @@ outcome_state read_outcome(const outcome_receipt *receipt, integer_outcome *outc
     const volatile integer_outcome *slot = receipt->slot;
     const uint64_t stamp = slot->stamp;
     atomic_thread_fence(memory_order_acquire);
-    *outcome = (integer_outcome){slot->tiles, slot->native_tiles, slot->moduli, stamp};
+    *outcome =
+        (integer_outcome){slot->tiles, slot->native_tiles, slot->repaired_entries, slot->moduli, stamp};
     atomic_thread_fence(memory_order_acquire);
     if (stamp == outcome_stamp(receipt) && slot->stamp == stamp) {
         return OUTCOME_KNOWN;

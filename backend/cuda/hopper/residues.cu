@@ -77,9 +77,9 @@ static gemm_status launch_planes(const plane_job &given, const gemm_device *devi
     };
     TRY(describe(&job.tall, 0, given.at.tiles_m));
     TRY(describe(&job.wide, 1, given.at.tiles_n));
-    return launch_pipeline(job,
-                           job.work.grid.rows * job.work.grid.cols * (Bounds ? given.parts : given.at.planes),
-                           device, stream);
+    return launch_pipeline(
+        job, job.work.grid.rows * job.work.grid.cols * (Bounds ? 2 * given.parts : given.at.planes), device,
+        stream);
 }
 
 gemm_status launch_warpgroup_planes(const plane_job &job, bool bounds, const gemm_device *device,

@@ -1,14 +1,49 @@
-// The certificate: which count of moduli each tile needs, and which count is cheapest for the chunk.
+// The certificate: the lowest level at which each entry is proved to meet its bound.
 #ifndef CROSSGEMM_KERNELS_INTEGER_CERTIFY_H
 #define CROSSGEMM_KERNELS_INTEGER_CERTIFY_H
 
-#include "job.h"
+#include "vectors.h"
 
 namespace gemm_detail {
 
-// Whether the error of each part of an entry is within what its lower bound allows. A NaN fails.
+// How many int8 products the certificate needs: none, one for each part's lower bound, or as many again to
+// count each part's nonzero terms.
+GEMM_DEVICE int certificate_planes(const integer_job &job, int parts) {
+    const chunk_findings &findings = *job.findings;
+    // One more modulus costs less than the lower bounds.
+    const uint32_t cheap_level = job.prices.avoids_native ? 0 : 1;
+    if (findings.hopeless != 0 || findings.even_level <= cheap_level) {
+        return 0;
+    }
+    // Unless both sides have zeros, and many between them, the count is little below the sparser vector's.
+    const bool counts_terms = job.p.k <= INTEGER_BOUND_K && findings.zeros[0] > 0 && findings.zeros[1] > 0 &&
+                              findings.zeros[0] + findings.zeros[1] >= 192;
+    return counts_terms ? 2 * parts : parts;
+}
+
+// A magnitude in whole units, rounded down, and clamped so that the sum of an entry's parts fits an int8.
 template <int Parts>
-GEMM_DEVICE bool certified(const rounding_bound &a, const rounding_bound &b, const float (&allowed)[Parts]) {
+GEMM_DEVICE uint32_t whole_units(double x, const power_of_two &in_units) {
+    constexpr double most = Parts == 2 ? 63 : 127;
+    const double units = in_units(magnitude(x));
+    return uint32_t(units < most ? units : most);
+}
+
+// For each part of an entry: a lower bound of S in its vectors' units, and a bound of its nonzero terms.
+template <int Parts>
+struct entry_evidence {
+    float lower[Parts], terms[Parts];
+};
+
+// Whether the error of each part of an entry is within what its lower bound allows.
+template <int Parts>
+GEMM_DEVICE bool certified(const vector_scaling &of_a, const vector_scaling &of_b, int level,
+                           const entry_evidence<Parts> &evidence, float tolerance) {
+    const rounding_bound a = of_a.bounds[level], b = of_b.bounds[level];
+    const auto worst = [](const rounding_bound &x) {
+        return x.error[0] > x.error[Parts - 1] ? x.error[0] : x.error[Parts - 1];
+    };
+    const float error_of_term = worst(a) * of_b.largest + of_a.largest * worst(b);
     bool passes = true;
     GEMM_UNROLL
     for (int part = 0; part < Parts; ++part) {
@@ -17,128 +52,143 @@ GEMM_DEVICE bool certified(const rounding_bound &a, const rounding_bound &b, con
         for (int i = 0; i < Parts; ++i) {
             error += a.error[i] * b.norm[i ^ part] + a.norm[i] * b.error[i ^ part];
         }
-        passes = passes && error <= allowed[part];
+        const float allowed = tolerance * evidence.lower[part];
+        passes = passes && (error <= allowed || evidence.terms[part] * error_of_term <= allowed);
     }
     return passes;
+}
+
+// The peaks' terms are part of S, and are computed without the integers' error.
+template <class T, int Parts>
+GEMM_DEVICE void add_peak_terms(entry_evidence<Parts> &evidence, const integer_job &job, int64_t row,
+                                int64_t col, const vector_scaling &of_a, const vector_scaling &of_b) {
+    // Clamping can only lower the bound, and keeps it finite.
+    const auto in_units = [](double x, int unit) {
+        const double units = power_of_two(-unit)(magnitude(x));
+        return units < 0x1p60 ? units : 0x1p60;
+    };
+    double sums[Parts] = {};
+    for_each_peak_term<T>(job, row, col, of_a.peak_k, of_b.peak_k, [&](const auto &a, const auto &b) {
+        GEMM_UNROLL
+        for (int i = 0; i < Parts * Parts; ++i) {
+            sums[i / Parts ^ i % Parts] +=
+                in_units(a[i / Parts], of_a.unit) * in_units(b[i % Parts], of_b.unit);
+        }
+    });
+    GEMM_UNROLL
+    for (int part = 0; part < Parts; ++part) {
+        evidence.lower[part] += float(sums[part]);
+    }
+}
+
+// A vector that is not finite has a scaling of zeros, and passes here: its tiles go native in any case.
+template <class T, int Parts>
+GEMM_DEVICE int lowest_level(const integer_job &job, int64_t row, int64_t col, const vector_scaling &of_a,
+                             const vector_scaling &of_b, entry_evidence<Parts> evidence, float tolerance) {
+    const int even_level = larger(of_a.even_level, of_b.even_level);
+    const float most_terms = of_a.nonzeros < of_b.nonzeros ? of_a.nonzeros : of_b.nonzeros;
+    GEMM_UNROLL
+    for (float &terms : evidence.terms) {
+        terms = terms < most_terms ? terms : most_terms;
+    }
+    if (even_level > 0 && (of_a.peak_k != no_peak || of_b.peak_k != no_peak)) {
+        add_peak_terms<T>(evidence, job, row, col, of_a, of_b);
+    }
+    int level = 0;
+    // A higher level never has a larger error.
+    GEMM_NO_UNROLL
+    while (level < even_level && !certified(of_a, of_b, level, evidence, tolerance)) {
+        ++level;
+    }
+    return level;
+}
+
+// The product of the sums of the parts gives re + im, and that of their differences re - im.
+template <int Parts>
+GEMM_DEVICE void separate_parts(float (&parts)[Parts], int32_t both, int32_t excess) {
+    parts[Parts - 1] = float((uint32_t(both) - uint32_t(excess)) / 2);
+    parts[0] = float((uint32_t(both) + uint32_t(excess)) / 2);
+}
+
+GEMM_DEVICE uint32_t warp_sum(uint32_t x) {
+    GEMM_UNROLL
+    for (int mask = 1; mask < GEMM_WARP_SIZE; mask *= 2) {
+        x += shuffle_xor(x, mask);
+    }
+    return x;
+}
+
+// Stores the levels of four slots of one row, and counts them.
+template <class T>
+GEMM_DEVICE void certify_slots(const integer_job &job, int tile, int row_in_tile, int first_slot, int planes,
+                               uint32_t (&failures)[INTEGER_LEVELS / 2]) {
+    constexpr int parts = element<T>::parts;
+    const int tile_row = tile % job.at.tiles_m, tile_col = tile / job.at.tiles_m;
+    const int64_t row = int64_t{tile_row} * INTEGER_TILE + row_in_tile;
+    packet<int32_t, 4> sums[2 * parts] = {};
+    GEMM_UNROLL
+    for (int plane = 0; plane < 2 * parts; ++plane) {
+        if (plane < planes) {
+            sums[plane] =
+                load_global<packet<int32_t, 4>>(product_plane<true>(job.at, tile_row, tile_col, plane) +
+                                                unit_offset(row_in_tile, first_slot / 4));
+        }
+    }
+    uint32_t levels = 0;
+    GEMM_UNROLL
+    for (int i = 0; i < 4; ++i) {
+        const int64_t col = int64_t{tile_col} * INTEGER_TILE + column_of_slot(first_slot + i);
+        if (col < job.p.n && fill_covers(job.p.fill, row, col)) {
+            entry_evidence<parts> evidence;
+            separate_parts(evidence.lower, sums[0].item[i], sums[parts - 1].item[i]);
+            separate_parts(evidence.terms, sums[parts].item[i], sums[2 * parts - 1].item[i]);
+            GEMM_UNROLL
+            for (float &terms : evidence.terms) {
+                terms = planes > parts ? terms : gemm_detail_bits_f32(0x7F800000U);
+            }
+            const int level = lowest_level<T>(job, row, col, job.scalings[row], job.scalings[job.p.m + col],
+                                              evidence, job.rule.tolerance);
+            levels |= uint32_t(level) << 8 * i;
+            GEMM_UNROLL
+            for (int word = 0; word < INTEGER_LEVELS / 2; ++word) {
+                failures[word] += level > 2 * word + 1 ? 0x10001 : level > 2 * word ? 1 : 0;
+            }
+        }
+    }
+    entry_levels_at(job, tile, row_in_tile, first_slot) = levels;
 }
 
 // A block takes a quarter of a tile at a time, and a thread 16 slots of one row of that.
 constexpr int certify_pieces = 4;
 
 template <class T>
-GEMM_KERNEL(integer_threads, 4)
+GEMM_KERNEL(integer_threads, 3)
 void certify_tiles(const GEMM_GRID_CONSTANT integer_job job) {
-    constexpr int parts = element<T>::parts;
-    const uint32_t tiles = uint32_t(job.at.tiles_m * job.at.tiles_n);
+    await_earlier_kernels();
+    const int planes = job.at.choice->certificate_planes;
+    const uint32_t tiles = planes == 0 ? 0 : uint32_t(job.at.tiles_m * job.at.tiles_n);
     for (uint32_t item = blockIdx.x; item < tiles * certify_pieces; item += gridDim.x) {
         const int tile = int(item / certify_pieces), tile_row = tile % job.at.tiles_m,
                   tile_col = tile / job.at.tiles_m;
+        if (!fill_covers(job.p.fill, tile_row, tile_col) || tile_is_spoilt(job, tile_row, tile_col)) {
+            continue;
+        }
         const int row = int(threadIdx.x % INTEGER_TILE),
-                  first_unit = int(item % certify_pieces * 8 + threadIdx.x / INTEGER_TILE * 4);
-        const int64_t a = int64_t{tile_row} * INTEGER_TILE + row;
-        int level = 0;
-        if (a < job.p.m && fill_covers(job.p.fill, tile_row, tile_col)) {
-            packet<int32_t, 4> sums[4][parts];
-            GEMM_UNROLL
-            for (int i = 0; i < 4 * parts; ++i) {
-                const uintptr_t plane = product_plane<true>(job.at, tile_row, tile_col, i % parts);
-                sums[i / parts][i % parts] =
-                    load_global<packet<int32_t, 4>>(plane + unit_offset(row, first_unit + i / parts));
-            }
-            rounding_bound of_a = job.scalings[a].bounds[0];
-            GEMM_UNROLL
-            for (int i = 0; i < 16; ++i) {
-                const int64_t col = int64_t{tile_col} * INTEGER_TILE + column_of_slot(4 * first_unit + i);
-                // The product of the sums is S_re + S_im, and that of the differences S_re - S_im.
-                const auto both = uint32_t(sums[i / 4][0].item[i % 4]),
-                           excess = uint32_t(sums[i / 4][parts - 1].item[i % 4]);
-                float allowed[parts];
-                allowed[parts - 1] = job.tolerance * float((both - excess) / 2);
-                allowed[0] = job.tolerance * float((both + excess) / 2);
-                // A higher level never has a larger error, so the search goes on from the last entry's.
-                while (col < job.p.n && level < INTEGER_LEVELS &&
-                       !certified(of_a, job.scalings[job.p.m + col].bounds[level], allowed)) {
-                    ++level;
-                    of_a = job.scalings[a].bounds[smaller(level, INTEGER_LEVELS - 1)];
-                }
+                  first_slot = int(item % certify_pieces * 32 + threadIdx.x / INTEGER_TILE * 16);
+        uint32_t failures[INTEGER_LEVELS / 2] = {};
+        if (int64_t{tile_row} * INTEGER_TILE + row < job.p.m) {
+            GEMM_NO_UNROLL
+            for (int slot = first_slot; slot < first_slot + 16; slot += 4) {
+                certify_slots<T>(job, tile, row, slot, planes, failures);
             }
         }
         GEMM_UNROLL
-        for (int mask = 1; mask < GEMM_WARP_SIZE; mask *= 2) {
-            level = larger(level, int(shuffle_xor(uint32_t(level), mask)));
+        for (int word = 0; word < INTEGER_LEVELS / 2; ++word) {
+            const uint32_t count = warp_sum(failures[word]);
+            if (count > 0 && threadIdx.x % GEMM_WARP_SIZE == 0) {
+                atomic_add(&job.verdicts[tile].failures[word], count);
+            }
         }
-        if (level > 0 && threadIdx.x % GEMM_WARP_SIZE == 0 && !job.skips_certificate) {
-            atomic_max(&job.required_levels[tile], uint32_t(level));
-        }
-    }
-}
-
-// The cheapest level, given how many tiles each one would leave to the native kernel; -1 leaves it all.
-GEMM_DEVICE int cheapest_level(const integer_job &job, const int (&left_over)[INTEGER_LEVELS], int tiles) {
-    // A few native tiles take as long as a full wave of them.
-    const auto native_cost = [&](int count) {
-        return float(count > 0 ? larger(count, smaller(tiles, job.native_wave)) : 0);
-    };
-    int best = -1;
-    float least = native_cost(tiles);
-    for (int level = 0; level < INTEGER_LEVELS; ++level) {
-        const float cost = job.modulus_cost * float(job.least_moduli + level) + native_cost(left_over[level]);
-        if (cost < least) {
-            least = cost;
-            best = level;
-        }
-    }
-    return best;
-}
-
-constexpr int choose_shared_bytes = integer_threads * INTEGER_LEVELS * int(sizeof(int));
-
-// One block. Each thread has a run of the tiles, in the order that suits the native kernel's use of L2.
-template <class T>
-GEMM_KERNEL(integer_threads, 1)
-void choose_moduli(const GEMM_GRID_CONSTANT integer_job job) {
-    int(*const counts)[INTEGER_LEVELS] = static_cast<int(*)[INTEGER_LEVELS]>(dynamic_shared());
-    const tile_grid grid = grid_of_tiles(job.p.fill, job.p.m, job.p.n, INTEGER_TILE, INTEGER_TILE);
-    const int tiles = int(grid.rows * grid.cols), thread = int(threadIdx.x);
-    const int run = (tiles + integer_threads - 1) / integer_threads;
-    const auto for_each_tile = [&](auto visit) {
-        for (int i = thread * run; i < smaller(tiles, (thread + 1) * run); ++i) {
-            const tile_place at = place_tile<8>(i, grid);
-            visit(at, int(job.required_levels[at.col * job.at.tiles_m + at.row]));
-        }
-    };
-    int own[INTEGER_LEVELS] = {};
-    for_each_tile([&](tile_place, int need) {
-        GEMM_UNROLL
-        for (int level = 0; level < INTEGER_LEVELS; ++level) {
-            own[level] += need > level;
-        }
-    });
-    // Running totals over the threads.
-    for (int distance = 1; distance <= integer_threads; distance *= 2) {
-        GEMM_MEMCPY(counts[thread], own, sizeof own);
-        barrier();
-        GEMM_UNROLL
-        for (int level = 0; level < INTEGER_LEVELS; ++level) {
-            own[level] += thread >= distance ? counts[thread - distance][level] : 0;
-        }
-        barrier();
-    }
-
-    const int level = cheapest_level(job, counts[integer_threads - 1], tiles);
-    tile_index *next =
-        reinterpret_cast<tile_index *>(job.at.choice + 1) + (level < 0    ? smaller(tiles, thread * run)
-                                                             : thread > 0 ? counts[thread - 1][level]
-                                                                          : 0);
-    for_each_tile([&](tile_place at, int need) {
-        if (need > level) {
-            *next++ = {int32_t(at.row), int32_t(at.col)};
-        }
-    });
-    if (thread == 0) {
-        const int moduli = level < 0 ? 0 : job.least_moduli + level,
-                  native = level < 0 ? tiles : counts[integer_threads - 1][level];
-        *job.at.choice = {moduli, level, {native, reinterpret_cast<tile_index *>(job.at.choice + 1)}};
     }
 }
 

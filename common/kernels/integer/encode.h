@@ -1,8 +1,8 @@
-// From the operands to int8 planes: small magnitudes for the certificate's lower bound, and residues.
+// From the operands to int8 planes: small magnitudes and indicators for the certificate, and residues.
 #ifndef CROSSGEMM_KERNELS_INTEGER_ENCODE_H
 #define CROSSGEMM_KERNELS_INTEGER_ENCODE_H
 
-#include "job.h"
+#include "certify.h"
 
 namespace gemm_detail {
 
@@ -11,55 +11,76 @@ GEMM_DEVICE void store_bytes(uintptr_t address, const uint32_t (&x)[8]) {
                  packet<uint32_t, 2>{{low_bytes(x[0], x[1], x[2], x[3]), low_bytes(x[4], x[5], x[6], x[7])}});
 }
 
-// Calls `encode(reader, scaling, step, values)` for this thread's share of both factors.
+// Calls `encode(reader, scaling, step, values)` for this thread's share of both factors, less their peaks.
 template <class T, class Encode>
 GEMM_DEVICE void for_each_share(const integer_job &job, Encode encode) {
     using reader = vector_reader<T>;
     const auto groups = uint32_t(reader::groups(job.p));
     for (uint32_t item = blockIdx.x; item < groups * uint32_t(job.steps); item += gridDim.x) {
-        const reader from(job.p, item % groups);
+        const reader from(job, item % groups);
         const int step = int(item / groups);
-        if (from.present) {
-            double values[reader::share][reader::parts];
-            from.read(values, job.first_k + int64_t{step} * INTEGER_TILE, job.end_k);
-            // The planes of a vector with a NaN or an infinity may hold anything: its tiles go native.
-            if (job.scalings[from.index].usable != 0) {
-                encode(from, job.scalings[from.index], step, values);
+        if (!from.present) {
+            continue;
+        }
+        const int64_t step_k = job.first_k + int64_t{step} * INTEGER_TILE;
+        double values[reader::share][reader::parts];
+        from.read(values, step_k, job.end_k);
+        const vector_scaling &scaling = job.scalings[from.index];
+        const auto to_peak = uint64_t(scaling.peak_k - from.first_of(step_k));
+        if (to_peak < reader::share * reader::pitch) {
+            GEMM_UNROLL
+            for (int i = 0; i < reader::share * reader::parts; ++i) {
+                double &x = values[i / reader::parts][i % reader::parts];
+                x = int(to_peak) == i / reader::parts * reader::pitch ? 0 : x;
             }
+        }
+        // The planes of a vector with a NaN or an infinity may hold anything, for nothing uses their sums.
+        if (scaling.usable != 0) {
+            encode(from, scaling, step, values);
         }
     }
 }
 
-// Magnitudes, rounded down and clamped. For complex data the planes are |re| + |im| and |re| - |im|.
+// Stores `small(x)` of every number. For complex data the planes are re + im and re - im of those.
+template <class T, class Small>
+GEMM_DEVICE void store_sums_of_parts(const integer_job &job, const vector_reader<T> &from, int first_plane,
+                                     int step, const double (&values)[8][element<T>::parts], Small small) {
+    constexpr int parts = element<T>::parts;
+    uint32_t sums[8], differences[8];
+    GEMM_UNROLL
+    for (int i = 0; i < 8; ++i) {
+        const uint32_t re = small(values[i][0]), im = parts == 2 ? small(values[i][parts - 1]) : 0;
+        sums[i] = re + im;
+        differences[i] = re - im;
+    }
+    store_bytes(from.target(job, first_plane, step), sums);
+    if (parts == 2) {
+        store_bytes(from.target(job, first_plane + 1, step), differences);
+    }
+}
+
 template <class T>
 GEMM_KERNEL(integer_threads, 4)
 void encode_bounds(const GEMM_GRID_CONSTANT integer_job job) {
-    using reader = vector_reader<T>;
-    for_each_share<T>(
-        job, [&](const reader &from, const vector_scaling &scaling, int step, const auto &values) {
-            const power_of_two in_units(-scaling.unit);
-            const auto floored = [&](double x) {
-                constexpr double most = reader::parts == 2 ? 63 : 127;
-                const double units = in_units(magnitude(x));
-                return uint32_t(units < most ? units : most);
-            };
-            uint32_t sums[reader::share], differences[reader::share];
-            GEMM_UNROLL
-            for (int i = 0; i < reader::share; ++i) {
-                const uint32_t re = floored(values[i][0]),
-                               im = reader::parts == 2 ? floored(values[i][reader::parts - 1]) : 0;
-                sums[i] = re + im;
-                differences[i] = re - im;
-            }
-            store_bytes(from.target(job, 0, step), sums);
-            if (reader::parts == 2) {
-                store_bytes(from.target(job, 1, step), differences);
-            }
-        });
+    constexpr int parts = element<T>::parts;
+    await_earlier_kernels();
+    const int planes = certificate_planes(job, parts);
+    if (blockIdx.x == 0 && threadIdx.x == 0) {
+        job.at.choice->certificate_planes = planes;
+    }
+    if (planes == 0) {
+        return;
+    }
+    for_each_share<T>(job, [&](const auto &from, const vector_scaling &scaling, int step,
+                               const auto &values) {
+        const power_of_two in_units(-scaling.unit);
+        store_sums_of_parts(job, from, 0, step, values,
+                            [&](double x) { return whole_units<parts>(x, in_units); });
+        if (planes > parts) {
+            store_sums_of_parts(job, from, parts, step, values, [](double x) { return x != 0 ? 1U : 0U; });
+        }
+    });
 }
-
-// Adding this to a number below 2^51 rounds it to an integer, which the sum's low bits then hold.
-constexpr double rounder = 0x1.8p52;
 
 GEMM_DEVICE int64_t rounded_integer(double with_rounder) {
     return int64_t(gemm_detail_f64_bits(with_rounder) - 0x4338000000000000U);
@@ -137,7 +158,7 @@ GEMM_DEVICE void encode_residues_with(const integer_job &job, const moduli_table
     if (choice.moduli == 0) {
         return;
     }
-    if (tables.systems[choice.level].words == least_words) {
+    if (tables.systems[choice.moduli - 1].words <= least_words) {
         encode_residues_in<T, least_words>(job, tables, choice);
     } else {
         encode_residues_in<T, least_words + 1>(job, tables, choice);

@@ -7,11 +7,8 @@
 
 namespace gemm_detail {
 
-// Pairwise coprime. Modulo each complex one, -1 has a square root j.
-constexpr int complex_moduli[INTEGER_MOST_MODULI] = {241, 233, 229, 221, 205, 197, 193, 181, 173, 157,
-                                                     149, 137, 113, 109, 101, 97,  89,  73,  61,  53};
-constexpr int real_moduli[INTEGER_MOST_MODULI] = {256, 255, 253, 251, 247, 241, 239, 233, 229, 227,
-                                                  223, 217, 211, 199, 197, 193, 191, 181, 179, 173};
+constexpr int complex_moduli[INTEGER_MOST_MODULI] = COMPLEX_MODULI;
+constexpr int real_moduli[INTEGER_MOST_MODULI] = REAL_MODULI;
 
 // A large integer is a sum of limbs times powers of 2^40. The limbs are whole numbers of at most 2^39 held in
 // doubles, so that every sum of 20 of them times a residue is exact.
@@ -24,7 +21,7 @@ struct modulus {
     uint32_t weights[2][most_words]; // Their signed bytes are 256^i, and j 256^i, modulo p.
 };
 
-// For one count of moduli, whose product is P.
+// For one count of moduli, whose product is P. Modulo each complex one, j^2 = -1.
 struct remainder_system {
     double product, inverse;
     int words; // A scaled input, which is below sqrt(P / 2), has this many.
@@ -36,7 +33,7 @@ struct remainder_system {
 
 struct moduli_tables {
     modulus moduli[INTEGER_MOST_MODULI];
-    remainder_system systems[INTEGER_LEVELS];
+    remainder_system systems[INTEGER_MOST_MODULI]; // The first is for one modulus.
 };
 
 // The x for which x * factor is `target` modulo p.
@@ -114,14 +111,14 @@ constexpr remainder_system make_system(bool complex, int count) {
     return made;
 }
 
-constexpr moduli_tables make_tables(bool complex, int least) {
+constexpr moduli_tables make_tables(bool complex, int most) {
     moduli_tables made = {};
     for (int i = 0; i < INTEGER_MOST_MODULI; ++i) {
         made.moduli[i] = complex ? make_modulus(complex_moduli[i], root_of_minus_one(complex_moduli[i]))
                                  : make_modulus(real_moduli[i], 0);
     }
-    for (int i = 0; i < INTEGER_LEVELS; ++i) {
-        made.systems[i] = make_system(complex, least + i);
+    for (int i = 0; i < most; ++i) {
+        made.systems[i] = make_system(complex, i + 1);
     }
     return made;
 }

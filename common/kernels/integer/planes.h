@@ -2,7 +2,7 @@
 //
 // A factor's planes are [plane][panel of 128 vectors][step of 128 k][vector][k], so that one kernel serves
 // every op and alignment. The products are [tile][plane][unit of slots][row][16 bytes].
-// A `Bounds` product holds the int32 sums of the certificate's lower bound; any other holds residues.
+// A `Bounds` product holds the certificate's int32 sums; any other holds residues.
 #ifndef CROSSGEMM_KERNELS_INTEGER_PLANES_H
 #define CROSSGEMM_KERNELS_INTEGER_PLANES_H
 
@@ -17,10 +17,12 @@ namespace gemm_detail {
 
 constexpr int tile_bytes = INTEGER_TILE * INTEGER_TILE;
 
-// What the device decided for a chunk. The list of native tiles follows it.
+// What the device decided for a chunk.
 struct integer_choice {
+    int32_t certificate_planes;
     int32_t moduli; // With 0, every tile is native.
-    int32_t level;  // This is moduli less least_moduli, or -1 with no moduli.
+    int32_t level;  // This is moduli less the least count.
+    int32_t repairs;
     tile_list native;
 };
 
@@ -42,7 +44,7 @@ struct plane_job {
 
 template <bool Bounds>
 GEMM_DEVICE int planes_in_use(const plane_job &job) {
-    return Bounds ? job.parts : job.parts * job.at.choice->moduli;
+    return Bounds ? job.at.choice->certificate_planes : job.parts * job.at.choice->moduli;
 }
 
 GEMM_DEVICE uintptr_t factor_panel(const plane_arrays &at, int side, int steps, int plane, int panel) {

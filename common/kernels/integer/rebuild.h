@@ -2,8 +2,8 @@
 #ifndef CROSSGEMM_KERNELS_INTEGER_REBUILD_H
 #define CROSSGEMM_KERNELS_INTEGER_REBUILD_H
 
-#include "job.h"
-#include "kernels/epilogue.h"
+#include "result.h"
+#include "vectors.h"
 
 namespace gemm_detail {
 
@@ -13,21 +13,35 @@ GEMM_DEVICE double as_double(int32_t x) {
 }
 
 // The integer of least magnitude that the limbs are congruent to, rounded. Every product here is exact, so
-// fusing it with its sum changes nothing.
+// fusing it with its sum changes nothing. Unless it `breaks_ties`, a near tie may go the wrong way.
 template <int Limbs>
-GEMM_DEVICE double centred(double (&limbs)[Limbs], const remainder_system &system) {
+GEMM_DEVICE double centred(double (&limbs)[Limbs], const remainder_system &system, bool breaks_ties) {
     constexpr double base = double(int64_t{1} << limb_bits);
     double estimate = limbs[Limbs - 1];
     GEMM_UNROLL
     for (int i = Limbs - 2; i >= 0; --i) {
         estimate = estimate * base + limbs[i];
     }
-    const double quotient = (estimate * system.inverse + 0x1.8p52) - 0x1.8p52;
+    const double quotient = (estimate * system.inverse + rounder) - rounder;
+    GEMM_UNROLL
+    for (int i = 0; i < Limbs; ++i) {
+        limbs[i] -= quotient * system.product_limbs[i];
+    }
+    // Two limbs are rounded only once, and no mode that breaks ties has four.
+    if (Limbs == 3 && breaks_ties) {
+        const double carry = (limbs[0] * (1 / base) + rounder) - rounder;
+        const double low = limbs[0] - carry * base, middle = limbs[1] + carry;
+        const double high = limbs[Limbs - 1] * base + middle,
+                     lost = middle - (high - limbs[Limbs - 1] * base);
+        // Where `high` was rounded, ties lie on multiples of the base, so only the sign of `low` matters.
+        const double nudge = low > 0 ? base / 4 : low < 0 ? -base / 4 : 0;
+        return high * base + (lost == 0 ? low : lost * base + nudge);
+    }
     // Horner's rule, with each step's rounding error carried into the next.
-    double value = limbs[Limbs - 1] - quotient * system.product_limbs[Limbs - 1], lost = 0;
+    double value = limbs[Limbs - 1], lost = 0;
     GEMM_UNROLL
     for (int i = Limbs - 2; i >= 0; --i) {
-        const double low = lost * base + (limbs[i] - quotient * system.product_limbs[i]);
+        const double low = lost * base + limbs[i];
         const double sum = value * base + low;
         lost = low - (sum - value * base);
         value = sum;
@@ -35,33 +49,45 @@ GEMM_DEVICE double centred(double (&limbs)[Limbs], const remainder_system &syste
     return value;
 }
 
-// The epilogue computes in double, so that an f32 entry is rounded only once.
-template <class T>
-using wide_entry = std::conditional_t<element<T>::parts == 2, gemm_complex<double>, double>;
-
-template <class T>
-GEMM_DEVICE void write_entry(const gemm_problem &p, const epilogue<T, wide_entry<T>> &finish, int64_t row,
-                             int64_t col, const double (&product)[element<T>::parts]) {
-    using scalar = typename element<T>::scalar;
-    const uintptr_t at = reinterpret_cast<uintptr_t>(p.c.data) + uintptr_t(col * p.c.ld + row) * sizeof(T);
-
-    wide_entry<T> value;
-    GEMM_MEMCPY(&value, product, sizeof value);
-    if (!finish.alpha_is_one()) {
-        value = finish.scaled(value, finish.uses_sums());
+// Finishes four slots of one row, of which `wanted` has a nonzero byte for each that is to be written.
+template <class T, int Limbs>
+GEMM_DEVICE void write_slots(const integer_job &job, const remainder_system &system, int level, int64_t row,
+                             int64_t first_col, uint32_t wanted,
+                             double (&limbs)[4][element<T>::parts][Limbs]) {
+    constexpr int parts = element<T>::parts;
+    const bool is_reproducible = job.reproducible_bits > 0;
+    const row_range cols = filled_rows(transposed_fill(job.p.fill), job.p.n, row);
+    const vector_scaling &of_row = job.scalings[row], *const of_cols = job.scalings + job.p.m;
+    const int row_exponent = of_row.exponents[level];
+    double products[4][parts] = {};
+    bool writes[4];
+    GEMM_UNROLL
+    for (int slot = 0; slot < 4; ++slot) {
+        const int64_t col = first_col + column_of_slot(slot);
+        writes[slot] = cols.first <= col && col < cols.end && (wanted >> 8 * slot & 0xFF) != 0 &&
+                       (!is_reproducible || (of_row.usable != 0 && of_cols[col].usable != 0));
+        // The first half of this is exact for any integer, so a subnormal result is rounded only by the
+        // second.
+        const power_of_two unscale(-row_exponent - (writes[slot] ? of_cols[col].exponents[level] : 0));
+        GEMM_UNROLL
+        for (int part = 0; part < parts; ++part) {
+            products[slot][part] = unscale(centred(limbs[slot][part], system, is_reproducible));
+        }
     }
-    if constexpr (element<T>::parts == 1) {
-        if (finish.reads_c()) {
-            value = finish.with_old(value, load_global<T>(at));
+    if (job.findings->has_peaks != 0) {
+        GEMM_UNROLL
+        for (int slot = 0; slot < 4; ++slot) {
+            const int64_t col = first_col + (writes[slot] ? column_of_slot(slot) : 0);
+            for_each_peak_term<T>(job, row, col, of_row.peak_k, of_cols[col].peak_k,
+                                  [&](const auto &a, const auto &b) { add_term(products[slot], a, b); });
         }
-        store_global(at, scalar(value));
-    } else {
-        if (finish.reads_c()) {
-            const T old = load_entry<T, false>(at);
-            value = finish.with_old(value, {old.re, old.im});
+    }
+    const entry_writer<T> writer(job);
+    GEMM_UNROLL
+    for (int slot = 0; slot < 4; ++slot) {
+        if (writes[slot]) {
+            writer.write(row, first_col + column_of_slot(slot), products[slot]);
         }
-        const T entry = {scalar(value.re), scalar(value.im)};
-        is_aligned<T>(at) ? store_entry<T, true>(at, entry) : store_entry<T, false>(at, entry);
     }
 }
 
@@ -80,8 +106,9 @@ GEMM_DEVICE void rebuild_in(const integer_job &job, const remainder_system &syst
         const int first_slot = word / (4 * INTEGER_TILE) * 16 + word % 4 * 4;
         const int64_t row = int64_t{tile_row} * INTEGER_TILE + word / 4 % INTEGER_TILE,
                       first_col = int64_t{tile_col} * INTEGER_TILE;
-        if (!fill_covers(job.p.fill, tile_row, tile_col) || int(job.required_levels[tile]) > choice.level ||
-            row >= job.p.m || first_col + column_of_slot(first_slot) >= job.p.n) {
+        const tile_fate fate = job.verdicts[tile].fate;
+        if (!fill_covers(job.p.fill, tile_row, tile_col) || fate == TILE_NATIVE || row >= job.p.m ||
+            first_col + column_of_slot(first_slot) >= job.p.n) {
             continue;
         }
         const uintptr_t from = product_plane<false>(job.at, tile_row, tile_col, 0) + 4 * uintptr_t(word);
@@ -121,40 +148,11 @@ GEMM_DEVICE void rebuild_in(const integer_job &job, const remainder_system &syst
                 }
             }
         }
-        const epilogue<T, wide_entry<T>> finish(job.p.alpha, job.p.beta);
-        const row_range cols = filled_rows(transposed_fill(job.p.fill), job.p.n, row);
-        const int row_exponent = job.scalings[row].exponents[choice.level];
-        GEMM_UNROLL
-        for (int slot = 0; slot < 4; ++slot) {
-            const int64_t col = first_col + column_of_slot(first_slot + slot);
-            if (cols.first <= col && col < cols.end) {
-                // The first half of this is exact for any integer, so a subnormal result is rounded only by
-                // the second.
-                const power_of_two unscale(-row_exponent -
-                                           job.scalings[job.p.m + col].exponents[choice.level]);
-                double product[parts];
-                GEMM_UNROLL
-                for (int part = 0; part < parts; ++part) {
-                    product[part] = unscale(centred(limbs[slot][part], system));
-                }
-                write_entry<T>(job.p, finish, row, col, product);
-            }
-        }
+        const uint32_t levels =
+            fate == TILE_REPAIRED ? entry_levels_at(job, tile, int(row % INTEGER_TILE), first_slot) : 0;
+        write_slots<T>(job, system, choice.level, row, first_col + column_of_slot(first_slot),
+                       failing_bytes(levels, choice.level) ^ 0x80808080U, limbs);
     }
-}
-
-// Adds the chunk to its call's outcome. The stamp is void meanwhile, since a graph may run the call again
-// while the host is reading.
-GEMM_DEVICE void publish_outcome(const integer_job &job, const integer_choice &choice) {
-    integer_outcome &slot = *job.receipt.slot;
-    const integer_outcome before = job.receipt.chunks > 1 ? slot : integer_outcome{};
-    slot.stamp = 0;
-    fence_for_host();
-    slot.tiles = before.tiles + filled_count(job.p.fill, job.at.tiles_m, job.at.tiles_n);
-    slot.native_tiles = before.native_tiles + choice.native.count;
-    slot.moduli = larger(before.moduli, choice.moduli);
-    fence_for_host();
-    slot.stamp = outcome_stamp(&job.receipt);
 }
 
 template <class T>
@@ -168,8 +166,8 @@ GEMM_DEVICE void rebuild_with(const integer_job &job, const moduli_tables &table
     if (choice.moduli == 0) {
         return;
     }
-    const remainder_system &system = tables.systems[choice.level];
-    if (system.limbs == least_limbs) {
+    const remainder_system &system = tables.systems[choice.moduli - 1];
+    if (system.limbs <= least_limbs) {
         rebuild_in<T, least_limbs>(job, system, choice);
     } else {
         rebuild_in<T, least_limbs + 1>(job, system, choice);

@@ -1,0 +1,52 @@
+// Exact operations on doubles.
+#ifndef CROSSGEMM_KERNELS_INTEGER_NUMBERS_H
+#define CROSSGEMM_KERNELS_INTEGER_NUMBERS_H
+
+#include <crossgemm/detail/element.h>
+#include <math.h>
+
+namespace gemm_detail {
+
+GEMM_DEVICE double from_bits(uint64_t bits) {
+    double x;
+    GEMM_MEMCPY(&x, &bits, sizeof x);
+    return x;
+}
+
+GEMM_DEVICE double magnitude(double x) {
+    return from_bits(gemm_detail_f64_bits(x) << 1 >> 1);
+}
+
+// Bits order magnitudes, and keep a NaN.
+GEMM_DEVICE double larger_magnitude(double a, double b) {
+    return gemm_detail_f64_bits(a) > gemm_detail_f64_bits(b) ? a : b;
+}
+
+// floor(log2 |x|) of a normal number; -1023 below those, and 1024 above.
+GEMM_DEVICE int exponent_of(double x) {
+    return int(gemm_detail_f64_bits(x) >> 52 & 0x7FF) - 1023;
+}
+
+GEMM_DEVICE bool is_finite(double x) {
+    return exponent_of(x) < 1024;
+}
+
+// Adding this to a number below 2^51 rounds it to an integer, which the sum's low bits then hold.
+constexpr double rounder = 0x1.8p52;
+
+// Multiplies by 2^exponent in two halves, each of which a double can hold.
+struct power_of_two {
+    double first, second;
+
+    GEMM_DEVICE explicit power_of_two(int exponent) {
+        const int clamped = larger(-2044, smaller(exponent, 2046));
+        first = from_bits(uint64_t(clamped / 2 + 1023) << 52);
+        second = from_bits(uint64_t(clamped - clamped / 2 + 1023) << 52);
+    }
+
+    GEMM_DEVICE double operator()(double x) const { return x * first * second; }
+};
+
+} // namespace gemm_detail
+
+#endif

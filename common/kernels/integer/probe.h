@@ -1,0 +1,184 @@
+// A trial of the certificate on a few entries, so that a chunk which would be rejected goes native at once.
+// It decides only the speed: what it lets through must still pass the certificate.
+#ifndef CROSSGEMM_KERNELS_INTEGER_PROBE_H
+#define CROSSGEMM_KERNELS_INTEGER_PROBE_H
+
+#include "certify.h"
+#include "scale.h"
+
+namespace gemm_detail {
+
+// A block takes a sample of 2 x 2 entries. A team of its threads surveys one of the four vectors, and then
+// bounds one of the entries.
+constexpr int probe_team = 128, probe_threads = 4 * probe_team, probe_share = 8;
+// A longer k is sampled in evenly spaced runs.
+constexpr int probe_most_k = 8192, probe_run = 32;
+
+struct probe_memory {
+    vector_survey surveys[4][probe_team / 2];
+    vector_scaling scalings[4];
+    uint32_t sums[probe_threads / GEMM_WARP_SIZE][4];
+    int levels[4];
+};
+
+template <class T>
+class probe {
+    static constexpr int parts = element<T>::parts;
+    const integer_job &job;
+    probe_memory &shared = *static_cast<probe_memory *>(dynamic_shared());
+    const int team = int(threadIdx.x / probe_team), member = int(threadIdx.x % probe_team);
+    const int64_t run_pitch = job.p.k <= probe_most_k ? probe_run : job.p.k / (probe_most_k / probe_run);
+    // A thread's terms are this far apart.
+    const int64_t pitch = probe_team / probe_run * run_pitch;
+    const int terms = at_most(job.p.k, probe_most_k);
+    int64_t first_row, first_col;
+
+    GEMM_DEVICE int64_t row(int i) const { return first_row + i < job.p.m ? first_row + i : first_row; }
+    GEMM_DEVICE int64_t col(int i) const { return first_col + i < job.p.n ? first_col + i : first_col; }
+    GEMM_DEVICE int64_t place_of(int term) const { return term / probe_run * run_pitch + term % probe_run; }
+
+    GEMM_DEVICE void read(double (&values)[probe_share][parts], const vector_view<T> &from, int term,
+                          int64_t left_out) const {
+        GEMM_UNROLL
+        for (int i = 0; i < probe_share; ++i) {
+            const int64_t l = place_of(term) + i * pitch;
+            from.read_entry(values[i], l, term + i * probe_team < terms && l != left_out);
+        }
+    }
+
+  public:
+    // The golden ratio spreads the samples evenly, and in no pattern that data would share.
+    GEMM_DEVICE probe(const integer_job &given, uint32_t sample) : job(given) {
+        const int64_t down = (2 * sample + 1) * job.p.m / (2 * probe_samples),
+                      across = int64_t{(sample * 40503 + 12345) % 65536} * job.p.n / 65536;
+        const bool is_covered = fill_covers(job.p.fill, down, across);
+        // An even row shares its sector of memory with the next.
+        first_row = (is_covered ? down : across) / 2 * 2;
+        first_col = (is_covered ? across : down) / 2 * 2;
+    }
+
+    GEMM_DEVICE void scale_vectors() const {
+        const vector_view<T> from(job, team / 2, team < 2 ? row(team) : col(team - 2));
+        vector_survey survey = empty_survey();
+        GEMM_NO_UNROLL
+        for (int term = member; term < terms; term += probe_share * probe_team) {
+            double values[probe_share][parts];
+            read(values, from, term, no_peak);
+            include(survey, values, place_of(term), pitch);
+        }
+        GEMM_NO_UNROLL
+        for (int half = probe_team / 2; half > 0; half /= 2) {
+            if (member >= half && member < 2 * half) {
+                shared.surveys[team][member - half] = survey;
+            }
+            barrier();
+            if (member < half) {
+                merge<parts>(survey, shared.surveys[team][member]);
+            }
+            barrier();
+        }
+        if (member == 0) {
+            shared.scalings[team] = scaling_of<parts>(survey, job, job.sample_rule);
+        }
+        barrier();
+    }
+
+    GEMM_DEVICE void certify_entries() const {
+        const vector_scaling &of_a = shared.scalings[team % 2], &of_b = shared.scalings[2 + team / 2];
+        const vector_view<T> from_a(job, 0, row(team % 2)), from_b(job, 1, col(team / 2));
+        const power_of_two a_in_units(-of_a.unit), b_in_units(-of_b.unit);
+        // These are each part's lower bound, and then each part's count of terms.
+        uint32_t sums[2 * parts] = {};
+        GEMM_NO_UNROLL
+        for (int term = member; term < terms && larger(of_a.even_level, of_b.even_level) > 0;
+             term += probe_share * probe_team) {
+            double a[probe_share][parts], b[probe_share][parts];
+            read(a, from_a, term, of_a.peak_k);
+            read(b, from_b, term, of_b.peak_k);
+            GEMM_UNROLL
+            for (int i = 0; i < probe_share * parts * parts; ++i) {
+                const int part_of_a = i % parts, part_of_b = i / parts % parts;
+                const double x = a[i / parts / parts][part_of_a], y = b[i / parts / parts][part_of_b];
+                sums[part_of_a ^ part_of_b] +=
+                    whole_units<parts>(x, a_in_units) * whole_units<parts>(y, b_in_units);
+                sums[parts + (part_of_a ^ part_of_b)] += x != 0 && y != 0;
+            }
+        }
+        GEMM_UNROLL
+        for (int i = 0; i < 2 * parts; ++i) {
+            const uint32_t sum = warp_sum(sums[i]);
+            if (threadIdx.x % GEMM_WARP_SIZE == 0) {
+                shared.sums[threadIdx.x / GEMM_WARP_SIZE][i] = sum;
+            }
+        }
+        barrier();
+        if (member == 0) {
+            constexpr int warps = probe_team / GEMM_WARP_SIZE;
+            entry_evidence<parts> evidence = {};
+            GEMM_UNROLL
+            for (int i = 0; i < warps * parts; ++i) {
+                const uint32_t(&of_warp)[4] = shared.sums[team * warps + i / parts];
+                evidence.lower[i % parts] += float(of_warp[i % parts]);
+                evidence.terms[i % parts] += float(of_warp[parts + i % parts]);
+            }
+            shared.levels[team] = of_a.usable == 0 || of_b.usable == 0
+                                      ? INTEGER_LEVELS
+                                      : lowest_level<T>(job, row(team % 2), col(team / 2), of_a, of_b,
+                                                        evidence, job.sample_rule.tolerance);
+        }
+        barrier();
+    }
+
+    // Where all four entries fail, so does their region. Where only some do, failures are scattered, and
+    // spoil more tiles than their share.
+    GEMM_DEVICE packet<uint32_t, 2> native_tiles_by_level() const {
+        packet<uint32_t, 2> weights = {};
+        GEMM_UNROLL
+        for (int level = 0; level < INTEGER_LEVELS; ++level) {
+            int failures = 0;
+            for (const int lowest : shared.levels) {
+                failures += lowest > level;
+            }
+            weights.item[level / 4] |= (failures == 0 ? 0U : failures == 4 ? 1U : 3U) << level % 4 * 8;
+        }
+        return weights;
+    }
+};
+
+template <class T>
+GEMM_KERNEL(probe_threads, 1)
+void probe_entries(const GEMM_GRID_CONSTANT integer_job job) {
+    await_earlier_kernels();
+    for (uint32_t sample = blockIdx.x; sample < probe_samples; sample += gridDim.x) {
+        const probe<T> trial(job, sample);
+        trial.scale_vectors();
+        trial.certify_entries();
+        if (threadIdx.x == 0) {
+            job.findings->samples[sample] = trial.native_tiles_by_level();
+        }
+    }
+}
+
+// Whether the samples say that no level would beat the native kernel. Whole warps must ask.
+GEMM_DEVICE bool is_hopeless(const integer_job &job) {
+    uint32_t weights[2] = {};
+    for (uint32_t sample = threadIdx.x % GEMM_WARP_SIZE; sample < probe_samples; sample += GEMM_WARP_SIZE) {
+        const packet<uint32_t, 2> of_sample = job.findings->samples[sample];
+        weights[0] += of_sample.item[0];
+        weights[1] += of_sample.item[1];
+    }
+    weights[0] = warp_sum(weights[0]);
+    weights[1] = warp_sum(weights[1]);
+    bool hopeless = true;
+    GEMM_UNROLL
+    for (int level = 0; level < INTEGER_LEVELS; ++level) {
+        const float native_share = float(weights[level / 4] >> level % 4 * 8 & 0xFF) / probe_samples;
+        hopeless =
+            hopeless && job.prices.least_share + float(level) * job.prices.modulus_share + native_share >= 1;
+    }
+    return hopeless;
+}
+
+} // namespace gemm_detail
+
+#endif

@@ -1,0 +1,158 @@
+// What GEMM_MATH_REPRODUCIBLE has of its own: scales that no order of summation can change, and the entries
+// that have no integer product. docs/accuracy.md specifies every step.
+#ifndef CROSSGEMM_KERNELS_INTEGER_REPRODUCIBLE_H
+#define CROSSGEMM_KERNELS_INTEGER_REPRODUCIBLE_H
+
+#include "core/fixed_point.h"
+#include "result.h"
+#include "scale.h"
+
+namespace gemm_detail {
+
+struct largest_number {
+    static constexpr int offset = 0;
+    double magnitude;
+};
+
+struct norm_bound {
+    static constexpr int offset = int(sizeof(largest_number));
+    uint64_t squares;
+    int32_t unit;
+};
+
+template <class T>
+GEMM_KERNEL(integer_threads, 3)
+void find_largest(const GEMM_GRID_CONSTANT integer_job job) {
+    using reader = vector_reader<T>;
+    await_earlier_kernels();
+    if (blockIdx.x == 0) {
+        clear_findings(job, false);
+    }
+    summarise_segments<T, largest_number>(
+        job, [](const reader &) { return largest_number{0}; },
+        [](largest_number &largest, const reader &, const auto &values, int64_t) {
+            GEMM_UNROLL
+            for (int i = 0; i < reader::share * reader::parts; ++i) {
+                largest.magnitude = larger_magnitude(largest.magnitude,
+                                                     magnitude(values[i / reader::parts][i % reader::parts]));
+            }
+        },
+        [](largest_number &into, const largest_number &other) {
+            into.magnitude = larger_magnitude(into.magnitude, other.magnitude);
+        });
+}
+
+GEMM_DEVICE double largest_of(const integer_job &job, int64_t index) {
+    double largest = 0;
+    for (int segment = 0; segment < job.segments; ++segment) {
+        largest = larger_magnitude(largest, summary_of<largest_number>(job, segment, index).magnitude);
+    }
+    return largest;
+}
+
+template <class T>
+GEMM_KERNEL(integer_threads, 3)
+void bound_norms(const GEMM_GRID_CONSTANT integer_job job) {
+    using reader = vector_reader<T>;
+    await_earlier_kernels();
+    summarise_segments<T, norm_bound>(
+        job,
+        [&](const reader &from) {
+            const double largest = from.present ? largest_of(job, from.index) : 0;
+            const int binade =
+                largest < 0x1p-1000 ? exponent_of(largest * 0x1p64) - 64 : exponent_of(largest);
+            return norm_bound{0, binade - NORM_BOUND_BITS};
+        },
+        [](norm_bound &bound, const reader &, const auto &values, int64_t) {
+            const power_of_two in_units(-bound.unit);
+            GEMM_UNROLL
+            for (int i = 0; i < reader::share * reader::parts; ++i) {
+                const double x = magnitude(values[i / reader::parts][i % reader::parts]);
+                const uint32_t units = x == 0 || !is_finite(x) ? 0 : uint32_t(in_units(x)) + 1;
+                bound.squares += uint64_t{units} * units;
+            }
+        },
+        [](norm_bound &into, const norm_bound &other) { into.squares += other.squares; });
+}
+
+template <class T>
+GEMM_KERNEL(scaling_threads, 1)
+void scale_reproducibly(const GEMM_GRID_CONSTANT integer_job job) {
+    await_earlier_kernels();
+    if (blockIdx.x == 0 && threadIdx.x == 0) {
+        *job.at.choice = {};
+        job.at.choice->moduli = job.least_moduli;
+    }
+    store_scalings(job, [&](int64_t index) {
+        norm_bound bound = summary_of<norm_bound>(job, 0, index);
+        for (int segment = 1; segment < job.segments; ++segment) {
+            bound.squares += summary_of<norm_bound>(job, segment, index).squares;
+        }
+        vector_scaling scaling = {};
+        scaling.peak_k = no_peak;
+        scaling.exponents[0] = job.reproducible_bits - bound.unit - ceil_log4(bound.squares);
+        scaling.usable = is_finite(largest_of(job, index));
+        return scaling;
+    });
+}
+
+// Any order of adding infinities and NaNs gives the same result.
+template <class T>
+GEMM_DEVICE void write_non_finite_entry(const integer_job &job, int64_t row, int64_t col) {
+    constexpr int parts = element<T>::parts;
+    const vector_view<T> of_a(job, 0, row), of_b(job, 1, col);
+    double sum[parts] = {};
+    GEMM_NO_UNROLL
+    for (int64_t l = 0; l < job.p.k && (sum[0] == sum[0] || sum[parts - 1] == sum[parts - 1]); ++l) {
+        double a[parts], b[parts];
+        of_a.read_entry(a, l);
+        of_b.read_entry(b, l);
+        GEMM_UNROLL
+        for (int i = 0; i < parts * parts; ++i) {
+            const double x = a[i / parts], y = b[i % parts];
+            sum[i / parts ^ i % parts] += is_finite(x) && is_finite(y) ? 0 : i == 3 ? -(x * y) : x * y;
+        }
+    }
+    entry_writer<T>(job).write(row, col, sum);
+}
+
+template <class T>
+GEMM_KERNEL(integer_threads, 1)
+void write_non_finite(const GEMM_GRID_CONSTANT integer_job job) {
+    await_earlier_kernels();
+    for (int tile = int(blockIdx.x); tile < job.at.tiles_m * job.at.tiles_n; tile += int(gridDim.x)) {
+        const int tile_row = tile % job.at.tiles_m, tile_col = tile / job.at.tiles_m;
+        const int entries = tile_is_spoilt(job, tile_row, tile_col) ? INTEGER_TILE * INTEGER_TILE : 0;
+        for (int entry = int(threadIdx.x); entry < entries; entry += integer_threads) {
+            const int64_t row = int64_t{tile_row} * INTEGER_TILE + entry % INTEGER_TILE,
+                          col = int64_t{tile_col} * INTEGER_TILE + entry / INTEGER_TILE;
+            if (row < job.p.m && col < job.p.n && fill_covers(job.p.fill, row, col) &&
+                (job.scalings[row].usable == 0 || job.scalings[job.p.m + col].usable == 0)) {
+                write_non_finite_entry<T>(job, row, col);
+            }
+        }
+    }
+}
+
+// With k = 0 only beta C is left, and it must be rounded as any other entry is. This takes a whole batch.
+template <class T>
+GEMM_KERNEL(integer_threads, 1)
+void write_empty_sums(const GEMM_GRID_CONSTANT integer_job job) {
+    const gemm_problem &p = job.p;
+    await_earlier_kernels();
+    if (blockIdx.x == 0 && threadIdx.x == 0) {
+        publish_outcome(job, {});
+    }
+    const double nothing[element<T>::parts] = {};
+    for (int64_t entry = int64_t{blockIdx.x} * integer_threads + threadIdx.x; entry < p.m * p.n * p.batch;
+         entry += int64_t{gridDim.x} * integer_threads) {
+        const int64_t row = entry % p.m, col = entry / p.m % p.n;
+        if (fill_covers(p.fill, row, col)) {
+            entry_writer<T>(job, entry / p.m / p.n).write(row, col, nothing);
+        }
+    }
+}
+
+} // namespace gemm_detail
+
+#endif
