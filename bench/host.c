@@ -139,7 +139,7 @@ gemm_status measure_from_host(gemm_context *ctx, const bench_row *row, const ope
     void *b = malloc((size_t)bytes_of(&t.call, B));
     void *c = malloc((size_t)bytes_of(&t.call, C));
     t.call.a = a;
-    t.call.b = b;
+    t.call.b = row->data->b_is_a ? a : b;
     t.call.c = c;
     t.ours = t.call;
     void *tables = NULL;

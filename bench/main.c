@@ -18,8 +18,11 @@ static const char usage[] =
     "  --call     complex_f64 complex_f32 real_f64 real_f32 f16_f32 bf16_f32\n"
     "             or a conversion: f32_to_half (also from f64 i16 u16 i32 u32 i64 u64),\n"
     "             f32_to_bf16 f64_to_bf16 half_to_f32 bf16_to_f32\n"
-    "  --math     default native integer fast tf32\n"
-    "  --data     normal lognormal2 inner-scaled\n"
+    "  --math     default native integer fast tf32 normwise reproducible\n"
+    "             the last two may have a tolerance, as in normwise:1e-8\n"
+    "  --data     normal lognormal2 inner-scaled small-rotation near-identity checkerboard\n"
+    "             triangular small-imag decaying update (beta = 1) gram (B is the same array as A)\n"
+    "  --permute  none all (the rows of op(A), the columns of op(B), and k, each in a random order)\n"
     "  --ops      NN, or any two of N T C R (conjugate only)\n"
     "  --fill     full upper lower (the peer always computes all of C)\n"
     "  --batch    1\n"
@@ -105,13 +108,20 @@ static void print_number(const options *o, int width, int decimals, double numbe
     print_cell(o, width, !isnan(number) ? text : blank(o));
 }
 
+/* Under a normwise bound, a small entry's error can be any number of u S. */
+static void print_error(const options *o, int width, double error) {
+    char text[64];
+    snprintf(text, sizeof text, error < 1e5 ? "%.2f" : "%.1e", error);
+    print_cell(o, width, !isnan(error) ? text : blank(o));
+}
+
 static void print_header(const options *o) {
     static const struct {
         const char *name;
         int width;
-    } columns[] = {{"call", -11}, {"math", -7},   {"data", -12},   {"ops", -3},        {"m", 8},
+    } columns[] = {{"call", -11}, {"math", -17},  {"data", -14},   {"ops", -3},        {"m", 8},
                    {"n", 7},      {"k", 7},       {"batch", 7},    {"time_us", 10},    {"tflops", 6},
-                   {"error", 6},  {"peer", -6},   {"peer_us", 10}, {"peer_error", 10}, {"speedup", 7},
+                   {"error", 8},  {"peer", -6},   {"peer_us", 10}, {"peer_error", 10}, {"speedup", 7},
                    {"ratio", 5},  {"ran_as", -20}};
     for (size_t i = 0; i < sizeof columns / sizeof *columns; ++i) {
         print_cell(o, columns[i].width, columns[i].name);
@@ -126,9 +136,12 @@ static void print_row(const options *o, const bench_row *row, const measurement 
                          (double)row->batch;
     const double speedup = result->peer.seconds / result->ours.seconds;
     const bool product = row->conversion == NULL;
+    char math[64];
+    snprintf(math, sizeof math, "%s%s%s", math_names[row->math], row->tolerance_text[0] != '\0' ? ":" : "",
+             row->tolerance_text);
     print_cell(o, -11, product ? product_name(row->type) : row->conversion->name);
-    print_cell(o, -7, product ? math_names[row->math] : blank(o));
-    print_cell(o, -12, product ? data_names[row->data] : blank(o));
+    print_cell(o, -17, product ? math : blank(o));
+    print_cell(o, -14, product ? row->data->name : blank(o));
     print_cell(o, -3, product ? ops : blank(o));
     print_number(o, 8, 0, (double)row->m);
     print_number(o, 7, 0, product ? (double)row->n : NAN);
@@ -136,10 +149,10 @@ static void print_row(const options *o, const bench_row *row, const measurement 
     print_number(o, 7, 0, product ? (double)row->batch : NAN);
     print_number(o, 10, 1, 1e6 * result->ours.seconds);
     print_number(o, 6, 1, product ? 1e-12 * flops / result->ours.seconds : NAN);
-    print_number(o, 6, 2, result->ours.error);
+    print_error(o, 8, result->ours.error);
     print_cell(o, -6, result->peer_name);
     print_number(o, 10, 1, 1e6 * result->peer.seconds);
-    print_number(o, 10, 2, result->peer.error);
+    print_error(o, 10, result->peer.error);
     print_number(o, 7, 3, speedup);
     print_number(o, 5, 2, row->target > 0 ? row->target : NAN);
     print_cell(o, -20, result->method);

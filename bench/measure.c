@@ -56,6 +56,7 @@ static gemm_status create_context(trial *t) {
     TRY(t->row->workspace_mib >= 0
             ? gemm_set_workspace_limit(t->ctx, (size_t)min64(t->row->workspace_mib, INT32_MAX) << 20)
             : GEMM_SUCCESS);
+    TRY(gemm_set_tolerance(t->ctx, t->row->tolerance));
     return gemm_set_math(t->ctx, t->row->math);
 }
 
@@ -76,10 +77,10 @@ static gemm_status measure_side(trial *t, timed_work *work, double seconds, side
 static double bytes_moved(const bench_row *row) {
     const double factors = (double)((row->m + row->n) * row->k * element_size(row->type));
     const double c = (double)(row->m * row->n * element_size(result_type(row->type)));
-    return (factors + (row->beta != 0 ? 2 : 1) * c) * (double)row->batch;
+    return (factors + (beta_of(row) != 0 ? 2 : 1) * c) * (double)row->batch;
 }
 
-static gemm_status describe_method(gemm_context *ctx, gemm_fill fill, measurement *result) {
+static gemm_status describe_method(gemm_context *ctx, const bench_row *row, measurement *result) {
     int moduli;
     int64_t native_tiles;
     int64_t tiles;
@@ -88,10 +89,11 @@ static gemm_status describe_method(gemm_context *ctx, gemm_fill fill, measuremen
     if (tiles > 0) {
         snprintf(choices, sizeof choices, " moduli=%d native=%d", moduli, (int)native_tiles);
     }
-    snprintf(result->method, sizeof result->method, "%s%s%s", gemm_last_method(ctx), choices,
-             fill == GEMM_FULL    ? ""
-             : fill == GEMM_UPPER ? " upper"
-                                  : " lower");
+    snprintf(result->method, sizeof result->method, "%s%s%s%s", gemm_last_method(ctx), choices,
+             row->fill == GEMM_FULL    ? ""
+             : row->fill == GEMM_UPPER ? " upper"
+                                       : " lower",
+             row->permuted ? " permuted" : "");
     return GEMM_SUCCESS;
 }
 
@@ -113,19 +115,19 @@ static gemm_status run_trial(trial *t, double seconds, measurement *result) {
     if (row->only_peer) {
         return time_peer_alone(t, seconds, result);
     }
-    TRY(expect_sample(&t->x.call, bound_of_mode(row->type, row->math, 0), &t->expected));
+    TRY(expect_sample(&t->x.call, bound_of_mode(row->type, row->math, row->tolerance), &t->expected));
     if (row->free_mib >= 0) {
         take_memory_but(min64(row->free_mib, INT32_MAX) << 20, &t->taken);
     }
     if (row->on_host) {
         TRY(create_context(t));
         TRY(measure_from_host(t->ctx, row, &t->x, &t->expected, seconds, result));
-        return describe_method(t->ctx, row->fill, result);
+        return describe_method(t->ctx, row, result);
     }
     t->call = t->x.call;
     TRY(row->tables ? use_host_tables(&t->call, &t->tables) : GEMM_SUCCESS);
     TRY(measure_side(t, run_ours, seconds, &result->ours, &result->right));
-    TRY(describe_method(t->ctx, row->fill, result));
+    TRY(describe_method(t->ctx, row, result));
     if (blas_competes(row)) {
         bool peer_is_right;
         result->peer_name = peer_blas_name;

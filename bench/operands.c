@@ -12,15 +12,6 @@
 /* Drawing billions of numbers would take minutes, so a larger array is random windows of this many. */
 enum { POOL_SCALARS = 1 << 20 };
 
-typedef struct {
-    gemm_type type;
-    data_kind data;
-    bool nan;
-    int operand;
-    int64_t k, k_step; /* for inner scaling: the position along k advances every k_step scalars */
-    int k_sign;
-} filling;
-
 /* Every case takes the same numbers for an operand, and drawing them anew would take most of a short run. */
 static double normal_number(int operand, int64_t index) {
     static double drawn[OPERANDS][POOL_SCALARS];
@@ -32,40 +23,118 @@ static double normal_number(int operand, int64_t index) {
     return drawn[operand][index];
 }
 
-static double draw(const filling *how, random_source *source, int64_t index) {
-    if (how->nan) {
-        return NAN;
+/* Repeats the first `pool` numbers of an array on the device. */
+static gemm_status repeat_windows(char *array, int64_t size, int64_t pool, int64_t scalars,
+                                  random_source *source) {
+    for (int64_t done = pool; done < scalars; done += pool / 2) {
+        const int64_t bytes = min64(pool / 2, scalars - done) * size;
+        TRY(backend_copy(array + done * size, bytes, array + random_between(source, 0, pool / 2) * size,
+                         bytes, bytes, 1, NULL));
     }
-    const double normal =
-        how->data == DATA_NORMAL ? normal_number(how->operand, index) : random_normal(source);
-    if (how->data == DATA_INNER_SCALED) {
-        random_source of_k = {(uint64_t)(index / how->k_step % how->k)};
-        return ldexp(normal, how->k_sign * (int)random_between(&of_k, -30, 30));
-    }
-    return how->data == DATA_LOGNORMAL2 ? normal * exp(2 * random_normal(source)) : normal;
+    return gemm_synchronize(NULL);
 }
 
-static gemm_status fill(const void *array, int64_t elements, filling how) {
-    const int64_t size = scalar_size(how.type);
-    const int64_t scalars = elements * type_parts(how.type);
-    const int64_t pool = how.data == DATA_INNER_SCALED ? scalars : min64(scalars, POOL_SCALARS);
+/* The numbers come from `draw`, or are normal if that is NULL. */
+static gemm_status fill_alike(const gemm_product *call, int operand, double (*draw)(random_source *source)) {
+    const gemm_type type = operand == C ? result_type(call->type) : call->type;
+    const call_array array = array_of(call, operand);
+    const int64_t size = scalar_size(type);
+    const int64_t scalars = array.stride * call->batch * type_parts(type);
+    const int64_t pool = min64(scalars, POOL_SCALARS);
     void *host = malloc((size_t)(pool * size));
     if (host == NULL) {
         return FAIL(GEMM_OUT_OF_MEMORY, "no host memory for the data");
     }
-    random_source source = {(uint64_t)how.operand + 1};
+    random_source source = {(uint64_t)operand + 1};
     for (int64_t i = 0; i < pool; ++i) {
-        store_scalar(how.type, host, i, draw(&how, &source, i));
+        store_scalar(type, host, i, draw != NULL ? draw(&source) : normal_number(operand, i));
     }
-    char *device = (char *)array;
-    gemm_status status = gemm_copy(NULL, device, host, (size_t)(pool * size));
+    const gemm_status status = gemm_copy(NULL, (void *)array.data, host, (size_t)(pool * size));
     free(host);
-    for (int64_t done = pool; status == GEMM_SUCCESS && done < scalars; done += pool / 2) {
-        const int64_t bytes = min64(pool / 2, scalars - done) * size;
-        status = backend_copy(device + done * size, bytes,
-                              device + random_between(&source, 0, pool / 2) * size, bytes, bytes, 1, NULL);
+    return status == GEMM_SUCCESS ? repeat_windows((char *)array.data, size, pool, scalars, &source) : status;
+}
+
+/* Each of m, n and k has its own permutation. That of k is the same in both factors. */
+typedef enum { ALONG_M, ALONG_N, ALONG_K } dimension;
+
+/* Gives the family's index for each index along a dimension, or NULL. The caller frees it. */
+static int64_t *create_order(const bench_row *row, dimension along) {
+    const int64_t count = along == ALONG_M ? row->m : along == ALONG_N ? row->n : row->k;
+    int64_t *order = calloc((size_t)count, sizeof *order);
+    random_source source = {(uint64_t)along + 1};
+    for (int64_t i = 0; order != NULL && i < count; ++i) {
+        const int64_t other = row->permuted ? random_between(&source, 0, i) : i;
+        order[i] = order[other];
+        order[other] = i;
     }
-    return first_failure(status, gemm_synchronize(NULL));
+    return order;
+}
+
+/* Gives the family's weights, or NULL. The caller frees them. */
+static double *create_weights(const bench_row *row) {
+    const int64_t count = row->data->weight != NULL ? max64(row->k, max64(row->m, row->n)) : 1;
+    double *weights = malloc((size_t)count * sizeof *weights);
+    for (int64_t i = 0; weights != NULL && row->data->weight != NULL && i < count; ++i) {
+        weights[i] = row->data->weight(i);
+    }
+    return weights;
+}
+
+typedef struct {
+    int64_t *rows, *cols; /* These are the orders of op(X). */
+    double *weights;
+    void *buffer; /* It holds POOL_SCALARS numbers. */
+} shaping;
+
+/* Makes the array in the order of its storage, a buffer at a time. */
+static gemm_status upload_shaped(const data_family *family, const gemm_product *call, int operand,
+                                 const shaping *with) {
+    /* Each buffer starts this much further into the pool. It is odd, so that no two lines are the same. */
+    enum { POOL_SHIFT = 40507 };
+    const call_array array = array_of(call, operand);
+    const bool transposed = op_transposes(operand == A ? call->op_a : call->op_b);
+    const int parts = type_parts(call->type);
+    const int64_t size = scalar_size(call->type);
+    const int64_t lines = array.stride / array.ld;
+    const int64_t scalars = array.stride * call->batch * parts;
+    scalar_place at = {.in_b = operand == B, .weights = with->weights};
+    int64_t line = 0;
+    int64_t position = 0;
+    for (int64_t done = 0; done < scalars; done += POOL_SCALARS) {
+        const int64_t count = min64(POOL_SCALARS, scalars - done);
+        const int64_t shift = done / POOL_SCALARS * POOL_SHIFT;
+        for (int64_t i = 0; i < count; i += parts) {
+            at.row = with->rows[transposed ? line : position];
+            at.col = with->cols[transposed ? position : line];
+            for (int part = 0; part < parts; ++part) {
+                at.imaginary = part == 1;
+                store_scalar(call->type, with->buffer, i + part,
+                             family->shape(&at, normal_number(operand, (shift + i + part) % POOL_SCALARS)));
+            }
+            if (++position == array.ld) {
+                position = 0;
+                line = (line + 1) % lines;
+            }
+        }
+        TRY(gemm_copy(NULL, (char *)array.data + done * size, with->buffer, (size_t)(count * size)));
+    }
+    return GEMM_SUCCESS;
+}
+
+static gemm_status fill_shaped(const bench_row *row, const gemm_product *call, int operand) {
+    const shaping with = {.rows = create_order(row, operand == A ? ALONG_M : ALONG_K),
+                          .cols = create_order(row, operand == A ? ALONG_K : ALONG_N),
+                          .weights = create_weights(row),
+                          .buffer = malloc((size_t)(POOL_SCALARS * scalar_size(row->type)))};
+    const gemm_status status =
+        with.rows == NULL || with.cols == NULL || with.weights == NULL || with.buffer == NULL
+            ? FAIL(GEMM_OUT_OF_MEMORY, "no host memory for the data")
+            : upload_shaped(row->data, call, operand, &with);
+    free(with.rows);
+    free(with.cols);
+    free(with.weights);
+    free(with.buffer);
+    return status;
 }
 
 static gemm_status allocate(gemm_product *call, int operand, gemm_type type, int64_t length, int64_t lines,
@@ -79,10 +148,8 @@ static gemm_status allocate(gemm_product *call, int operand, gemm_type type, int
 static gemm_status create_factor(const bench_row *row, gemm_product *call, int operand, int64_t extent,
                                  bool along_k) {
     TRY(allocate(call, operand, row->type, along_k ? row->k : extent, along_k ? extent : row->k, row->batch));
-    const int64_t k_step = (along_k ? 1 : extent) * type_parts(row->type);
-    const call_array array = array_of(call, operand);
-    return fill(array.data, array.stride * row->batch,
-                (filling){row->type, row->data, false, operand, row->k, k_step, operand == A ? 1 : -1});
+    return row->data->shape != NULL ? fill_shaped(row, call, operand)
+                                    : fill_alike(call, operand, row->data->draw);
 }
 
 gemm_status create_operands(const bench_row *row, operands *x) {
@@ -99,20 +166,29 @@ gemm_status create_operands(const bench_row *row, operands *x) {
                              .beta = x->beta,
                              .batch = row->batch}};
     store_scalar(result_type(row->type), x->alpha, 0, 1);
-    store_scalar(result_type(row->type), x->beta, 0, row->beta);
+    store_scalar(result_type(row->type), x->beta, 0, beta_of(row));
     TRY(create_factor(row, &x->call, A, row->m, op_transposes(row->op_a)));
-    TRY(create_factor(row, &x->call, B, row->n, !op_transposes(row->op_b)));
+    if (row->data->b_is_a) {
+        set_array(&x->call, B, array_of(&x->call, A));
+    } else {
+        TRY(create_factor(row, &x->call, B, row->n, !op_transposes(row->op_b)));
+    }
     return allocate(&x->call, C, result_type(row->type), row->m, row->n, row->batch);
 }
 
+static double not_a_number(random_source *source) {
+    return NAN;
+}
+
 gemm_status reset_c(const operands *x) {
-    const gemm_type type = result_type(x->call.type);
-    return fill(x->call.c, x->call.stride_c * x->call.batch,
-                (filling){.type = type, .nan = load_scalar(type, x->beta, 0) == 0, .operand = C});
+    const bool reads_c = load_scalar(result_type(x->call.type), x->beta, 0) != 0;
+    return fill_alike(&x->call, C, reads_c ? NULL : not_a_number);
 }
 
 void release_operands(const operands *x) {
     gemm_free(NULL, (void *)x->call.a);
-    gemm_free(NULL, (void *)x->call.b);
+    if (x->call.b != x->call.a) {
+        gemm_free(NULL, (void *)x->call.b);
+    }
     gemm_free(NULL, x->call.c);
 }

@@ -9,8 +9,8 @@
 #include <stdlib.h>
 #include <strings.h>
 
-const char *const math_names[] = {"default", "native", "integer", "fast", "tf32", NULL};
-const char *const data_names[] = {"normal", "lognormal2", "inner-scaled", NULL};
+const char *const math_names[] = {"default", "native",   "integer",      "fast",
+                                  "tf32",    "normwise", "reproducible", NULL};
 const char *const rounding_names[] = {"nearest", "zero", "down", "up", NULL};
 const char op_letters[] = "NTCR";
 
@@ -36,12 +36,13 @@ typedef enum {
     TABLES,
     WORKSPACE_MIB,
     FREE_MIB,
-    ONLY
+    ONLY,
+    PERMUTE
 } field;
-static const char *const field_names[] = {"call",   "math",          "data",     "ops",    "m",      "n",
-                                          "k",      "batch",         "beta",     "peer",   "ratio",  "method",
-                                          "tiling", "slices",        "rounding", "offset", "memory", "fill",
-                                          "tables", "workspace_mib", "free_mib", "only",   NULL};
+static const char *const field_names[] = {
+    "call",   "math", "data",   "ops",           "m",        "n",      "k",        "batch",
+    "beta",   "peer", "ratio",  "method",        "tiling",   "slices", "rounding", "offset",
+    "memory", "fill", "tables", "workspace_mib", "free_mib", "only",   "permute",  NULL};
 
 static int find(const char *const *names, const char *name) {
     for (int i = 0; names[i] != NULL; ++i) {
@@ -53,7 +54,8 @@ static int find(const char *const *names, const char *name) {
 }
 
 bench_row default_row(void) {
-    return (bench_row){.op_a = GEMM_NO_TRANS,
+    return (bench_row){.data = &families[0],
+                       .op_a = GEMM_NO_TRANS,
                        .op_b = GEMM_NO_TRANS,
                        .batch = 1,
                        .tiling = -1,
@@ -107,6 +109,32 @@ static gemm_status parse_ops(bench_row *row, const char *value) {
     return GEMM_SUCCESS;
 }
 
+/* A mode's name may be followed by a colon and a tolerance. */
+static gemm_status parse_math(bench_row *row, const char *value) {
+    const char *colon = strchr(value, ':');
+    char name[64];
+    snprintf(name, sizeof name, "%.*s", (int)strcspn(value, ":"), value);
+    int index;
+    TRY(parse_choice("math", name, math_names, &index));
+    row->math = (gemm_math)index;
+    row->tolerance = 0;
+    row->tolerance_text[0] = '\0';
+    if (colon == NULL) {
+        return GEMM_SUCCESS;
+    }
+    if (row->math != GEMM_MATH_NORMWISE && row->math != GEMM_MATH_REPRODUCIBLE) {
+        return INVALID("math = \"%s\", but only normwise and reproducible take a tolerance", value);
+    }
+    const char *number = colon + 1 + strspn(colon + 1, " ");
+    if (strlen(number) >= sizeof row->tolerance_text ||
+        parse_number("tolerance", number, &row->tolerance) != GEMM_SUCCESS || row->tolerance < 0) {
+        return INVALID("math = \"%s\", whose tolerance must be a short number such as 1e-8, 0 or more",
+                       value);
+    }
+    snprintf(row->tolerance_text, sizeof row->tolerance_text, "%s", number);
+    return GEMM_SUCCESS;
+}
+
 enum { PRODUCT_CALLS = GEMM_TYPE_BF16 + 1 };
 
 static gemm_status set_choice(bench_row *row, field which, const char *value) {
@@ -115,6 +143,8 @@ static gemm_status set_choice(bench_row *row, field which, const char *value) {
     static const char *const tables[] = {"none", "host", NULL};
     static const char *const sides[] = {"both", "peer", NULL};
     static const char *const memories[] = {"device", "host", NULL};
+    static const char *const permutations[] = {"none", "all", NULL};
+    const char *data_names[FAMILY_COUNT + 1] = {NULL};
     const char *calls[PRODUCT_CALLS + CONVERSION_COUNT + 1] = {NULL};
     const char *methods[METHOD_COUNT + 1] = {"any"};
     for (gemm_type type = GEMM_TYPE_COMPLEX_F64; type <= GEMM_TYPE_BF16; ++type) {
@@ -123,13 +153,16 @@ static gemm_status set_choice(bench_row *row, field which, const char *value) {
     for (int i = 0; i < CONVERSION_COUNT; ++i) {
         calls[PRODUCT_CALLS + i] = conversions[i].name;
     }
+    for (int i = 0; i < FAMILY_COUNT; ++i) {
+        data_names[i] = families[i].name;
+    }
     for (gemm_method method = GEMM_METHOD_CPU; method <= GEMM_METHOD_INTEGER; ++method) {
         methods[method] = method_name(method);
     }
-    const char *const *choices[] = {[CALL] = calls,      [MATH] = math_names, [DATA] = data_names,
-                                    [PEER] = peers,      [METHOD] = methods,  [ROUNDING] = rounding_names,
-                                    [MEMORY] = memories, [FILL] = fills,      [TABLES] = tables,
-                                    [ONLY] = sides};
+    const char *const *choices[] = {[CALL] = calls,          [DATA] = data_names,         [PEER] = peers,
+                                    [METHOD] = methods,      [ROUNDING] = rounding_names, [MEMORY] = memories,
+                                    [FILL] = fills,          [TABLES] = tables,           [ONLY] = sides,
+                                    [PERMUTE] = permutations};
     int index;
     TRY(parse_choice(field_names[which], value, choices[which], &index));
     if (which == CALL) {
@@ -141,8 +174,8 @@ static gemm_status set_choice(bench_row *row, field which, const char *value) {
     row->fill = which != FILL ? row->fill : index == 0 ? GEMM_FULL : index == 1 ? GEMM_UPPER : GEMM_LOWER;
     row->tables = which == TABLES ? index == 1 : row->tables;
     row->only_peer = which == ONLY ? index == 1 : row->only_peer;
-    row->math = which == MATH ? (gemm_math)index : row->math;
-    row->data = which == DATA ? (data_kind)index : row->data;
+    row->permuted = which == PERMUTE ? index == 1 : row->permuted;
+    row->data = which == DATA ? &families[index] : row->data;
     row->peer = which != PEER ? row->peer : index == 0 ? PEER_COPY : index == 1 ? PEER_NONE : PEER_BLAS;
     row->method = which == METHOD ? (gemm_method)index : row->method;
     return GEMM_SUCCESS;
@@ -161,6 +194,8 @@ gemm_status set_field(bench_row *row, const char *name, const char *value) {
                                [WORKSPACE_MIB] = &row->workspace_mib,
                                [FREE_MIB] = &row->free_mib};
     switch (which) {
+    case MATH:
+        return parse_math(row, value);
     case OPS:
         return parse_ops(row, value);
     case M:
@@ -181,6 +216,23 @@ gemm_status set_field(bench_row *row, const char *name, const char *value) {
     }
 }
 
+double beta_of(const bench_row *row) {
+    return row->data->beta_is_one ? 1 : row->beta;
+}
+
+static gemm_status check_data(const bench_row *row) {
+    if (row->data->beta_is_one && row->beta != 0 && row->beta != 1) {
+        return INVALID("data = %s has beta = 1; for beta = %g, take normal data", row->data->name, row->beta);
+    }
+    const bool one_transposes = op_transposes(row->op_a) != op_transposes(row->op_b);
+    if (row->data->b_is_a && (row->m != row->n || (!one_transposes && row->k != row->m))) {
+        return INVALID("data = %s makes B the same array as A, which needs m = n, and either k = m or ops "
+                       "that transpose just one of them, such as CN",
+                       row->data->name);
+    }
+    return GEMM_SUCCESS;
+}
+
 gemm_status check_complete(const bench_row *row) {
     if (row->conversion != NULL && (row->n > 1 || row->k > 1 || row->batch > 1)) {
         return INVALID("%s converts m elements, and takes no n, k or batch", row->conversion->name);
@@ -197,6 +249,7 @@ gemm_status check_complete(const bench_row *row) {
     if (row->m == 0 || (row->conversion == NULL && (row->n == 0 || row->k == 0))) {
         return INVALID("%s is missing", row->m == 0 ? "m" : row->n == 0 ? "n" : "k");
     }
+    TRY(row->conversion == NULL ? check_data(row) : GEMM_SUCCESS);
     const double elements =
         ((double)row->m * (double)row->n + (double)(row->m + row->n) * (double)row->k) * (double)row->batch;
     return elements > 0x1p50 ? INVALID("m, n, k and batch are too large for any memory") : GEMM_SUCCESS;

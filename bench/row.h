@@ -3,15 +3,18 @@
 #define CROSSGEMM_BENCH_ROW_H
 
 #include "core/conversion.h"
+#include "families.h"
 #include "plan/plan.h"
 
-typedef enum { DATA_NORMAL, DATA_LOGNORMAL2, DATA_INNER_SCALED } data_kind;
 typedef enum { PEER_BLAS, PEER_COPY, PEER_NONE } peer_kind;
 
 typedef struct {
     gemm_type type;
     gemm_math math;
-    data_kind data;
+    double tolerance;
+    char tolerance_text[32]; /* It is printed as it was typed, so that results match their cases. */
+    const data_family *data;
+    bool permuted; /* The rows of op(A), the columns of op(B), and k are each in a random order. */
     gemm_op op_a, op_b;
     gemm_fill fill;
     int64_t m, n, k, batch;
@@ -32,7 +35,6 @@ typedef struct {
 } bench_row;
 
 extern const char *const math_names[];
-extern const char *const data_names[];
 extern const char *const rounding_names[];
 extern const char op_letters[];
 
@@ -41,6 +43,7 @@ bool is_field(const char *name);
 /* Letter case does not matter. A failure's reason is in gemm_last_error(). */
 gemm_status set_field(bench_row *row, const char *name, const char *value);
 gemm_status check_complete(const bench_row *row);
+double beta_of(const bench_row *row);
 gemm_status parse_number(const char *name, const char *value, double *number);
 
 /* Each line changes a copy of `defaults`. The caller frees *rows. */

@@ -6,6 +6,7 @@
 #include "core/types.h"
 #include "run/backend.h"
 
+#include <float.h>
 #include <math.h>
 #include <stdlib.h>
 
@@ -90,8 +91,11 @@ gemm_status compare_sample(const gemm_product *call, const sample *s, sample_err
         for (int part = 0; part < parts; ++part) {
             const double computed = load_scalar(result_type(call->type), c, i * parts + part);
             error->within_bound = error->within_bound && within_bound(expected, part, computed);
-            error->largest = fmax(
-                error->largest, (double)(fabsl(computed - expected->exact[part]) / expected->rounding[part]));
+            /* A part whose S is 0 has no error in this unit, but its bound still holds it. */
+            if (expected->rounding[part] > 0) {
+                const long double units = fabsl(computed - expected->exact[part]) / expected->rounding[part];
+                error->largest = fmax(error->largest, (double)(units > DBL_MAX ? DBL_MAX : units));
+            }
         }
     }
     return GEMM_SUCCESS;

@@ -1,0 +1,64 @@
+#include "families.h"
+
+#include <math.h>
+#include <stdlib.h>
+
+static double lognormal2(random_source *source) {
+    const double normal = random_normal(source);
+    return normal * exp(2 * random_normal(source));
+}
+
+static double random_power_of_two(int64_t index) {
+    random_source source = {(uint64_t)index};
+    return ldexp(1, (int)random_between(&source, -30, 30));
+}
+
+static double inner_scaled(const scalar_place *at, double normal) {
+    return at->in_b ? normal / at->weights[at->row] : normal * at->weights[at->col];
+}
+
+static double identity(const scalar_place *at) {
+    return at->row == at->col && !at->imaginary ? 1 : 0;
+}
+
+static double small_rotation(const scalar_place *at, double normal) {
+    return at->in_b ? identity(at) + 1e-6 * normal : normal;
+}
+
+static double near_identity(const scalar_place *at, double normal) {
+    return identity(at) + 1e-13 * normal;
+}
+
+static double checkerboard(const scalar_place *at, double normal) {
+    return (at->row + at->col) % 2 == 0 ? normal : 0;
+}
+
+static double triangular(const scalar_place *at, double normal) {
+    return at->row <= at->col ? normal : 0;
+}
+
+static double small_imag(const scalar_place *at, double normal) {
+    return at->imaginary ? 1e-3 * normal : normal;
+}
+
+static double decay(int64_t distance) {
+    return exp(-(double)distance / 50);
+}
+
+static double decaying(const scalar_place *at, double normal) {
+    return normal * at->weights[llabs(at->row - at->col)];
+}
+
+const data_family families[FAMILY_COUNT] = {
+    {.name = "normal"},
+    {.name = "lognormal2", .draw = lognormal2},
+    {.name = "inner-scaled", .shape = inner_scaled, .weight = random_power_of_two},
+    {.name = "small-rotation", .shape = small_rotation},
+    {.name = "near-identity", .shape = near_identity},
+    {.name = "checkerboard", .shape = checkerboard},
+    {.name = "triangular", .shape = triangular},
+    {.name = "small-imag", .shape = small_imag},
+    {.name = "decaying", .shape = decaying, .weight = decay},
+    {.name = "update", .beta_is_one = true},
+    {.name = "gram", .b_is_a = true},
+};
