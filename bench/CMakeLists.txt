@@ -44,3 +44,12 @@ add_bench_csv_test(bench_does_not_join_two_numbers 2 "line 2: m = \"1 2\"" "m,n,
 add_bench_csv_test(bench_refuses_a_repeated_column 2 "two columns are named M" "m,n,k,M\n1,2,3,4\n")
 add_bench_csv_test(bench_refuses_an_open_quote 2 "quote is not closed" "m,n,k,note,batch\n1,2,3,5\" wide,4\n")
 add_bench_csv_test(bench_mentions_an_unknown_column 0 "passing over the column \"batches\"" "m,n,k,batches\n1,2,3,4\n")
+
+# The families' test reads the operands where they lie.
+if(crossgemm_backend STREQUAL "cpu")
+  set(support ${PROJECT_SOURCE_DIR}/test/support)
+  add_executable(crossgemm-families-test tests/test_families.c families.c operands.c row.c ${support}/harness.c ${support}/platform_cpu.c)
+  target_include_directories(crossgemm-families-test PRIVATE .)
+  target_link_libraries(crossgemm-families-test PRIVATE crossgemm_checking crossgemm_objects)
+  add_test(NAME crossgemm-families-test COMMAND crossgemm-families-test)
+endif()

@@ -28,12 +28,17 @@ static void run_built_in_loop(const blas_call *call, bool is_large) {
     multiply_slowly(&call->product);
 }
 
+/* With an alpha of 0 there is nothing to gain, but even beta C has bits to reproduce. */
+static bool wants_device(route_rival rival, const gemm_product *x) {
+    return dropin_route_by_size(rival, x) == TAKEN &&
+           (dropin_settings()->min_size == 0 || must_reproduce() || !scalar_is(x->type, x->alpha, 0));
+}
+
 static void run_somewhere(const blas_call *call, next_routine next) {
     const gemm_product *x = &call->product;
     const route_rival rival = next.function != NULL ? RIVAL_CPU_BLAS : RIVAL_SLOW_LOOP;
     routine_tally *tally = &tallies[call->interface][call->routine];
-    const bool is_large = dropin_route_by_size(rival, x) == TAKEN &&
-                          (dropin_settings()->min_size == 0 || !scalar_is(x->type, x->alpha, 0));
+    const bool is_large = wants_device(rival, x);
     const route_verdict verdict = is_large ? offload(call, tally) : TOO_SMALL;
     if (verdict != TAKEN && next.function == NULL) {
         run_built_in_loop(call, is_large);
@@ -47,7 +52,9 @@ static void run_somewhere(const blas_call *call, next_routine next) {
 
 void route_call(const blas_call *call) {
     const next_routine next = find_next(call);
-    const int position = bad_argument(call, REFERENCE_RULES);
+    /* What only some BLAS libraries would compute must be reproducible too. */
+    const bool is_lenient = must_reproduce() && has_entries(&call->product);
+    const int position = bad_argument(call, is_lenient ? LENIENT_RULES : REFERENCE_RULES);
     /* Each BLAS has its own extensions, and its own way to report a bad argument, which need not return. */
     const bool next_can_judge = next.interface == call->interface || bad_argument(call, LENIENT_RULES) == 0;
     if (next.function != NULL && (position != 0 ? next_can_judge : inside_next_blas)) {

@@ -62,7 +62,7 @@ static void look_for_a_device(void) {
     if (dropin_library() == NULL) {
         return;
     }
-    if (strcmp(library.backend(), "cpu") == 0 && dropin_settings()->min_size != 0) {
+    if (strcmp(library.backend(), "cpu") == 0 && dropin_settings()->min_size != 0 && !must_reproduce()) {
         dropin_give_up("this build has no GPU backend");
         return;
     }
@@ -86,6 +86,7 @@ gemm_status dropin_create_context(int device, gemm_context **ctx) {
     const char *description;
     gemm_status status = library.device_description(device, &description);
     status = status == GEMM_SUCCESS ? library.create(ctx, device) : status;
+    status = status == GEMM_SUCCESS ? library.set_tolerance(*ctx, dropin_settings()->tolerance) : status;
     if (status != GEMM_SUCCESS) {
         return status;
     }

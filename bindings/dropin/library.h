@@ -15,7 +15,8 @@
     X(get_device)                                                                                            \
     X(last_error)                                                                                            \
     X(last_report)                                                                                           \
-    X(multiply) X(query) X(reference) X(set_math) X(set_stream) X(set_workspace_limit) X(synchronize)
+    X(multiply)                                                                                              \
+    X(query) X(reference) X(set_math) X(set_stream) X(set_tolerance) X(set_workspace_limit) X(synchronize)
 
 #define DECLARE_FUNCTION(name) __typeof__(gemm_##name) *(name);
 typedef struct {
@@ -32,7 +33,7 @@ GEMM_API const gemm_library *dropin_library_with_device(void);
 GEMM_API bool dropin_give_up(const char *reason);
 GEMM_API bool dropin_has_given_up(void);
 
-/* Creates a context with the settings' workspace limit, and notes its device for the report. */
+/* Creates a context with the settings' tolerance and workspace limit, and notes its device for the report. */
 GEMM_API gemm_status dropin_create_context(int device, gemm_context **ctx);
 /* Says which device was used, or why none was. It makes no runtime call. */
 void describe_device_use(char *text, size_t size);

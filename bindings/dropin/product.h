@@ -33,6 +33,11 @@ static inline bool is_empty_or_negative(const gemm_product *x) {
     return x->m <= 0 || x->n <= 0 || x->k <= 0 || x->batch <= 0;
 }
 
+/* Even with a k of 0, C is multiplied by beta. */
+static inline bool has_entries(const gemm_product *x) {
+    return x->m > 0 && x->n > 0 && x->k >= 0 && x->batch > 0;
+}
+
 static inline double operations_of(const gemm_product *x) {
     return is_empty_or_negative(x) ? 0 : (is_complex(x->type) ? 8 : 2) * multiply_adds(x) * (double)x->batch;
 }

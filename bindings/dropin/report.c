@@ -11,6 +11,23 @@
 #include <stdlib.h>
 #include <unistd.h>
 
+static const char *const verdict_texts[VERDICTS] = {
+    [TAKEN] = "taken",
+    [TOO_SMALL] = "too small or thin",
+    [NO_CLEAR_GAIN] = "no clear gain was predicted",
+    [NOT_ASKED_FOR] =
+        "there are no timings for AMD, so only CROSSGEMM_MIN_SIZE or CROSSGEMM_MATH has calls taken",
+    [PEDANTIC] = "the caller asked for pedantic arithmetic",
+    [NOT_SERVED] = "a type or an option that crossgemm does not serve",
+    [BAD_ARGUMENTS] = "arguments that crossgemm refuses",
+    [SIZE_QUERY] = "only a query for a size",
+    [DIRECTED_ROUNDING] = "the rounding mode was not to nearest",
+    [HOST_MEMORY] = "an array was not in this device's memory",
+    [MEMORY_SHORT] = "too little memory was free",
+    [CAPTURED] = "a graph would have needed allocation nodes; CROSSGEMM_MIN_SIZE allows them",
+    [NO_DEVICE] = "no device could be used",
+    [FAILED] = "the device or its runtime failed"};
+
 static _Atomic(routine_tally *) routines;
 static pid_t expecting_process;
 
@@ -37,11 +54,31 @@ static void add_call(call_tally *sum, double operations) {
     }
 }
 
+/* A forked child loses the device, so its parent's warning does not speak for it. */
+static void warn_once_of_other_bits(const char *name, route_verdict verdict) {
+    static _Atomic pid_t warned_process;
+    const pid_t process = getpid();
+    if (atomic_exchange(&warned_process, process) != process) {
+        fprintf(stderr,
+                "crossgemm: a call of %s was passed on, so its result is not reproducible: %s. "
+                "This is the only warning; CROSSGEMM_REPORT=1 counts all such calls.\n",
+                name, verdict_texts[verdict]);
+    }
+}
+
 void dropin_count(routine_tally *routine, route_rival rival, route_verdict verdict,
                   const gemm_product *product) {
     static pthread_once_t once = PTHREAD_ONCE_INIT;
+    const bool breaks_promise =
+        verdict != TAKEN && verdict != SIZE_QUERY && must_reproduce() && has_entries(product);
+    if (breaks_promise) {
+        warn_once_of_other_bits(routine->name, verdict);
+    }
     if (!dropin_settings()->report) {
         return;
+    }
+    if (breaks_promise) {
+        ++routine->unreproducible_calls;
     }
     if (!routine->is_listed && !atomic_exchange(&routine->is_listed, true)) {
         pthread_once(&once, watch_for_fork);
@@ -76,22 +113,6 @@ static void print_places(FILE *to, const routine_tally *routine) {
 }
 
 static void print_shares(FILE *to, const routine_tally *routine) {
-    static const char *const texts[VERDICTS] = {
-        [TAKEN] = "taken",
-        [TOO_SMALL] = "too small or thin",
-        [NO_CLEAR_GAIN] = "no clear gain was predicted",
-        [NOT_ASKED_FOR] =
-            "there are no timings for AMD, so only CROSSGEMM_MIN_SIZE or CROSSGEMM_MATH has calls taken",
-        [PEDANTIC] = "the caller asked for pedantic arithmetic",
-        [NOT_SERVED] = "a type or an option that crossgemm does not serve",
-        [BAD_ARGUMENTS] = "arguments that crossgemm refuses",
-        [SIZE_QUERY] = "only a query for a size",
-        [DIRECTED_ROUNDING] = "the rounding mode was not to nearest",
-        [HOST_MEMORY] = "an array was not in this device's memory",
-        [MEMORY_SHORT] = "too little memory was free",
-        [CAPTURED] = "a graph would have needed allocation nodes; CROSSGEMM_MIN_SIZE allows them",
-        [NO_DEVICE] = "no device could be used",
-        [FAILED] = "the device or its runtime failed"};
     double total = 0;
     for (route_verdict verdict = TAKEN; verdict < VERDICTS; ++verdict) {
         total += routine->by_verdict[verdict].operations;
@@ -101,7 +122,7 @@ static void print_shares(FILE *to, const routine_tally *routine) {
         if (sum->calls > 0) {
             fprintf(to, "crossgemm:   %5.1f%% of the arithmetic, in %llu call%s: %s\n",
                     total > 0 ? 100 * sum->operations / total : 0, sum->calls + 0, sum->calls == 1 ? "" : "s",
-                    texts[verdict]);
+                    verdict_texts[verdict]);
         }
     }
     if (routine->tiles > 0) {
@@ -122,6 +143,28 @@ static void print_routines(FILE *to) {
         print_places(to, routine);
         print_shares(to, routine);
         printed = routine;
+    }
+}
+
+static void print_unreproducible_calls(FILE *to) {
+    unsigned long long calls = 0;
+    for (const routine_tally *routine = routines; routine != NULL; routine = routine->next) {
+        calls += routine->unreproducible_calls;
+    }
+    fprintf(to, "crossgemm: %llu call%s not reproducible\n", calls, calls == 1 ? " was" : "s were");
+}
+
+static void advise_on_native_tiles(FILE *to) {
+    for (const routine_tally *routine = routines; routine != NULL; routine = routine->next) {
+        if (routine->tiles > 0 && 4 * routine->native_tiles >= routine->tiles) {
+            fputs("crossgemm: Many tiles went native. --math normwise (CROSSGEMM_MATH=normwise) keeps all "
+                  "finite data on\n"
+                  "crossgemm: the integer path. Its errors are bounded relative to the norms of an entry's "
+                  "row and column,\n"
+                  "crossgemm: so entries far smaller than those lose relative accuracy.\n",
+                  to);
+            return;
+        }
     }
 }
 
@@ -154,6 +197,11 @@ __attribute__((destructor)) static void print_report(void) {
         describe_device_use(device, sizeof device);
         fprintf(buffer, "crossgemm: process %ld, %s\n", (long)getpid(), device);
         print_routines(buffer);
+        if (must_reproduce()) {
+            print_unreproducible_calls(buffer);
+        } else if (dropin_settings()->math != GEMM_MATH_NORMWISE) {
+            advise_on_native_tiles(buffer);
+        }
         fclose(buffer);
         fputs(text, stderr);
         free(text);

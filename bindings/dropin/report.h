@@ -20,9 +20,11 @@ typedef struct routine_tally {
     call_tally by_rival[RIVAL_ROCBLAS + 1]; /* These count the calls that were not taken. */
     _Atomic route_rival rival;
     atomic_llong tiles, native_tiles;
+    atomic_ullong unreproducible_calls;
 } routine_tally;
 
-/* It does nothing unless the settings ask for a report. */
+/* It warns of the first call that should have been reproducible and was not. It counts only if the settings
+ * ask for a report. */
 GEMM_API void dropin_count(routine_tally *routine, route_rival rival, route_verdict verdict,
                            const gemm_product *product);
 /* A drop-in for a GPU's BLAS calls this when it is loaded, so that the report can explain a lack of calls. */

@@ -22,6 +22,9 @@ static bool reaches_size(const gemm_product *x, int64_t size) {
 
 route_verdict dropin_route_by_size(route_rival rival, const gemm_product *product) {
     const drop_in_settings *settings = dropin_settings();
+    if (must_reproduce()) {
+        return has_entries(product) ? TAKEN : TOO_SMALL;
+    }
     /* There are no timings for AMD, so nothing there says that a call would gain. */
     if (rival == RIVAL_ROCBLAS && settings->min_size == NOT_SET && settings->math == GEMM_MATH_DEFAULT) {
         return NOT_ASKED_FOR;
@@ -76,8 +79,10 @@ static gemm_prediction predict(gemm_context *ctx, const gemm_product *x, gemm_ma
  * So only the integer path can gain clearly, and it must be predicted to be this many times as fast.
  * bench/drop_in_gain.py checks the outcome. */
 static double least_gain(gemm_type type) {
-    /* The user vouches for the data. The f32 types' short sums run at up to a third below the prediction. */
-    if (dropin_settings()->math == GEMM_MATH_INTEGER) {
+    const gemm_math math = dropin_settings()->math;
+    /* The user vouches for the data, or there is no certificate to reject it. The f32 types' short sums run
+     * at up to a third below the prediction. */
+    if (math == GEMM_MATH_INTEGER || math == GEMM_MATH_NORMWISE) {
         return is_f64(type) ? 1.25 : 1.75;
     }
     /* Nothing tells beforehand whether the certificate will reject the data. From these gains on, its cost is
@@ -103,9 +108,13 @@ static bool gains_clearly(gemm_context *ctx, const gemm_product *x, route_leave 
                least_gain(x->type) * ours.seconds;
 }
 
+bool dropin_routes_by_prediction(void) {
+    return dropin_settings()->min_size == NOT_SET && !must_reproduce();
+}
+
 route_verdict dropin_route_by_prediction(gemm_context *ctx, route_cache *cache, const gemm_product *product,
                                          route_leave leave) {
-    if (dropin_settings()->min_size != NOT_SET) {
+    if (!dropin_routes_by_prediction()) {
         return TAKEN;
     }
     const int64_t form = (int64_t)product->type << 24 | (int64_t)product->op_a << 16 |

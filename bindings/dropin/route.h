@@ -44,6 +44,9 @@ typedef struct {
     route_verdict verdicts[REMEMBERED_ROUTES];
 } route_cache;
 
+/* It is false if the user has said which calls to take. */
+GEMM_API bool dropin_routes_by_prediction(void);
+
 /* A GPU's own BLAS is close enough to need this second part, after the first. It may change the context's
  * math mode. */
 GEMM_API route_verdict dropin_route_by_prediction(gemm_context *ctx, route_cache *cache,

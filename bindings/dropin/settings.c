@@ -27,6 +27,7 @@ static void read_settings(void) {
     settings.min_size = read_count("CROSSGEMM_MIN_SIZE", NOT_SET);
     settings.workspace_mib = read_count("CROSSGEMM_WORKSPACE_MIB", NOT_SET);
     settings.math = (gemm_math)read_choice("CROSSGEMM_MATH", maths, MATH_NAMES_TEXT);
+    settings.tolerance = read_real("CROSSGEMM_TOLERANCE", 0);
     settings.report = read_switch("CROSSGEMM_REPORT");
     settings.local_rank = read_local_rank();
 }

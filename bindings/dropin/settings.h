@@ -8,18 +8,24 @@
 #include <crossgemm.h>
 
 #define MATH_NAMES                                                                                           \
-    { "default", "native", "integer", "fast", "tf32", NULL }
-#define MATH_NAMES_TEXT "default, native, integer, fast or tf32"
+    { "default", "native", "integer", "fast", "tf32", "normwise", "reproducible", NULL }
+#define MATH_NAMES_TEXT "default, native, integer, fast, tf32, normwise or reproducible"
 
 typedef struct {
     /* Each of these three may be NOT_SET. */
     int64_t min_size, workspace_mib, local_rank;
     gemm_math math;
+    double tolerance;
     bool report;
 } drop_in_settings;
 
 /* They are read at the first product, so that the shells and launchers which inherit LD_PRELOAD stay silent.
  */
 GEMM_API const drop_in_settings *dropin_settings(void);
+
+/* Then a call that is passed on breaks a promise, so no gain or loss of speed counts. */
+static inline bool must_reproduce(void) {
+    return dropin_settings()->math == GEMM_MATH_REPRODUCIBLE;
+}
 
 #endif

@@ -5,6 +5,7 @@ module crossgemm
     private
 
     public :: gemm_create, gemm_destroy, gemm_synchronize, gemm_set_stream, gemm_set_math, gemm_set_workspace_limit
+    public :: gemm_set_tolerance, gemm_get_tolerance
     public :: gemm_malloc, gemm_free, gemm_copy, gemm_backend, gemm_status_text, gemm_last_error, gemm_last_method
     public :: gemm_complex_f64, gemm_complex_f64_strided_batched, gemm_complex_f64_batched
     public :: gemm_complex_f32, gemm_complex_f32_strided_batched, gemm_complex_f32_batched
@@ -18,7 +19,8 @@ module crossgemm
     integer, parameter, public :: GEMM_ROW_MAJOR = 101, GEMM_COL_MAJOR = 102
     integer, parameter, public :: GEMM_NO_TRANS = 111, GEMM_TRANS = 112, GEMM_CONJ_TRANS = 113, GEMM_CONJ = 114
     integer, parameter, public :: GEMM_MATH_DEFAULT = 0, GEMM_MATH_NATIVE = 1, GEMM_MATH_INTEGER = 2, &
-                                  GEMM_MATH_FAST = 3, GEMM_MATH_TF32 = 4
+                                  GEMM_MATH_FAST = 3, GEMM_MATH_TF32 = 4, GEMM_MATH_NORMWISE = 5, &
+                                  GEMM_MATH_REPRODUCIBLE = 6
 
     ! Until gemm_create, and after gemm_destroy, it stands for the default context.
     type, public :: gemm_context
@@ -92,6 +94,18 @@ module crossgemm
             import
             type(c_ptr), value :: ctx
             integer(c_int), value :: math
+        end function
+
+        integer(c_int) function c_set_tolerance(ctx, tolerance) bind(c, name="gemm_set_tolerance")
+            import
+            type(c_ptr), value :: ctx
+            real(c_double), value :: tolerance
+        end function
+
+        integer(c_int) function c_get_tolerance(ctx, tolerance) bind(c, name="gemm_get_tolerance")
+            import
+            type(c_ptr), value :: ctx
+            real(c_double), intent(out) :: tolerance
         end function
 
         integer(c_int) function c_set_workspace_limit(ctx, bytes) bind(c, name="gemm_set_workspace_limit")
@@ -173,6 +187,18 @@ contains
         type(gemm_context), intent(in) :: ctx
         integer, intent(in) :: math
         status = c_set_math(ctx%handle, int(math, c_int))
+    end function
+
+    integer function gemm_set_tolerance(ctx, tolerance) result(status)
+        type(gemm_context), intent(in) :: ctx
+        real(c_double), intent(in) :: tolerance
+        status = c_set_tolerance(ctx%handle, tolerance)
+    end function
+
+    integer function gemm_get_tolerance(ctx, tolerance) result(status)
+        type(gemm_context), intent(in) :: ctx
+        real(c_double), intent(out) :: tolerance
+        status = c_get_tolerance(ctx%handle, tolerance)
     end function
 
     integer function gemm_set_workspace_limit(ctx, bytes) result(status)

@@ -1,6 +1,6 @@
 add_executable(crossgemm-run main.c ${PROJECT_SOURCE_DIR}/common/core/variables.c)
 target_include_directories(crossgemm-run PRIVATE ${public_includes} ${PROJECT_SOURCE_DIR}/bindings)
-target_link_libraries(crossgemm-run PRIVATE crossgemm_dropin ${CMAKE_DL_LIBS})
+target_link_libraries(crossgemm-run PRIVATE crossgemm_dropin m ${CMAKE_DL_LIBS})
 # It only looks the shared library up, so the linker must not drop it.
 target_link_options(crossgemm-run PRIVATE LINKER:--no-as-needed)
 list(TRANSFORM vendor_drop_ins REPLACE "(.+)" [["\1",]] OUTPUT_VARIABLE names)

@@ -21,6 +21,7 @@ static const char usage[] =
     "\n"
     "  --report          at exit, say what was taken, and why the rest was not\n"
     "  --math MODE       " MATH_NAMES_TEXT "\n"
+    "  --tolerance X     the error that the last two may add, relative to the norms of row and column (0)\n"
     "  --workspace MIB   the most GPU memory that a product takes (8192)\n"
     "  --min-size N      take every product of at least N x N x N, whatever is predicted\n"
     "  --cpu-blas[=64]   also move a CPU BLAS's large products to the GPU; 64 if its integers have 64 bits\n"
@@ -96,11 +97,15 @@ static void set_count(const char *option, const char *variable) {
 
 /* Gives the CPU drop-in that was asked for, or NULL. */
 static const char *read_options(int argc, char **argv) {
-    static const struct option options[] = {
-        {"report", no_argument, NULL, 'r'},          {"math", required_argument, NULL, 'm'},
-        {"workspace", required_argument, NULL, 'w'}, {"min-size", required_argument, NULL, 's'},
-        {"cpu-blas", optional_argument, NULL, 'c'},  {"help", no_argument, NULL, 'h'},
-        {"version", no_argument, NULL, 'v'},         {0}};
+    static const struct option options[] = {{"report", no_argument, NULL, 'r'},
+                                            {"math", required_argument, NULL, 'm'},
+                                            {"workspace", required_argument, NULL, 'w'},
+                                            {"min-size", required_argument, NULL, 's'},
+                                            {"cpu-blas", optional_argument, NULL, 'c'},
+                                            {"help", no_argument, NULL, 'h'},
+                                            {"version", no_argument, NULL, 'v'},
+                                            {"tolerance", required_argument, NULL, 't'},
+                                            {0}};
     static const char *const maths[] = MATH_NAMES;
     static const char *const widths[] = {"32", "64", NULL};
     const char *cpu_drop_in = NULL;
@@ -116,6 +121,12 @@ static const char *read_options(int argc, char **argv) {
                 fail(LAUNCHER_FAILED, "--math is \"%s\", but must be " MATH_NAMES_TEXT, optarg);
             }
             set("CROSSGEMM_MATH", optarg);
+            break;
+        case 't':
+            if (parse_real(optarg) == NOT_SET) {
+                fail(LAUNCHER_FAILED, "--tolerance is \"%s\", but must be " REAL_NUMBER_TEXT, optarg);
+            }
+            set("CROSSGEMM_TOLERANCE", optarg);
             break;
         case 'w':
             set_count("workspace", "CROSSGEMM_WORKSPACE_MIB");

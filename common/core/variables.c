@@ -1,6 +1,9 @@
 #include "variables.h"
 
+#include <fenv.h>
 #include <inttypes.h>
+#include <locale.h>
+#include <math.h>
 #include <stdio.h>
 #include <stdlib.h>
 #include <string.h>
@@ -22,6 +25,29 @@ int64_t parse_count(const char *text) {
                                                                    : INT32_MAX;
 }
 
+static double parse_real_in_this_locale(const char *text) {
+    char *end;
+    const double number = strtod(text, &end);
+    return end == text || *after_spaces(end) != '\0' || !isfinite(number) || number < 0 ? NOT_SET : number;
+}
+
+double parse_real(const char *text) {
+    const locale_t plain = newlocale(LC_ALL_MASK, "C", (locale_t)0);
+    if (plain == (locale_t)0) {
+        return NOT_SET;
+    }
+    /* The program may have a decimal comma, round its own way, or trap an overflow. */
+    const locale_t callers_locale = uselocale(plain);
+    fenv_t callers_arithmetic;
+    fegetenv(&callers_arithmetic);
+    fesetenv(FE_DFL_ENV);
+    const double number = parse_real_in_this_locale(after_spaces(text));
+    fesetenv(&callers_arithmetic);
+    uselocale(callers_locale);
+    freelocale(plain);
+    return number;
+}
+
 int parse_choice(const char *text, const char *const *choices) {
     text = after_spaces(text);
     for (int i = 0; choices[i] != NULL; ++i) {
@@ -33,15 +59,29 @@ int parse_choice(const char *text, const char *const *choices) {
     return NOT_SET;
 }
 
-static int64_t or_else(int64_t value, int64_t otherwise, const char *name, const char *expected) {
-    if (value == NOT_SET && *after_spaces(getenv(name)) != '\0') {
+static void warn_unless_blank(const char *name, const char *expected) {
+    if (*after_spaces(getenv(name)) != '\0') {
         fprintf(stderr, "crossgemm: ignoring %s=\"%s\", which must be %s\n", name, getenv(name), expected);
+    }
+}
+
+static int64_t or_else(int64_t value, int64_t otherwise, const char *name, const char *expected) {
+    if (value == NOT_SET) {
+        warn_unless_blank(name, expected);
     }
     return value == NOT_SET ? otherwise : value;
 }
 
 int64_t read_count(const char *name, int64_t otherwise) {
     return or_else(parse_count(getenv(name)), otherwise, name, "a whole number, 0 or more");
+}
+
+double read_real(const char *name, double otherwise) {
+    const double value = parse_real(getenv(name));
+    if (value == NOT_SET) {
+        warn_unless_blank(name, REAL_NUMBER_TEXT);
+    }
+    return value == NOT_SET ? otherwise : value;
 }
 
 int read_choice(const char *name, const char *const *choices, const char *expected) {

@@ -199,6 +199,35 @@ DROP_IN_TEST(tiles_that_go_native_show_in_the_report_and_the_log) {
     CHECK_SAYS(said, "staged (1 of 1 tiles native)");
 }
 
+static int certified_products;
+
+static void reject_one_product_of_several(void) {
+    multiply_what_cannot_be_certified();
+    for (int i = 0; i < certified_products; ++i) {
+        check_blas_product(CBLAS, BLAS_DGEMM, GEMM_COL_MAJOR, "NN", 1, 1, 1, 0);
+    }
+}
+
+static const char *report_after(int certified, const char *math) {
+    certified_products = certified;
+    return run_scenario(reject_one_product_of_several, WITH(EVERYTHING, REPORT, "CROSSGEMM_MATH", math), 0);
+}
+
+DROP_IN_TEST(a_quarter_of_native_tiles_brings_advice_on_the_normwise_mode) {
+    require_device();
+    const char *report = report_after(3, "integer");
+    if (occurrences(report, "integer path's tiles") == 0) {
+        skip_test("needs a GPU backend");
+    }
+    CHECK_SAYS(report, "went native (1 of 4)");
+    CHECK_SAYS(report, "--math normwise (CROSSGEMM_MATH=normwise)");
+    CHECK_SAYS(report, "lose relative accuracy");
+    report = report_after(4, "integer");
+    CHECK_SAYS(report, "went native (1 of 5)");
+    CHECK(occurrences(report, "normwise") == 0);
+    CHECK(occurrences(report_after(0, "normwise"), "normwise") == 0);
+}
+
 static void *multiply_a_few_times(void *unused) {
     for (int i = 0; i < 5; ++i) {
         check_blas_product(FORTRAN, BLAS_ZGEMM, GEMM_COL_MAJOR, "CN", 20 + i, 18, 17, i);

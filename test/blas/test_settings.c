@@ -32,8 +32,8 @@ DROP_IN_TEST(case_and_spaces_in_settings_do_not_matter) {
 DROP_IN_TEST(a_misspelt_value_gets_one_warning_and_the_default) {
     const char *said = run_with(WITH("CROSSGEMM_MIN_SIZE", "0", "CROSSGEMM_MATH", "nativ",
                                      "CROSSGEMM_WORKSPACE_MIB", "2 GiB", "CROSSGEMM_REPORT", "2"));
-    CHECK_SAYS(said,
-               "ignoring CROSSGEMM_MATH=\"nativ\", which must be default, native, integer, fast or tf32");
+    CHECK_SAYS(said, "ignoring CROSSGEMM_MATH=\"nativ\", which must be default, native, integer, fast, tf32, "
+                     "normwise or reproducible");
     CHECK_SAYS(said, "ignoring CROSSGEMM_WORKSPACE_MIB=\"2 GiB\", which must be a whole number");
     CHECK_SAYS(said, "ignoring CROSSGEMM_REPORT=\"2\"");
     CHECK_SAYS(said, "calls=2 math=0 mib=8192");

@@ -30,6 +30,7 @@ program test_module
     call test_device_addresses()
     call test_offload_regions()
     call test_settings()
+    call test_tolerance()
     call test_errors()
     call gemm_destroy(ctx)
     call check(.not. c_associated(ctx%handle), "a destroyed context is the default one")
@@ -259,6 +260,26 @@ contains
         call gemm_destroy(own)
     end subroutine
 
+    subroutine test_tolerance()
+        real(dp), parameter :: x(1) = 1 + 2.0_dp**(-40), one = 1, zero = 0, loose = 1.0e-3_dp
+        type(gemm_context) :: own
+        real(dp) :: tolerance, z(1)
+        call ok(gemm_create(own, 0))
+        call ok(gemm_get_tolerance(own, tolerance))
+        call check(tolerance == 0, "the tolerance of a new context")
+        call ok(gemm_set_math(own, GEMM_MATH_NORMWISE))
+        call ok(gemm_real_f64(own, col, no, no, 1, 1, 1, one, x, 1, [one], 1, zero, z, 1))
+        call check(all(z == x), "the normwise mode")
+        call ok(gemm_set_tolerance(own, loose))
+        call ok(gemm_get_tolerance(own, tolerance))
+        call check(tolerance == loose, "the tolerance that was set")
+        ! Only this mode is sure to drop the bits that the tolerance lets it drop.
+        call ok(gemm_set_math(own, GEMM_MATH_REPRODUCIBLE))
+        call ok(gemm_real_f64(own, col, no, no, 1, 1, 1, one, x, 1, [one], 1, zero, z, 1))
+        call check(all(z == 1), "the reproducible mode")
+        call gemm_destroy(own)
+    end subroutine
+
     subroutine test_errors()
         type(gemm_context) :: none
         complex(dp) :: z(ldc, n)
@@ -270,6 +291,8 @@ contains
         call check(gemm_status_text(status) == "invalid argument", "the text of a status")
         call check(gemm_create(none, 9999) == GEMM_INVALID_ARGUMENT, "a bad device")
         call check(index(gemm_last_error(), "device = 9999") == 1, "the next error's text")
-        call check(gemm_set_math(ctx, GEMM_MATH_TF32 + 3) == GEMM_INVALID_ARGUMENT, "a bad mode")
+        call check(gemm_set_math(ctx, -1) == GEMM_INVALID_ARGUMENT, "a bad mode")
+        call check(gemm_set_tolerance(ctx, -1.0_dp) == GEMM_INVALID_ARGUMENT, "a bad tolerance")
+        call check(index(gemm_last_error(), "tolerance = -1") == 1, "the text of a bad tolerance")
     end subroutine
 end program
