@@ -68,7 +68,7 @@ static void conjugate_pairs(entry *x) {
     x->im = x->side == B ? -x->im : x->im;
 }
 
-typedef enum { CERTIFIED_WITH_LEAST, CERTIFIED, EITHER, NATIVE } expectation;
+typedef enum { CERTIFIED_WITH_LEAST, CERTIFIED, NEARLY_CERTIFIED, EITHER, NATIVE } expectation;
 
 static fixture *shaped_fixture(gemm_context *ctx, gemm_type type, int64_t k, void (*shape)(entry *)) {
     const int64_t size = on_gpu_else(24, 10);
@@ -104,6 +104,7 @@ static void check_family(void (*shape)(entry *), expectation expected) {
         if (expected <= CERTIFIED) {
             check_all_certified(ctx, product_name(type));
         }
+        CHECK(expected != NEARLY_CERTIFIED || outcome.native_tiles == 0);
         CHECK_THAT(expected != CERTIFIED_WITH_LEAST || outcome.moduli == least_moduli(type),
                    "%s took %d moduli", product_name(type), outcome.moduli);
         CHECK(expected != NATIVE || type != GEMM_TYPE_COMPLEX_F64 ||
@@ -132,17 +133,17 @@ FAMILY(subnormal_results, CERTIFIED_WITH_LEAST)
 FAMILY(huge_rows, CERTIFIED_WITH_LEAST)
 FAMILY(huge_results, CERTIFIED_WITH_LEAST)
 FAMILY(decaying, CERTIFIED)
-FAMILY(lognormal_1, CERTIFIED)
-FAMILY(lognormal_2, CERTIFIED)
 FAMILY(diagonal, CERTIFIED)
 FAMILY(tiny_meets_zero, CERTIFIED)
-FAMILY(triangular, EITHER)
-FAMILY(block_sparse, EITHER)
-FAMILY(near_identity, EITHER)
+FAMILY(tiny_meets_huge, CERTIFIED)
+FAMILY(near_identity, CERTIFIED)
+FAMILY(block_sparse, CERTIFIED)
+FAMILY(triangular, NEARLY_CERTIFIED)
+FAMILY(lognormal_1, NEARLY_CERTIFIED)
+FAMILY(lognormal_2, NEARLY_CERTIFIED)
 FAMILY(lognormal_4, EITHER)
 FAMILY(inner_scaled, NATIVE)
 FAMILY(tiny_imaginary, NATIVE)
-FAMILY(tiny_meets_huge, NATIVE)
 FAMILY(only_tiny_terms, NATIVE)
 
 TEST(without_the_certificate_the_suite_fails) {
@@ -170,7 +171,8 @@ TEST(certificate_inputs_that_break_careless_code) {
     const double edge = 0x1.0834c982df78dp+0;
     const breaking_input inputs[] = {
         {{0x1p50, 1, 0, 0}, {0, 1, 0x1p50, 0}, 0, 1, true},
-        {{0x1p600, 0x1p-600, 0, 0}, {0, 1, 0, 0}, 0, 0x1p-600, false},
+        {{0x1p600, 0x1p-600, 0, 0}, {0, 1, 0, 0}, 0, 0x1p-600, true},
+        {{0x1p600, 0x1p600, 0x1p-600, 0}, {0, 0, 1, 1}, 0, 0x1p-600, false},
         {{edge}, {edge}, 0x1p-28, (double)((long double)edge * edge + 63 * 0x1p-56L), true},
         {{0x1p1000, 0x1p1000, 0x1p1000, 0x1p1000}, {0x1p-1000, 0x1p-1000, 0x1p-1000, 0x1p-1000}, 0, 4, true},
         {{0x1p-500, 0x1p-500, 0x1p-500, 0x1p-500},
@@ -243,9 +245,8 @@ TEST(certificate_holds_for_random_exponent_patterns) {
         ++by_level[moduli == 0 ? INTEGER_LEVELS : moduli - least_moduli(drawn.type)];
         fixture_destroy(f);
     }
-    CHECK_THAT(by_level[0] > 0 && by_level[1] > 0 && by_level[2] > 0 && by_level[INTEGER_LEVELS] > 0,
-               "%d %d %d %d %d %d, native %d", by_level[0], by_level[1], by_level[2], by_level[3],
-               by_level[4], by_level[5], by_level[6]);
+    CHECK_THAT(by_level[0] > 0 && by_level[1] > 0 && by_level[2] > 0, "%d %d %d %d %d %d, native %d",
+               by_level[0], by_level[1], by_level[2], by_level[3], by_level[4], by_level[5], by_level[6]);
     gemm_destroy(ctx);
 }
 

@@ -67,13 +67,41 @@ LABELLED_TEST(each_kind_of_shape_gets_its_method, "host") {
     CHECK(plan_of(GEMM_MATH_NATIVE, 1536, 768, 4000, 1).split.slices > 1);
 }
 
+static int moduli_of(gemm_type type, gemm_math math, int64_t k, double tolerance) {
+    const gemm_problem problem = packed(type, 8192, 8192, k, 1);
+    const plan_settings settings = {.math = math,
+                                    .tolerance = tolerance,
+                                    .workspace_limit = (int64_t)8 << 30,
+                                    .forced_method = GEMM_METHOD_INTEGER};
+    return plan_product(&problem, &hopper, &settings).integer.least_moduli;
+}
+
+LABELLED_TEST(a_tolerance_buys_fewer_moduli_in_its_modes_alone, "host") {
+    for (gemm_type type = GEMM_TYPE_COMPLEX_F64; type <= GEMM_TYPE_F32; ++type) {
+        for (gemm_math math = GEMM_MATH_NORMWISE; math <= GEMM_MATH_REPRODUCIBLE; ++math) {
+            for (int64_t k = 1; k <= 1 << 29; k *= 2) {
+                CHECK(moduli_of(type, math, k, 0) == least_moduli(type));
+                CHECK(moduli_of(type, math, k, 1e-300) == least_moduli(type));
+                CHECK(moduli_of(type, math, k, 1e300) > 0);
+            }
+            CHECK(moduli_of(type, math, 1000, 1e-3) < least_moduli(type));
+        }
+        CHECK(moduli_of(type, GEMM_MATH_DEFAULT, 1000, 1e-3) == least_moduli(type));
+    }
+    CHECK(moduli_of(GEMM_TYPE_COMPLEX_F64, GEMM_MATH_NORMWISE, 8192, 1e-8) == 10);
+}
+
 static void check_plan(const gemm_problem *p, const plan_settings *settings, const gemm_plan *plan) {
     CHECK(isfinite(plan->seconds) && plan->seconds > 0 && plan->workspace_bytes <= settings->workspace_limit);
     CHECK(plan->method != GEMM_METHOD_3M || settings->math == GEMM_MATH_FAST);
     CHECK(plan->method != GEMM_METHOD_INTEGER || settings->math != GEMM_MATH_NATIVE);
     CHECK(!plan->tf32 || settings->math == GEMM_MATH_TF32);
     const gemm_split *split = &plan->split;
-    if (split->slices > 1) {
+    if (split->slices > 1 && plan->method == GEMM_METHOD_INTEGER) {
+        const integer_layout *chunk = &plan->integer;
+        CHECK(chunk->factors[0] + chunk->m * chunk->n * split->slices * element_size(p->type) <=
+              chunk->bytes);
+    } else if (split->slices > 1) {
         CHECK((split->slices - 1) * split->k < p->k && p->k <= split->slices * split->k);
         CHECK(split->from.m < p->m && split->from.n < p->n && split->from.m * split->from.n == 0);
         CHECK(plan->workspace_bytes == (p->m - split->from.m) * (p->n - split->from.n) * p->batch *
@@ -97,7 +125,7 @@ LABELLED_TEST(random_plans_keep_their_limits_and_are_recalled_exactly, "host") {
     for (int i = 0; i < 20000; ++i) {
         gemm_matrix *x = i % 2 == 0 ? &p.a : &p.b;
         int64_t *const sizes[] = {&p.m, &p.n, &p.k, &x->ld, &x->stride};
-        const int64_t change = random_between(&source, 0, 12);
+        const int64_t change = random_between(&source, 0, 13);
         if (change < COUNT(sizes)) {
             *sizes[change] = round_up64(random_log_uniform(&source, 30000), i % 3 == 0 ? 1 : 8);
         }
@@ -111,8 +139,10 @@ LABELLED_TEST(random_plans_keep_their_limits_and_are_recalled_exactly, "host") {
                                 : p.fill;
         x->transposed = x->transposed != (change == 8);
         x->data = change == 9 ? addresses + 8 * random_between(&source, 0, 1) : x->data;
-        settings.math = change == 10 ? (gemm_math)random_between(&source, GEMM_MATH_DEFAULT, GEMM_MATH_TF32)
-                                     : settings.math;
+        settings.math = change == 10
+                            ? (gemm_math)random_between(&source, GEMM_MATH_DEFAULT, GEMM_MATH_NORMWISE)
+                            : settings.math;
+        settings.tolerance = change == 13 ? ldexp(i % 2, -i % 50) : settings.tolerance;
         settings.workspace_limit =
             change == 11 ? random_log_uniform(&source, (int64_t)1 << 36) - 1 : settings.workspace_limit;
         const gemm_plan plan = plan_product(&p, &hopper, &settings);

@@ -16,8 +16,9 @@ static void *play(void *unused) {
 
 static _Noreturn void be_the_child(const char *const *variables) {
     static const char *const inherited[] = {
-        "CROSSGEMM_MIN_SIZE", "CROSSGEMM_MATH",    "CROSSGEMM_WORKSPACE_MIB", "CROSSGEMM_REPORT",
-        "CROSSGEMM_LOG",      "CROSSGEMM_RUN_PID", "NVIDIA_TF32_OVERRIDE",    RANK_VARIABLES};
+        "CROSSGEMM_MIN_SIZE",      "CROSSGEMM_MATH",       "CROSSGEMM_TOLERANCE",
+        "CROSSGEMM_WORKSPACE_MIB", "CROSSGEMM_REPORT",     "CROSSGEMM_LOG",
+        "CROSSGEMM_RUN_PID",       "NVIDIA_TF32_OVERRIDE", RANK_VARIABLES};
     for (int i = 0; i < COUNT(inherited); ++i) {
         unsetenv(inherited[i]);
     }
