@@ -42,7 +42,7 @@ TEST(integer_chunks_fit_the_limit_and_change_no_bit) {
         const integer_report whole = last_outcome(ctx);
         char *expected = fixture_download(f);
         const int64_t limit =
-            (int64_t)ctx->last.plan.integer.planes * INTEGER_TILE * INTEGER_TILE * 3 + 100000;
+            (int64_t)ctx->last.plan.integer.planes * INTEGER_TILE * INTEGER_TILE * 3 + 150000;
         CHECK_OK(gemm_set_workspace_limit(ctx, (size_t)limit));
         fixture_check(f);
         CHECK(ctx->last.plan.workspace_bytes <= limit && ctx->last.plan.integer.k == INTEGER_TILE &&
@@ -137,11 +137,10 @@ LABELLED_TEST(integer_is_the_default_for_large_products, "large") {
         skip_test("the crossover is known only for Hopper's own kernels");
     }
     fixture *f = fixture_create((product_case){.ctx = ctx, .m = 2400, .n = 2304, .k = 2048});
-    fixture_set(f, A, 1000, 5, 0x1p200, 0);
-    fixture_set(f, B, 5, 77, 0, 0);
+    fixture_set(f, A, 1000, 5, NAN, 0);
     fixture_check(f);
     const integer_report outcome = last_outcome(ctx);
-    CHECK(outcome.native_tiles >= 1 && outcome.native_tiles <= 18 && outcome.moduli == 15);
+    CHECK(outcome.native_tiles == 18 && outcome.moduli == 15);
     CHECK_OK(gemm_set_math(ctx, GEMM_MATH_NATIVE));
     CHECK_OK(fixture_call(f));
     int moduli = 1;

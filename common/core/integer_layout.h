@@ -14,7 +14,7 @@ enum {
     INTEGER_LEVELS = 6,
     INTEGER_MOST_MODULI = 20,
     /* An int32 can sum this many products of residues before it must be reduced. */
-    INTEGER_MOST_K = 1 << 16,
+    INTEGER_MOST_K = 1 << 15,
     /* The certificate's lower bound stops after this many terms, so that it cannot overflow. */
     INTEGER_BOUND_K = 1 << 17,
     /* A long vector is surveyed in up to this many segments, so that a few vectors still fill the device. */
@@ -74,7 +74,7 @@ typedef struct {
 typedef struct {
     int64_t m, n, k;
     int least_moduli; /* Without a certificate, this is the only count. */
-    bool certifies;
+    bool certifies, unsigned_residues;
     int planes, segments;
     int64_t findings, choice, native_tiles, spoilt_panels, verdicts, surveys, scalings, entry_levels,
         factors[2], products, bytes;

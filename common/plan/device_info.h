@@ -20,6 +20,7 @@ typedef struct {
 typedef struct {
     int tile, at_once;
     double rate;
+    bool is_unsigned; /* If so, it takes residues from 0 to p - 1, and not centred ones. */
 } int8_kernel;
 
 typedef struct gemm_device gemm_device;

@@ -5,6 +5,7 @@
 #include "plan.h"
 
 #include <math.h>
+#include <stdlib.h> // TEMPORARY
 
 enum { TILE_BYTES = INTEGER_TILE * INTEGER_TILE, ALIGNMENT = 1024 };
 
@@ -59,7 +60,8 @@ static integer_layout lay_out(const integer_task *task, int64_t m, int64_t n, in
                              .certifies = task->certifies,
                              .planes = type_parts(task->p->type) * most_moduli};
     /* A block surveys 16 vectors, and there should be enough blocks to fill the device several times. */
-    const int64_t enough_surveys = (int64_t)task->device->compute_units * 24 * 16;
+    const int64_t enough_surveys =
+        (int64_t)task->device->compute_units * (getenv("SEG") ? atoi(getenv("SEG")) : 12) * 16; // TEMPORARY
     const int64_t most_segments = min64(INTEGER_SURVEY_SEGMENTS, tiles(task->p->k));
     layout.segments = (int)min64(most_segments, ceil_div(enough_surveys, m + n));
     const int64_t surveys = min64((m + n) * most_segments, enough_surveys + m + n);
@@ -83,7 +85,7 @@ static int8_kernel int8_kernel_of(const gemm_device *device) {
     return device->own_kernels != NULL
                ? device->own_kernels->int8(device)
                : (int8_kernel){INTEGER_TILE, device->compute_units,
-                               device->costs->integer.portable_int8_share * device->rates.i8};
+                               device->costs->integer.portable_int8_share * device->rates.i8, false};
 }
 
 /* One chunk of C over the whole of k, which passes through the workspace `k_parts` times. */
@@ -279,6 +281,7 @@ gemm_plan plan_integer(const gemm_problem *p, const gemm_device *device, const p
     const gemm_plan native = plan_native_tiles(&largest, chunk);
     chunk->prices = prices_of(&task, &largest, &native);
     chunk->prices.avoids_native = demanded;
+    chunk->unsigned_residues = int8_kernel_of(device).is_unsigned;
     chunk->least_level = task.certifies ? settings->least_level : 0;
     plan.tiling = native.tiling;
     plan.split = native.split;

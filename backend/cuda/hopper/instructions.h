@@ -133,6 +133,8 @@ GEMM_DEVICE void wgmma(Sum (&d)[Sums], uint64_t a, uint64_t b, bool add) {
         WGMMA("+f", "k16.f32.bf16.bf16", ", 1, 1, %67, %68", ", 1, 1, %131, %132")
     } else if constexpr (std::is_same_v<T, float>) {
         WGMMA("+f", "k8.f32.tf32.tf32", ", 1, 1", ", 1, 1")
+    } else if constexpr (std::is_same_v<T, uint8_t>) {
+        WGMMA("+r", "k32.s32.u8.u8", "", "")
     } else {
         WGMMA("+r", "k32.s32.s8.s8", "", "")
     }

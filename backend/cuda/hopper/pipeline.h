@@ -139,6 +139,7 @@ class pipeline {
             publish_barriers();
         }
         cluster_barrier();
+        await_earlier_kernels();
         // Through a shuffle, the compiler knows that this is the same for the whole warp.
         const int warpgroup = __shfl_sync(0xFFFFFFFFU, int(threadIdx.x / 128), 0);
         if (warpgroup == 2) {
@@ -172,7 +173,7 @@ gemm_status launch_pipeline(const pipeline_job<Work> &job, int64_t most_tiles, c
                             void *stream) {
     return launch(warpgroup_gemm<Work>,
                   CLUSTER_BLOCKS * min64(most_tiles, device->compute_units / CLUSTER_BLOCKS),
-                  pipeline_threads, pipeline<Work>::shared_bytes, stream, job);
+                  pipeline_threads, pipeline<Work>::shared_bytes, stream, job, device->launches_early);
 }
 
 // Describes `count` matrices of `lines` runs of `length` elements, to be copied in boxes of 64 lines by 128

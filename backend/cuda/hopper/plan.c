@@ -62,8 +62,9 @@ static gemm_plan plan_warpgroup(const gemm_problem *p, const gemm_device *device
     return with_packing(plan, p, device, settings);
 }
 
+/* Unsigned residues draw less power, which is worth 2% where power sets the clock. */
 static int8_kernel warpgroup_int8(const gemm_device *device) {
-    return (int8_kernel){CLUSTER_ROWS, clusters_of(device), 2 * SUSTAINED_RATE * device->rates.f16};
+    return (int8_kernel){CLUSTER_ROWS, clusters_of(device), 2 * SUSTAINED_RATE * device->rates.f16, true};
 }
 
 const chip_kernels hopper_kernels = {plan_warpgroup, warpgroup_int8};

@@ -6,7 +6,7 @@ namespace gemm_detail {
 
 template <bool Bounds>
 struct plane_work {
-    using input = int8_t;
+    using input = std::conditional_t<Bounds, int8_t, uint8_t>;
     using sum = int32_t;
     static constexpr int width = WIDE_TILE;
     static constexpr bool tall_across_k = false, wide_across_k = false;
@@ -36,10 +36,11 @@ struct plane_work {
         return box(at.col, first, step, at.matrix);
     }
 
-    GEMM_DEVICE void finish(tile_place at, int row, int col, const int32_t (&sums)[width / 2]) const {
+    template <bool Short>
+    GEMM_DEVICE void store(tile_place at, int row, int col, const int32_t (&sums)[width / 2],
+                           const modulus &p) const {
         constexpr int per_unit = plane_unit<Bounds>::entries;
         const int tile_row = 2 * int(at.row) + row / INTEGER_TILE;
-        const modulus &p = job.moduli[Bounds ? 0 : at.matrix / job.parts];
         GEMM_UNROLL
         for (int half = 0; half < 2; ++half) {
             const int tile_col = 2 * int(at.col) + half;
@@ -58,10 +59,21 @@ struct plane_work {
                         values[e] = sums[4 * (16 * half + (first + e) / 2) + 2 * i + e % 2];
                     }
                     const int slot = first / 16 * 64 + 8 * col + first % 16;
-                    store_unit<Bounds>(plane + unit_offset(row % INTEGER_TILE + 8 * i, slot / per_unit),
-                                       values, p, job.adds);
+                    store_unit<Bounds, Short>(plane +
+                                                  unit_offset(row % INTEGER_TILE + 8 * i, slot / per_unit),
+                                              values, p, job.adds);
                 }
             }
+        }
+    }
+
+    // The tensor cores idle meanwhile, so a short k gains much from the cheaper reduction.
+    GEMM_DEVICE void finish(tile_place at, int row, int col, const int32_t (&sums)[width / 2]) const {
+        const modulus p = job.moduli[Bounds ? 0 : int(at.matrix) >> (job.parts - 1)];
+        if (!Bounds && job.steps <= p.short_steps) {
+            store<true>(at, row, col, sums, p);
+        } else {
+            store<false>(at, row, col, sums, p);
         }
     }
 };

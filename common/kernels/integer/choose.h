@@ -119,6 +119,7 @@ void choose_moduli(const GEMM_GRID_CONSTANT integer_job job) {
         choice.moduli = option < 0 ? 0 : job.least_moduli + option / 2;
         choice.level = option / 2;
         choice.repairs = repairs;
+        choice.has_peaks = int32_t(job.findings->has_peaks);
         choice.native = {native_tiles, job.native_tiles};
     }
 }

@@ -105,50 +105,59 @@ GEMM_DEVICE void to_digits(uint32_t (&words)[Words], double x) {
     }
 }
 
-// For complex data a modulus has two planes: re + j im and re - j im.
+// For complex data a modulus has two planes: re + j im and re - j im. An unsigned residue is the centred one
+// of a number less by (p - 1) / 2, with that added again.
+template <int Share, int Parts, int Words>
+GEMM_DEVICE void take_residues(uint32_t (&residues)[Parts][Share],
+                               const uint32_t (&digits)[Share][Parts][Words], const modulus &p,
+                               bool is_unsigned) {
+    const int32_t start = is_unsigned && p.p % 2 == 1 ? -(p.p / 2) : 0;
+    const float with_rounder = is_unsigned ? p.unsigned_rounder : float_rounder;
+    GEMM_UNROLL
+    for (int i = 0; i < Share; ++i) {
+        int32_t re = start;
+        GEMM_UNROLL
+        for (int w = 0; w < Words; ++w) {
+            re = dot4(digits[i][0][w], p.weights[0][w], re);
+        }
+        int32_t sum = re;
+        if constexpr (Parts == 2) {
+            GEMM_UNROLL
+            for (int w = 0; w < Words; ++w) {
+                sum = dot4(digits[i][1][w], p.weights[1][w], sum);
+            }
+            residues[1][i] = reduce_small(2 * re - sum, p, with_rounder);
+        }
+        residues[0][i] = reduce_small(sum, p, with_rounder);
+    }
+}
+
 template <class T, int Words>
 GEMM_DEVICE void encode_residues_in(const integer_job &job, const moduli_tables &tables,
                                     const integer_choice &choice) {
     using reader = vector_reader<T>;
     constexpr int share = reader::share, parts = reader::parts;
     const int count = choice.moduli, level = choice.level;
-    for_each_share<T>(job,
-                      [&](const reader &from, const vector_scaling &scaling, int step, const auto &values) {
-                          const power_of_two scale(scaling.exponents[level]);
-                          uint32_t digits[share][parts][Words];
-                          GEMM_UNROLL
-                          for (int i = 0; i < share * parts; ++i) {
-                              to_digits(digits[i / parts][i % parts], scale(values[i / parts][i % parts]));
-                          }
-                          uintptr_t to = from.target(job, 0, step);
-                          const uintptr_t plane_bytes = from.target(job, 1, step) - to;
-                          GEMM_NO_UNROLL
-                          for (int index = 0; index < count; ++index) {
-                              const modulus p = tables.moduli[index];
-                              uint32_t residues[parts][share];
-                              GEMM_UNROLL
-                              for (int i = 0; i < share; ++i) {
-                                  int32_t re = 0;
-                                  GEMM_UNROLL
-                                  for (int w = 0; w < Words; ++w) {
-                                      re = dot4(digits[i][0][w], p.weights[0][w], re);
-                                  }
-                                  int32_t sum = re;
-                                  if constexpr (parts == 2) {
-                                      GEMM_UNROLL
-                                      for (int w = 0; w < Words; ++w) {
-                                          sum = dot4(digits[i][1][w], p.weights[1][w], sum);
-                                      }
-                                      residues[1][i] = reduce_small(2 * re - sum, p);
-                                  }
-                                  residues[0][i] = reduce_small(sum, p);
-                              }
-                              GEMM_UNROLL
-                              for (int part = 0; part < parts; ++part, to += plane_bytes) {
-                                  store_bytes(to, residues[part]);
-                              }
-                          }
-                      });
+    const auto encode = [&](const reader &from, const vector_scaling &scaling, int step, const auto &values) {
+        const power_of_two scale(scaling.exponents[level]);
+        uint32_t digits[share][parts][Words];
+        GEMM_UNROLL
+        for (int i = 0; i < share * parts; ++i) {
+            to_digits(digits[i / parts][i % parts], scale(values[i / parts][i % parts]));
+        }
+        uintptr_t to = from.target(job, 0, step);
+        const uintptr_t plane_bytes = from.target(job, 1, step) - to;
+        GEMM_NO_UNROLL
+        for (int index = 0; index < count; ++index) {
+            uint32_t residues[parts][share];
+            take_residues(residues, digits, tables.moduli[index], job.unsigned_residues);
+            GEMM_UNROLL
+            for (int part = 0; part < parts; ++part, to += plane_bytes) {
+                store_bytes(to, residues[part]);
+            }
+        }
+    };
+    for_each_share<T>(job, encode);
 }
 
 template <class T>

@@ -42,7 +42,8 @@ struct vector_scaling {
     int16_t usable;                    // If so, it is finite throughout.
 };
 
-enum tile_fate : uint32_t { TILE_REBUILT, TILE_REPAIRED, TILE_NATIVE };
+// Only GEMM_MATH_REPRODUCIBLE keeps a tile that is spoilt.
+enum tile_fate : uint32_t { TILE_REBUILT, TILE_REPAIRED, TILE_NATIVE, TILE_SPOILT };
 
 struct alignas(16) tile_verdict {
     // Each half of a word counts the entries that fail at one level.
@@ -100,7 +101,7 @@ struct integer_job {
     integer_prices prices;
     int least_moduli, least_level;
     int reproducible_bits;
-    bool certifies, probes;
+    bool certifies, probes, unsigned_residues;
     outcome_receipt receipt;
 };
 

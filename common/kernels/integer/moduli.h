@@ -4,6 +4,7 @@
 
 #include "core/integer_layout.h"
 #include <crossgemm/detail/element.h>
+#include <math.h>
 
 namespace gemm_detail {
 
@@ -13,22 +14,34 @@ constexpr int real_moduli[INTEGER_MOST_MODULI] = REAL_MODULI;
 // A large integer is a sum of limbs times powers of 2^40. The limbs are whole numbers of at most 2^39 held in
 // doubles, so that every sum of 20 of them times a residue is exact.
 constexpr int limb_bits = 40, most_limbs = 4, most_words = 3;
+// The rebuild adds the bias to every sum or difference of two residues, to make it positive.
+constexpr int residue_bias = 256;
+// It reads that as a multiple of 2^-1074, so with weights times 2^960 the limbs count in this unit.
+constexpr int limb_unit_exponent = -114;
+constexpr double weight_factor = 0x1p960, limb_unit = 0x1p-114;
+
+constexpr float float_rounder = 0x1.8p23F;
 
 struct modulus {
     int32_t p;
     int32_t reciprocal, shift; // 2^(32 + shift) / p
     float inverse;
+    int32_t short_steps;    // reduce_small serves for sums of unsigned residues over this many steps of k.
+    float unsigned_rounder; // With this, reduce_small adds (p - 1) / 2 to its byte.
     uint32_t weights[2][most_words]; // Their signed bytes are 256^i, and j 256^i, modulo p.
 };
 
 // For one count of moduli, whose product is P. Modulo each complex one, j^2 = -1.
 struct remainder_system {
-    double product, inverse;
-    int words; // A scaled input, which is below sqrt(P / 2), has this many.
-    int limbs; // P has this many.
+    double product;
+    double inverse; // This is 1 / (P limb_unit).
+    int words;      // A scaled input, which is below sqrt(P / 2), has this many.
+    int limbs;      // P has this many.
     double product_limbs[most_limbs];
-    // The multiple of P / p that is 1 modulo p; for complex data, 1 / 2 and 1 / (2 j).
+    // The multiple of P / p that is 1 modulo p; for complex data, 1 / 2 and 1 / (2 j). Each is times
+    // weight_factor.
     double weights[INTEGER_MOST_MODULI][2][most_limbs];
+    double first_limbs[2][most_limbs]; // Sums start here, which takes the bias out again.
 };
 
 struct moduli_tables {
@@ -54,11 +67,19 @@ constexpr int root_of_minus_one(int p) {
 }
 
 constexpr modulus make_modulus(int p, int j) {
-    modulus made = {p, 0, 0, 1.0F / float(p), {}};
+    modulus made = {p, 0, 0, 1.0F / float(p), 0, float_rounder, {}};
     while (4 << made.shift < p) {
         ++made.shift;
     }
     made.reciprocal = int32_t(((int64_t{1} << (32 + made.shift)) + p / 2) / p);
+    // Two roundings move x - q p by less than |x| 2^-23, and it must stay a signed byte. Modulo 256 any byte
+    // does.
+    const int64_t largest_sum = p == 256 ? int64_t{1} << 29 : ((256 - p) << 22) - 1024;
+    made.short_steps =
+        int32_t((largest_sum < p << 21 ? largest_sum : p << 21) / ((p - 1) * (p - 1) * INTEGER_TILE));
+    for (int extra = 0; p % 2 == 1 && (extra * p + p / 2) % 256 != 0; ++extra) {
+        made.unsigned_rounder += 1;
+    }
     for (int part = 0; part < 2; ++part) {
         for (int i = 0, weight = part == 0 ? 1 : j; i < 4 * most_words; ++i, weight = weight * 256 % p) {
             made.weights[part][i / 4] |= uint32_t((2 * weight < p ? weight : weight - p) & 0xFF)
@@ -86,6 +107,20 @@ constexpr void make_limbs(double (&limbs)[most_limbs], int factor, const int *mo
     }
 }
 
+constexpr GEMM_HOST_DEVICE int limbs_for(double product) {
+    return product < 0x1p78 ? 2 : product < 0x1p118 ? 3 : 4;
+}
+
+constexpr GEMM_HOST_DEVICE int most_moduli_in(bool complex, int limbs) {
+    constexpr int moduli[2][INTEGER_MOST_MODULI] = {REAL_MODULI, COMPLEX_MODULI};
+    int count = 0;
+    for (double product = moduli[complex][0]; limbs_for(product) <= limbs;
+         product *= moduli[complex][count]) {
+        ++count;
+    }
+    return count;
+}
+
 constexpr remainder_system make_system(bool complex, int count) {
     const int *moduli = complex ? complex_moduli : real_moduli;
     remainder_system made = {};
@@ -103,12 +138,33 @@ constexpr remainder_system make_system(bool complex, int count) {
                        i);
         }
     }
-    made.inverse = 1 / made.product;
+    for (int i = 0; i < count * 2 * most_limbs; ++i) {
+        double &weight = made.weights[i / most_limbs / 2][i / most_limbs % 2][i % most_limbs];
+        made.first_limbs[i / most_limbs % 2][i % most_limbs] -= residue_bias * weight * limb_unit;
+        weight *= weight_factor;
+    }
+    made.inverse = 1 / (made.product * limb_unit);
     // Signed bytes reach a little under half of a word's range.
     made.words = made.product < 0.98 * 0x1p63 ? 1 : made.product < 0.98 * 0x1p127 ? 2 : 3;
-    made.limbs = made.product < 0x1p78 ? 2 : made.product < 0x1p118 ? 3 : 4;
+    made.limbs = limbs_for(made.product);
     make_limbs(made.product_limbs, 1, moduli, count, -1);
+    for (double &limb : made.product_limbs) {
+        limb *= limb_unit;
+    }
     return made;
+}
+
+// Whether reduce_sum keeps its promise up to the largest int32.
+constexpr bool reciprocals_suffice(const moduli_tables &tables) {
+    for (const modulus &m : tables.moduli) {
+        const int64_t exact = int64_t{1} << (32 + m.shift), error = int64_t{m.reciprocal} * m.p - exact;
+        const int64_t largest_sum = int64_t{INTEGER_MOST_K} * (m.p - 1) * (m.p - 1) + 128;
+        if (largest_sum > INT32_MAX ||
+            2 * (error < 0 ? -error : error) * largest_sum >= (m.p == 256 ? 1 : 256 - m.p) * exact) {
+            return false;
+        }
+    }
+    return true;
 }
 
 constexpr moduli_tables make_tables(bool complex, int most) {
@@ -123,16 +179,16 @@ constexpr moduli_tables make_tables(bool complex, int most) {
     return made;
 }
 
-// x modulo p, centred, for |x| up to 2^16 products of centred residues and one residue more. The quotient is
-// exact, because the reciprocal's error moves x / p by less than its least distance from a half, 1 / (2 p).
+// x modulo p, as a signed byte, for any sum of INTEGER_MOST_K products of residues and one residue more.
 GEMM_DEVICE int32_t reduce_sum(int32_t x, const modulus &p) {
     const auto high = int32_t((int64_t{x} * p.reciprocal + (int64_t{1} << (31 + p.shift))) >> 32);
     return x - (high >> p.shift) * p.p;
 }
 
-// The same for |x| below 2^20, in the low byte only. Adding 1.5 * 2^23 leaves the quotient in the low bits.
-GEMM_DEVICE uint32_t reduce_small(int32_t x, const modulus &p) {
-    return uint32_t(x) - gemm_detail_f32_bits(float(x) * p.inverse + 0x1.8p23F) * uint32_t(p.p);
+// The same in the low byte only, and centred if |x| is below 2^20. Adding the rounder leaves the quotient in
+// the low bits.
+GEMM_DEVICE uint32_t reduce_small(int32_t x, const modulus &p, float with_rounder = float_rounder) {
+    return uint32_t(x) - gemm_detail_f32_bits(fmaf(float(x), p.inverse, with_rounder)) * uint32_t(p.p);
 }
 
 } // namespace gemm_detail

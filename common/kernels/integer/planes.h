@@ -22,7 +22,7 @@ struct integer_choice {
     int32_t certificate_planes;
     int32_t moduli; // With 0, every tile is native.
     int32_t level;  // This is moduli less the least count.
-    int32_t repairs;
+    int32_t repairs, has_peaks;
     tile_list native;
 };
 
@@ -88,7 +88,8 @@ GEMM_DEVICE int32_t signed_byte(uint32_t word, int index) {
     return int8_t(word >> 8 * index);
 }
 
-template <bool Bounds>
+// Sums that are `Short` have at most p.short_steps steps.
+template <bool Bounds, bool Short = false>
 GEMM_DEVICE void store_unit(uintptr_t address, int32_t (&sums)[plane_unit<Bounds>::entries],
                             [[maybe_unused]] const modulus &p, bool adds) {
     using unit = packet<uint32_t, 4>;
@@ -107,7 +108,9 @@ GEMM_DEVICE void store_unit(uintptr_t address, int32_t (&sums)[plane_unit<Bounds
         if constexpr (Bounds) {
             out.item[i] = uint32_t(sums[i]);
         } else {
-            const auto reduced = [&](int j) { return uint32_t(reduce_sum(sums[4 * i + j], p)); };
+            const auto reduced = [&](int j) {
+                return Short ? reduce_small(sums[4 * i + j], p) : uint32_t(reduce_sum(sums[4 * i + j], p));
+            };
             out.item[i] = low_bytes(reduced(0), reduced(1), reduced(2), reduced(3));
         }
     }

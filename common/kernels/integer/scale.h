@@ -17,13 +17,23 @@ template <int Parts>
 GEMM_DEVICE void settle_peak(vector_survey &survey, const integer_job &job) {
     const power_of_two scaled(-survey.top);
     const double re = scaled(survey.peak[0]), im = scaled(survey.peak[1]);
-    if (!job.certifies || job.p.k < 8 || !is_finite(survey.peak[0]) || !is_finite(survey.peak[1]) ||
+    if (job.p.k < 8 || !is_finite(survey.peak[0]) || !is_finite(survey.peak[1]) ||
         !(re * re + im * im >= 3 * (survey.squares[0] + survey.squares[1]))) {
         double peak[1][Parts];
         GEMM_MEMCPY(peak, survey.peak, sizeof peak);
         add_to_sums(survey, peak);
         survey.peak_k = no_peak;
     }
+}
+
+// Covers the roundings of a survey's sums, and terms that underflowed beside the largest.
+GEMM_DEVICE double survey_slack(double k) {
+    return 1 + 0x1p-30 + k * 0x1p-50;
+}
+
+GEMM_DEVICE int scale_exponent(const vector_survey &survey, double inverse_squares,
+                               double squared_norm_limit) {
+    return (exponent_of(squared_norm_limit * inverse_squares) >> 1) - survey.top;
 }
 
 template <int Parts>
@@ -37,8 +47,7 @@ GEMM_DEVICE vector_scaling scaling_of(vector_survey &survey, const integer_job &
     if (scaling.usable == 0 || largest == 0) {
         return scaling;
     }
-    // Covers the roundings of the sums, and terms that underflowed beside the largest.
-    const double slack = 1 + 0x1p-30 + rule.k * 0x1p-50;
+    const double slack = survey_slack(rule.k);
     // The greater part's mean is 17 to 34 units, so that most magnitudes fit 6 bits; a real vector has 7.
     const bool is_imaginary = survey.magnitudes[1] > survey.magnitudes[0];
     const double mean = (is_imaginary ? survey.magnitudes[1] : survey.magnitudes[0]) /
@@ -60,7 +69,7 @@ GEMM_DEVICE vector_scaling scaling_of(vector_survey &survey, const integer_job &
     const double inverse_squares = 1 / ((survey.squares[0] + survey.squares[1]) * slack);
     GEMM_UNROLL
     for (int level = 0; level < INTEGER_LEVELS; ++level) {
-        const int exponent = (exponent_of(job.squared_norm_limit[level] * inverse_squares) >> 1) - survey.top;
+        const int exponent = scale_exponent(survey, inverse_squares, job.squared_norm_limit[level]);
         scaling.exponents[level] = exponent;
         GEMM_UNROLL
         for (int part = 0; part < Parts; ++part) {
@@ -147,8 +156,26 @@ void scale_vectors(const GEMM_GRID_CONSTANT integer_job job) {
             merge<parts>(survey, summary_of<vector_survey>(job, segment, index));
         }
         const vector_scaling scaling = scaling_of<parts>(survey, job, job.rule);
-        if (job.certifies) {
-            report_findings(job, index < job.p.m ? 0 : 1, survey, scaling);
+        report_findings(job, index < job.p.m ? 0 : 1, survey, scaling);
+        return scaling;
+    });
+}
+
+template <class T>
+GEMM_KERNEL(scaling_threads, 1)
+void scale_by_norms(const GEMM_GRID_CONSTANT integer_job job) {
+    await_earlier_kernels();
+    store_scalings(job, [&](int64_t index) {
+        vector_survey survey = empty_survey();
+        for (int segment = 0; segment < job.segments; ++segment) {
+            merge_squares(survey, summary_of<vector_survey>(job, segment, index));
+        }
+        vector_scaling scaling = {};
+        scaling.peak_k = no_peak;
+        scaling.usable = is_finite(survey.largest[0]);
+        if (scaling.usable != 0 && survey.largest[0] != 0) {
+            scaling.exponents[0] = scale_exponent(survey, 1 / (survey.squares[0] * survey_slack(job.rule.k)),
+                                                  job.squared_norm_limit[0]);
         }
         return scaling;
     });

@@ -112,6 +112,40 @@ GEMM_DEVICE void merge(vector_survey &into, vector_survey other) {
     include(into, rival, other.peak_k, 0);
 }
 
+// Without a certificate, only the 2-norm matters, and the first part stands for both.
+template <int Share, int Parts>
+GEMM_DEVICE void add_to_squares(vector_survey &survey, const double (&values)[Share][Parts]) {
+    GEMM_UNROLL
+    for (int i = 0; i < Share * Parts; ++i) {
+        survey.largest[0] = larger_magnitude(survey.largest[0], magnitude(values[i / Parts][i % Parts]));
+    }
+    raise_top(survey, smaller(most_top, exponent_of(survey.largest[0])));
+    const double scale = from_bits(uint64_t(1023 - survey.top) << 52);
+    GEMM_UNROLL
+    for (int i = 0; i < Share * Parts; ++i) {
+        const double x = values[i / Parts][i % Parts] * scale;
+        survey.squares[0] += x * x;
+    }
+}
+
+GEMM_DEVICE void merge_squares(vector_survey &into, vector_survey other) {
+    raise_top(into, other.top);
+    raise_top(other, into.top);
+    into.squares[0] += other.squares[0];
+    into.largest[0] = larger_magnitude(into.largest[0], other.largest[0]);
+}
+
+template <class T>
+GEMM_DEVICE void survey_norms(const integer_job &job) {
+    using reader = vector_reader<T>;
+    summarise_segments<T, vector_survey>(
+        job, [](const reader &) { return empty_survey(); },
+        [](vector_survey &survey, const reader &, const auto &values, int64_t) {
+            add_to_squares(survey, values);
+        },
+        [](vector_survey &into, const vector_survey &other) { merge_squares(into, other); });
+}
+
 template <class T>
 GEMM_DEVICE void survey_segments(const integer_job &job) {
     using reader = vector_reader<T>;
