@@ -9,7 +9,7 @@
 /* One real number of op(A) or op(B). */
 typedef struct {
     bool in_b, imaginary;
-    int64_t row, col;
+    int64_t row, col, k;
     const double *weights; /* These are the family's, for every index of a row or a column. */
 } scalar_place;
 

@@ -2,6 +2,8 @@
 #include "core/error.h"
 #include "core/types.h"
 #include "measure.h"
+#include "ops/routine.h"
+#include "routines.h"
 
 #include <inttypes.h>
 #include <math.h>
@@ -16,6 +18,7 @@ static const char usage[] =
     "\n"
     "Options that are also CSV columns, beside m, n and k (the first value is the default):\n"
     "  --call     complex_f64 complex_f32 real_f64 real_f32 f16_f32 bf16_f32\n"
+    "             or a routine by its BLAS name, such as zherk or dtrsm, with the first of the ops\n"
     "             or a conversion: f32_to_half (also from f64 i16 u16 i32 u32 i64 u64),\n"
     "             f32_to_bf16 f64_to_bf16 half_to_f32 bf16_to_f32\n"
     "  --math     default native integer fast tf32 normwise reproducible\n"
@@ -24,7 +27,9 @@ static const char usage[] =
     "             triangular small-imag decaying update (beta = 1) gram (B is the same array as A)\n"
     "  --permute  none all (the rows of op(A), the columns of op(B), and k, each in a random order)\n"
     "  --ops      NN, or any two of N T C R (conjugate only)\n"
-    "  --fill     full upper lower (the peer always computes all of C)\n"
+    "  --fill     full upper lower (a product's peer always computes all of C; a routine's default is "
+    "lower)\n"
+    "  --side     left right, for a routine with a square factor, whose order is k\n"
     "  --batch    1\n"
     "  --beta     0\n"
     "  --memory   device host (pageable; the peer is cublasXt at its best block size)\n"
@@ -131,15 +136,16 @@ static void print_header(const options *o) {
 
 static void print_row(const options *o, const bench_row *row, const measurement *result) {
     const char ops[] = {op_letters[row->op_a - GEMM_NO_TRANS], op_letters[row->op_b - GEMM_NO_TRANS], '\0'};
+    const bench_row plain = plain_row(row);
     const double flops = (type_parts(row->type) == 2 ? 8 : 2) *
-                         (double)filled_count(row->fill, row->m, row->n) * (double)row->k *
-                         (double)row->batch;
+                         (double)filled_count(plain.fill, row->m, row->n) * (double)plain.k *
+                         (double)row->batch * (is_triangular(row->routine) ? 0.5 : 1);
     const double speedup = result->peer.seconds / result->ours.seconds;
     const bool product = row->conversion == NULL;
     char math[64];
     snprintf(math, sizeof math, "%s%s%s", math_names[row->math], row->tolerance_text[0] != '\0' ? ":" : "",
              row->tolerance_text);
-    print_cell(o, -11, product ? product_name(row->type) : row->conversion->name);
+    print_cell(o, -11, product ? call_name(row->type, row->routine) : row->conversion->name);
     print_cell(o, -17, product ? math : blank(o));
     print_cell(o, -14, product ? row->data->name : blank(o));
     print_cell(o, -3, product ? ops : blank(o));

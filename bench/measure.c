@@ -7,6 +7,7 @@
 #include "operands.h"
 #include "peer.h"
 #include "public_call.h"
+#include "routines.h"
 #include "run/context.h"
 #include "sample.h"
 #include "tables.h"
@@ -21,19 +22,46 @@ typedef struct {
     operands x;
     gemm_context *ctx;
     sample expected;
-    gemm_product call; /* This is ours, which may have tables. */
+    gemm_product call; /* This is the call that is timed. Only ours may have tables. */
     void *tables;
     taken_memory taken;
 } trial;
 
+static bool solves(const trial *t) {
+    return t->row->routine == GEMM_ROUTINE_TRSM;
+}
+
+static call_array vectors_of_solve(const trial *t) {
+    return array_of(&t->x.call, t->row->is_right ? A : B);
+}
+
+/* A solve overwrites its right-hand sides, so each starts with a copy, whose time is taken off. */
+static gemm_status restore(const void *argument) {
+    const trial *t = argument;
+    const int64_t bytes = t->call.stride_c * element_size(t->call.type);
+    return solves(t) ? backend_copy(t->call.c, bytes, vectors_of_solve(t).data, bytes, bytes, 1, NULL)
+                     : GEMM_SUCCESS;
+}
+
+static gemm_status time_call(timed_work *work, const trial *t, double seconds, double *mean) {
+    double restoring = 0;
+    TRY(solves(t) ? time_work(restore, t, seconds / 20, &restoring) : GEMM_SUCCESS);
+    TRY(time_work(work, t, seconds, mean));
+    *mean -= restoring;
+    return GEMM_SUCCESS;
+}
+
 static gemm_status run_ours(const void *argument) {
     const trial *t = argument;
-    return public_call(t->ctx, &t->call);
+    TRY(restore(t));
+    return t->call.routine == GEMM_ROUTINE_GEMM ? public_call(t->ctx, &t->call)
+                                                : gemm_multiply(t->ctx, &t->call);
 }
 
 static gemm_status run_blas(const void *argument) {
     const trial *t = argument;
-    return peer_blas_multiply(&t->x.call, t->row->math == GEMM_MATH_TF32);
+    TRY(restore(t));
+    return peer_blas_multiply(t->tables != NULL ? &t->x.call : &t->call, t->row->math == GEMM_MATH_TF32);
 }
 
 static bool blas_competes(const bench_row *row) {
@@ -60,6 +88,18 @@ static gemm_status create_context(trial *t) {
     return gemm_set_math(t->ctx, t->row->math);
 }
 
+/* A solve is checked by multiplying back. */
+static gemm_status check_result(trial *t, sample_error *error) {
+    gemm_product checked = t->x.call;
+    if (solves(t)) {
+        set_array(&checked, t->row->is_right ? A : B, array_of(&t->x.call, C));
+        set_array(&checked, C, vectors_of_solve(t));
+        TRY(expect_sample(&checked, bound_of_mode(t->row->type, t->row->math, t->row->tolerance),
+                          &t->expected));
+    }
+    return compare_sample(&checked, &t->expected, error);
+}
+
 static gemm_status measure_side(trial *t, timed_work *work, double seconds, side *result, bool *right) {
     TRY(reset_c(&t->x));
     const double start = wall_seconds();
@@ -68,10 +108,10 @@ static gemm_status measure_side(trial *t, timed_work *work, double seconds, side
     TRY(backend_synchronize(NULL));
     result->seconds = wall_seconds() - start;
     sample_error error;
-    TRY(compare_sample(&t->x.call, &t->expected, &error));
+    TRY(check_result(t, &error));
     result->error = error.largest;
     *right = error.within_bound;
-    return seconds > 0 ? time_work(work, t, seconds, &result->seconds) : GEMM_SUCCESS;
+    return seconds > 0 ? time_call(work, t, seconds, &result->seconds) : GEMM_SUCCESS;
 }
 
 static double bytes_moved(const bench_row *row) {
@@ -89,7 +129,8 @@ static gemm_status describe_method(gemm_context *ctx, const bench_row *row, meas
     if (tiles > 0) {
         snprintf(choices, sizeof choices, " moduli=%d native=%d", moduli, (int)native_tiles);
     }
-    snprintf(result->method, sizeof result->method, "%s%s%s%s", gemm_last_method(ctx), choices,
+    snprintf(result->method, sizeof result->method, "%s%s%s%s%s", gemm_last_method(ctx), choices,
+             row->is_right ? " right" : "",
              row->fill == GEMM_FULL    ? ""
              : row->fill == GEMM_UPPER ? " upper"
                                        : " lower",
@@ -105,13 +146,14 @@ static gemm_status time_peer_alone(const trial *t, double seconds, measurement *
         (measurement){.ours = {NAN, NAN}, .peer.error = NAN, .peer_name = peer_blas_name, .right = true};
     TRY(run_blas(t));
     TRY(backend_synchronize(NULL));
-    return time_work(run_blas, t, seconds, &result->peer.seconds);
+    return time_call(run_blas, t, seconds, &result->peer.seconds);
 }
 
 static gemm_status run_trial(trial *t, double seconds, measurement *result) {
     const bench_row *row = t->row;
     TRY(create_operands(row, &t->x));
     TRY(reset_c(&t->x));
+    t->call = row->routine == GEMM_ROUTINE_GEMM ? t->x.call : routine_call(row, &t->x.call);
     if (row->only_peer) {
         return time_peer_alone(t, seconds, result);
     }
@@ -124,7 +166,6 @@ static gemm_status run_trial(trial *t, double seconds, measurement *result) {
         TRY(measure_from_host(t->ctx, row, &t->x, &t->expected, seconds, result));
         return describe_method(t->ctx, row, result);
     }
-    t->call = t->x.call;
     TRY(row->tables ? use_host_tables(&t->call, &t->tables) : GEMM_SUCCESS);
     TRY(measure_side(t, run_ours, seconds, &result->ours, &result->right));
     TRY(describe_method(t->ctx, row, result));

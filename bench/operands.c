@@ -3,7 +3,9 @@
 #include "core/error.h"
 #include "core/sizes.h"
 #include "core/types.h"
+#include "ops/routine.h"
 #include "random.h"
+#include "routines.h"
 #include "run/backend.h"
 
 #include <math.h>
@@ -97,7 +99,7 @@ static gemm_status upload_shaped(const data_family *family, const gemm_product *
     const int64_t size = scalar_size(call->type);
     const int64_t lines = array.stride / array.ld;
     const int64_t scalars = array.stride * call->batch * parts;
-    scalar_place at = {.in_b = operand == B, .weights = with->weights};
+    scalar_place at = {.in_b = operand == B, .k = call->k, .weights = with->weights};
     int64_t line = 0;
     int64_t position = 0;
     for (int64_t done = 0; done < scalars; done += POOL_SCALARS) {
@@ -145,33 +147,49 @@ static gemm_status allocate(gemm_product *call, int operand, gemm_type type, int
     return GEMM_SUCCESS;
 }
 
-static gemm_status create_factor(const bench_row *row, gemm_product *call, int operand, int64_t extent,
-                                 bool along_k) {
-    TRY(allocate(call, operand, row->type, along_k ? row->k : extent, along_k ? extent : row->k, row->batch));
-    return row->data->shape != NULL ? fill_shaped(row, call, operand)
-                                    : fill_alike(call, operand, row->data->draw);
+static gemm_status create_factor(const bench_row *given, gemm_product *call, int operand) {
+    bench_row row = plain_row(given);
+    row.data = family_of(given, operand);
+    const int64_t extent = operand == A ? row.m : row.n;
+    const bool along_k = operand == A ? op_transposes(row.op_a) : !op_transposes(row.op_b);
+    TRY(allocate(call, operand, row.type, along_k ? row.k : extent, along_k ? extent : row.k, row.batch));
+    return row.data->shape != NULL ? fill_shaped(&row, call, operand)
+                                   : fill_alike(call, operand, row.data->draw);
+}
+
+/* A rank-2k update is the product of [A B] and the adjoint of [B A]. */
+static gemm_status create_exchanged_halves(gemm_product *call) {
+    const bool along_k = op_transposes(call->op_a);
+    const int64_t lines = along_k ? call->n : 1;
+    const int64_t half = call->stride_a / lines / 2 * element_size(call->type);
+    TRY(allocate(call, B, call->type, call->lda, call->stride_a / call->lda, 1));
+    TRY(backend_copy((char *)call->b + half, 2 * half, call->a, 2 * half, half, lines, NULL));
+    return backend_copy((char *)call->b, 2 * half, (const char *)call->a + half, 2 * half, half, lines, NULL);
 }
 
 gemm_status create_operands(const bench_row *row, operands *x) {
+    const bench_row plain = plain_row(row);
     *x = (operands){.call = {.size = sizeof x->call,
                              .type = row->type,
                              .order = GEMM_COL_MAJOR,
-                             .op_a = row->op_a,
-                             .op_b = row->op_b,
-                             .fill = row->fill,
+                             .op_a = plain.op_a,
+                             .op_b = plain.op_b,
+                             .fill = plain.fill,
                              .m = row->m,
                              .n = row->n,
-                             .k = row->k,
+                             .k = plain.k,
                              .alpha = x->alpha,
                              .beta = x->beta,
-                             .batch = row->batch}};
+                             .batch = row->batch},
+                    .routine = row->routine};
     store_scalar(result_type(row->type), x->alpha, 0, 1);
     store_scalar(result_type(row->type), x->beta, 0, beta_of(row));
-    TRY(create_factor(row, &x->call, A, row->m, op_transposes(row->op_a)));
-    if (row->data->b_is_a) {
+    TRY(create_factor(row, &x->call, A));
+    if (row->data->b_is_a || !reads_b(row->routine)) {
         set_array(&x->call, B, array_of(&x->call, A));
     } else {
-        TRY(create_factor(row, &x->call, B, row->n, !op_transposes(row->op_b)));
+        TRY(is_of_rank_2k(row->routine) ? create_exchanged_halves(&x->call)
+                                        : create_factor(row, &x->call, B));
     }
     return allocate(&x->call, C, result_type(row->type), row->m, row->n, row->batch);
 }
@@ -182,7 +200,19 @@ static double not_a_number(random_source *source) {
 
 gemm_status reset_c(const operands *x) {
     const bool reads_c = load_scalar(result_type(x->call.type), x->beta, 0) != 0;
-    return fill_alike(&x->call, C, reads_c ? NULL : not_a_number);
+    TRY(fill_alike(&x->call, C, reads_c ? NULL : not_a_number));
+    if (reads_c && has_real_diagonal(x->routine) && type_parts(x->call.type) == 2) {
+        const int64_t size = scalar_size(x->call.type);
+        void *zeros = calloc((size_t)x->call.n, (size_t)size);
+        gemm_status status = zeros == NULL
+                                 ? FAIL(GEMM_OUT_OF_MEMORY, "no host memory for the data")
+                                 : backend_copy((char *)x->call.c + size, (x->call.ldc + 1) * 2 * size, zeros,
+                                                size, size, x->call.n, NULL);
+        status = first_failure(status, backend_synchronize(NULL));
+        free(zeros);
+        return status;
+    }
+    return GEMM_SUCCESS;
 }
 
 void release_operands(const operands *x) {

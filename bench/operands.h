@@ -6,7 +6,8 @@
 #include "row.h"
 
 typedef struct {
-    gemm_product call;
+    gemm_product call; /* For a routine, this is the plain product. */
+    gemm_routine routine;
     _Alignas(16) double alpha[2], beta[2]; /* as cuBLAS expects of a complex number */
 } operands;
 

@@ -7,7 +7,7 @@
 /* NULL when the benchmark was built without one. */
 extern const char *const peer_blas_name;
 
-/* A strided column-major call. The first one creates the handle. */
+/* A strided column-major product, or a routine. The first one creates the handle. */
 gemm_status peer_blas_multiply(const gemm_product *call, bool tf32);
 
 #endif

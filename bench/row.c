@@ -2,6 +2,7 @@
 
 #include "core/error.h"
 #include "core/types.h"
+#include "routines.h"
 
 #include <ctype.h>
 #include <math.h>
@@ -37,12 +38,13 @@ typedef enum {
     WORKSPACE_MIB,
     FREE_MIB,
     ONLY,
-    PERMUTE
+    PERMUTE,
+    SIDE
 } field;
 static const char *const field_names[] = {
-    "call",   "math", "data",   "ops",           "m",        "n",      "k",        "batch",
-    "beta",   "peer", "ratio",  "method",        "tiling",   "slices", "rounding", "offset",
-    "memory", "fill", "tables", "workspace_mib", "free_mib", "only",   "permute",  NULL};
+    "call",   "math",          "data",     "ops",    "m",       "n",        "k",      "batch",  "beta",
+    "peer",   "ratio",         "method",   "tiling", "slices",  "rounding", "offset", "memory", "fill",
+    "tables", "workspace_mib", "free_mib", "only",   "permute", "side",     NULL};
 
 static int find(const char *const *names, const char *name) {
     for (int i = 0; names[i] != NULL; ++i) {
@@ -69,7 +71,7 @@ bool is_field(const char *name) {
 
 static gemm_status parse_choice(const char *name, const char *value, const char *const *choices, int *index) {
     *index = find(choices, value);
-    char list[320] = "";
+    char list[448] = "";
     for (int i = 0; *index < 0 && choices[i] != NULL; ++i) {
         snprintf(list + strlen(list), sizeof list - strlen(list), " %s", choices[i]);
     }
@@ -135,20 +137,29 @@ static gemm_status parse_math(bench_row *row, const char *value) {
     return GEMM_SUCCESS;
 }
 
-enum { PRODUCT_CALLS = GEMM_TYPE_BF16 + 1 };
+enum { TYPED_CALLS = GEMM_TYPE_BF16 + 1, PRODUCT_CALLS = TYPED_CALLS + 4 * GEMM_ROUTINE_TRSM };
+
+static gemm_type type_of_call(int call) {
+    return (gemm_type)(call < TYPED_CALLS ? call : (call - TYPED_CALLS) % 4);
+}
+
+static gemm_routine routine_of_call(int call) {
+    return (gemm_routine)(call < TYPED_CALLS || call >= PRODUCT_CALLS ? 0 : (call - TYPED_CALLS) / 4 + 1);
+}
 
 static gemm_status set_choice(bench_row *row, field which, const char *value) {
     static const char *const peers[] = {"copy", "none", "blas", "cublas", "rocblas", NULL};
     static const char *const fills[] = {"full", "upper", "lower", NULL};
     static const char *const tables[] = {"none", "host", NULL};
-    static const char *const sides[] = {"both", "peer", NULL};
+    static const char *const timed[] = {"both", "peer", NULL};
+    static const char *const sides[] = {"left", "right", NULL};
     static const char *const memories[] = {"device", "host", NULL};
     static const char *const permutations[] = {"none", "all", NULL};
     const char *data_names[FAMILY_COUNT + 1] = {NULL};
     const char *calls[PRODUCT_CALLS + CONVERSION_COUNT + 1] = {NULL};
     const char *methods[METHOD_COUNT + 1] = {"any"};
-    for (gemm_type type = GEMM_TYPE_COMPLEX_F64; type <= GEMM_TYPE_BF16; ++type) {
-        calls[type] = product_name(type);
+    for (int call = 0; call < PRODUCT_CALLS; ++call) {
+        calls[call] = call_name(type_of_call(call), routine_of_call(call));
     }
     for (int i = 0; i < CONVERSION_COUNT; ++i) {
         calls[PRODUCT_CALLS + i] = conversions[i].name;
@@ -159,21 +170,30 @@ static gemm_status set_choice(bench_row *row, field which, const char *value) {
     for (gemm_method method = GEMM_METHOD_CPU; method <= GEMM_METHOD_INTEGER; ++method) {
         methods[method] = method_name(method);
     }
-    const char *const *choices[] = {[CALL] = calls,          [DATA] = data_names,         [PEER] = peers,
-                                    [METHOD] = methods,      [ROUNDING] = rounding_names, [MEMORY] = memories,
-                                    [FILL] = fills,          [TABLES] = tables,           [ONLY] = sides,
-                                    [PERMUTE] = permutations};
+    const char *const *choices[] = {[CALL] = calls,
+                                    [DATA] = data_names,
+                                    [PEER] = peers,
+                                    [METHOD] = methods,
+                                    [ROUNDING] = rounding_names,
+                                    [MEMORY] = memories,
+                                    [FILL] = fills,
+                                    [TABLES] = tables,
+                                    [ONLY] = timed,
+                                    [PERMUTE] = permutations,
+                                    [SIDE] = sides};
     int index;
     TRY(parse_choice(field_names[which], value, choices[which], &index));
     if (which == CALL) {
         row->conversion = index >= PRODUCT_CALLS ? &conversions[index - PRODUCT_CALLS] : NULL;
-        row->type = index >= PRODUCT_CALLS ? row->type : (gemm_type)index;
+        row->type = index >= PRODUCT_CALLS ? row->type : type_of_call(index);
+        row->routine = routine_of_call(index);
     }
     row->rounding = which == ROUNDING ? (gemm_rounding)index : row->rounding;
     row->on_host = which == MEMORY ? index == 1 : row->on_host;
     row->fill = which != FILL ? row->fill : index == 0 ? GEMM_FULL : index == 1 ? GEMM_UPPER : GEMM_LOWER;
     row->tables = which == TABLES ? index == 1 : row->tables;
     row->only_peer = which == ONLY ? index == 1 : row->only_peer;
+    row->is_right = which == SIDE ? index == 1 : row->is_right;
     row->permuted = which == PERMUTE ? index == 1 : row->permuted;
     row->data = which == DATA ? &families[index] : row->data;
     row->peer = which != PEER ? row->peer : index == 0 ? PEER_COPY : index == 1 ? PEER_NONE : PEER_BLAS;
@@ -240,7 +260,8 @@ gemm_status check_complete(const bench_row *row) {
     if (row->conversion == NULL && (row->rounding != GEMM_ROUND_NEAREST || row->offset != 0)) {
         return INVALID("rounding and offset apply to conversions, not to %s", product_name(row->type));
     }
-    if (row->fill != GEMM_FULL && (row->conversion != NULL || row->m != row->n)) {
+    if (row->fill != GEMM_FULL && row->routine == GEMM_ROUTINE_GEMM &&
+        (row->conversion != NULL || row->m != row->n)) {
         return INVALID("fill applies to products with m = n");
     }
     if (row->on_host && (row->conversion != NULL || row->peer == PEER_COPY)) {
@@ -249,6 +270,7 @@ gemm_status check_complete(const bench_row *row) {
     if (row->m == 0 || (row->conversion == NULL && (row->n == 0 || row->k == 0))) {
         return INVALID("%s is missing", row->m == 0 ? "m" : row->n == 0 ? "n" : "k");
     }
+    TRY(row->routine != GEMM_ROUTINE_GEMM ? check_routine_row(row) : GEMM_SUCCESS);
     TRY(row->conversion == NULL ? check_data(row) : GEMM_SUCCESS);
     const double elements =
         ((double)row->m * (double)row->n + (double)(row->m + row->n) * (double)row->k) * (double)row->batch;

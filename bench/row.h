@@ -10,6 +10,8 @@ typedef enum { PEER_BLAS, PEER_COPY, PEER_NONE } peer_kind;
 
 typedef struct {
     gemm_type type;
+    gemm_routine routine;
+    bool is_right; /* This is the side of a square factor. */
     gemm_math math;
     double tolerance;
     char tolerance_text[32]; /* It is printed as it was typed, so that results match their cases. */

@@ -30,6 +30,8 @@ typedef enum { GEMM_ROW_MAJOR = 101, GEMM_COL_MAJOR = 102 } gemm_order;
 typedef enum { GEMM_NO_TRANS = 111, GEMM_TRANS = 112, GEMM_CONJ_TRANS = 113, GEMM_CONJ = 114 } gemm_op;
 /* Which entries of C are computed. A triangle includes the diagonal. */
 typedef enum { GEMM_FULL = 0, GEMM_UPPER = 121, GEMM_LOWER = 122 } gemm_fill;
+typedef enum { GEMM_NON_UNIT = 131, GEMM_UNIT = 132 } gemm_diag;
+typedef enum { GEMM_LEFT = 141, GEMM_RIGHT = 142 } gemm_side;
 
 typedef enum {
     GEMM_MATH_DEFAULT = 0,
@@ -131,6 +133,18 @@ enum {
     GEMM_NO_ALLOCATION_NODES = 8
 };
 
+typedef enum {
+    GEMM_ROUTINE_GEMM = 0,
+    GEMM_ROUTINE_HERK,
+    GEMM_ROUTINE_SYRK,
+    GEMM_ROUTINE_HER2K,
+    GEMM_ROUTINE_SYR2K,
+    GEMM_ROUTINE_HEMM,
+    GEMM_ROUTINE_SYMM,
+    GEMM_ROUTINE_TRMM,
+    GEMM_ROUTINE_TRSM
+} gemm_routine;
+
 typedef struct {
     size_t size;
     gemm_type type;
@@ -148,6 +162,13 @@ typedef struct {
     void *c;
     int64_t ldc, stride_c;
     int64_t batch; /* 0 means one product, and is refused together with a stride or tables. */
+
+    /* Any other routine reads the fields that are named as its function's arguments, and has no batch.
+     * TRMM and TRSM write to c, which for TRSM must be b. */
+    gemm_routine routine;
+    gemm_fill uplo;
+    gemm_side side;
+    gemm_diag diag;
 } gemm_product;
 
 GEMM_API gemm_status gemm_multiply(gemm_context *ctx, const gemm_product *product);
@@ -159,7 +180,8 @@ typedef enum {
     GEMM_METHOD_DIRECT,
     GEMM_METHOD_3M,
     GEMM_METHOD_WARPGROUP,
-    GEMM_METHOD_INTEGER
+    GEMM_METHOD_INTEGER,
+    GEMM_METHOD_TRIANGULAR
 } gemm_method;
 
 typedef struct {
@@ -286,6 +308,46 @@ GEMM_API gemm_status gemm_bf16_f32_batched(gemm_context *ctx, gemm_order order, 
                                            int64_t m, int64_t n, int64_t k, const float *alpha, const void *a,
                                            int64_t lda, const void *b, int64_t ldb, const float *beta,
                                            const void *c, int64_t ldc, int64_t batch);
+
+/* ---- The rest of level 3, for the f32 and f64 types ----
+ * The arguments are CBLAS's. With a real type, each Hermitian routine is the symmetric one. */
+
+/* C = alpha op(A) op(A)^H + beta C, with a real alpha and beta; and the same with ^T, and any scalars. */
+GEMM_API gemm_status gemm_herk(gemm_context *ctx, gemm_type type, gemm_order order, gemm_fill uplo,
+                               gemm_op op_a, int64_t n, int64_t k, const void *alpha, const void *a,
+                               int64_t lda, const void *beta, void *c, int64_t ldc);
+GEMM_API gemm_status gemm_syrk(gemm_context *ctx, gemm_type type, gemm_order order, gemm_fill uplo,
+                               gemm_op op_a, int64_t n, int64_t k, const void *alpha, const void *a,
+                               int64_t lda, const void *beta, void *c, int64_t ldc);
+
+/* C = alpha op(A) op(B)^H + conj(alpha) op(B) op(A)^H + beta C, with a real beta; and the same with ^T and
+ * no conjugate. */
+GEMM_API gemm_status gemm_her2k(gemm_context *ctx, gemm_type type, gemm_order order, gemm_fill uplo,
+                                gemm_op op_a, int64_t n, int64_t k, const void *alpha, const void *a,
+                                int64_t lda, const void *b, int64_t ldb, const void *beta, void *c,
+                                int64_t ldc);
+GEMM_API gemm_status gemm_syr2k(gemm_context *ctx, gemm_type type, gemm_order order, gemm_fill uplo,
+                                gemm_op op_a, int64_t n, int64_t k, const void *alpha, const void *a,
+                                int64_t lda, const void *b, int64_t ldb, const void *beta, void *c,
+                                int64_t ldc);
+
+/* C = alpha A B + beta C, or alpha B A + beta C, with a Hermitian or a symmetric A. */
+GEMM_API gemm_status gemm_hemm(gemm_context *ctx, gemm_type type, gemm_order order, gemm_side side,
+                               gemm_fill uplo, int64_t m, int64_t n, const void *alpha, const void *a,
+                               int64_t lda, const void *b, int64_t ldb, const void *beta, void *c,
+                               int64_t ldc);
+GEMM_API gemm_status gemm_symm(gemm_context *ctx, gemm_type type, gemm_order order, gemm_side side,
+                               gemm_fill uplo, int64_t m, int64_t n, const void *alpha, const void *a,
+                               int64_t lda, const void *b, int64_t ldb, const void *beta, void *c,
+                               int64_t ldc);
+
+/* B = alpha op(A) B, or alpha B op(A), with a triangular A; and the same with the inverse of op(A). */
+GEMM_API gemm_status gemm_trmm(gemm_context *ctx, gemm_type type, gemm_order order, gemm_side side,
+                               gemm_fill uplo, gemm_op op_a, gemm_diag diag, int64_t m, int64_t n,
+                               const void *alpha, const void *a, int64_t lda, void *b, int64_t ldb);
+GEMM_API gemm_status gemm_trsm(gemm_context *ctx, gemm_type type, gemm_order order, gemm_side side,
+                               gemm_fill uplo, gemm_op op_a, gemm_diag diag, int64_t m, int64_t n,
+                               const void *alpha, const void *a, int64_t lda, void *b, int64_t ldb);
 
 /* ---- Host reference ---- */
 

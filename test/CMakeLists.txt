@@ -11,7 +11,8 @@ target_include_directories(crossgemm_checking PUBLIC support)
 target_link_libraries(crossgemm_checking PUBLIC crossgemm_objects)
 
 file(GLOB tests CONFIGURE_DEPENDS *.c)
-add_executable(crossgemm-test ${tests} support/harness.c support/fixture.c support/methods.c)
+add_executable(crossgemm-test ${tests} support/harness.c support/fixture.c support/methods.c
+                              support/routine_fixture.c)
 target_link_libraries(crossgemm-test PRIVATE crossgemm_checking crossgemm_objects ${CMAKE_DL_LIBS})
 # One test loads and unloads the shared library, which lies beside the program.
 add_dependencies(crossgemm-test crossgemm)

@@ -100,7 +100,7 @@ static integer_report outcome_at_share(fixture *f, float least_share) {
     void *workspace;
     CHECK_OK(gemm_malloc(ctx, &workspace, (size_t)plan.workspace_bytes));
     fixture_upload(f);
-    const gemm_problem problem = normalise(&f->call, ctx->device->index);
+    const gemm_problem problem = normalise(&f->call, ctx->device->index).x.p;
     ctx->last = (call_record){0};
     CHECK_OK(run_product(&problem, &plan, workspace, ctx->stream, &ctx->last));
     fixture_verify(f);

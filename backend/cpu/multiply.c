@@ -3,6 +3,7 @@
 #include "core/subproblem.h"
 #include "reproducible.h"
 #include "run/backend.h"
+#include "scalar.h"
 
 #include <fenv.h>
 
@@ -44,11 +45,6 @@ static void add_product(plane *restrict sums, int sign, const plane *restrict a,
             }
         }
     }
-}
-
-/* The stream is this thread, so stream order is now. */
-static gemm_scalar fetched(gemm_scalar scalar, gemm_type type) {
-    return scalar.address != NULL ? scalar_at(type, scalar.address) : scalar;
 }
 
 static void write_tile(const gemm_problem *tile, tile_sums sums) {

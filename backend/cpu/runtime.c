@@ -64,9 +64,9 @@ bool backend_is_pinned(const void *memory) {
     return true;
 }
 
-/* The cpu backend's loop takes no workspace. */
+/* Only an allocation can tell. */
 gemm_status backend_free_bytes(int64_t *bytes) {
-    *bytes = 0;
+    *bytes = PTRDIFF_MAX / 2;
     return GEMM_SUCCESS;
 }
 

@@ -11,243 +11,255 @@
 
 #include <cmath>
 #include <cstdlib>
-#define KNOB(name, value) static int name = getenv(#name) ? atoi(getenv(#name)) : value; // TEMPORARY
-KNOB(GRID, 24)
-KNOB(GR, 24) KNOB(GE, 96) KNOB(GS, 24)
+#define KNOB(name, value) static int name = getenv(#name) ? atoi(getenv(#name)) : value // TEMPORARY
+KNOB(GRID, 24);
+KNOB(GR, 24);
+KNOB(GE, 96);
+KNOB(GS, 24);
 
-    namespace gemm_detail {
-    namespace {
+namespace gemm_detail {
+namespace {
 
-    using T = element_of<KERNEL_TYPE>;
-    using reader = vector_reader<T>;
-    constexpr int parts = element<T>::parts;
-    constexpr int most_moduli = least_moduli(KERNEL_TYPE) + INTEGER_LEVELS - 1;
-    constexpr moduli_tables tables = make_tables(parts == 2, most_moduli);
-    static_assert(reciprocals_suffice(tables), "A reduced sum must fit a signed byte.");
-    __constant__ moduli_tables device_tables = tables;
+using T = element_of<KERNEL_TYPE>;
+using reader = vector_reader<T>;
+constexpr int parts = element<T>::parts;
+constexpr int most_moduli = least_moduli(KERNEL_TYPE) + INTEGER_LEVELS - 1;
+constexpr moduli_tables tables = make_tables(parts == 2, most_moduli);
+static_assert(reciprocals_suffice(tables), "A reduced sum must fit a signed byte.");
+__constant__ moduli_tables device_tables = tables;
 
-    GEMM_KERNEL(integer_threads, 3) void survey_vectors(const GEMM_GRID_CONSTANT integer_job job) {
-        await_earlier_kernels();
-        const bool hopeless = job.probes && is_hopeless(job);
-        if (blockIdx.x == 0) {
-            clear_findings(job, hopeless);
-        }
-        if (!hopeless) {
-            survey_segments<T>(job);
+GEMM_KERNEL(integer_threads, 3) void survey_vectors(const GEMM_GRID_CONSTANT integer_job job) {
+    await_earlier_kernels();
+    const bool hopeless = job.probes && is_hopeless(job);
+    if (blockIdx.x == 0) {
+        clear_findings(job, hopeless);
+    }
+    if (!hopeless) {
+        survey_segments<T>(job);
+    }
+}
+
+GEMM_KERNEL(integer_threads, 4) void measure_norms(const GEMM_GRID_CONSTANT integer_job job) {
+    await_earlier_kernels();
+    if (blockIdx.x == 0) {
+        clear_findings(job, false);
+    }
+    survey_norms<T>(job);
+}
+
+GEMM_KERNEL(integer_threads, 3) void encode_residues(const GEMM_GRID_CONSTANT integer_job job) {
+    await_earlier_kernels();
+    encode_residues_with<T>(job, device_tables);
+}
+
+GEMM_KERNEL(integer_threads, 2) void rebuild_entries(const GEMM_GRID_CONSTANT integer_job job) {
+    await_earlier_kernels();
+    rebuild_with<T, most_moduli>(job, device_tables);
+}
+
+certificate_rule rule_for(int64_t terms) {
+    const auto k = double(terms);
+    const double roundoff = sizeof(element<T>::scalar) == 8 ? 0x1p-53 : 0x1p-24;
+    // The last factor covers the roundings of the certificate's own arithmetic.
+    return {k, float(std::fmin(4 * std::sqrt(k), std::fmax(k - 2, 0)) * roundoff * (1 - 0x1p-19))};
+}
+
+// A table cannot be moved to the chunk's corner as an array can, so the kernels add the distance.
+void place_chunk(integer_job &job, const gemm_problem &whole, problem_extent at, problem_extent size) {
+    job.p = subproblem(&whole, at, size);
+    const gemm_matrix *const given[] = {&whole.a, &whole.b, &whole.c};
+    gemm_matrix *const moved[] = {&job.p.a, &job.p.b, &job.p.c};
+    for (int i = 0; i < 3; ++i) {
+        if (given[i]->is_table) {
+            job.offsets[i] = uintptr_t(moved[i]->data) - uintptr_t(given[i]->data);
+            moved[i]->data = static_cast<const void *const *>(given[i]->data) + at.batch;
         }
     }
+    job.at.tiles_m = int(ceil_div(job.p.m, INTEGER_TILE));
+    job.at.tiles_n = int(ceil_div(job.p.n, INTEGER_TILE));
+}
 
-    GEMM_KERNEL(integer_threads, 4) void measure_norms(const GEMM_GRID_CONSTANT integer_job job) {
-        await_earlier_kernels();
-        if (blockIdx.x == 0) {
-            clear_findings(job, false);
-        }
-        survey_norms<T>(job);
+// In a chunk on the diagonal of a Gram product, B's vectors are A's.
+void share_planes(integer_job &job, const integer_layout &layout, bool is_on_diagonal) {
+    const bool shares = layout.shares_planes && is_on_diagonal;
+    job.first_col_vector = shares ? 0 : job.p.m;
+    job.first_col_panel = shares ? 0 : job.at.tiles_m;
+    job.at.factors[1] = job.at.factors[0] + (shares ? 0 : layout.factors[1] - layout.factors[0]);
+    job.at.is_hermitian = shares && job.p.a.conjugated != job.p.b.conjugated;
+    job.mirrors = shares && layout.mirrors;
+    job.p.fill = job.mirrors ? GEMM_LOWER : job.p.fill;
+}
+
+// Fills in what all chunks have in common.
+integer_job make_job(int64_t k, const gemm_plan &plan, char *workspace) {
+    const integer_layout &layout = plan.integer;
+    integer_job job = {};
+    job.at = {{workspace + layout.factors[0], workspace + layout.factors[1]},
+              workspace + layout.products,
+              reinterpret_cast<integer_choice *>(workspace + layout.choice),
+              0,
+              0,
+              layout.planes,
+              false};
+    job.findings = reinterpret_cast<chunk_findings *>(workspace + layout.findings);
+    job.native_tiles = reinterpret_cast<tile_index *>(workspace + layout.native_tiles);
+    job.surveys = reinterpret_cast<vector_survey *>(workspace + layout.surveys);
+    job.scalings = reinterpret_cast<vector_scaling *>(workspace + layout.scalings);
+    job.spoilt_panels = reinterpret_cast<uint32_t *>(workspace + layout.spoilt_panels);
+    job.verdicts = reinterpret_cast<tile_verdict *>(workspace + layout.verdicts);
+    job.entry_levels = reinterpret_cast<uint32_t *>(workspace + layout.entry_levels);
+    job.survey_steps = ceil_div(ceil_div(k, INTEGER_TILE), layout.segments);
+    job.segments = int(ceil_div(ceil_div(k, INTEGER_TILE), job.survey_steps));
+    for (int level = 0; level < INTEGER_LEVELS; ++level) {
+        const double norm = largest_norm(tables.systems[layout.least_moduli + level - 1].product, k);
+        job.squared_norm_limit[level] = norm * norm;
+    }
+    job.rule = rule_for(k);
+    job.sample_rule = rule_for(min64(k, probe_most_k));
+    job.prices = layout.prices;
+    job.unsigned_residues = layout.unsigned_residues;
+    job.least_moduli = layout.least_moduli;
+    job.least_level = layout.least_level;
+    job.reproducible_bits = plan.reproducible_bits;
+    job.certifies = layout.certifies;
+    job.probes = layout.certifies && !layout.prices.avoids_native;
+    return job;
+}
+
+class chunk_launcher {
+    integer_job &job;
+    const gemm_plan &plan;
+    void *stream;
+
+    int64_t tiles() const { return int64_t{job.at.tiles_m} * job.at.tiles_n; }
+
+    // Any of these kernels may find nothing to do, so each gets a grid that ends quickly.
+    gemm_status start(void (*kernel)(integer_job), int64_t blocks, int threads = integer_threads,
+                      int shared_bytes = 0, int per_unit = GRID) const {
+        return launch(kernel, min64(blocks, int64_t{plan.device->compute_units} * per_unit), threads,
+                      shared_bytes, stream, job, plan.device->launches_early);
     }
 
-    GEMM_KERNEL(integer_threads, 3) void encode_residues(const GEMM_GRID_CONSTANT integer_job job) {
-        await_earlier_kernels();
-        encode_residues_with<T>(job, device_tables);
+    gemm_status start_pass(void (*kernel)(integer_job)) const {
+        return start(kernel, reader::groups(job) * job.segments, integer_threads, survey_shared_bytes, GS);
     }
 
-    GEMM_KERNEL(integer_threads, 2) void rebuild_entries(const GEMM_GRID_CONSTANT integer_job job) {
-        await_earlier_kernels();
-        rebuild_with<T, most_moduli>(job, device_tables);
+    gemm_status start_scaling(void (*kernel)(integer_job)) const {
+        return start(kernel, ceil_div(vector_count(job), scaling_threads), scaling_threads);
     }
 
-    certificate_rule rule_for(int64_t terms) {
-        const auto k = double(terms);
-        const double roundoff = sizeof(element<T>::scalar) == 8 ? 0x1p-53 : 0x1p-24;
-        // The last factor covers the roundings of the certificate's own arithmetic.
-        return {k, float(std::fmin(4 * std::sqrt(k), std::fmax(k - 2, 0)) * roundoff * (1 - 0x1p-19))};
-    }
-
-    // A table cannot be moved to the chunk's corner as an array can, so the kernels add the distance.
-    void place_chunk(integer_job &job, const gemm_problem &whole, problem_extent at, problem_extent size) {
-        job.p = subproblem(&whole, at, size);
-        const gemm_matrix *const given[] = {&whole.a, &whole.b, &whole.c};
-        gemm_matrix *const moved[] = {&job.p.a, &job.p.b, &job.p.c};
-        for (int i = 0; i < 3; ++i) {
-            if (given[i]->is_table) {
-                job.offsets[i] = uintptr_t(moved[i]->data) - uintptr_t(given[i]->data);
-                moved[i]->data = static_cast<const void *const *>(given[i]->data) + at.batch;
-            }
-        }
-        job.at.tiles_m = int(ceil_div(job.p.m, INTEGER_TILE));
-        job.at.tiles_n = int(ceil_div(job.p.n, INTEGER_TILE));
-    }
-
-    // Fills in what all chunks have in common.
-    integer_job make_job(int64_t k, const gemm_plan &plan, char *workspace) {
-        const integer_layout &layout = plan.integer;
-        integer_job job = {};
-        job.at = {{workspace + layout.factors[0], workspace + layout.factors[1]},
-                  workspace + layout.products,
-                  reinterpret_cast<integer_choice *>(workspace + layout.choice),
-                  0,
-                  0,
-                  layout.planes};
-        job.findings = reinterpret_cast<chunk_findings *>(workspace + layout.findings);
-        job.native_tiles = reinterpret_cast<tile_index *>(workspace + layout.native_tiles);
-        job.surveys = reinterpret_cast<vector_survey *>(workspace + layout.surveys);
-        job.scalings = reinterpret_cast<vector_scaling *>(workspace + layout.scalings);
-        job.spoilt_panels = reinterpret_cast<uint32_t *>(workspace + layout.spoilt_panels);
-        job.verdicts = reinterpret_cast<tile_verdict *>(workspace + layout.verdicts);
-        job.entry_levels = reinterpret_cast<uint32_t *>(workspace + layout.entry_levels);
-        job.survey_steps = ceil_div(ceil_div(k, INTEGER_TILE), layout.segments);
-        job.segments = int(ceil_div(ceil_div(k, INTEGER_TILE), job.survey_steps));
-        for (int level = 0; level < INTEGER_LEVELS; ++level) {
-            const double norm = largest_norm(tables.systems[layout.least_moduli + level - 1].product, k);
-            job.squared_norm_limit[level] = norm * norm;
-        }
-        job.rule = rule_for(k);
-        job.sample_rule = rule_for(min64(k, probe_most_k));
-        job.prices = layout.prices;
-        job.unsigned_residues = layout.unsigned_residues;
-        job.least_moduli = layout.least_moduli;
-        job.least_level = layout.least_level;
-        job.reproducible_bits = plan.reproducible_bits;
-        job.certifies = layout.certifies;
-        job.probes = layout.certifies && !layout.prices.avoids_native;
-        return job;
-    }
-
-    class chunk_launcher {
-        integer_job &job;
-        const gemm_plan &plan;
-        void *stream;
-
-        int64_t tiles() const { return int64_t{job.at.tiles_m} * job.at.tiles_n; }
-
-        // Any of these kernels may find nothing to do, so each gets a grid that ends quickly.
-        gemm_status start(void (*kernel)(integer_job), int64_t blocks, int threads = integer_threads,
-                          int shared_bytes = 0, int per_unit = GRID) const {
-            return launch(kernel, min64(blocks, int64_t{plan.device->compute_units} * per_unit), threads,
-                          shared_bytes, stream, job, plan.device->launches_early);
-        }
-
-        gemm_status start_pass(void (*kernel)(integer_job)) const {
-            return start(kernel, reader::groups(job.p) * job.segments, integer_threads, survey_shared_bytes,
-                         GS);
-        }
-
-        gemm_status start_scaling(void (*kernel)(integer_job)) const {
-            return start(kernel, ceil_div(job.p.m + job.p.n, scaling_threads), scaling_threads);
-        }
-
-        // Encodes and multiplies the first `k` terms, as many at a time as the workspace holds.
-        gemm_status multiply_planes(bool bounds, int64_t k, int64_t part_k) const {
-            plane_job planes = {job.at, job.p.m, job.p.n, job.p.fill, 0, parts, false, {}};
-            memcpy(planes.moduli, tables.moduli, sizeof planes.moduli);
-            for (job.first_k = 0; job.first_k < k; job.first_k = job.end_k) {
-                job.end_k = min64(k, job.first_k + part_k);
-                job.steps = planes.steps = int(ceil_div(job.end_k - job.first_k, INTEGER_TILE));
-                planes.adds = job.first_k > 0;
-                TRY(start(bounds ? encode_bounds<T> : encode_residues, reader::groups(job.p) * job.steps,
-                          integer_threads, 0, bounds ? GRID : GE));
-                TRY(launch_plane_products(planes, bounds, plan.device, stream));
-            }
-            return GEMM_SUCCESS;
-        }
-
-        gemm_status certify() const {
-            // The certificate has few planes, so the same workspace holds several times as much of k.
-            const int64_t part_k =
-                round_up64(plan.integer.k, INTEGER_TILE) * (plan.integer.planes / (2 * parts));
-            TRY(multiply_planes(true, min64(job.p.k, INTEGER_BOUND_K), part_k));
-            return start(certify_tiles<T>, tiles() * certify_pieces);
-        }
-
-        gemm_status multiply() const {
-            TRY(multiply_planes(false, job.p.k, plan.integer.k));
-            return start(rebuild_entries, tiles() * rebuild_pieces, integer_threads, 0, GR);
-        }
-
-        // The factors' planes are no longer needed, and make room for the sums of a split k.
-        gemm_status launch_native(int64_t batch) const {
-            gemm_problem rest = job.p;
-            rest.only = &job.at.choice->native;
-            rest.batch = batch;
-            return launch_portable(&rest, &plan, job.at.factors[0], stream);
-        }
-
-      public:
-        chunk_launcher(integer_job &given_job, const gemm_plan &given_plan, void *given_stream)
-            : job(given_job), plan(given_plan), stream(given_stream) {}
-
-        // Loads the kernels whose first launch comes after a write to C.
-        gemm_status load_last_kernels() const {
-            if (job.reproducible_bits > 0) {
-                return start(write_non_finite<T>, 0);
-            }
-            TRY(start(repair_entries<T>, 0));
-            return launch_native(0);
-        }
-
-        gemm_status run() const {
-            if (job.probes) {
-                TRY(start(probe_entries<T>, probe_samples, probe_threads, int(sizeof(probe_memory))));
-            }
-            TRY(start_pass(job.certifies ? survey_vectors : measure_norms));
-            TRY(start_scaling(job.certifies ? scale_vectors<T> : scale_by_norms<T>));
-            if (job.certifies) {
-                TRY(certify());
-            }
-            TRY(start(choose_moduli<T>, 1, integer_threads, choose_shared_bytes));
-            TRY(multiply());
-            if (job.certifies) {
-                TRY(start(repair_entries<T>,
-                          min64(tiles() * repair_pieces, plan.device->compute_units * 4 + 1), integer_threads,
-                          int(sizeof(repair_memory))));
-            }
-            return launch_native(1);
-        }
-
-        gemm_status run_reproducibly() const {
-            TRY(start_pass(find_largest<T>));
-            TRY(start_pass(bound_norms<T>));
-            TRY(start_scaling(scale_reproducibly<T>));
-            TRY(multiply());
-            return start(write_non_finite<T>, tiles());
-        }
-
-        gemm_status run_without_terms() const {
-            return start(write_empty_sums<T>, ceil_div(job.p.m * job.p.n * job.p.batch, integer_threads));
-        }
-    };
-
-    } // namespace
-
-    template <gemm_type Type>
-    gemm_status launch_integer_as(const gemm_problem &whole, const gemm_plan &plan, void *workspace,
-                                  void *stream, outcome_receipt &receipt) {
-        const integer_layout &layout = plan.integer;
-        integer_job job =
-            whole.k > 0 ? make_job(whole.k, plan, static_cast<char *>(workspace)) : integer_job{};
-        const chunk_launcher launcher(job, plan, stream);
-        job.p = whole;
-        if (whole.k == 0) {
-            ++receipt.chunks;
-            job.receipt = receipt;
-            return launcher.run_without_terms();
-        }
-        TRY(launcher.load_last_kernels());
-        for (int64_t index = 0; index < whole.batch; ++index) {
-            for (int64_t col = 0; col < whole.n; col += layout.n) {
-                for (int64_t row = 0; row < whole.m; row += layout.m) {
-                    if (fill_covers(whole.fill, row, col)) {
-                        place_chunk(job, whole, {row, col, 0, index}, {layout.m, layout.n, whole.k, 1});
-                        ++receipt.chunks;
-                        job.receipt = receipt;
-                        TRY(plan.reproducible_bits > 0 ? launcher.run_reproducibly() : launcher.run());
-                    }
-                }
-            }
+    // Encodes and multiplies the first `k` terms, as many at a time as the workspace holds.
+    gemm_status multiply_planes(bool bounds, int64_t k, int64_t part_k) const {
+        plane_job planes = {job.at, job.p.m, job.p.n, job.p.fill, 0, parts, false, {}};
+        memcpy(planes.moduli, tables.moduli, sizeof planes.moduli);
+        for (job.first_k = 0; job.first_k < k; job.first_k = job.end_k) {
+            job.end_k = min64(k, job.first_k + part_k);
+            job.steps = planes.steps = int(ceil_div(job.end_k - job.first_k, INTEGER_TILE));
+            planes.adds = job.first_k > 0;
+            TRY(start(bounds ? encode_bounds<T> : encode_residues, reader::groups(job) * job.steps,
+                      integer_threads, 0, bounds ? GRID : GE));
+            TRY(launch_plane_products(planes, bounds, plan.device, stream));
         }
         return GEMM_SUCCESS;
     }
 
-    template gemm_status launch_integer_as<KERNEL_TYPE>(const gemm_problem &, const gemm_plan &, void *,
-                                                        void *, outcome_receipt &);
+    gemm_status certify() const {
+        // The certificate has few planes, so the same workspace holds several times as much of k.
+        const int64_t part_k = round_up64(plan.integer.k, INTEGER_TILE) * (plan.integer.planes / (2 * parts));
+        TRY(multiply_planes(true, min64(job.p.k, INTEGER_BOUND_K), part_k));
+        return start(certify_tiles<T>, tiles() * certify_pieces);
+    }
+
+    gemm_status multiply() const {
+        TRY(multiply_planes(false, job.p.k, plan.integer.k));
+        return start(rebuild_entries, tiles() * rebuild_pieces, integer_threads, 0, GR);
+    }
+
+    // The factors' planes are no longer needed, and make room for the sums of a split k.
+    gemm_status launch_native(int64_t batch) const {
+        gemm_problem rest = job.p;
+        rest.only = &job.at.choice->native;
+        rest.fill = fill_of_c(job);
+        rest.batch = batch;
+        return launch_portable(&rest, &plan, job.at.factors[0], stream);
+    }
+
+  public:
+    chunk_launcher(integer_job &given_job, const gemm_plan &given_plan, void *given_stream)
+        : job(given_job), plan(given_plan), stream(given_stream) {}
+
+    // Loads the kernels whose first launch comes after a write to C.
+    gemm_status load_last_kernels() const {
+        if (job.reproducible_bits > 0) {
+            return start(write_non_finite<T>, 0);
+        }
+        TRY(start(repair_entries<T>, 0));
+        return launch_native(0);
+    }
+
+    gemm_status run() const {
+        if (job.probes) {
+            TRY(start(probe_entries<T>, probe_samples, probe_threads, int(sizeof(probe_memory))));
+        }
+        TRY(start_pass(job.certifies ? survey_vectors : measure_norms));
+        TRY(start_scaling(job.certifies ? scale_vectors<T> : scale_by_norms<T>));
+        if (job.certifies) {
+            TRY(certify());
+        }
+        TRY(start(choose_moduli<T>, 1, integer_threads, choose_shared_bytes));
+        TRY(multiply());
+        if (job.certifies) {
+            TRY(start(repair_entries<T>, min64(tiles() * repair_pieces, plan.device->compute_units * 4 + 1),
+                      integer_threads, int(sizeof(repair_memory))));
+        }
+        return launch_native(1);
+    }
+
+    gemm_status run_reproducibly() const {
+        TRY(start_pass(find_largest<T>));
+        TRY(start_pass(bound_norms<T>));
+        TRY(start_scaling(scale_reproducibly<T>));
+        TRY(multiply());
+        return start(write_non_finite<T>, tiles());
+    }
+
+    gemm_status run_without_terms() const {
+        return start(write_empty_sums<T>, ceil_div(job.p.m * job.p.n * job.p.batch, integer_threads));
+    }
+};
+
+} // namespace
+
+template <gemm_type Type>
+gemm_status launch_integer_as(const gemm_problem &whole, const gemm_plan &plan, void *workspace, void *stream,
+                              outcome_receipt &receipt) {
+    const integer_layout &layout = plan.integer;
+    integer_job job = whole.k > 0 ? make_job(whole.k, plan, static_cast<char *>(workspace)) : integer_job{};
+    const chunk_launcher launcher(job, plan, stream);
+    job.p = whole;
+    if (whole.k == 0) {
+        ++receipt.chunks;
+        job.receipt = receipt;
+        return launcher.run_without_terms();
+    }
+    TRY(launcher.load_last_kernels());
+    for (int64_t index = 0; index < whole.batch; ++index) {
+        for (int64_t col = 0; col < whole.n; col += layout.n) {
+            for (int64_t row = 0; row < whole.m; row += layout.m) {
+                if (fill_covers(whole.fill, row, col)) {
+                    place_chunk(job, whole, {row, col, 0, index}, {layout.m, layout.n, whole.k, 1});
+                    share_planes(job, layout, row == col);
+                    ++receipt.chunks;
+                    job.receipt = receipt;
+                    TRY(plan.reproducible_bits > 0 ? launcher.run_reproducibly() : launcher.run());
+                }
+            }
+        }
+    }
+    return GEMM_SUCCESS;
+}
+
+template gemm_status launch_integer_as<KERNEL_TYPE>(const gemm_problem &, const gemm_plan &, void *, void *,
+                                                    outcome_receipt &);
 
 } // namespace gemm_detail

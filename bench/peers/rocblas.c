@@ -60,6 +60,49 @@ static rocblas_status multiply(rocblas_handle handle, const gemm_product *x) {
     }
 }
 
+#define BY_TYPE(CALL, z, c, d, s)                                                                            \
+    (x->type == GEMM_TYPE_COMPLEX_F64   ? CALL(rocblas_##z)                                                  \
+     : x->type == GEMM_TYPE_COMPLEX_F32 ? CALL(rocblas_##c)                                                  \
+     : x->type == GEMM_TYPE_F64         ? CALL(rocblas_##d)                                                  \
+                                        : CALL(rocblas_##s))
+#define RANK_K(name) name(handle, uplo, op, n, k, x->alpha, x->a, lda, x->beta, x->c, ldc)
+#define RANK_2K(name) name(handle, uplo, op, n, k, x->alpha, x->a, lda, x->b, ldb, x->beta, x->c, ldc)
+#define SYMMETRIC(name) name(handle, side, uplo, m, n, x->alpha, x->a, lda, x->b, ldb, x->beta, x->c, ldc)
+#define TRMM(name)                                                                                           \
+    name(handle, side, uplo, op, rocblas_diagonal_non_unit, m, n, x->alpha, x->a, lda, x->b, ldb, x->c, ldc)
+#define TRSM(name)                                                                                           \
+    name(handle, side, uplo, op, rocblas_diagonal_non_unit, m, n, x->alpha, x->a, lda, x->c, ldc)
+
+static rocblas_status run_routine(rocblas_handle handle, const gemm_product *x) {
+    const rocblas_operation op = (rocblas_operation)x->op_a;
+    const rocblas_fill uplo = (rocblas_fill)x->uplo;
+    const rocblas_side side = (rocblas_side)x->side;
+    const rocblas_int m = (rocblas_int)x->m;
+    const rocblas_int n = (rocblas_int)x->n;
+    const rocblas_int k = (rocblas_int)x->k;
+    const rocblas_int lda = (rocblas_int)x->lda;
+    const rocblas_int ldb = (rocblas_int)x->ldb;
+    const rocblas_int ldc = (rocblas_int)x->ldc;
+    switch (x->routine) {
+    case GEMM_ROUTINE_HERK:
+        return BY_TYPE(RANK_K, zherk, cherk, dsyrk, ssyrk);
+    case GEMM_ROUTINE_SYRK:
+        return BY_TYPE(RANK_K, zsyrk, csyrk, dsyrk, ssyrk);
+    case GEMM_ROUTINE_HER2K:
+        return BY_TYPE(RANK_2K, zher2k, cher2k, dsyr2k, ssyr2k);
+    case GEMM_ROUTINE_SYR2K:
+        return BY_TYPE(RANK_2K, zsyr2k, csyr2k, dsyr2k, ssyr2k);
+    case GEMM_ROUTINE_HEMM:
+        return BY_TYPE(SYMMETRIC, zhemm, chemm, dsymm, ssymm);
+    case GEMM_ROUTINE_SYMM:
+        return BY_TYPE(SYMMETRIC, zsymm, csymm, dsymm, ssymm);
+    case GEMM_ROUTINE_TRMM:
+        return BY_TYPE(TRMM, ztrmm, ctrmm, dtrmm, strmm);
+    default:
+        return BY_TYPE(TRSM, ztrsm, ctrsm, dtrsm, strsm);
+    }
+}
+
 gemm_status peer_blas_multiply(const gemm_product *call, bool tf32) {
     static rocblas_handle handle;
     static bool handle_allows_tf32;
@@ -71,5 +114,5 @@ gemm_status peer_blas_multiply(const gemm_product *call, bool tf32) {
         TRY(check(rocblas_set_math_mode(handle, tf32 ? rocblas_xf32_xdl_math_op : rocblas_default_math)));
         handle_allows_tf32 = tf32;
     }
-    return check(multiply(handle, call));
+    return check((call->routine == GEMM_ROUTINE_GEMM ? multiply : run_routine)(handle, call));
 }

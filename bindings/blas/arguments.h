@@ -4,6 +4,20 @@
 
 #include "blas.h"
 
+// clang-format off
+typedef enum {
+    END, SIDE, UPLO, TRANSA, TRANSB, DIAG,
+    SIZE_M, SIZE_N, SIZE_K, ALPHA, ARRAY_A, LDA, ARRAY_B, LDB, BETA, ARRAY_C, LDC
+} blas_argument;
+// clang-format on
+
+/* Gives the arguments in Fortran's order, up to END. CBLAS has the order before them. */
+const blas_argument *arguments_of(gemm_routine routine);
+
+/* These turn an option's letter into its enum's value, which is 0 for a bad letter, and back. */
+unsigned option_of(blas_argument option, char letter);
+char letter_of(blas_argument option, const gemm_product *x);
+
 /* Some BLAS libraries also take conjugation alone, and a leading dimension of 0 for an empty matrix. */
 typedef enum { REFERENCE_RULES, LENIENT_RULES } blas_rules;
 

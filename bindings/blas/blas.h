@@ -3,6 +3,7 @@
 #define CROSSGEMM_BLAS_H
 
 #include "dropin/product.h"
+#include "dropin/symbols.h"
 
 #ifdef BLAS_64_BIT_INTEGERS
 typedef int64_t blas_int;
@@ -10,32 +11,75 @@ typedef int64_t blas_int;
 typedef int32_t blas_int;
 #endif
 
-/* The lengths that Fortran appends are passed on but never read, since C callers leave them out. */
-typedef void fortran_gemm(const char *transa, const char *transb, const blas_int *m, const blas_int *n,
-                          const blas_int *k, const void *alpha, const void *a, const blas_int *lda,
-                          const void *b, const blas_int *ldb, const void *beta, void *c, const blas_int *ldc,
-                          size_t transa_length, size_t transb_length);
-typedef void cblas_f32_gemm(int order, int transa, int transb, blas_int m, blas_int n, blas_int k,
-                            float alpha, const void *a, blas_int lda, const void *b, blas_int ldb, float beta,
-                            void *c, blas_int ldc);
-typedef void cblas_f64_gemm(int order, int transa, int transb, blas_int m, blas_int n, blas_int k,
-                            double alpha, const void *a, blas_int lda, const void *b, blas_int ldb,
-                            double beta, void *c, blas_int ldc);
-typedef void cblas_complex_gemm(int order, int transa, int transb, blas_int m, blas_int n, blas_int k,
-                                const void *alpha, const void *a, blas_int lda, const void *b, blas_int ldb,
-                                const void *beta, void *c, blas_int ldc);
+/* CBLAS takes a real scalar by value, and a complex one by address. */
+typedef float blas_f32;
+typedef double blas_f64;
+typedef const void *blas_complex;
 
-GEMM_API fortran_gemm sgemm_, dgemm_, cgemm_, zgemm_, zgemm3m_;
-/* MKL has these spellings too. */
-GEMM_API fortran_gemm sgemm, dgemm, cgemm, zgemm, zgemm3m, SGEMM, DGEMM, CGEMM, ZGEMM, ZGEMM3M;
-GEMM_API cblas_f32_gemm cblas_sgemm;
-GEMM_API cblas_f64_gemm cblas_dgemm;
-GEMM_API cblas_complex_gemm cblas_cgemm, cblas_zgemm, cblas_zgemm3m;
+// clang-format off
+/* X takes a routine's name in both cases, its type, what it is, the form of its arguments, and the kinds of its
+ * alpha and beta. */
+#define BLAS_TYPE_ROUTINES(X, letter, LETTER, type, scalar)                \
+    X(letter##syrk, LETTER##SYRK, type, SYRK, RANK_K, scalar, scalar)      \
+    X(letter##syr2k, LETTER##SYR2K, type, SYR2K, RANK_2K, scalar, scalar)  \
+    X(letter##symm, LETTER##SYMM, type, SYMM, SYMMETRIC, scalar, scalar)   \
+    X(letter##trmm, LETTER##TRMM, type, TRMM, TRIANGULAR, scalar, scalar)  \
+    X(letter##trsm, LETTER##TRSM, type, TRSM, TRIANGULAR, scalar, scalar)
+#define BLAS_HERMITIAN_ROUTINES(X, letter, LETTER, type, real)             \
+    X(letter##herk, LETTER##HERK, type, HERK, RANK_K, real, real)          \
+    X(letter##her2k, LETTER##HER2K, type, HER2K, RANK_2K, complex, real)   \
+    X(letter##hemm, LETTER##HEMM, type, HEMM, SYMMETRIC, complex, complex)
+#define BLAS_ROUTINES(X)                                                   \
+    X(sgemm, SGEMM, F32, GEMM, GENERAL, f32, f32)                          \
+    X(dgemm, DGEMM, F64, GEMM, GENERAL, f64, f64)                          \
+    X(cgemm, CGEMM, COMPLEX_F32, GEMM, GENERAL, complex, complex)          \
+    X(zgemm, ZGEMM, COMPLEX_F64, GEMM, GENERAL, complex, complex)          \
+    X(zgemm3m, ZGEMM3M, COMPLEX_F64, GEMM, GENERAL, complex, complex)      \
+    BLAS_TYPE_ROUTINES(X, s, S, F32, f32)                                  \
+    BLAS_TYPE_ROUTINES(X, d, D, F64, f64)                                  \
+    BLAS_TYPE_ROUTINES(X, c, C, COMPLEX_F32, complex)                      \
+    BLAS_TYPE_ROUTINES(X, z, Z, COMPLEX_F64, complex)                      \
+    BLAS_HERMITIAN_ROUTINES(X, c, C, COMPLEX_F32, f32)                     \
+    BLAS_HERMITIAN_ROUTINES(X, z, Z, COMPLEX_F64, f64)
+// clang-format on
+
+/* Each form's parameters, given the types of an option, a size, alpha and beta. */
+#define GENERAL_PARAMETERS(Option, Size, Alpha, Beta)                                                        \
+    Option transa, Option transb, Size m, Size n, Size k, Alpha alpha, const void *a, Size lda,              \
+        const void *b, Size ldb, Beta beta, void *c, Size ldc
+#define RANK_K_PARAMETERS(Option, Size, Alpha, Beta)                                                         \
+    Option uplo, Option transa, Size n, Size k, Alpha alpha, const void *a, Size lda, Beta beta, void *c,    \
+        Size ldc
+#define RANK_2K_PARAMETERS(Option, Size, Alpha, Beta)                                                        \
+    Option uplo, Option transa, Size n, Size k, Alpha alpha, const void *a, Size lda, const void *b,         \
+        Size ldb, Beta beta, void *c, Size ldc
+#define SYMMETRIC_PARAMETERS(Option, Size, Alpha, Beta)                                                      \
+    Option side, Option uplo, Size m, Size n, Alpha alpha, const void *a, Size lda, const void *b, Size ldb, \
+        Beta beta, void *c, Size ldc
+#define TRIANGULAR_PARAMETERS(Option, Size, Alpha, Beta)                                                     \
+    Option side, Option uplo, Option transa, Option diag, Size m, Size n, Alpha alpha, const void *a,        \
+        Size lda, void *b, Size ldb
+
+/* The lengths that Fortran appends are never read, since C callers leave them out. */
+#define FORTRAN_PARAMETERS(form) form##_PARAMETERS(const char *, const blas_int *, const void *, const void *)
+#define CBLAS_PARAMETERS(form, Size, alpha, beta)                                                            \
+    int order, form##_PARAMETERS(int, Size, blas_##alpha, blas_##beta)
+
+/* MKL has the spellings without an underscore too. */
+#define DECLARE_NAMES(lower, upper, type, routine, form, alpha, beta)                                        \
+    GEMM_API void lower##_(FORTRAN_PARAMETERS(form));                                                        \
+    GEMM_API __typeof__(lower##_)(lower), (upper);                                                           \
+    GEMM_API void cblas_##lower(CBLAS_PARAMETERS(form, blas_int, alpha, beta));
+BLAS_ROUTINES(DECLARE_NAMES)
+
 /* ScaLAPACK's tuning hook: the k of each local product. */
 GEMM_API blas_int pilaenv_(const blas_int *grid, const char *precision, size_t precision_length);
 
-typedef enum { BLAS_SGEMM, BLAS_DGEMM, BLAS_CGEMM, BLAS_ZGEMM, BLAS_ZGEMM3M, ROUTINES } blas_routine;
+#define ENUMERATOR(lower, upper, ...) BLAS_##upper,
+typedef enum { BLAS_ROUTINES(ENUMERATOR) ROUTINES } blas_routine;
 typedef enum { FORTRAN, CBLAS, INTERFACES } blas_interface;
+
+enum { MOST_OPTIONS = 4 };
 
 typedef struct {
     blas_interface interface;
@@ -44,15 +88,17 @@ typedef struct {
     /* The next BLAS gets the caller's own spelling and letters, as if the call had come from the caller's own
      * site. */
     const char *spelling;
-    char letters[2];
+    char letters[MOST_OPTIONS];
     const void *site;
+    /* This calls another library's function of the caller's own CBLAS type. */
+    void (*call_cblas)(any_function *function, const gemm_product *x);
 } blas_call;
 
+#define SYMBOL_NAMES(lower, ...) {#lower "_", "cblas_" #lower},
+
 static inline const char *symbol_name(blas_interface interface, blas_routine routine) {
-    static const char *const names[INTERFACES][ROUTINES] = {
-        {"sgemm_", "dgemm_", "cgemm_", "zgemm_", "zgemm3m_"},
-        {"cblas_sgemm", "cblas_dgemm", "cblas_cgemm", "cblas_zgemm", "cblas_zgemm3m"}};
-    return names[interface][routine];
+    static const char *const names[ROUTINES][INTERFACES] = {BLAS_ROUTINES(SYMBOL_NAMES)};
+    return names[routine][interface];
 }
 
 /* Checks the call, and runs it wherever it belongs. */

@@ -3,7 +3,8 @@
 
 #include <crossgemm.h>
 
-/* Computes a checked product on the host, for a process that has neither a GPU nor another BLAS. */
+/* These compute a checked call on the host, for a process that has neither a GPU nor another BLAS. */
 void multiply_slowly(const gemm_product *x);
+void run_routine_slowly(const gemm_product *x);
 
 #endif

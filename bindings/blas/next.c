@@ -1,11 +1,15 @@
 #include "next.h"
 
+#include "arguments.h"
+
 /* A process may hold libraries of both widths, so integers are passed on in 64 bits, which suits either. */
 _Static_assert(__BYTE_ORDER__ == __ORDER_LITTLE_ENDIAN__, "A 32-bit BLAS reads the low half.");
-typedef void wide_fortran_gemm(const char *transa, const char *transb, const int64_t *m, const int64_t *n,
-                               const int64_t *k, const void *alpha, const void *a, const int64_t *lda,
-                               const void *b, const int64_t *ldb, const void *beta, void *c,
-                               const int64_t *ldc, size_t transa_length, size_t transb_length);
+
+/* Fortran passes addresses, and then the lengths of the options. A routine ignores whatever follows its own.
+ */
+enum { MOST_WORDS = 15 };
+#define FIVE_WORDS uintptr_t, uintptr_t, uintptr_t, uintptr_t, uintptr_t
+typedef void fortran_routine(FIVE_WORDS, FIVE_WORDS, FIVE_WORDS);
 
 static any_function *find_nearest(blas_interface interface, const blas_call *call) {
     any_function *function = find_hidden(symbol_name(interface, call->routine), UNVERSIONED, call->site);
@@ -22,45 +26,57 @@ next_routine find_next(const blas_call *call) {
                                                         : (next_routine){function, call->interface};
 }
 
-static char letter_of(const blas_call *call, int which) {
-    const gemm_op op = which == 0 ? call->product.op_a : call->product.op_b;
-    return *(call->interface == FORTRAN ? &call->letters[which] : &"NTCR"[op - GEMM_NO_TRANS]);
+/* Gives the column-major call that computes the transpose of a row-major one's C. */
+static gemm_product transposed(const gemm_product *given) {
+    gemm_product x = *given;
+    x.m = given->n;
+    x.n = given->m;
+    x.side = given->side == GEMM_LEFT ? GEMM_RIGHT : GEMM_LEFT;
+    x.uplo = given->uplo == GEMM_UPPER ? GEMM_LOWER : GEMM_UPPER;
+    if (is_update(given)) {
+        x.op_a = given->op_a != GEMM_NO_TRANS ? GEMM_NO_TRANS
+                 : has_real_beta(given)       ? GEMM_CONJ_TRANS
+                                              : GEMM_TRANS;
+    } else if (given->routine == GEMM_ROUTINE_GEMM) {
+        x.op_a = given->op_b;
+        x.op_b = given->op_a;
+    }
+    /* Transposing a product reverses it. In HER2K, that takes the place of conjugating alpha. */
+    if (given->routine == GEMM_ROUTINE_GEMM || given->routine == GEMM_ROUTINE_HER2K) {
+        x.a = given->b;
+        x.lda = given->ldb;
+        x.b = given->a;
+        x.ldb = given->lda;
+    }
+    return x;
 }
 
-static void call_fortran(wide_fortran_gemm *gemm, const blas_call *call) {
-    const gemm_product *x = &call->product;
-    const char transa = letter_of(call, 0);
-    const char transb = letter_of(call, 1);
-    if (x->order == GEMM_COL_MAJOR) {
-        gemm(&transa, &transb, &x->m, &x->n, &x->k, x->alpha, x->a, &x->lda, x->b, &x->ldb, x->beta, x->c,
-             &x->ldc, 1, 1);
-    } else {
-        /* Transposing a product reverses it. */
-        gemm(&transb, &transa, &x->n, &x->m, &x->k, x->alpha, x->b, &x->ldb, x->a, &x->lda, x->beta, x->c,
-             &x->ldc, 1, 1);
+static void call_fortran(fortran_routine *routine, const blas_call *call) {
+    const gemm_product x = call->product.order == GEMM_COL_MAJOR ? call->product : transposed(&call->product);
+    const void *const addresses[] = {[SIZE_M] = &x.m, &x.n,   &x.k, x.alpha, x.a, &x.lda, x.b,
+                                     &x.ldb,          x.beta, x.c,  &x.ldc};
+    const blas_argument *arguments = arguments_of(x.routine);
+    char letters[MOST_OPTIONS];
+    uintptr_t w[MOST_WORDS];
+    int count = 0;
+    for (; arguments[count] <= DIAG; ++count) {
+        letters[count] =
+            (char)(call->interface == FORTRAN ? call->letters[count] : letter_of(arguments[count], &x));
+        w[count] = (uintptr_t)&letters[count];
     }
-}
-
-#define CALL_CBLAS(scalar, alpha, beta)                                                                      \
-    ((void (*)(int, int, int, int64_t, int64_t, int64_t, scalar, const void *, int64_t, const void *,        \
-               int64_t, scalar, void *, int64_t))gemm)((int)x->order, (int)x->op_a, (int)x->op_b, x->m,      \
-                                                       x->n, x->k, alpha, x->a, x->lda, x->b, x->ldb, beta,  \
-                                                       x->c, x->ldc)
-
-static void call_cblas(any_function *gemm, const gemm_product *x) {
-    if (x->type == GEMM_TYPE_F32) {
-        CALL_CBLAS(float, *(const float *)x->alpha, *(const float *)x->beta);
-    } else if (x->type == GEMM_TYPE_F64) {
-        CALL_CBLAS(double, *(const double *)x->alpha, *(const double *)x->beta);
-    } else {
-        CALL_CBLAS(const void *, x->alpha, x->beta);
+    for (; arguments[count] != END; ++count) {
+        w[count] = (uintptr_t)addresses[arguments[count]];
     }
+    for (; count < MOST_WORDS; ++count) {
+        w[count] = 1;
+    }
+    routine(w[0], w[1], w[2], w[3], w[4], w[5], w[6], w[7], w[8], w[9], w[10], w[11], w[12], w[13], w[14]);
 }
 
 void call_next(next_routine next, const blas_call *call) {
     if (next.interface == FORTRAN) {
-        call_fortran((wide_fortran_gemm *)next.function, call);
+        call_fortran((fortran_routine *)next.function, call);
     } else {
-        call_cblas(next.function, &call->product);
+        call->call_cblas(next.function, &call->product);
     }
 }

@@ -84,7 +84,7 @@ static route_verdict try_device(const blas_call *call, routine_tally *tally) {
     if (status == GEMM_SUCCESS) {
         tally->tiles += report.tiles;
         tally->native_tiles += report.native_tiles;
-    } else if (report.changed_c && !scalar_is(call->product.type, call->product.beta, 0)) {
+    } else if (report.changed_c && reads_its_output(&call->product, false)) {
         /* BLAS has no status, and returning would pass wrong numbers for right ones. */
         fprintf(stderr, "crossgemm: %s cannot be completed, so the program ends: %s\n",
                 symbol_name(call->interface, call->routine), library->last_error());

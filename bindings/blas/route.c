@@ -25,13 +25,13 @@ static void run_built_in_loop(const blas_call *call, bool is_large) {
         fprintf(stderr, "crossgemm: %s has neither a GPU nor another BLAS to use, and runs in a slow loop\n",
                 symbol_name(call->interface, call->routine));
     }
-    multiply_slowly(&call->product);
+    (call->product.routine == GEMM_ROUTINE_GEMM ? multiply_slowly : run_routine_slowly)(&call->product);
 }
 
 /* With an alpha of 0 there is nothing to gain, but even beta C has bits to reproduce. */
 static bool wants_device(route_rival rival, const gemm_product *x) {
     return dropin_route_by_size(rival, x) == TAKEN &&
-           (dropin_settings()->min_size == 0 || must_reproduce() || !scalar_is(x->type, x->alpha, 0));
+           (dropin_settings()->min_size == 0 || must_reproduce() || !alpha_is_zero(x));
 }
 
 static void run_somewhere(const blas_call *call, next_routine next) {

@@ -1,4 +1,4 @@
-/* What the drop-ins need to know of a product. Its batch is at least 1 unless it is empty or wrong. */
+/* What the drop-ins need to know of a call. Its batch is at least 1 unless it is empty or wrong. */
 #ifndef CROSSGEMM_DROPIN_PRODUCT_H
 #define CROSSGEMM_DROPIN_PRODUCT_H
 
@@ -25,8 +25,48 @@ static inline bool scalar_is(gemm_type type, const void *scalar, double value) {
     return number_at(type, scalar, 0) == value && (!is_complex(type) || number_at(type, scalar, 1) == 0);
 }
 
+static inline bool has_square_factor(const gemm_product *x) {
+    return x->routine >= GEMM_ROUTINE_HEMM;
+}
+
+static inline bool is_triangular(const gemm_product *x) {
+    return x->routine >= GEMM_ROUTINE_TRMM;
+}
+
+static inline bool is_update(const gemm_product *x) {
+    return x->routine != GEMM_ROUTINE_GEMM && !has_square_factor(x);
+}
+
+static inline bool has_real_beta(const gemm_product *x) {
+    return x->routine == GEMM_ROUTINE_HERK || x->routine == GEMM_ROUTINE_HER2K;
+}
+
+/* Gives a routine the m or the k that it lacks, which the library ignores. All that follows relies on them.
+ */
+static inline gemm_product with_all_sizes(gemm_product x) {
+    x.m = is_update(&x) ? x.n : x.m;
+    x.k = !has_square_factor(&x) ? x.k : x.side == GEMM_LEFT ? x.m : x.n;
+    return x;
+}
+
+static inline bool alpha_is_zero(const gemm_product *x) {
+    return x->routine == GEMM_ROUTINE_HERK ? number_at(x->type, x->alpha, 0) == 0
+                                           : scalar_is(x->type, x->alpha, 0);
+}
+
+/* If so, a call that has begun to write cannot be repeated. */
+static inline bool reads_its_output(const gemm_product *x, bool has_device_scalars) {
+    if (is_triangular(x)) {
+        return x->c == x->b;
+    }
+    return has_device_scalars ||
+           (has_real_beta(x) ? number_at(x->type, x->beta, 0) != 0 : !scalar_is(x->type, x->beta, 0));
+}
+
 static inline double multiply_adds(const gemm_product *x) {
-    return (double)x->m * (double)x->n * (double)x->k;
+    const bool has_half =
+        is_triangular(x) || x->routine == GEMM_ROUTINE_HERK || x->routine == GEMM_ROUTINE_SYRK;
+    return (has_half ? 0.5 : 1) * (double)x->m * (double)x->n * (double)x->k;
 }
 
 static inline bool is_empty_or_negative(const gemm_product *x) {

@@ -178,14 +178,15 @@ static bool should_explain_silence(void) {
 __attribute__((destructor)) static void print_report(void) {
     if (routines == NULL) {
         if (should_explain_silence()) {
-            fprintf(stderr,
-                    "crossgemm: process %ld (%s) made no GEMM call that a drop-in could see. Likely causes:\n"
-                    "crossgemm:   it only started other processes, which report for themselves;\n"
-                    "crossgemm:   it multiplies on the CPU, which takes crossgemm-run --cpu-blas;\n"
-                    "crossgemm:   it uses cuBLASLt or hipBLASLt, as JAX does, or kernels of its own;\n"
-                    "crossgemm:   it links its BLAS statically, or fetches the functions with dlsym, as "
-                    "CUDA.jl does.\n",
-                    (long)getpid(), program_invocation_short_name);
+            fprintf(
+                stderr,
+                "crossgemm: process %ld (%s) made no level-3 call that a drop-in could see. Likely causes:\n"
+                "crossgemm:   it only started other processes, which report for themselves;\n"
+                "crossgemm:   it multiplies on the CPU, which takes crossgemm-run --cpu-blas;\n"
+                "crossgemm:   it uses cuBLASLt or hipBLASLt, as JAX does, or kernels of its own;\n"
+                "crossgemm:   it links its BLAS statically, or fetches the functions with dlsym, as "
+                "CUDA.jl does.\n",
+                (long)getpid(), program_invocation_short_name);
         }
         return;
     }

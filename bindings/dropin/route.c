@@ -48,8 +48,11 @@ gemm_math dropin_math_for(route_rival rival, route_leave leave) {
 static gemm_prediction predict(gemm_context *ctx, const gemm_product *x, gemm_math math) {
     static const double one_f64[2] = {1, 0};
     static const float one_f32[2] = {1, 0};
-    const int64_t lda = is_transposed(x->op_a) ? x->k : x->m;
-    const int64_t ldb = is_transposed(x->op_b) ? x->n : x->k;
+    const int64_t lda = has_square_factor(x) || is_transposed(x->op_a) ? x->k : x->m;
+    const int64_t ldb = has_square_factor(x)     ? x->m
+                        : is_update(x)           ? lda
+                        : is_transposed(x->op_b) ? x->n
+                                                 : x->k;
     const bool has_tables = (x->flags & GEMM_POINTER_TABLES) != 0;
     /* Addresses and scalars change from run to run, so the prediction is for packed arrays, and reads C. */
     const gemm_product shape = {.size = sizeof shape,
@@ -66,7 +69,11 @@ static gemm_prediction predict(gemm_context *ctx, const gemm_product *x, gemm_ma
                                 .beta = is_f64(x->type) ? (const void *)one_f64 : one_f32,
                                 .ldc = x->m,
                                 .stride_c = has_tables ? 0 : (int64_t)((uint64_t)x->m * (uint64_t)x->n),
-                                .batch = x->batch};
+                                .batch = x->batch,
+                                .routine = x->routine,
+                                .uplo = x->uplo,
+                                .side = x->side,
+                                .diag = x->diag};
     const gemm_library *library = dropin_library();
     gemm_prediction prediction = {.size = sizeof prediction};
     if (library->set_math(ctx, math) == GEMM_SUCCESS) {
@@ -96,13 +103,27 @@ static double least_gain(gemm_type type) {
 /* Three real products take this share of the time of four. */
 #define THREE_PRODUCTS_SHARE 0.75
 
+static bool is_gram(const gemm_product *x) {
+    return x->routine == GEMM_ROUTINE_GEMM && x->a == x->b && x->lda == x->ldb && x->m == x->n &&
+           is_transposed(x->op_a) != is_transposed(x->op_b) && x->batch == 1 &&
+           (x->flags & GEMM_POINTER_TABLES) == 0;
+}
+
+/* A query without addresses cannot say that B is A, but on the integer path that costs what a SYRK does. */
+static gemm_product as_rank_k_update(gemm_product x) {
+    x.routine = GEMM_ROUTINE_SYRK;
+    x.uplo = GEMM_LOWER;
+    x.op_a = is_transposed(x.op_a) ? GEMM_TRANS : GEMM_NO_TRANS;
+    return x;
+}
+
 static bool gains_clearly(gemm_context *ctx, const gemm_product *x, route_leave leave) {
     /* The vendors' TF32 is about as fast as anything of ours. */
     if (leave.tf32) {
         return false;
     }
-    const gemm_prediction ours = predict(ctx, x, dropin_math_for(RIVAL_CUBLAS, leave));
-
+    const gemm_product our_call = is_gram(x) ? as_rank_k_update(*x) : *x;
+    const gemm_prediction ours = predict(ctx, &our_call, dropin_math_for(RIVAL_CUBLAS, leave));
     return ours.method == GEMM_METHOD_INTEGER &&
            predict(ctx, x, GEMM_MATH_NATIVE).seconds * (leave.three_products ? THREE_PRODUCTS_SHARE : 1) >=
                least_gain(x->type) * ours.seconds;
@@ -120,7 +141,9 @@ route_verdict dropin_route_by_prediction(gemm_context *ctx, route_cache *cache, 
     const int64_t form = (int64_t)product->type << 24 | (int64_t)product->op_a << 16 |
                          (int64_t)product->op_b << 8 | (product->flags & GEMM_POINTER_TABLES) << 2 |
                          leave.three_products << 1 | leave.tf32;
-    const int64_t key[ROUTE_KEY_WORDS] = {product->m, product->n, product->k, product->batch, form};
+    const int64_t routine = (int64_t)product->routine << 32 | (int64_t)product->uplo << 16 |
+                            (int64_t)product->side << 1 | is_gram(product);
+    const int64_t key[ROUTE_KEY_WORDS] = {product->m, product->n, product->k, product->batch, form, routine};
     uint64_t hash = 0;
     for (int i = 0; i < ROUTE_KEY_WORDS; ++i) {
         hash = (hash + (uint64_t)key[i]) * 0x9E3779B97F4A7C15U;

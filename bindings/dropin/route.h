@@ -36,7 +36,7 @@ typedef struct {
 
 GEMM_API gemm_math dropin_math_for(route_rival rival, route_leave leave);
 
-enum { REMEMBERED_ROUTES = 64, ROUTE_KEY_WORDS = 5 };
+enum { REMEMBERED_ROUTES = 64, ROUTE_KEY_WORDS = 6 };
 
 /* Planning takes microseconds, and programs repeat their shapes. It is empty when it is all zeros. */
 typedef struct {

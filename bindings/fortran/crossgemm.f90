@@ -13,6 +13,7 @@ module crossgemm
     public :: gemm_real_f32, gemm_real_f32_strided_batched, gemm_real_f32_batched
     public :: gemm_f16_f32, gemm_f16_f32_strided_batched, gemm_f16_f32_batched
     public :: gemm_bf16_f32, gemm_bf16_f32_strided_batched, gemm_bf16_f32_batched
+    public :: gemm_multiply, gemm_herk, gemm_syrk, gemm_her2k, gemm_syr2k, gemm_hemm, gemm_symm, gemm_trmm, gemm_trsm
 
     integer, parameter, public :: GEMM_SUCCESS = 0, GEMM_INVALID_ARGUMENT = 1, GEMM_NO_DEVICE = 2, &
                                   GEMM_OUT_OF_MEMORY = 3, GEMM_NOT_SUPPORTED = 4, GEMM_DEVICE_ERROR = 5
@@ -21,6 +22,11 @@ module crossgemm
     integer, parameter, public :: GEMM_MATH_DEFAULT = 0, GEMM_MATH_NATIVE = 1, GEMM_MATH_INTEGER = 2, &
                                   GEMM_MATH_FAST = 3, GEMM_MATH_TF32 = 4, GEMM_MATH_NORMWISE = 5, &
                                   GEMM_MATH_REPRODUCIBLE = 6
+    integer, parameter, public :: GEMM_TYPE_COMPLEX_F64 = 0, GEMM_TYPE_COMPLEX_F32 = 1, GEMM_TYPE_F64 = 2, &
+                                  GEMM_TYPE_F32 = 3, GEMM_TYPE_F16 = 4, GEMM_TYPE_BF16 = 5
+    integer, parameter, public :: GEMM_FULL = 0, GEMM_UPPER = 121, GEMM_LOWER = 122
+    integer, parameter, public :: GEMM_NON_UNIT = 131, GEMM_UNIT = 132, GEMM_LEFT = 141, GEMM_RIGHT = 142
+    integer, parameter :: herk = 1, syrk = 2, her2k = 3, syr2k = 4, hemm = 5, symm = 6, trmm = 7, trsm = 8
 
     ! Until gemm_create, and after gemm_destroy, it stands for the default context.
     type, public :: gemm_context
@@ -33,6 +39,20 @@ module crossgemm
 
     type, bind(c), public :: gemm_bf16
         integer(c_int16_t) :: bits
+    end type
+
+    ! The calls that take it set its size.
+    type, bind(c), public :: gemm_product
+        integer(c_size_t) :: size = 0
+        integer(c_int) :: type = 0, order = 0, op_a = 0, op_b = 0, fill = 0, flags = 0
+        integer(c_int64_t) :: m = 0, n = 0, k = 0
+        type(c_ptr) :: alpha = c_null_ptr, a = c_null_ptr
+        integer(c_int64_t) :: lda = 0, stride_a = 0
+        type(c_ptr) :: b = c_null_ptr
+        integer(c_int64_t) :: ldb = 0, stride_b = 0
+        type(c_ptr) :: beta = c_null_ptr, c = c_null_ptr
+        integer(c_int64_t) :: ldc = 0, stride_c = 0, batch = 0
+        integer(c_int) :: routine = 0, uplo = 0, side = 0, diag = 0
     end type
 
     abstract interface
@@ -130,6 +150,12 @@ module crossgemm
             import
             type(c_ptr), value :: ctx, to, from
             integer(c_size_t), value :: bytes
+        end function
+
+        integer(c_int) function c_multiply(ctx, product) bind(c, name="gemm_multiply")
+            import
+            type(c_ptr), value :: ctx
+            type(gemm_product) :: product
         end function
 
         pure type(c_ptr) function c_backend() bind(c, name="gemm_backend")
@@ -477,5 +503,80 @@ contains
         type(c_ptr), target :: a(*), b(*), c(*)
         status = tables(c_bf16_f32_tables, ctx, order, op_a, op_b, m, n, k, c_loc(alpha), a, lda, &
                         b, ldb, c_loc(beta), c, ldc, batch)
+    end function
+
+    ! ---- Calls that serve every type, and so take addresses. ----
+
+    integer function gemm_multiply(ctx, product) result(status)
+        type(gemm_context), intent(in) :: ctx
+        type(gemm_product), value :: product
+        product%size = size(transfer(product, [c_null_char]), kind=c_size_t)
+        status = c_multiply(ctx%handle, product)
+    end function
+
+    integer function level3(routine, ctx, type, order, side, uplo, op_a, diag, m, n, k, alpha, a, lda, b, ldb, beta, c, ldc)
+        type(gemm_context), intent(in) :: ctx
+        integer, intent(in) :: routine, type, order, side, uplo, op_a, diag, m, n, k, lda, ldb, ldc
+        type(c_ptr), value :: alpha, a, b, beta, c
+        level3 = gemm_multiply(ctx, gemm_product(routine=int(routine, c_int), type=int(type, c_int), &
+                                                 order=int(order, c_int), side=int(side, c_int), uplo=int(uplo, c_int), &
+                                                 op_a=int(op_a, c_int), diag=int(diag, c_int), m=m, n=n, k=k, alpha=alpha, &
+                                                 a=a, lda=lda, b=b, ldb=ldb, beta=beta, c=c, ldc=ldc))
+    end function
+
+    integer function gemm_herk(ctx, type, order, uplo, op_a, n, k, alpha, a, lda, beta, c, ldc) result(status)
+        type(gemm_context), intent(in) :: ctx
+        integer, intent(in) :: type, order, uplo, op_a, n, k, lda, ldc
+        type(c_ptr), value :: alpha, a, beta, c
+        status = level3(herk, ctx, type, order, 0, uplo, op_a, 0, 0, n, k, alpha, a, lda, c_null_ptr, 0, beta, c, ldc)
+    end function
+
+    integer function gemm_syrk(ctx, type, order, uplo, op_a, n, k, alpha, a, lda, beta, c, ldc) result(status)
+        type(gemm_context), intent(in) :: ctx
+        integer, intent(in) :: type, order, uplo, op_a, n, k, lda, ldc
+        type(c_ptr), value :: alpha, a, beta, c
+        status = level3(syrk, ctx, type, order, 0, uplo, op_a, 0, 0, n, k, alpha, a, lda, c_null_ptr, 0, beta, c, ldc)
+    end function
+
+    integer function gemm_her2k(ctx, type, order, uplo, op_a, n, k, alpha, a, lda, b, ldb, beta, c, ldc) result(status)
+        type(gemm_context), intent(in) :: ctx
+        integer, intent(in) :: type, order, uplo, op_a, n, k, lda, ldb, ldc
+        type(c_ptr), value :: alpha, a, b, beta, c
+        status = level3(her2k, ctx, type, order, 0, uplo, op_a, 0, 0, n, k, alpha, a, lda, b, ldb, beta, c, ldc)
+    end function
+
+    integer function gemm_syr2k(ctx, type, order, uplo, op_a, n, k, alpha, a, lda, b, ldb, beta, c, ldc) result(status)
+        type(gemm_context), intent(in) :: ctx
+        integer, intent(in) :: type, order, uplo, op_a, n, k, lda, ldb, ldc
+        type(c_ptr), value :: alpha, a, b, beta, c
+        status = level3(syr2k, ctx, type, order, 0, uplo, op_a, 0, 0, n, k, alpha, a, lda, b, ldb, beta, c, ldc)
+    end function
+
+    integer function gemm_hemm(ctx, type, order, side, uplo, m, n, alpha, a, lda, b, ldb, beta, c, ldc) result(status)
+        type(gemm_context), intent(in) :: ctx
+        integer, intent(in) :: type, order, side, uplo, m, n, lda, ldb, ldc
+        type(c_ptr), value :: alpha, a, b, beta, c
+        status = level3(hemm, ctx, type, order, side, uplo, 0, 0, m, n, 0, alpha, a, lda, b, ldb, beta, c, ldc)
+    end function
+
+    integer function gemm_symm(ctx, type, order, side, uplo, m, n, alpha, a, lda, b, ldb, beta, c, ldc) result(status)
+        type(gemm_context), intent(in) :: ctx
+        integer, intent(in) :: type, order, side, uplo, m, n, lda, ldb, ldc
+        type(c_ptr), value :: alpha, a, b, beta, c
+        status = level3(symm, ctx, type, order, side, uplo, 0, 0, m, n, 0, alpha, a, lda, b, ldb, beta, c, ldc)
+    end function
+
+    integer function gemm_trmm(ctx, type, order, side, uplo, op_a, diag, m, n, alpha, a, lda, b, ldb) result(status)
+        type(gemm_context), intent(in) :: ctx
+        integer, intent(in) :: type, order, side, uplo, op_a, diag, m, n, lda, ldb
+        type(c_ptr), value :: alpha, a, b
+        status = level3(trmm, ctx, type, order, side, uplo, op_a, diag, m, n, 0, alpha, a, lda, b, ldb, c_null_ptr, b, ldb)
+    end function
+
+    integer function gemm_trsm(ctx, type, order, side, uplo, op_a, diag, m, n, alpha, a, lda, b, ldb) result(status)
+        type(gemm_context), intent(in) :: ctx
+        integer, intent(in) :: type, order, side, uplo, op_a, diag, m, n, lda, ldb
+        type(c_ptr), value :: alpha, a, b
+        status = level3(trsm, ctx, type, order, side, uplo, op_a, diag, m, n, 0, alpha, a, lda, b, ldb, c_null_ptr, b, ldb)
     end function
 end module

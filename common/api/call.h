@@ -3,7 +3,7 @@
 #ifndef CROSSGEMM_CALL_H
 #define CROSSGEMM_CALL_H
 
-#include "core/problem.h"
+#include "ops/routine.h"
 
 /* Copies a caller's description, of any release, into ours. */
 gemm_status read_product(const gemm_product *given, gemm_product *product);
@@ -18,9 +18,9 @@ gemm_status check_mode_serves(gemm_math math, const gemm_product *product);
 /* Makes all those checks, and then enters the context. */
 gemm_status check_and_enter(gemm_context **ctx, const gemm_product *product, int *previous_device);
 
-/* Gives the column-major form of a product whose layout is sound. It reads the scalars that are not
+/* Gives the column-major form of a call whose layout is sound. It reads the scalars that are not
  * stream-ordered. */
-gemm_problem normalise(const gemm_product *product, int device);
+routine_problem normalise(const gemm_product *product, int device);
 
 /* Checks the arrays that the normalised problem will use. */
 gemm_status check_arrays(const gemm_product *product, const gemm_problem *problem);

@@ -12,6 +12,10 @@ static bool has_tables(const gemm_product *product) {
     return (product->flags & GEMM_POINTER_TABLES) != 0;
 }
 
+static bool works_in_place(const gemm_product *product) {
+    return is_triangular(product->routine) && product->c == product->b && product->ldc == product->ldb;
+}
+
 gemm_status read_product(const gemm_product *given, gemm_product *product) {
     static const struct_versions versions = VERSIONS_OF("product", gemm_product, batch);
     TRY(check_extensible(&versions, given));
@@ -46,7 +50,12 @@ gemm_status check_mode_serves(gemm_math math, const gemm_product *product) {
         return FAIL(GEMM_NOT_SUPPORTED, "type = %d (%s), but GEMM_MATH_REPRODUCIBLE serves no 16-bit data",
                     (int)product->type, product_name(product->type));
     }
-    if (math == GEMM_MATH_REPRODUCIBLE && product->k > REPRODUCIBLE_MOST_K) {
+    if (math == GEMM_MATH_REPRODUCIBLE && is_triangular(product->routine)) {
+        return FAIL(GEMM_NOT_SUPPORTED, "GEMM_MATH_REPRODUCIBLE does not serve %s",
+                    routine_name(product->routine));
+    }
+    if (math == GEMM_MATH_REPRODUCIBLE && !has_square_factor(product->routine) &&
+        product->k > REPRODUCIBLE_MOST_K) {
         return FAIL(GEMM_NOT_SUPPORTED, "k = %" PRId64 ", but GEMM_MATH_REPRODUCIBLE serves at most %d",
                     product->k, REPRODUCIBLE_MOST_K);
     }
@@ -78,6 +87,59 @@ static gemm_status check_fill(const gemm_product *product) {
     return GEMM_SUCCESS;
 }
 
+static gemm_status check_update(const gemm_product *product) {
+    const bool is_hermitian = has_real_diagonal(product->routine);
+    const gemm_op adjoint = is_hermitian ? GEMM_CONJ_TRANS : GEMM_TRANS;
+    if (product->op_a != GEMM_NO_TRANS &&
+        (type_parts(product->type) == 2 ? product->op_a != adjoint : !op_transposes(product->op_a))) {
+        return INVALID("op_a = %d, must be GEMM_NO_TRANS (111) or %s (%d) in %s", (int)product->op_a,
+                       is_hermitian ? "GEMM_CONJ_TRANS" : "GEMM_TRANS", (int)adjoint,
+                       routine_name(product->routine));
+    }
+    TRY(check_count("n", product->n));
+    return check_count("k", product->k);
+}
+
+static gemm_status check_square_factor(const gemm_product *product) {
+    if (product->side != GEMM_LEFT && product->side != GEMM_RIGHT) {
+        return INVALID("side = %d, must be GEMM_LEFT (141) or GEMM_RIGHT (142)", (int)product->side);
+    }
+    if (is_triangular(product->routine)) {
+        TRY(check_op("op_a", product->op_a));
+        if (product->diag != GEMM_NON_UNIT && product->diag != GEMM_UNIT) {
+            return INVALID("diag = %d, must be GEMM_NON_UNIT (131) or GEMM_UNIT (132)", (int)product->diag);
+        }
+    }
+    if (product->routine == GEMM_ROUTINE_TRSM && !works_in_place(product)) {
+        return INVALID("c = %p and ldc = %" PRId64 ", must be b and ldb, since trsm solves in place",
+                       product->c, product->ldc);
+    }
+    TRY(check_count("m", product->m));
+    return check_count("n", product->n);
+}
+
+static gemm_status check_routine(const gemm_product *product) {
+    if ((unsigned)product->routine > GEMM_ROUTINE_TRSM) {
+        return INVALID("routine = %d, must be a gemm_routine (0 to 8)", (int)product->routine);
+    }
+    const char *name = routine_name(product->routine);
+    if (scalar_size(product->type) == 2) {
+        return INVALID("type = %d (%s), but %s takes only the f32 and f64 types", (int)product->type,
+                       product_name(product->type), name);
+    }
+    if (product->batch != 1 || has_tables(product)) {
+        return INVALID("batch = %" PRId64 " and flags = %#" PRIx32 ", but %s has no batch and no tables",
+                       product->batch, product->flags, name);
+    }
+    if (product->fill != GEMM_FULL) {
+        return INVALID("fill = %d, but %s takes its triangle from uplo", (int)product->fill, name);
+    }
+    if (product->uplo != GEMM_UPPER && product->uplo != GEMM_LOWER) {
+        return INVALID("uplo = %d, must be GEMM_UPPER (121) or GEMM_LOWER (122)", (int)product->uplo);
+    }
+    return has_square_factor(product->routine) ? check_square_factor(product) : check_update(product);
+}
+
 static gemm_status check_shape(const gemm_product *product) {
     if ((unsigned)product->type > GEMM_TYPE_BF16) {
         return INVALID("type = %d, must be a floating-point gemm_type (0 to 5)", (int)product->type);
@@ -85,6 +147,9 @@ static gemm_status check_shape(const gemm_product *product) {
     if (product->order != GEMM_ROW_MAJOR && product->order != GEMM_COL_MAJOR) {
         return INVALID("order = %d, must be GEMM_ROW_MAJOR (101) or GEMM_COL_MAJOR (102)",
                        (int)product->order);
+    }
+    if (product->routine != GEMM_ROUTINE_GEMM) {
+        return check_routine(product);
     }
     TRY(check_op("op_a", product->op_a));
     TRY(check_op("op_b", product->op_b));
@@ -105,25 +170,40 @@ typedef struct {
     char letter;
     call_array array;
     int64_t size, length, lines;
-    const char *length_name, *lines_name;
+    char length_name, lines_name;
 } stored_array;
 
-static stored_array stored(const gemm_product *product, char letter) {
-    const bool is_a = letter == 'a';
-    const bool is_b = letter == 'b';
-    const int64_t rows = is_b ? product->k : product->m;
-    const int64_t cols = is_a ? product->k : product->n;
-    const char *rows_name = is_b ? "k" : "m";
-    const char *cols_name = is_a ? "k" : "n";
-    const call_array array = is_a   ? (call_array){product->a, product->lda, product->stride_a}
-                             : is_b ? (call_array){product->b, product->ldb, product->stride_b}
-                                    : (call_array){product->c, product->ldc, product->stride_c};
-    const int64_t size = element_size(is_a || is_b ? product->type : result_type(product->type));
-    const bool transposed = (is_a && op_transposes(product->op_a)) || (is_b && op_transposes(product->op_b));
-    if (transposed == (product->order == GEMM_ROW_MAJOR)) {
-        return (stored_array){letter, array, size, rows, cols, rows_name, cols_name};
+/* Gives the names of the rows and the columns of op(X). */
+static const char *extent_names(const gemm_product *product, char letter) {
+    if (product->routine == GEMM_ROUTINE_GEMM) {
+        return letter == 'a' ? "mk" : letter == 'b' ? "kn" : "mn";
     }
-    return (stored_array){letter, array, size, cols, rows, cols_name, rows_name};
+    if (has_square_factor(product->routine)) {
+        return letter != 'a' ? "mn" : product->side == GEMM_LEFT ? "mm" : "nn";
+    }
+    return letter == 'c' ? "nn" : "nk";
+}
+
+static int64_t extent_named(const gemm_product *product, char name) {
+    return name == 'm' ? product->m : name == 'n' ? product->n : product->k;
+}
+
+static stored_array stored(const gemm_product *product, char letter) {
+    const call_array array = letter == 'a'   ? (call_array){product->a, product->lda, product->stride_a}
+                             : letter == 'b' ? (call_array){product->b, product->ldb, product->stride_b}
+                                             : (call_array){product->c, product->ldc, product->stride_c};
+    const int64_t size = element_size(letter != 'c' ? product->type : result_type(product->type));
+    const gemm_op op = letter == 'b' && product->routine == GEMM_ROUTINE_GEMM ? product->op_b : product->op_a;
+    const bool transposed = letter != 'c' && !has_square_factor(product->routine) && op_transposes(op);
+    const bool by_rows = transposed != (product->order == GEMM_ROW_MAJOR);
+    const char *names = extent_names(product, letter);
+    return (stored_array){letter,
+                          array,
+                          size,
+                          extent_named(product, names[by_rows]),
+                          extent_named(product, names[!by_rows]),
+                          names[by_rows],
+                          names[!by_rows]};
 }
 
 /* Adds count * step to `total`, and gives false if the result has no size in bytes. */
@@ -147,7 +227,7 @@ static gemm_status check_extent(const gemm_product *product, stored_array x) {
     }
     int64_t elements = x.length;
     if (!extend(&elements, x.lines - 1, array.ld, x.size)) {
-        return INVALID("ld%c = %" PRId64 " with %s = %" PRId64 " and %s = %" PRId64
+        return INVALID("ld%c = %" PRId64 " with %c = %" PRId64 " and %c = %" PRId64
                        ": the size of %c in bytes overflows",
                        x.letter, array.ld, x.length_name, x.length, x.lines_name, x.lines,
                        x.letter - 'a' + 'A');
@@ -162,10 +242,10 @@ static gemm_status check_extent(const gemm_product *product, stored_array x) {
 gemm_status check_layout(const gemm_product *product) {
     TRY(check_shape(product));
     TRY(check_extent(product, stored(product, 'a')));
-    TRY(check_extent(product, stored(product, 'b')));
+    TRY(reads_b(product->routine) ? check_extent(product, stored(product, 'b')) : GEMM_SUCCESS);
     const stored_array c = stored(product, 'c');
     TRY(check_extent(product, c));
-    if (product->m > 0 && product->n > 0 && product->batch > 1) {
+    if (product->batch > 1 && product->m > 0 && product->n > 0) {
         int64_t entries = 0;
         if (!has_tables(product) &&
             batch_overlaps_itself(c.length, c.lines, c.array.ld, c.array.stride, product->batch)) {
@@ -178,7 +258,7 @@ gemm_status check_layout(const gemm_product *product) {
     }
     const int64_t alignment = scalar_size(result_type(product->type));
     TRY(check_pointer("alpha", product->alpha, alignment));
-    return check_pointer("beta", product->beta, alignment);
+    return is_triangular(product->routine) ? GEMM_SUCCESS : check_pointer("beta", product->beta, alignment);
 }
 
 static byte_lines first_matrix(stored_array x) {
@@ -186,25 +266,31 @@ static byte_lines first_matrix(stored_array x) {
     return (byte_lines){(uintptr_t)x.array.data, x.length * x.size, pitch, x.lines};
 }
 
+static const char *output_name(const gemm_product *product) {
+    return works_in_place(product) ? "b" : "c";
+}
+
 static gemm_status check_operand(const gemm_product *product, const char *name) {
     const stored_array x = stored(product, name[0]);
     TRY(check_pointer(name, x.array.data,
                       has_tables(product) ? (int64_t)sizeof(void *) : scalar_size(product->type)));
     if (!has_tables(product) && lines_overlap(first_matrix(x), first_matrix(stored(product, 'c')))) {
-        return INVALID("c = %p shares elements with %s = %p", product->c, name, x.array.data);
+        return INVALID("%s = %p shares elements with %s = %p", output_name(product), product->c, name,
+                       x.array.data);
     }
     return GEMM_SUCCESS;
 }
 
 gemm_status check_arrays(const gemm_product *product, const gemm_problem *problem) {
     if (problem_changes_c(problem)) {
-        TRY(check_pointer("c", product->c,
+        TRY(check_pointer(output_name(product), product->c,
                           has_tables(product) ? (int64_t)sizeof(void *)
                                               : scalar_size(result_type(product->type))));
     }
     if (problem->k > 0) {
         TRY(check_operand(product, "a"));
-        TRY(check_operand(product, "b"));
+        TRY(reads_b(product->routine) && !works_in_place(product) ? check_operand(product, "b")
+                                                                  : GEMM_SUCCESS);
     }
     return GEMM_SUCCESS;
 }

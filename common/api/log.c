@@ -1,6 +1,7 @@
 #include "log.h"
 
 #include "core/variables.h"
+#include "ops/routine.h"
 #include "run/context.h"
 
 #include <inttypes.h>
@@ -29,22 +30,41 @@ static void log_native_tiles(void *opaque) {
     free(logged);
 }
 
+static char op_letter(gemm_op op) {
+    return "NTCR"[op - GEMM_NO_TRANS];
+}
+
+static const char *fill_word(gemm_fill fill) {
+    return fill == GEMM_FULL ? "" : fill == GEMM_UPPER ? " upper" : " lower";
+}
+
+static void describe(const gemm_product *x, char *text, size_t size) {
+    const size_t start = (size_t)snprintf(text, size, "%s %s ", product_name(x->type),
+                                          x->order == GEMM_ROW_MAJOR ? "row-major" : "column-major");
+    text += start;
+    size -= start;
+    if (x->routine == GEMM_ROUTINE_GEMM) {
+        snprintf(text, size, "%c%c%s m=%" PRId64 " n=%" PRId64 " k=%" PRId64 " batch=%" PRId64,
+                 op_letter(x->op_a), op_letter(x->op_b), fill_word(x->fill), x->m, x->n, x->k, x->batch);
+    } else if (has_square_factor(x->routine)) {
+        snprintf(text, size, "%s %c %s%s%s m=%" PRId64 " n=%" PRId64, routine_name(x->routine),
+                 is_triangular(x->routine) ? op_letter(x->op_a) : 'N',
+                 x->side == GEMM_LEFT ? "left" : "right", fill_word(x->uplo),
+                 is_triangular(x->routine) && x->diag == GEMM_UNIT ? " unit" : "", x->m, x->n);
+    } else {
+        snprintf(text, size, "%s %c%s n=%" PRId64 " k=%" PRId64, routine_name(x->routine), op_letter(x->op_a),
+                 fill_word(x->uplo), x->n, x->k);
+    }
+}
+
 void log_call(gemm_context *ctx, const gemm_product *product, bool outcome_is_due) {
     static pthread_once_t once = PTHREAD_ONCE_INIT;
     pthread_once(&once, read_log_setting);
     if (!logging) {
         return;
     }
-    static const char letters[] = "NTCR";
     logged_call logged = {.receipt = ctx->last.receipt};
-    snprintf(logged.call, sizeof logged.call,
-             "%s %s %c%c%s m=%" PRId64 " n=%" PRId64 " k=%" PRId64 " batch=%" PRId64,
-             product_name(product->type), product->order == GEMM_ROW_MAJOR ? "row-major" : "column-major",
-             letters[product->op_a - GEMM_NO_TRANS], letters[product->op_b - GEMM_NO_TRANS],
-             product->fill == GEMM_FULL    ? ""
-             : product->fill == GEMM_UPPER ? " upper"
-                                           : " lower",
-             product->m, product->n, product->k, product->batch);
+    describe(product, logged.call, sizeof logged.call);
     fprintf(stderr, "crossgemm: %s: %s\n", logged.call, gemm_last_method(ctx));
     /* Logging must not make a call wait, so native tiles get a line of their own once the product has run. */
     logged_call *later = outcome_is_due && !ctx->last.staged ? malloc(sizeof *later) : NULL;

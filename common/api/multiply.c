@@ -2,6 +2,7 @@
 #include "call.h"
 #include "core/error.h"
 #include "host/dispatch.h"
+#include "ops/dispatch.h"
 #include "report.h"
 #include "run/context.h"
 
@@ -15,19 +16,22 @@ static gemm_status refuse_call(gemm_context *ctx, gemm_status status) {
 }
 
 static gemm_status multiply_on_current_device(gemm_context *ctx, const gemm_product *product) {
-    const gemm_problem problem = normalise(product, ctx->device->index);
+    const routine_problem routine = normalise(product, ctx->device->index);
+    const gemm_problem *problem = &routine.x.p;
     ctx->last.changed_c = false;
-    TRY(check_arrays(product, &problem));
+    TRY(check_arrays(product, problem));
     ctx->last = (call_record){0};
-    if (problem_changes_c(&problem)) {
+    if (problem_changes_c(problem)) {
         call_environment env = context_environment(ctx, &ctx->last);
         env.flags = product->flags;
-        const gemm_status status = dispatch_problem(&env, &problem, product->order == GEMM_ROW_MAJOR);
+        const gemm_status status = product->routine == GEMM_ROUTINE_GEMM
+                                       ? dispatch_problem(&env, problem, product->order == GEMM_ROW_MAJOR)
+                                       : dispatch_routine(&env, &routine);
         /* A call that failed has no outcome to wait for. */
         ctx->last.receipt.slot = status == GEMM_SUCCESS ? ctx->last.receipt.slot : NULL;
         TRY(status);
     }
-    report_call(ctx, product, &problem);
+    report_call(ctx, product, problem);
     return GEMM_SUCCESS;
 }
 

@@ -6,14 +6,14 @@
 
 #include <crossgemm/shape.h>
 
-static gemm_scalar scalar_of(const gemm_product *product, const void *address, int device) {
+static gemm_scalar scalar_of(const gemm_product *product, const void *address, scalar_form form, int device) {
     if ((product->flags & GEMM_STREAM_ORDERED_SCALARS) == 0) {
         const memory_kind kind = backend_locate(device, address);
         if (kind != MEMORY_DEVICE && kind != MEMORY_OTHER_DEVICE) {
-            return scalar_at(product->type, address);
+            return scalar_at(product->type, address, form);
         }
     }
-    return (gemm_scalar){.address = address};
+    return (gemm_scalar){.address = address, .form = form};
 }
 
 /* An array, with the extent that it shares with C. */
@@ -51,8 +51,13 @@ static gemm_problem column_major(const gemm_product *product, int device, gemm_f
     const factor c = {
         .data = product->c, .ld = product->ldc, .stride = product->stride_c, .op = GEMM_NO_TRANS};
     problem.c = matrix_of(product, c, problem.m, problem.n);
-    problem.beta = scalar_of(product, product->beta, device);
-    const gemm_scalar alpha = scalar_of(product, product->alpha, device);
+    const gemm_routine routine = product->routine;
+    if (!is_triangular(routine)) {
+        problem.beta = scalar_of(product, product->beta,
+                                 has_real_diagonal(routine) ? SCALAR_REAL : SCALAR_AS_GIVEN, device);
+    }
+    const gemm_scalar alpha = scalar_of(product, product->alpha,
+                                        routine == GEMM_ROUTINE_HERK ? SCALAR_REAL : SCALAR_AS_GIVEN, device);
     if (product->k > 0 && !scalar_is_known_to_be(&alpha, 0)) {
         problem.alpha = alpha;
         problem.k = product->k;
@@ -62,11 +67,64 @@ static gemm_problem column_major(const gemm_product *product, int device, gemm_f
     return problem;
 }
 
-gemm_problem normalise(const gemm_product *product, int device) {
+static gemm_problem problem_of(const gemm_product *product, int device) {
     const factor a = {product->a, product->lda, product->stride_a, product->op_a, product->m};
     const factor b = {product->b, product->ldb, product->stride_b, product->op_b, product->n};
     /* A row-major C is a column-major transpose of C, and transposing a product reverses it. */
     return product->order == GEMM_COL_MAJOR
                ? column_major(product, device, product->fill, a, b)
                : column_major(product, device, transposed_fill(product->fill), GEMM_REVERSE(a, b));
+}
+
+/* Of a rank-2k update's two products, this is the first. */
+static gemm_product product_of_update(gemm_product x) {
+    x.m = x.n;
+    x.fill = x.uplo;
+    x.op_b = x.op_a != GEMM_NO_TRANS        ? GEMM_NO_TRANS
+             : has_real_diagonal(x.routine) ? GEMM_CONJ_TRANS
+                                            : GEMM_TRANS;
+    if (!reads_b(x.routine)) {
+        x.b = x.a;
+        x.ldb = x.lda;
+    }
+    return x;
+}
+
+static gemm_product product_with_square(const gemm_product *given) {
+    gemm_product x = *given;
+    x.op_a = is_triangular(x.routine) ? x.op_a : GEMM_NO_TRANS;
+    x.op_b = GEMM_NO_TRANS;
+    x.k = x.m;
+    if (x.side == GEMM_RIGHT) {
+        x.k = x.n;
+        x.op_b = x.op_a;
+        x.op_a = GEMM_NO_TRANS;
+        x.a = given->b;
+        x.lda = given->ldb;
+        x.b = given->a;
+        x.ldb = given->lda;
+    }
+    return x;
+}
+
+routine_problem normalise(const gemm_product *product, int device) {
+    const gemm_routine routine = product->routine;
+    if (routine == GEMM_ROUTINE_GEMM) {
+        return (routine_problem){routine, {.p = problem_of(product, device)}};
+    }
+    if (!has_square_factor(routine)) {
+        const gemm_product first = product_of_update(*product);
+        return (routine_problem){routine, {.p = problem_of(&first, device)}};
+    }
+    const gemm_product full = product_with_square(product);
+    const bool by_rows = product->order == GEMM_ROW_MAJOR;
+    const bool transposes = is_triangular(routine) && op_transposes(product->op_a);
+    return (routine_problem){routine,
+                             {.p = problem_of(&full, device),
+                              .is_left = (product->side == GEMM_LEFT) != by_rows,
+                              .is_lower = (product->uplo == GEMM_LOWER) == (transposes == by_rows),
+                              .diagonal = routine == GEMM_ROUTINE_HEMM ? DIAGONAL_REAL
+                                          : is_triangular(routine) && product->diag == GEMM_UNIT
+                                              ? DIAGONAL_ONES
+                                              : DIAGONAL_STORED}};
 }

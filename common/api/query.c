@@ -3,6 +3,7 @@
 #include "core/pointer.h"
 #include "extensible.h"
 #include "host/dispatch.h"
+#include "ops/dispatch.h"
 #include "run/context.h"
 #include "run/run.h"
 
@@ -22,14 +23,16 @@ static const void *scalar_one(gemm_type type) {
 static const any_scalar scalar_zero;
 
 static gemm_status predict(gemm_context *ctx, const gemm_product *product, gemm_prediction *prediction) {
-    const gemm_problem problem = normalise(product, ctx->device->index);
+    const routine_problem routine = normalise(product, ctx->device->index);
+    const gemm_problem *problem = &routine.x.p;
     if (product->a != NULL || product->b != NULL || product->c != NULL) {
-        TRY(check_arrays(product, &problem));
+        TRY(check_arrays(product, problem));
     }
     const call_environment env = context_environment(ctx, NULL);
     gemm_prediction ours = {0};
-    if (problem_changes_c(&problem)) {
-        ours = predict_problem(&env, &problem);
+    if (problem_changes_c(problem)) {
+        ours = product->routine == GEMM_ROUTINE_GEMM ? predict_problem(&env, problem)
+                                                     : predict_routine(&env, &routine);
         TRY(check_has_method(ours.method));
     }
     write_extensible(&prediction_versions, prediction, &ours);
@@ -70,7 +73,7 @@ gemm_status gemm_workspace_size(gemm_context *ctx, gemm_type type, gemm_order or
     TRY(check_type_is_built(type));
     TRY(context_resolve(&ctx));
     TRY(check_mode_serves(ctx->settings.math, &product));
-    gemm_problem problem = normalise(&product, ctx->device->index);
+    gemm_problem problem = normalise(&product, ctx->device->index).x.p;
     *bytes = problem.k > 0 ? (size_t)most_workspace(&problem, ctx->device, &ctx->settings) : 0;
     return GEMM_SUCCESS;
 }

@@ -4,6 +4,7 @@
 #include "core/pointer.h"
 #include "extensible.h"
 #include "log.h"
+#include "ops/routine.h"
 #include "run/context.h"
 #include "run/lifetime.h"
 
@@ -44,9 +45,12 @@ const char *gemm_last_method(gemm_context *ctx) {
     return ctx->last_method;
 }
 
-static double operations_of(const gemm_problem *p) {
+static double operations_of(gemm_routine routine, const gemm_problem *p) {
     const double entries = p->k > 0 ? (double)filled_count(p->fill, p->m, p->n) * (double)p->batch : 0;
-    return (type_parts(p->type) == 2 ? 8 : 2) * entries * (double)p->k;
+    return (type_parts(p->type) == 2 ? 8 : 2) * entries * (double)p->k *
+           (is_triangular(routine)   ? 0.5
+            : is_of_rank_2k(routine) ? 2
+                                     : 1);
 }
 
 /* The product is under way, so nothing here may make the call fail. */
@@ -64,7 +68,7 @@ static bool follow_outcome(gemm_context *ctx) {
 
 void report_call(gemm_context *ctx, const gemm_product *product, const gemm_problem *problem) {
     ++ctx->total_calls;
-    ctx->total_operations += operations_of(problem);
+    ctx->total_operations += operations_of(product->routine, problem);
     log_call(ctx, product, ctx->last.receipt.slot != NULL && follow_outcome(ctx));
 }
 

@@ -75,6 +75,9 @@ typedef struct {
     int64_t m, n, k;
     int least_moduli; /* Without a certificate, this is the only count. */
     bool certifies, unsigned_residues;
+    /* Each chunk on the diagonal of a Gram product encodes one operand. It may also compute only its lower
+     * triangle, and mirror that. */
+    bool shares_planes, mirrors;
     int planes, segments;
     int64_t findings, choice, native_tiles, spoilt_panels, verdicts, surveys, scalings, entry_levels,
         factors[2], products, bytes;

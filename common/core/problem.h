@@ -11,11 +11,15 @@ typedef struct {
     bool transposed, conjugated, is_table;
 } gemm_matrix;
 
+/* How a number in memory gives a scalar. A real one has no imaginary part to read. */
+typedef enum { SCALAR_AS_GIVEN, SCALAR_REAL, SCALAR_CONJUGATE } scalar_form;
+
 /* This is alpha or beta. With an address, it is read in stream order, and the host does not know its value.
  */
 typedef struct {
     double value[2];
     const void *address;
+    scalar_form form;
 } gemm_scalar;
 
 /* The tiles of INTEGER_TILE by INTEGER_TILE that the integer path leaves to the native kernel. */
@@ -44,7 +48,7 @@ typedef struct {
 } gemm_problem;
 
 static inline gemm_scalar real_scalar(double value) {
-    const gemm_scalar scalar = {{value, 0}, NULL};
+    const gemm_scalar scalar = {{value, 0}, NULL, SCALAR_AS_GIVEN};
     return scalar;
 }
 
@@ -58,6 +62,12 @@ static inline bool problem_may_read_c(const gemm_problem *p) {
 
 static inline bool problem_has_tables(const gemm_problem *p) {
     return p->a.is_table || p->b.is_table || p->c.is_table;
+}
+
+/* Whether the columns of B are the rows of A, or their conjugates. */
+static inline bool problem_is_gram(const gemm_problem *p) {
+    return p->a.data == p->b.data && p->a.data != NULL && p->m == p->n && p->a.ld == p->b.ld &&
+           p->a.stride == p->b.stride && p->a.transposed != p->b.transposed && !problem_has_tables(p);
 }
 
 /* Only a problem for which this holds may be planned or run. */

@@ -56,10 +56,11 @@ static inline double load_scalar(gemm_type type, const void *array, int64_t inde
 }
 
 /* Reads alpha or beta of a product of `type` from host memory. */
-static inline gemm_scalar scalar_at(gemm_type type, const void *address) {
-    const gemm_scalar scalar = {{load_scalar(result_type(type), address, 0),
-                                 type_parts(type) == 2 ? load_scalar(type, address, 1) : 0},
-                                NULL};
+static inline gemm_scalar scalar_at(gemm_type type, const void *address, scalar_form form) {
+    gemm_scalar scalar = real_scalar(load_scalar(result_type(type), address, 0));
+    if (type_parts(type) == 2 && form != SCALAR_REAL) {
+        scalar.value[1] = (form == SCALAR_CONJUGATE ? -1 : 1) * load_scalar(type, address, 1);
+    }
     return scalar;
 }
 

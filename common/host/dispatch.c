@@ -13,13 +13,14 @@ static bool reaches_scalar(const gemm_device *device, const gemm_scalar *scalar)
            backend_locate(device->index, scalar->address) == MEMORY_PINNED;
 }
 
-static bool runs_in_place(const gemm_device *device, const gemm_problem *p) {
+bool runs_in_place(const gemm_device *device, const gemm_problem *p) {
     return reaches_arrays(device, p) && reaches_scalar(device, &p->alpha) && reaches_scalar(device, &p->beta);
 }
 
 static gemm_status fetch_scalar(const call_environment *env, gemm_type type, gemm_scalar *scalar) {
     if (scalar->address != NULL) {
-        const int64_t bytes = element_size(result_type(type));
+        const int64_t bytes =
+            scalar->form == SCALAR_REAL ? scalar_size(type) : element_size(result_type(type));
         union {
             double f64[2];
             float f32[2];
@@ -28,13 +29,12 @@ static gemm_status fetch_scalar(const call_environment *env, gemm_type type, gem
             env->stream, "a call with an array or a stream-ordered scalar that the device cannot address"));
         TRY(backend_copy(&value, bytes, scalar->address, bytes, bytes, 1, env->stream));
         TRY(backend_synchronize(env->stream));
-        *scalar = scalar_at(type, &value);
+        *scalar = scalar_at(type, &value, scalar->form);
     }
     return GEMM_SUCCESS;
 }
 
-/* A call that has to wait anyway may as well know its scalars, and so move no array that it will not read. */
-static gemm_status fetch_scalars(const call_environment *env, gemm_problem *p) {
+gemm_status fetch_scalars(const call_environment *env, gemm_problem *p) {
     TRY(fetch_scalar(env, p->type, &p->alpha));
     TRY(fetch_scalar(env, p->type, &p->beta));
     if (scalar_is_known_to_be(&p->alpha, 0)) {
@@ -44,8 +44,7 @@ static gemm_status fetch_scalars(const call_environment *env, gemm_problem *p) {
     return GEMM_SUCCESS;
 }
 
-/* Any other status tells the caller that the product can be tried again. */
-static gemm_status fail_part_way(void) {
+gemm_status fail_part_way(void) {
     char cause[384];
     snprintf(cause, sizeof cause, "%s", gemm_last_error());
     return FAIL(GEMM_DEVICE_ERROR, "%s; part of C may have been updated", cause);

@@ -10,4 +10,11 @@ gemm_status dispatch_problem(const call_environment *env, const gemm_problem *pr
 /* Predicts what dispatch_problem would do. A NULL array counts as device memory. */
 gemm_prediction predict_problem(const call_environment *env, const gemm_problem *problem);
 
+/* Whether the device can address all the arrays and scalars. */
+bool runs_in_place(const gemm_device *device, const gemm_problem *p);
+/* A call that has to wait anyway may as well know its scalars, and so move no array that it will not read. */
+gemm_status fetch_scalars(const call_environment *env, gemm_problem *p);
+/* Makes the last error a GEMM_DEVICE_ERROR. Any other status tells the caller that it can try again. */
+gemm_status fail_part_way(void);
+
 #endif

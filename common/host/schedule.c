@@ -1,11 +1,10 @@
 #include "schedule.h"
 
 #include "run/workspace.h"
+#include "transfer.h"
 
 #include <math.h>
 
-/* This many bytes a second pass between host arrays and the device, both directions together. */
-#define LINK_RATE 40e9
 /* One more step costs this much, in waking threads and waiting for the last of them. */
 #define STEP_SECONDS 150e-6
 /* Up to this many bytes, the runtime's own copies have the least latency. */

@@ -4,6 +4,9 @@
 
 #include "operands.h"
 
+/* This many bytes a second pass between host arrays and the device, both directions together. */
+#define LINK_RATE 40e9
+
 typedef enum { UPLOAD, DOWNLOAD, DOWNLOAD_ADDING_F32, DOWNLOAD_ADDING_F64 } transfer_kind;
 
 /* It moves `matrices` of `lines` runs of `line_bytes`. On the host, pitch and stride part them, in bytes.

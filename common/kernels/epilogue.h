@@ -87,7 +87,8 @@ class epilogue {
             // kernels.
             const auto *given = static_cast<const stored *>(scalar.address);
             value[0] = given[0];
-            value[1] = is_complex ? given[1] : 0;
+            value[1] = is_complex && scalar.form != SCALAR_REAL ? given[1] : 0;
+            value[1] = is_complex && scalar.form == SCALAR_CONJUGATE ? -value[1] : value[1];
         }
     }
 

@@ -24,7 +24,7 @@ const gemm_plan *cached_plan(plan_cache *cache, const gemm_problem *p, const gem
                                     form_of(&p->b),
                                     p->b.ld,
                                     p->b.stride,
-                                    p->c.is_table,
+                                    problem_is_gram(p) << 1 | p->c.is_table,
                                     s->math,
                                     s->tolerance > 0 ? ilogb(s->tolerance) : INT64_MIN,
                                     s->workspace_limit,

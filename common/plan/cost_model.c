@@ -52,6 +52,11 @@ const cost_model h100_costs = {
             .doubling_us = 0.31,
             .memory_factor = 0.83,
         },
+    .leaf =
+        {
+            .row_us = 0.08,
+            .arithmetic_share = 0.25,
+        },
     .integer =
         {
             .portable_int8_share = 0.55,
@@ -61,7 +66,7 @@ const cost_model h100_costs = {
             .output_operations = 24,
             .modulus_operations = 4,
             .launches = 6,
-            .certificate_launches = 6,
+            .certificate_launches = 12,
             .k_part_launches = 6,
             .overlap_factor = 0.89,
             .repairs_in_tile = 64,

@@ -100,6 +100,13 @@ typedef struct {
     } reduce;
 
     struct {
+        /* Each row of a small triangle must wait this long for the one before it. */
+        double row_us;
+        /* Its kernel reaches this share of the matrix units' rate. */
+        double arithmetic_share;
+    } leaf;
+
+    struct {
         /* The portable int8 kernel reaches this share of the peak. */
         double portable_int8_share;
         /* An int8 tile's epilogue takes as long as this much more of k. */

@@ -29,6 +29,7 @@ typedef struct {
     int moduli; /* With a certificate, the device may take more. */
     bool certifies;
     int operand_passes;
+    bool shares_planes, mirrors;
 } integer_task;
 
 /* Gives the fewest moduli that hold vectors with norms of 2^bits. */
@@ -42,11 +43,17 @@ static int moduli_for(const gemm_problem *p, int bits) {
 }
 
 static integer_task task_of(const gemm_problem *p, const gemm_device *device, const plan_settings *settings) {
-    if (settings->math != GEMM_MATH_NORMWISE && settings->math != GEMM_MATH_REPRODUCIBLE) {
-        return (integer_task){p, device, least_moduli(p->type), !settings->skips_certificate, 3};
-    }
-    return (integer_task){p, device, moduli_for(p, norm_bits(p->type, p->k, settings->tolerance)), false,
-                          settings->math == GEMM_MATH_REPRODUCIBLE ? 3 : 2};
+    const bool is_reproducible = settings->math == GEMM_MATH_REPRODUCIBLE;
+    const bool is_normwise = is_reproducible || settings->math == GEMM_MATH_NORMWISE;
+    /* A mirrored sum that underflowed would have a zero of the other sign, which is not reproducible. */
+    return (integer_task){.p = p,
+                          .device = device,
+                          .moduli = is_normwise ? moduli_for(p, norm_bits(p->type, p->k, settings->tolerance))
+                                                : least_moduli(p->type),
+                          .certifies = !is_normwise && !settings->skips_certificate,
+                          .operand_passes = is_reproducible ? 3 : 2,
+                          .shares_planes = problem_is_gram(p),
+                          .mirrors = problem_is_gram(p) && p->fill == GEMM_FULL && !is_reproducible};
 }
 
 /* There is room for the most moduli, since only the device knows how many it will use. A smaller chunk never
@@ -58,13 +65,17 @@ static integer_layout lay_out(const integer_task *task, int64_t m, int64_t n, in
                              .k = k,
                              .least_moduli = task->moduli,
                              .certifies = task->certifies,
+                             .shares_planes = task->shares_planes,
+                             .mirrors = task->mirrors,
                              .planes = type_parts(task->p->type) * most_moduli};
     /* A block surveys 16 vectors, and there should be enough blocks to fill the device several times. */
     const int64_t enough_surveys =
         (int64_t)task->device->compute_units * (getenv("SEG") ? atoi(getenv("SEG")) : 12) * 16; // TEMPORARY
     const int64_t most_segments = min64(INTEGER_SURVEY_SEGMENTS, tiles(task->p->k));
-    layout.segments = (int)min64(most_segments, ceil_div(enough_surveys, m + n));
-    const int64_t surveys = min64((m + n) * most_segments, enough_surveys + m + n);
+    const bool has_one_factor = task->shares_planes && m == task->p->m;
+    const int64_t vectors = has_one_factor ? m : m + n;
+    layout.segments = (int)min64(most_segments, ceil_div(enough_surveys, vectors));
+    const int64_t surveys = min64(vectors * most_segments, enough_surveys + vectors);
     const int64_t area = tiles(m) * tiles(n);
     const int64_t all_planes = (int64_t)layout.planes * TILE_BYTES;
     layout.findings = reserve(&layout, INTEGER_STATE_BYTES);
@@ -73,10 +84,10 @@ static integer_layout lay_out(const integer_task *task, int64_t m, int64_t n, in
     layout.spoilt_panels = reserve(&layout, (tiles(m) + tiles(n)) * (int64_t)sizeof(uint32_t));
     layout.verdicts = reserve(&layout, area * INTEGER_VERDICT_BYTES);
     layout.surveys = reserve(&layout, surveys * INTEGER_SURVEY_BYTES);
-    layout.scalings = reserve(&layout, (m + n) * INTEGER_SCALING_BYTES);
+    layout.scalings = reserve(&layout, vectors * INTEGER_SCALING_BYTES);
     layout.entry_levels = reserve(&layout, task->certifies ? area * TILE_BYTES : 0);
     layout.factors[0] = reserve(&layout, tiles(m) * tiles(k) * all_planes);
-    layout.factors[1] = reserve(&layout, tiles(n) * tiles(k) * all_planes);
+    layout.factors[1] = reserve(&layout, has_one_factor ? 0 : tiles(n) * tiles(k) * all_planes);
     layout.products = reserve(&layout, area * all_planes);
     return layout;
 }
@@ -91,24 +102,33 @@ static int8_kernel int8_kernel_of(const gemm_device *device) {
 /* One chunk of C over the whole of k, which passes through the workspace `k_parts` times. */
 typedef struct {
     gemm_problem p;
-    int64_t k_parts;
+    gemm_fill computed; /* This is the problem's fill, unless the chunk mirrors. */
+    int64_t vectors, k_parts;
     const gemm_device *device;
 } chunk_shape;
 
-static chunk_shape shape_of(const integer_task *task, const integer_layout *chunk, gemm_fill fill) {
-    chunk_shape shape = {*task->p, ceil_div(task->p->k, chunk->k), task->device};
+static chunk_shape shape_of(const integer_task *task, const integer_layout *chunk, bool is_on_diagonal) {
+    chunk_shape shape = {.p = *task->p,
+                         .vectors = is_on_diagonal && task->shares_planes ? chunk->m : chunk->m + chunk->n,
+                         .k_parts = ceil_div(task->p->k, chunk->k),
+                         .device = task->device};
     shape.p.m = chunk->m;
     shape.p.n = chunk->n;
     shape.p.batch = 1;
-    shape.p.fill = fill;
+    shape.p.fill = is_on_diagonal ? task->p->fill : GEMM_FULL;
+    shape.computed = is_on_diagonal && task->mirrors ? GEMM_LOWER : shape.p.fill;
     return shape;
+}
+
+static bool needs_square_chunks(const integer_task *task) {
+    return task->p->fill != GEMM_FULL || task->shares_planes;
 }
 
 /* Predicts the int8 products of `planes` planes. */
 static double product_seconds(const chunk_shape *x, int planes) {
     const int8_kernel kernel = int8_kernel_of(x->device);
     const int64_t count =
-        filled_count(x->p.fill, ceil_div(x->p.m, kernel.tile), ceil_div(x->p.n, kernel.tile));
+        filled_count(x->computed, ceil_div(x->p.m, kernel.tile), ceil_div(x->p.n, kernel.tile));
     const double waves = (double)ceil_div(count * planes, kernel.at_once);
     const double k =
         (double)round_up64(x->p.k, INTEGER_TILE) + x->device->costs->integer.fixed_k * (double)x->k_parts;
@@ -121,28 +141,26 @@ static double memory_seconds(const chunk_shape *x, double bytes) {
 
 /* Predicts making the planes of `moduli` moduli, and reading their products. */
 static double residue_seconds(const chunk_shape *x, int moduli) {
-    const double inputs = (double)(x->p.m + x->p.n) * (double)x->p.k;
-    const double outputs = (double)filled_count(x->p.fill, x->p.m, x->p.n);
+    const double inputs = (double)x->vectors * (double)x->p.k;
+    const double outputs = (double)filled_count(x->computed, x->p.m, x->p.n);
     const double bytes = inputs + outputs * (double)(2 * x->k_parts - 1);
     return moduli * type_parts(x->p.type) *
            (memory_seconds(x, bytes) +
             x->device->costs->integer.modulus_operations * outputs / x->device->rates.f64);
 }
 
-/* With a certificate, this is for data that needs its lower bounds, and passes with the fewest moduli. */
+/* With a certificate, this is for data whose vectors are even with the fewest moduli. */
 static double chunk_seconds(const integer_task *task, chunk_shape x) {
     const gemm_problem *p = &x.p;
     const cost_model *costs = x.device->costs;
     const int parts = type_parts(p->type);
-    const double inputs = (double)(p->m + p->n) * (double)p->k * parts;
+    const double inputs = (double)x.vectors * (double)p->k * parts;
     const double outputs = (double)filled_count(p->fill, p->m, p->n) * parts;
     const double bytes = (inputs * task->operand_passes + outputs) * (double)scalar_size(p->type);
     const double operations =
         costs->integer.input_operations * inputs + costs->integer.output_operations * outputs;
     const double launches = costs->integer.launches + costs->integer.k_part_launches * (double)x.k_parts;
-    /* The lower bound has a byte for each input, and an int32 for each output that is written and read. */
-    const double certificate = MICROSECOND * costs->next_kernel_us * costs->integer.certificate_launches +
-                               memory_seconds(&x, inputs + 8 * outputs) + product_seconds(&x, parts);
+    const double certificate = MICROSECOND * costs->next_kernel_us * costs->integer.certificate_launches;
     return costs->integer.overlap_factor *
            (MICROSECOND * costs->next_kernel_us * launches + memory_seconds(&x, bytes) +
             operations / x.device->rates.f64 + residue_seconds(&x, task->moduli) +
@@ -152,11 +170,11 @@ static double chunk_seconds(const integer_task *task, chunk_shape x) {
 static double predicted_seconds(const integer_task *task, const integer_layout *chunk) {
     const gemm_problem *p = task->p;
     const int64_t down = ceil_div(p->m, chunk->m);
-    const int64_t triangles = p->fill == GEMM_FULL ? 0 : down;
-    const int64_t rectangles = filled_count(p->fill, down, ceil_div(p->n, chunk->n)) - triangles;
-    double seconds = (double)rectangles * chunk_seconds(task, shape_of(task, chunk, GEMM_FULL));
-    if (triangles > 0) {
-        seconds += (double)triangles * chunk_seconds(task, shape_of(task, chunk, p->fill));
+    const int64_t on_diagonal = needs_square_chunks(task) ? down : 0;
+    const int64_t others = filled_count(p->fill, down, ceil_div(p->n, chunk->n)) - on_diagonal;
+    double seconds = (double)others * chunk_seconds(task, shape_of(task, chunk, false));
+    if (on_diagonal > 0) {
+        seconds += (double)on_diagonal * chunk_seconds(task, shape_of(task, chunk, true));
     }
     return seconds * (double)p->batch;
 }
@@ -196,7 +214,7 @@ static integer_layout widest_chunk(const integer_task *task, int64_t m, int64_t 
 static gemm_plan fastest_chunks(const integer_task *task, int64_t limit) {
     const gemm_problem *p = task->p;
     gemm_plan best = {.method = GEMM_METHOD_INTEGER, .seconds = INFINITY};
-    const bool square = p->fill != GEMM_FULL;
+    const bool square = needs_square_chunks(task);
     for (int64_t along_k = ceil_div(p->k, INTEGER_MOST_K), k = 0; k == 0 || k > INTEGER_TILE;
          along_k = more_parts(along_k)) {
         k = part_of(p->k, along_k);
@@ -277,7 +295,7 @@ gemm_plan plan_integer(const gemm_problem *p, const gemm_device *device, const p
     if (no_chunk_fits) {
         return plan;
     }
-    const chunk_shape largest = shape_of(&task, chunk, chunk->m == p->m ? p->fill : GEMM_FULL);
+    const chunk_shape largest = shape_of(&task, chunk, chunk->m == p->m);
     const gemm_plan native = plan_native_tiles(&largest, chunk);
     chunk->prices = prices_of(&task, &largest, &native);
     chunk->prices.avoids_native = demanded;

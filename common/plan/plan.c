@@ -10,8 +10,8 @@
 #define INTEGER_MARGIN 0.9
 
 const char *method_name(gemm_method method) {
-    static const char *const names[METHOD_COUNT] = {"none", "cpu",       "tiled",  "direct",
-                                                    "3m",   "warpgroup", "integer"};
+    static const char *const names[METHOD_COUNT] = {"none", "cpu",       "tiled",   "direct",
+                                                    "3m",   "warpgroup", "integer", "triangular"};
     return names[method];
 }
 
@@ -60,9 +60,9 @@ gemm_plan plan_product(const gemm_problem *problem, const gemm_device *device,
 }
 
 /* The planner asks only these things of an operand. */
-static gemm_matrix variant_of(gemm_matrix x, bool is_aligned, bool is_shared, bool is_table) {
-    static _Alignas(16) const char addresses[16];
-    x.data = addresses + (is_aligned ? 0 : 8);
+static gemm_matrix variant_of(gemm_matrix x, int array, bool is_aligned, bool is_shared, bool is_table) {
+    static _Alignas(16) const char addresses[2][16];
+    x.data = addresses[array] + (is_aligned ? 0 : 8);
     x.ld = is_aligned ? 16 : 1;
     x.stride = is_shared || is_table ? 0 : 16;
     x.is_table = is_table;
@@ -76,18 +76,22 @@ int64_t most_workspace(const gemm_problem *problem, const gemm_device *device,
         ALIGNED_B = 2,
         READS_C = 4,
         TABLES = 8,
-        SHARED_A = 16,
-        SHARED_B = 32,
-        VARIANTS = 64
+        B_IS_A = 16,
+        SHARED_A = 32,
+        SHARED_B = 64,
+        VARIANTS = 128
     };
     int64_t most = 0;
     for (int variant = 0; variant < (problem->batch > 1 ? VARIANTS : SHARED_A); ++variant) {
         gemm_problem p = *problem;
-        p.a = variant_of(p.a, variant & ALIGNED_A, variant & SHARED_A, variant & TABLES);
-        p.b = variant_of(p.b, variant & ALIGNED_B, variant & SHARED_B, variant & TABLES);
+        p.a = variant_of(p.a, 0, variant & ALIGNED_A, variant & SHARED_A, variant & TABLES);
+        p.b = variant_of(p.b, variant & B_IS_A ? 0 : 1, variant & ALIGNED_B, variant & SHARED_B,
+                         variant & TABLES);
         p.c.is_table = variant & TABLES;
         p.beta = real_scalar(variant & READS_C);
-        most = max64(most, plan_product(&p, device, settings).workspace_bytes);
+        if ((variant & B_IS_A) == 0 || problem_is_gram(&p)) {
+            most = max64(most, plan_product(&p, device, settings).workspace_bytes);
+        }
     }
     return most;
 }

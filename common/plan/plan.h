@@ -6,7 +6,7 @@
 #include "core/subproblem.h"
 #include "device_info.h"
 
-enum { METHOD_COUNT = GEMM_METHOD_INTEGER + 1 };
+enum { METHOD_COUNT = GEMM_METHOD_TRIANGULAR + 1 };
 
 struct plan_settings {
     gemm_math math;

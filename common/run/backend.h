@@ -9,6 +9,7 @@
 extern "C" {
 #endif
 
+#include "core/structured.h"
 #include "plan/plan.h"
 
 typedef enum { MEMORY_HOST, MEMORY_PINNED, MEMORY_MANAGED, MEMORY_DEVICE, MEMORY_OTHER_DEVICE } memory_kind;
@@ -75,6 +76,9 @@ void backend_destroy_event(void *event);
  * method uses the receipt, and it counts its chunks there. After GEMM_OUT_OF_MEMORY, C is as it was. */
 gemm_status backend_multiply(const gemm_problem *problem, const gemm_plan *plan, void *workspace,
                              void *stream, outcome_receipt *receipt);
+/* Enqueues a step on arrays that the device can address. After GEMM_OUT_OF_MEMORY, C is as it was. */
+gemm_status backend_structured(structured_step step, const structured_problem *problem,
+                               const gemm_device *device, void *stream);
 /* Enqueues a checked conversion of at least one element, between arrays that the device can address. */
 gemm_status backend_convert(gemm_type to_type, void *to, gemm_type from_type, const void *from, int64_t count,
                             gemm_rounding rounding, void *stream);

@@ -12,6 +12,14 @@ gemm_status check_has_method(gemm_method method) {
                       "memory or the device's free memory allows");
 }
 
+gemm_status check_method_is_kept(const call_environment *env, gemm_method method, gemm_method first_choice) {
+    return method == first_choice || (env->flags & GEMM_KEEP_METHOD) == 0
+               ? GEMM_SUCCESS
+               : FAIL(GEMM_OUT_OF_MEMORY,
+                      "flags has GEMM_KEEP_METHOD, but too little memory is free for the %s method",
+                      method_name(first_choice));
+}
+
 gemm_status run_product(const gemm_problem *problem, const gemm_plan *plan, void *workspace, void *stream,
                         call_record *record) {
     TRY(check_has_method(plan->method));
@@ -24,7 +32,7 @@ gemm_status run_product(const gemm_problem *problem, const gemm_plan *plan, void
     return status;
 }
 
-static const gemm_plan *plan_within(const call_environment *env, const gemm_problem *problem, int64_t limit) {
+const gemm_plan *plan_within(const call_environment *env, const gemm_problem *problem, int64_t limit) {
     plan_settings settings = env->settings;
     settings.workspace_limit = limit;
     return cached_plan(env->plans, problem, env->device, &settings);
@@ -52,11 +60,9 @@ gemm_status plan_and_run(const call_environment *env, const gemm_problem *proble
     product_job job = {.problem = problem};
     pool_block workspace;
     TRY(workspace_acquire(env, plan_job, &job, &workspace));
-    const bool gives_up = job.plan->method != job.first_choice && (env->flags & GEMM_KEEP_METHOD) != 0;
-    const gemm_status status =
-        gives_up ? FAIL(GEMM_OUT_OF_MEMORY,
-                        "flags has GEMM_KEEP_METHOD, but too little memory is free for the %s method",
-                        method_name(job.first_choice))
-                 : run_product(problem, job.plan, workspace.memory, env->stream, env->record);
+    gemm_status status = check_method_is_kept(env, job.plan->method, job.first_choice);
+    status = status == GEMM_SUCCESS
+                 ? run_product(problem, job.plan, workspace.memory, env->stream, env->record)
+                 : status;
     return first_failure(status, workspace_release(env, workspace));
 }

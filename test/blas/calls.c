@@ -16,8 +16,8 @@ stand_in_state *load_next_blas(int scope) {
     name((int)x->order, (int)x->op_a, (int)x->op_b, m, n, k, alpha, x->a, lda, x->b, ldb, beta, c, ldc)
 
 void call_blas(const blas_call *call, const char *letters) {
-    static fortran_gemm *const fortran[ROUTINES] = {sgemm_, dgemm_, cgemm_, zgemm_, zgemm3m_};
-    static cblas_complex_gemm *const cblas[ROUTINES] = {
+    static __typeof__(dgemm_) *const fortran[GEMM_ROUTINES] = {sgemm_, dgemm_, cgemm_, zgemm_, zgemm3m_};
+    static __typeof__(cblas_zgemm) *const cblas[GEMM_ROUTINES] = {
         [BLAS_CGEMM] = cblas_cgemm, cblas_zgemm, cblas_zgemm3m};
     const gemm_product *x = &call->product;
     const blas_int m = (blas_int)x->m;
@@ -29,7 +29,7 @@ void call_blas(const blas_call *call, const char *letters) {
     void *c = x->c;
     if (call->interface == FORTRAN) {
         fortran[call->routine](&letters[0], &letters[1], &m, &n, &k, x->alpha, x->a, &lda, x->b, &ldb,
-                               x->beta, c, &ldc, 1, 1);
+                               x->beta, c, &ldc);
     } else if (call->routine == BLAS_SGEMM) {
         CALL_CBLAS(cblas_sgemm, *(const float *)x->alpha, *(const float *)x->beta);
     } else if (call->routine == BLAS_DGEMM) {
@@ -54,8 +54,8 @@ static void *whole_numbers(gemm_type type, int64_t count, int64_t step) {
 
 void check_blas_product(blas_interface interface, blas_routine routine, gemm_order order, const char *letters,
                         blas_int m, blas_int n, blas_int k, double beta) {
-    static const gemm_type types[ROUTINES] = {GEMM_TYPE_F32, GEMM_TYPE_F64, GEMM_TYPE_COMPLEX_F32,
-                                              GEMM_TYPE_COMPLEX_F64, GEMM_TYPE_COMPLEX_F64};
+    static const gemm_type types[GEMM_ROUTINES] = {GEMM_TYPE_F32, GEMM_TYPE_F64, GEMM_TYPE_COMPLEX_F32,
+                                                   GEMM_TYPE_COMPLEX_F64, GEMM_TYPE_COMPLEX_F64};
     const gemm_type type = types[routine];
     const int64_t parts = type_parts(type);
     const int64_t side = m + n + k;

@@ -6,6 +6,11 @@
 #include "scenario.h"
 #include "stand_in.h"
 
+#define GEMM_ROUTINES (BLAS_ZGEMM3M + 1)
+
+/* Gives what the tests' own xerbla or cblas_xerbla was told last. */
+const char *last_complaint(void);
+
 /* With dlopen's RTLD_GLOBAL or RTLD_LOCAL. */
 stand_in_state *load_next_blas(int scope);
 

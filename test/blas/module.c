@@ -7,5 +7,5 @@ void square(const double a[4], double c[4]) {
     const blas_int two = 2;
     const double one = 1;
     const double zero = 0;
-    dgemm_("N", "N", &two, &two, &two, &one, a, &two, a, &two, &zero, c, &two, 1, 1);
+    dgemm_("N", "N", &two, &two, &two, &one, a, &two, a, &two, &zero, c, &two);
 }

@@ -39,10 +39,7 @@ static void multiply(gemm_type type, const char *transa, const char *transb, int
 }
 
 #define DEFINE_GEMM(name, type)                                                                              \
-    void name(const char *transa, const char *transb, const blas_int *m, const blas_int *n,                  \
-              const blas_int *k, const void *alpha, const void *a, const blas_int *lda, const void *b,       \
-              const blas_int *ldb, const void *beta, void *c, const blas_int *ldc, size_t transa_length,     \
-              size_t transb_length) {                                                                        \
+    void name(FORTRAN_PARAMETERS(GENERAL)) {                                                                 \
         multiply(type, transa, transb, *m, *n, *k, alpha, a, *lda, b, *ldb, beta, c, *ldc);                  \
     }
 
@@ -58,8 +55,32 @@ void cblas_dgemm(int order, int transa, int transb, blas_int m, blas_int n, blas
     const char *op_a = &letters[transa - GEMM_NO_TRANS];
     const char *op_b = &letters[transb - GEMM_NO_TRANS];
     if (order == GEMM_COL_MAJOR) {
-        dgemm_(op_a, op_b, &m, &n, &k, &alpha, a, &lda, b, &ldb, &beta, c, &ldc, 1, 1);
+        dgemm_(op_a, op_b, &m, &n, &k, &alpha, a, &lda, b, &ldb, &beta, c, &ldc);
     } else {
-        dgemm_(op_b, op_a, &n, &m, &k, &alpha, b, &ldb, a, &lda, &beta, c, &ldc, 1, 1);
+        dgemm_(op_b, op_a, &n, &m, &k, &alpha, b, &ldb, a, &lda, &beta, c, &ldc);
     }
 }
+
+static gemm_fill uplo_of(const char *letter) {
+    return *letter == 'L' ? GEMM_LOWER : GEMM_UPPER;
+}
+
+static gemm_side side_of(const char *letter) {
+    return *letter == 'L' ? GEMM_LEFT : GEMM_RIGHT;
+}
+
+#define DEFINE_ROUTINE(name, form, ...)                                                                      \
+    void z##name##_(FORTRAN_PARAMETERS(form)) {                                                              \
+        ++stand_in.calls;                                                                                    \
+        stand_in.refused_calls +=                                                                            \
+            gemm_##name(NULL, GEMM_TYPE_COMPLEX_F64, GEMM_COL_MAJOR, __VA_ARGS__) != GEMM_SUCCESS;           \
+    }
+#define DEFINE_PAIR(first, second, ...) DEFINE_ROUTINE(first, __VA_ARGS__) DEFINE_ROUTINE(second, __VA_ARGS__)
+
+DEFINE_PAIR(herk, syrk, RANK_K, uplo_of(uplo), op_of(transa), *n, *k, alpha, a, *lda, beta, c, *ldc)
+DEFINE_PAIR(her2k, syr2k, RANK_2K, uplo_of(uplo), op_of(transa), *n, *k, alpha, a, *lda, b, *ldb, beta, c,
+            *ldc)
+DEFINE_PAIR(hemm, symm, SYMMETRIC, side_of(side), uplo_of(uplo), *m, *n, alpha, a, *lda, b, *ldb, beta, c,
+            *ldc)
+DEFINE_PAIR(trmm, trsm, TRIANGULAR, side_of(side), uplo_of(uplo), op_of(transa),
+            *diag == 'U' ? GEMM_UNIT : GEMM_NON_UNIT, *m, *n, alpha, a, *lda, b, *ldb)

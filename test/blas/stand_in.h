@@ -1,5 +1,5 @@
-/* A library that plays the next BLAS. It has the four plain Fortran routines, and a cblas_dgemm
- * that calls dgemm_ by name, as Netlib's does. */
+/* A library that plays the next BLAS. It has Fortran's four products and other complex f64 routines, and a
+ * cblas_dgemm that calls dgemm_ by name, as Netlib's does. */
 #ifndef CROSSGEMM_TEST_STAND_IN_H
 #define CROSSGEMM_TEST_STAND_IN_H
 

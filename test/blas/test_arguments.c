@@ -17,6 +17,10 @@ void cblas_xerbla(blas_int position, const char *routine, const char *format, ..
     snprintf(complaint, sizeof complaint, "%s %d", routine, (int)position);
 }
 
+const char *last_complaint(void) {
+    return complaint;
+}
+
 typedef struct {
     int position; /* in CBLAS */
     int order;
@@ -29,7 +33,7 @@ static gemm_op op_of(char letter) {
 }
 
 static void check_refused(blas_interface interface, blas_routine routine, bad_call bad) {
-    static const char *const names[ROUTINES] = {"SGEMM ", "DGEMM ", "CGEMM ", "ZGEMM ", "ZGEMM3M"};
+    static const char *const names[GEMM_ROUTINES] = {"SGEMM ", "DGEMM ", "CGEMM ", "ZGEMM ", "ZGEMM3M"};
     static const double scalar[] = {3, 3};
     /* Without arrays, a call that went ahead would crash. */
     const gemm_product x = {.order = (gemm_order)bad.order,
@@ -63,7 +67,7 @@ static void make_bad_calls(void) {
                                      {9, ROW, "NN", 2, 3, 4, 3, 3, 3},  {11, ROW, "TT", 2, 3, 4, 2, 3, 3},
                                      {14, ROW, "TN", 2, 3, 4, 2, 3, 2}, {9, COL, "NN", 0, 3, 4, 0, 4, 1},
                                      {2, COL, "RN", 2, 3, 4, 9, 9, 9}};
-    for (blas_routine routine = BLAS_SGEMM; routine < ROUTINES; ++routine) {
+    for (blas_routine routine = BLAS_SGEMM; routine < GEMM_ROUTINES; ++routine) {
         for (int i = 0; i < COUNT(calls); ++i) {
             check_refused(CBLAS, routine, calls[i]);
             if (calls[i].order == COL) {
@@ -98,7 +102,7 @@ static void leave_bad_calls_to_the_next_blas(void) {
     cblas_dgemm(GEMM_COL_MAJOR, GEMM_NO_TRANS, GEMM_NO_TRANS, size, size, size, 1, NULL, 3, NULL, size, 0,
                 NULL, size);
     CHECK(next->cblas_calls == 1 && next->refused_calls == 1);
-    dgemm_("n", "?", &size, &size, &size, &one, NULL, &size, NULL, &size, &one, NULL, &size, 1, 1);
+    dgemm_("n", "?", &size, &size, &size, &one, NULL, &size, NULL, &size, &one, NULL, &size);
     CHECK(next->refused_calls == 2 && strcmp(next->letters, "n?") == 0 && complaint[0] == '\0');
 }
 

@@ -19,7 +19,7 @@ static void check_dgemm(double beta) {
 /* Four calls of each Fortran name, and eight of each CBLAS name. */
 static void call_every_name(void) {
     static const char *const letters[] = {"NN", "tC", "cn", "nT"};
-    for (blas_routine routine = BLAS_SGEMM; routine < ROUTINES; ++routine) {
+    for (blas_routine routine = BLAS_SGEMM; routine < GEMM_ROUTINES; ++routine) {
         for (int i = 0; i < COUNT(letters); ++i) {
             check_blas_product(FORTRAN, routine, GEMM_COL_MAJOR, letters[i], 7, 5, 3, i);
             check_blas_product(CBLAS, routine, GEMM_COL_MAJOR, letters[i], 4, 9, 6, i);
@@ -30,14 +30,14 @@ static void call_every_name(void) {
 
 static void check_every_name_ran(const char *report, const char *place) {
     for (blas_interface interface = FORTRAN; interface < INTERFACES; ++interface) {
-        for (blas_routine routine = BLAS_SGEMM; routine < ROUTINES; ++routine) {
+        for (blas_routine routine = BLAS_SGEMM; routine < GEMM_ROUTINES; ++routine) {
             char line[128];
             snprintf(line, sizeof line, "crossgemm: %s: %d %s (", symbol_name(interface, routine),
                      interface == CBLAS ? 8 : 4, place);
             CHECK_SAYS(report, line);
         }
     }
-    CHECK_THAT(occurrences(report, "GFLOP") == INTERFACES * ROUTINES, "%s", report);
+    CHECK_THAT(occurrences(report, "GFLOP") == INTERFACES * GEMM_ROUTINES, "%s", report);
 }
 
 static void bypass_the_next_blas(void) {
@@ -56,7 +56,7 @@ static int scope;
 static void use_the_next_blas(void) {
     const stand_in_state *next = load_next_blas(scope);
     call_every_name();
-    CHECK(next->calls == 12 * ROUTINES && next->cblas_calls == 8 && spy.calls == 0);
+    CHECK(next->calls == 12 * GEMM_ROUTINES && next->cblas_calls == 8 && spy.calls == 0);
 }
 
 DROP_IN_TEST(small_products_go_to_the_next_blas_however_it_was_loaded) {
@@ -90,7 +90,7 @@ DROP_IN_TEST(with_neither_gpu_nor_blas_products_are_still_right) {
 }
 
 static void idle_dgemm(blas_int m, blas_int n, blas_int k, double alpha) {
-    dgemm_("N", "N", &m, &n, &k, &alpha, NULL, &m, NULL, &k, &alpha, NULL, &m, 1, 1);
+    dgemm_("N", "N", &m, &n, &k, &alpha, NULL, &m, NULL, &k, &alpha, NULL, &m);
 }
 
 static bool reaches_the_device(blas_int m, blas_int n, blas_int k, double alpha) {
@@ -147,11 +147,11 @@ DROP_IN_TEST(each_caller_gets_its_own_blas) {
 }
 
 static void use_other_spellings(void) {
-    fortran_gemm *const spellings[] = {dgemm, DGEMM};
+    __typeof__(dgemm_) *const spellings[] = {dgemm, DGEMM};
     const blas_int one = 1;
     for (int i = 0; i < COUNT(spellings); ++i) {
         double x[] = {2, 3, 5, 7};
-        spellings[i]("N", "N", &one, &one, &one, x, x + 1, &one, x + 2, &one, x, x + 3, &one, 1, 1);
+        spellings[i]("N", "N", &one, &one, &one, x, x + 1, &one, x + 2, &one, x, x + 3, &one);
         CHECK(x[3] == 44);
     }
 }

@@ -189,6 +189,13 @@ void fixture_fill(fixture *f, int operand, double re, double im) {
     }
 }
 
+double fixture_entry(const fixture *f, int operand, int64_t row, int64_t col, int part) {
+    const operand_view x = view(&f->host, operand);
+    const int64_t offset = entry_offset(f->host.order, x.op, x.array.ld, row, col);
+    return part < type_parts(x.type) ? load_scalar(x.type, x.array.data, offset * type_parts(x.type) + part)
+                                     : 0;
+}
+
 static void upload(const fixture *f, const test_array *array) {
     CHECK_OK(gemm_copy(f->given.ctx, array->memory, array->image, (size_t)array->bytes));
 }

@@ -57,6 +57,8 @@ void fixture_destroy(fixture *f);
 /* Set entries of op(A), op(B) or C, before conjugation, in the first matrix's image or in all. */
 void fixture_set(fixture *f, int operand, int64_t row, int64_t col, double re, double im);
 void fixture_fill(fixture *f, int operand, double re, double im);
+/* Reads what those set. A real entry has a second part of 0. */
+double fixture_entry(const fixture *f, int operand, int64_t row, int64_t col, int part);
 
 void fixture_set_scalars(fixture *f, const double alpha[2], const double beta[2]);
 

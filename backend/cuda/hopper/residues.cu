@@ -33,7 +33,7 @@ struct plane_work {
         return box(at.row, first, step, at.matrix);
     }
     __device__ int3 wide_box(tile_place at, int first, int step) const {
-        return box(at.col, first, step, at.matrix);
+        return box(at.col, first, step, plane_of_b<Bounds>(job, int(at.matrix)));
     }
 
     template <bool Short>

@@ -29,6 +29,7 @@ program test_module
     call test_blocks_and_sections()
     call test_device_addresses()
     call test_offload_regions()
+    call test_level3()
     call test_settings()
     call test_tolerance()
     call test_errors()
@@ -258,6 +259,48 @@ contains
         call check(all(z(:m, :) == alpha*matmul(a(:m, :, 1), b(:k, :, 1))), "the integer mode")
         call check(gemm_last_method(own) /= "none", "the method after a product")
         call gemm_destroy(own)
+    end subroutine
+
+    subroutine test_level3()
+        integer, parameter :: z = GEMM_TYPE_COMPLEX_F64, lower = GEMM_LOWER
+        complex(dp), target :: x(ldc, n), one, scale
+        complex(dp) :: p(n, n), q(n, n), t(n, n), d(n, n)
+        logical :: below(n, n)
+        integer :: i, j
+        type(c_ptr) :: s, pa, pb, px, p1
+        one = 1
+        scale = 2
+        s = c_loc(scale); p1 = c_loc(one); pa = c_loc(a); pb = c_loc(b); px = c_loc(x)
+        below = reshape([((i > j, i=1, n), j=1, n)], [n, n])
+        p = a(:n, :n, 1)
+        q = b(:n, :n, 1)
+        t = merge(p, 0*p, below)
+        d = merge(0*p, p, below .or. transpose(below))
+
+        x = 0
+        call ok(gemm_herk(ctx, z, col, lower, no, n, 2, s, pa, lda, p1, px, ldc))
+        call ok(gemm_syrk(ctx, z, col, lower, GEMM_TRANS, n, 2, p1, pa, lda, s, px, ldc))
+        call check(all(x(:n, :) == 4*matmul(p(:, :2), conjg(transpose(p(:, :2)))) + matmul(transpose(p(:2, :)), p(:2, :)) &
+                       .or. transpose(below)), "herk and syrk")
+        x = 0
+        call ok(gemm_her2k(ctx, z, col, lower, no, n, n, s, pa, lda, pb, ldb, p1, px, ldc))
+        call ok(gemm_syr2k(ctx, z, col, lower, no, n, n, p1, pa, lda, pb, ldb, s, px, ldc))
+        call check(all(x(:n, :) == 4*(matmul(p, conjg(transpose(q))) + matmul(q, conjg(transpose(p)))) + &
+                       matmul(p, transpose(q)) + matmul(q, transpose(p)) .or. transpose(below)), "her2k and syr2k")
+        x = 0
+        call ok(gemm_hemm(ctx, z, col, GEMM_LEFT, lower, n, 2, s, pa, lda, pb, ldb, p1, px, ldc))
+        call check(all(x(:n, :2) == 2*matmul(t + real(d) + conjg(transpose(t)), q(:, :2))), "hemm")
+        x = 0
+        call ok(gemm_symm(ctx, z, col, GEMM_RIGHT, lower, 2, n, s, pa, lda, pb, ldb, p1, px, ldc))
+        call check(all(x(:2, :) == 2*matmul(q(:2, :), t + d + transpose(t))), "symm")
+        x(:n, :) = q
+        call ok(gemm_trmm(ctx, z, col, GEMM_LEFT, lower, no, GEMM_UNIT, n, 2, s, pa, lda, px, ldc))
+        call check(all(x(:n, :2) == 2*(q(:, :2) + matmul(t, q(:, :2)))), "trmm")
+        call ok(gemm_trsm(ctx, z, col, GEMM_LEFT, lower, no, GEMM_UNIT, n, 2, s, pa, lda, px, ldc))
+        call check(all(x(:n, :2) == 4*q(:, :2)), "trsm")
+        call ok(gemm_multiply(ctx, gemm_product(type=z, order=col, op_a=no, op_b=no, fill=GEMM_UPPER, m=n, n=n, k=n, alpha=s, &
+                                                a=pa, lda=lda, b=pb, ldb=ldb, beta=p1, c=px, ldc=ldc)))
+        call check(all(x(:n, :2) == 4*q(:, :2) + merge(0*q(:, :2), 2*matmul(p, q(:, :2)), below(:, :2))), "a description")
     end subroutine
 
     subroutine test_tolerance()

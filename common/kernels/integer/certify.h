@@ -16,8 +16,8 @@ GEMM_DEVICE int certificate_planes(const integer_job &job, int parts) {
         return 0;
     }
     // Unless both sides have zeros, and many between them, the count is little below the sparser vector's.
-    const bool counts_terms = job.p.k <= INTEGER_BOUND_K && findings.zeros[0] > 0 && findings.zeros[1] > 0 &&
-                              findings.zeros[0] + findings.zeros[1] >= 192;
+    const uint32_t of_a = findings.zeros[0], of_b = findings.zeros[job.first_col_vector > 0 ? 1 : 0];
+    const bool counts_terms = job.p.k <= INTEGER_BOUND_K && of_a > 0 && of_b > 0 && of_a + of_b >= 192;
     return counts_terms ? 2 * parts : parts;
 }
 
@@ -146,7 +146,7 @@ GEMM_DEVICE void certify_slots(const integer_job &job, int tile, int row_in_tile
             for (float &terms : evidence.terms) {
                 terms = planes > parts ? terms : gemm_detail_bits_f32(0x7F800000U);
             }
-            const int level = lowest_level<T>(job, row, col, job.scalings[row], job.scalings[job.p.m + col],
+            const int level = lowest_level<T>(job, row, col, job.scalings[row], col_scaling(job, col),
                                               evidence, job.rule.tolerance);
             levels |= uint32_t(level) << 8 * i;
             GEMM_UNROLL

@@ -16,11 +16,13 @@ struct option_costs {
 
 struct tile_standing {
     uint32_t failures[INTEGER_LEVELS / 2], entries;
+    uint32_t copies; // A mirrored tile stands for two.
     bool is_lost;
 
     GEMM_DEVICE tile_standing(const integer_job &job, tile_place at)
         : failures{}, entries(uint32_t(at_most(job.p.m - at.row * INTEGER_TILE, INTEGER_TILE) *
                                        at_most(job.p.n - at.col * INTEGER_TILE, INTEGER_TILE))),
+          copies(job.mirrors && at.row != at.col ? 2 : 1),
           is_lost(job.findings->hopeless != 0 || tile_is_spoilt(job, int(at.row), int(at.col))) {
         const tile_verdict verdict = job.verdicts[at.col * job.at.tiles_m + at.row];
         GEMM_MEMCPY(failures, verdict.failures, sizeof failures);
@@ -32,7 +34,7 @@ struct tile_standing {
     }
 
     GEMM_DEVICE bool goes_native(int option) const {
-        return is_lost || option < 0 || failing(option) > entries / (option % 2 == 0 ? 256 : 32);
+        return is_lost || failing(option) > entries / (option % 2 == 0 ? 256 : 32);
     }
 };
 
@@ -61,6 +63,14 @@ GEMM_DEVICE int cheapest_option(const integer_job &job, const option_costs &tota
     return best;
 }
 
+GEMM_DEVICE void list_all_tiles(const integer_job &job) {
+    const tile_grid grid = grid_of_tiles(fill_of_c(job), job.p.m, job.p.n, INTEGER_TILE, INTEGER_TILE);
+    for (int i = int(threadIdx.x); i < tiles_of_c(job); i += integer_threads) {
+        const tile_place at = place_tile<8>(i, grid);
+        job.native_tiles[i] = {int32_t(at.row), int32_t(at.col)};
+    }
+}
+
 constexpr int choose_shared_bytes = (integer_threads + 1) * int(sizeof(option_costs));
 
 // One block. Each thread has a run of the tiles, in the order that suits the native kernel's use of L2.
@@ -80,7 +90,7 @@ void choose_moduli(const GEMM_GRID_CONSTANT integer_job job) {
         const tile_standing tile(job, place_tile<8>(i, grid));
         GEMM_UNROLL
         for (int option = 0; option < options; ++option) {
-            own.native_tiles[option] += tile.goes_native(option);
+            own.native_tiles[option] += tile.goes_native(option) ? tile.copies : 0;
             own.repairs[option] += tile.goes_native(option) ? 0 : tile.failing(option);
         }
     }
@@ -100,18 +110,21 @@ void choose_moduli(const GEMM_GRID_CONSTANT integer_job job) {
     }
     barrier();
 
-    const int option = cheapest_option(job, totals, tiles);
-    const int native_tiles = option < 0 ? tiles : int(totals.native_tiles[option]),
+    const int option = cheapest_option(job, totals, tiles_of_c(job));
+    const int native_tiles = option < 0 ? tiles_of_c(job) : int(totals.native_tiles[option]),
               repairs = option < 0 ? 0 : int(totals.repairs[option]);
-    tile_index *next = job.native_tiles + (option < 0 ? first : int(by_thread[thread].native_tiles[option]));
-    for (int i = first; i < end && (native_tiles > 0 || repairs > 0); ++i) {
+    if (option < 0) {
+        list_all_tiles(job);
+    }
+    tile_index *next = job.native_tiles + by_thread[thread].native_tiles[larger(option, 0)];
+    for (int i = first; i < end && option >= 0 && (native_tiles > 0 || repairs > 0); ++i) {
         const tile_place at = place_tile<8>(i, grid);
         const tile_standing tile(job, at);
         job.verdicts[at.col * job.at.tiles_m + at.row].fate = tile.goes_native(option)   ? TILE_NATIVE
                                                               : tile.failing(option) > 0 ? TILE_REPAIRED
                                                                                          : TILE_REBUILT;
-        if (tile.goes_native(option)) {
-            *next++ = {int32_t(at.row), int32_t(at.col)};
+        for (uint32_t copy = 0; copy < tile.copies && tile.goes_native(option); ++copy) {
+            *next++ = {int32_t(copy == 0 ? at.row : at.col), int32_t(copy == 0 ? at.col : at.row)};
         }
     }
     if (thread == 0) {

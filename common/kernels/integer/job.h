@@ -82,8 +82,10 @@ struct integer_job {
     plane_arrays at;
     chunk_findings *findings;
     tile_index *native_tiles;
-    // In these three, A's rows come first, then B's columns. A panel is a tile's worth of vectors, and is
-    // spoilt by a NaN or an infinity.
+    // In the next three, A's rows come first. B's columns start here, which is at 0 if they share A's planes.
+    int64_t first_col_vector;
+    int first_col_panel;
+    // A panel is a tile's worth of vectors, and is spoilt by a NaN or an infinity.
     vector_survey *surveys;
     vector_scaling *scalings;
     uint32_t *spoilt_panels;
@@ -102,13 +104,31 @@ struct integer_job {
     int least_moduli, least_level;
     int reproducible_bits;
     bool certifies, probes, unsigned_residues;
+    // If so, C is full, but the problem's fill is GEMM_LOWER, and each sum serves the opposite entry too.
+    bool mirrors;
     outcome_receipt receipt;
 };
 
 constexpr int integer_threads = 256;
 
+GEMM_HOST_DEVICE inline int64_t vector_count(const integer_job &job) {
+    return job.first_col_vector + job.p.n;
+}
+
+GEMM_HOST_DEVICE inline gemm_fill fill_of_c(const integer_job &job) {
+    return job.mirrors ? GEMM_FULL : job.p.fill;
+}
+
+GEMM_DEVICE int tiles_of_c(const integer_job &job) {
+    return int(filled_count(fill_of_c(job), job.at.tiles_m, job.at.tiles_n));
+}
+
+GEMM_DEVICE const vector_scaling &col_scaling(const integer_job &job, int64_t col) {
+    return job.scalings[job.first_col_vector + col];
+}
+
 GEMM_DEVICE bool tile_is_spoilt(const integer_job &job, int tile_row, int tile_col) {
-    return (job.spoilt_panels[tile_row] | job.spoilt_panels[job.at.tiles_m + tile_col]) != 0;
+    return (job.spoilt_panels[tile_row] | job.spoilt_panels[job.first_col_panel + tile_col]) != 0;
 }
 
 // This word has the levels of four slots, from `first_slot` on.

@@ -32,7 +32,8 @@ struct plane_product {
         stage *const ring = static_cast<stage *>(dynamic_shared());
         const bool needed = at.row * INTEGER_TILE + row < job.m && at.col * INTEGER_TILE + col < job.n;
         const uintptr_t a = factor_panel(job.at, 0, job.steps, int(at.matrix), int(at.row));
-        const uintptr_t b = factor_panel(job.at, 1, job.steps, int(at.matrix), int(at.col));
+        const uintptr_t b =
+            factor_panel(job.at, 1, job.steps, plane_of_b<Bounds>(job, int(at.matrix)), int(at.col));
         const int rows = at_most(job.m - at.row * INTEGER_TILE, INTEGER_TILE),
                   cols = at_most(job.n - at.col * INTEGER_TILE, INTEGER_TILE);
         GEMM_NO_UNROLL

@@ -31,6 +31,9 @@ struct plane_arrays {
     integer_choice *choice;
     int tiles_m, tiles_n;
     int planes; // The workspace has space for this many.
+    // If so, B's vectors are the conjugates of A's, and share their planes. Conjugation exchanges a modulus's
+    // two.
+    bool is_hermitian;
 };
 
 struct plane_job {
@@ -45,6 +48,11 @@ struct plane_job {
 template <bool Bounds>
 GEMM_DEVICE int planes_in_use(const plane_job &job) {
     return Bounds ? job.at.choice->certificate_planes : job.parts * job.at.choice->moduli;
+}
+
+template <bool Bounds>
+GEMM_DEVICE int plane_of_b(const plane_job &job, int plane) {
+    return plane ^ int(!Bounds && job.at.is_hermitian);
 }
 
 GEMM_DEVICE uintptr_t factor_panel(const plane_arrays &at, int side, int steps, int plane, int panel) {

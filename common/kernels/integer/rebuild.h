@@ -80,10 +80,7 @@ GEMM_DEVICE void rebuild_slots(double (&integers)[4][Parts], uintptr_t from, int
     }
     GEMM_UNROLL
     for (int i = -ahead; i < Most; ++i) {
-        if (i >= moduli) {
-            break;
-        }
-        if (i >= 0) {
+        if (i >= 0 && i < moduli) {
             add_residues(limbs, words[i % ahead], system.weights[i]);
         }
         GEMM_UNROLL
@@ -114,9 +111,7 @@ class row_rebuilder {
     // Of the tile's columns, these are the ones that the fill has in this row.
     int first_filled, end_filled;
 
-    GEMM_DEVICE const vector_scaling &of_col(int col) const {
-        return job.scalings[job.p.m + first_col + col];
-    }
+    GEMM_DEVICE const vector_scaling &of_col(int col) const { return col_scaling(job, first_col + col); }
 
     // Leaves out what the repair, or write_non_finite, is to write.
     GEMM_DEVICE void find_wanted(bool (&wanted)[4], int first_slot, tile_fate fate) const {

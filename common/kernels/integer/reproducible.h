@@ -127,7 +127,7 @@ void write_non_finite(const GEMM_GRID_CONSTANT integer_job job) {
             const int64_t row = int64_t{tile_row} * INTEGER_TILE + entry % INTEGER_TILE,
                           col = int64_t{tile_col} * INTEGER_TILE + entry / INTEGER_TILE;
             if (row < job.p.m && col < job.p.n && fill_covers(job.p.fill, row, col) &&
-                (job.scalings[row].usable == 0 || job.scalings[job.p.m + col].usable == 0)) {
+                (job.scalings[row].usable == 0 || col_scaling(job, col).usable == 0)) {
                 write_non_finite_entry<T>(job, row, col);
             }
         }

@@ -13,12 +13,12 @@ class entry_writer {
     // The epilogue computes in double, so that an f32 entry is rounded only once.
     using wide_entry = std::conditional_t<parts == 2, gemm_complex<double>, double>;
 
+    const integer_job &job;
     epilogue<T, wide_entry> finish;
     uintptr_t start;
-    int64_t ld;
 
     GEMM_DEVICE uintptr_t address_of(int64_t row, int64_t col) const {
-        return start + uintptr_t(col * ld + row) * sizeof(T);
+        return start + uintptr_t(col * job.p.c.ld + row) * sizeof(T);
     }
 
     template <class To, class From>
@@ -31,23 +31,11 @@ class entry_writer {
         }
     }
 
-  public:
-    GEMM_DEVICE explicit entry_writer(const integer_job &job, int64_t matrix = 0)
-        : finish(job.p.alpha, job.p.beta), start(matrix_address<T>(job.p.c, matrix) + job.offsets[2]),
-          ld(job.p.c.ld) {}
-
-    GEMM_DEVICE void prefetch(int64_t row, int64_t col, bool wanted) const {
-        if (wanted && finish.reads_c()) {
-            prefetch_global(address_of(row, col));
-        }
-    }
-
-    // Entry i is `distance(i)` columns after the first. All reads come first, so that their latencies
+    // Entry i is `distance(i)` pitches after the first. All reads come first, so that their latencies
     // overlap.
-    template <int Count, class Distance>
-    GEMM_DEVICE void write(int64_t row, int64_t first_col, const double (&products)[Count][parts],
-                           const bool (&wanted)[Count], Distance distance) const {
-        const uintptr_t first = address_of(row, first_col), col_bytes = uintptr_t(ld) * sizeof(T);
+    template <bool Aligned, int Count, class Distance>
+    GEMM_DEVICE void update(uintptr_t first, uintptr_t pitch, const double (&products)[Count][parts],
+                            const bool (&wanted)[Count], Distance distance) const {
         wide_entry values[Count];
         GEMM_MEMCPY(values, products, sizeof values);
         if (!finish.alpha_is_one()) {
@@ -56,34 +44,64 @@ class entry_writer {
                 value = finish.scaled(value, finish.uses_sums());
             }
         }
-        const auto update = [&](auto aligned) {
-            if (finish.reads_c()) {
-                T old[Count];
-                GEMM_UNROLL
-                for (int i = 0; i < Count; ++i) {
-                    old[i] =
-                        load_entry_or_zero<T, aligned>(first + uintptr_t(distance(i)) * col_bytes, wanted[i]);
-                }
-                GEMM_UNROLL
-                for (int i = 0; i < Count; ++i) {
-                    values[i] = finish.with_old(values[i], converted<wide_entry>(old[i]));
-                }
+        if (finish.reads_c()) {
+            T old[Count];
+            GEMM_UNROLL
+            for (int i = 0; i < Count; ++i) {
+                old[i] = load_entry_or_zero<T, Aligned>(first + uintptr_t(distance(i)) * pitch, wanted[i]);
             }
             GEMM_UNROLL
             for (int i = 0; i < Count; ++i) {
-                if (wanted[i]) {
-                    store_entry<T, aligned>(first + uintptr_t(distance(i)) * col_bytes,
-                                            converted<T>(values[i]));
-                }
+                values[i] = finish.with_old(values[i], converted<wide_entry>(old[i]));
             }
-        };
-        is_aligned<T>(start) ? update(std::true_type()) : update(std::false_type());
+        }
+        GEMM_UNROLL
+        for (int i = 0; i < Count; ++i) {
+            if (wanted[i]) {
+                store_entry<T, Aligned>(first + uintptr_t(distance(i)) * pitch, converted<T>(values[i]));
+            }
+        }
+    }
+
+  public:
+    GEMM_DEVICE explicit entry_writer(const integer_job &given, int64_t matrix = 0)
+        : job(given), finish(job.p.alpha, job.p.beta),
+          start(matrix_address<T>(job.p.c, matrix) + job.offsets[2]) {}
+
+    GEMM_DEVICE void prefetch(int64_t row, int64_t col, bool wanted) const {
+        if (wanted && finish.reads_c()) {
+            prefetch_global(address_of(row, col));
+        }
+    }
+
+    // Entry i is `distance(i)` columns after the first. This spoils both arrays.
+    template <int Count, class Distance>
+    GEMM_DEVICE void write(int64_t row, int64_t first_col, double (&products)[Count][parts],
+                           bool (&wanted)[Count], Distance distance) const {
+        uintptr_t first = address_of(row, first_col), pitch = uintptr_t(job.p.c.ld) * sizeof(T);
+        GEMM_NO_UNROLL
+        for (bool is_last = !job.mirrors;; is_last = true) {
+            is_aligned<T>(start) ? update<true>(first, pitch, products, wanted, distance)
+                                 : update<false>(first, pitch, products, wanted, distance);
+            if (is_last) {
+                return;
+            }
+            first = address_of(first_col, row);
+            pitch = sizeof(T);
+            GEMM_UNROLL
+            for (int i = 0; i < Count; ++i) {
+                wanted[i] = wanted[i] && first_col + distance(i) != row;
+                products[i][parts - 1] =
+                    job.at.is_hermitian ? 0 - products[i][parts - 1] : products[i][parts - 1];
+            }
+        }
     }
 
     GEMM_DEVICE void write(int64_t row, int64_t col, const double (&product)[parts]) const {
         double products[1][parts];
+        bool wanted[1] = {true};
         GEMM_MEMCPY(products, product, sizeof products);
-        write(row, col, products, {true}, [](int) { return 0; });
+        write(row, col, products, wanted, [](int) { return 0; });
     }
 };
 
@@ -94,7 +112,7 @@ GEMM_DEVICE void publish_outcome(const integer_job &job, const integer_choice &c
     const integer_outcome before = job.receipt.chunks > 1 ? slot : integer_outcome{};
     slot.stamp = 0;
     fence_for_host();
-    slot.tiles = before.tiles + filled_count(job.p.fill, job.at.tiles_m, job.at.tiles_n);
+    slot.tiles = before.tiles + tiles_of_c(job);
     slot.native_tiles = before.native_tiles + choice.native.count;
     slot.repaired_entries = before.repaired_entries + choice.repairs;
     slot.moduli = larger(before.moduli, choice.moduli);

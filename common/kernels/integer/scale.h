@@ -128,7 +128,7 @@ template <class Scaling>
 GEMM_DEVICE void store_scalings(const integer_job &job, Scaling scaling_of) {
     const int64_t threads = int64_t{gridDim.x} * scaling_threads;
     const int64_t thread = int64_t{blockIdx.x} * scaling_threads + threadIdx.x;
-    for (int64_t index = thread; index < job.p.m + job.p.n; index += threads) {
+    for (int64_t index = thread; index < vector_count(job); index += threads) {
         const vector_scaling scaling = scaling_of(index);
         job.scalings[index] = scaling;
         if (scaling.usable == 0) {

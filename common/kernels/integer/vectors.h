@@ -50,7 +50,9 @@ class vector_reader : vector_view<T> {
     bool present;
 
     static GEMM_HOST_DEVICE int64_t groups(int64_t count) { return (count + vectors - 1) / vectors; }
-    static GEMM_HOST_DEVICE int64_t groups(const gemm_problem &p) { return groups(p.m) + groups(p.n); }
+    static GEMM_HOST_DEVICE int64_t groups(const integer_job &job) {
+        return groups(job.p.m) + groups(vector_count(job) - job.p.m);
+    }
     static GEMM_DEVICE int vector_in_group() { return int(threadIdx.x / 4 % 8 + threadIdx.x / 128 * 8); }
 
     GEMM_DEVICE vector_reader(const integer_job &job, int64_t group)
@@ -108,7 +110,7 @@ class vector_reader : vector_view<T> {
 // Summaries of different kinds lie side by side in a survey's place, so that one pass can read another's.
 template <class Summary>
 GEMM_DEVICE Summary &summary_of(const integer_job &job, int64_t segment, int64_t index) {
-    char *const place = reinterpret_cast<char *>(job.surveys + segment * (job.p.m + job.p.n) + index);
+    char *const place = reinterpret_cast<char *>(job.surveys + segment * vector_count(job) + index);
     return *reinterpret_cast<Summary *>(place + Summary::offset);
 }
 
@@ -119,7 +121,7 @@ GEMM_DEVICE void summarise_segments(const integer_job &job, Begin begin, Add add
     using reader = vector_reader<T>;
     static_assert(Summary::offset + sizeof(Summary) <= sizeof(vector_survey), "It takes a survey's place.");
     Summary *const shared = static_cast<Summary *>(dynamic_shared());
-    const int64_t groups = reader::groups(job.p);
+    const int64_t groups = reader::groups(job);
     for (int64_t item = blockIdx.x; item < groups * job.segments; item += gridDim.x) {
         const reader from(job, item % groups);
         const int64_t segment = item / groups, segment_k = job.survey_steps * INTEGER_TILE;

@@ -1,0 +1,122 @@
+/* The steps of level 3 that are not products, as plain loops in double. */
+#include "core/epilogue.h"
+#include "run/backend.h"
+#include "scalar.h"
+
+typedef struct {
+    double part[2];
+} number;
+
+static number load(gemm_type type, const gemm_matrix *matrix, int64_t index) {
+    const int parts = type_parts(type);
+    const double im = parts == 2 ? load_scalar(type, matrix->data, 2 * index + 1) : 0;
+    return (number){{load_scalar(type, matrix->data, parts * index), matrix->conjugated ? -im : im}};
+}
+
+static void store(gemm_type type, const gemm_matrix *matrix, int64_t index, number x) {
+    for (int part = 0; part < type_parts(type); ++part) {
+        store_scalar(type, (void *)matrix->data, index * type_parts(type) + part, x.part[part]);
+    }
+}
+
+static int64_t index_of(entry_steps steps, int64_t row, int64_t col) {
+    return steps.first + row * steps.down + col * steps.across;
+}
+
+static number plus_product(number sum, double sign, number factor, number x, int parts) {
+    add_beta_c((double[]){sign * factor.part[0], sign * factor.part[1]}, parts, x.part, sum.part);
+    return sum;
+}
+
+/* Smith's method squares nothing, and so does not overflow early. */
+static number quotient(number x, number pivot) {
+    if (pivot.part[1] == 0) {
+        return (number){{x.part[0] / pivot.part[0], x.part[1] / pivot.part[0]}};
+    }
+    const int large = fabs(pivot.part[1]) > fabs(pivot.part[0]);
+    const double ratio = pivot.part[1 - large] / pivot.part[large];
+    const double divisor = pivot.part[large] + ratio * pivot.part[1 - large];
+    const double re = large ? ratio : 1;
+    const double im = large ? 1 : ratio;
+    return (number){
+        {(x.part[0] * re + x.part[1] * im) / divisor, (x.part[1] * re - x.part[0] * im) / divisor}};
+}
+
+static number diagonal_entry(const structured_problem *x, int64_t index) {
+    return x->diagonal == DIAGONAL_ONES   ? (number){{1, 0}}
+           : x->diagonal == DIAGONAL_REAL ? (number){{load(x->p.type, square_of(x), index).part[0], 0}}
+                                          : load(x->p.type, square_of(x), index);
+}
+
+static void apply_leaf(const structured_problem *x, bool solves, int64_t vector) {
+    const gemm_problem *p = &x->p;
+    const int parts = type_parts(p->type);
+    const gemm_matrix *input = x->is_left ? &p->b : &p->a;
+    const entry_steps of_square = leaf_steps(x, square_of(x), true);
+    const entry_steps of_input = leaf_steps(x, input, false);
+    const entry_steps of_c = leaf_steps(x, &p->c, false);
+    const gemm_scalar alpha = fetched(p->alpha, p->type);
+    const gemm_scalar beta = fetched(p->beta, p->type);
+    number known[LEAF_ORDER];
+    for (int64_t i = 0; i < p->k; ++i) {
+        known[i] = load(p->type, input, index_of(of_input, i, vector));
+        number sum = solves ? known[i] : (number){{0, 0}};
+        if (solves) {
+            apply_alpha(alpha.value, beta.value, epilogue_uses_sums(alpha.value), parts, sum.part);
+        }
+        for (int64_t j = 0; j < i; ++j) {
+            sum = plus_product(sum, solves ? -1 : 1, load(p->type, square_of(x), index_of(of_square, i, j)),
+                               known[j], parts);
+        }
+        if (solves) {
+            store(p->type, &p->c, index_of(of_c, i, vector),
+                  quotient(sum, diagonal_entry(x, index_of(of_square, i, i))));
+            known[i] = load(p->type, &p->c, index_of(of_c, i, vector));
+            continue;
+        }
+        if (x->diagonal != DIAGONAL_ZEROS) {
+            sum = plus_product(sum, 1, diagonal_entry(x, index_of(of_square, i, i)), known[i], parts);
+        }
+        apply_alpha(alpha.value, beta.value, epilogue_uses_sums(alpha.value), parts, sum.part);
+        if (epilogue_reads_c(beta.value)) {
+            add_beta_c(beta.value, parts, load(p->type, &p->c, index_of(of_c, i, vector)).part, sum.part);
+        }
+        store(p->type, &p->c, index_of(of_c, i, vector), sum);
+    }
+}
+
+static void expand_square(const structured_problem *x) {
+    const gemm_problem *p = &x->p;
+    const gemm_matrix *square = square_of(x);
+    for (int64_t col = 0; col < p->k; ++col) {
+        for (int64_t row = 0; row < p->k; ++row) {
+            const bool is_stored = (row > col) == x->is_lower;
+            const int64_t index = is_stored ? col * square->ld + row : row * square->ld + col;
+            number entry = row == col ? diagonal_entry(x, index) : load(p->type, square, index);
+            entry.part[1] *= x->diagonal == DIAGONAL_REAL && !is_stored ? -1 : 1;
+            store(p->type, &p->c, col * p->c.ld + row, entry);
+        }
+    }
+}
+
+gemm_status backend_structured(structured_step step, const structured_problem *problem,
+                               const gemm_device *device, void *stream) {
+    const gemm_problem *p = &problem->p;
+    if (step == EXPAND_SQUARE) {
+        expand_square(problem);
+    } else if (step == MAKE_DIAGONAL_REAL) {
+        for (int64_t i = 0; i < p->n; ++i) {
+            store_scalar(p->type, (void *)p->c.data, 2 * i * (p->c.ld + 1) + 1, 0);
+        }
+    } else if (step == CLEAR_IF_ALPHA_IS_ZERO) {
+        const gemm_scalar alpha = fetched(p->alpha, p->type);
+        for (int64_t i = 0; i < p->m * p->n && !epilogue_uses_sums(alpha.value); ++i) {
+            store(p->type, &p->c, i / p->m * p->c.ld + i % p->m, (number){{0, 0}});
+        }
+    } else {
+        for (int64_t vector = 0; vector < vectors_of(problem); ++vector) {
+            apply_leaf(problem, step == SOLVE_LEAF, vector);
+        }
+    }
+    return GEMM_SUCCESS;
+}

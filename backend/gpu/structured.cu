@@ -1,0 +1,37 @@
+#include "kernels/entrywise.h"
+#include "kernels/leaf.h"
+#include "launch.h"
+
+using namespace gemm_detail;
+
+template <class T>
+static gemm_status launch_step(structured_step step, const structured_problem &x, const gemm_device *device,
+                               void *stream) {
+    const auto start = [&](void (*kernel)(structured_problem), int64_t blocks, int blocks_in_unit,
+                           int threads, int shared_bytes) {
+        return launch(kernel, min64(blocks, int64_t{device->compute_units} * blocks_in_unit), threads,
+                      shared_bytes, stream, x, device->launches_early);
+    };
+    const auto squares = [](int64_t rows, int64_t cols) {
+        return ceil_div(rows, entrywise_side) * ceil_div(cols, entrywise_side);
+    };
+    switch (step) {
+    case EXPAND_SQUARE:
+        return start(expand_square<T>, squares(x.p.k, x.p.k), 256, entrywise_threads, 0);
+    case MAKE_DIAGONAL_REAL:
+        return start(make_diagonal_real<T>, ceil_div(x.p.n, entrywise_threads), 4, entrywise_threads, 0);
+    case CLEAR_IF_ALPHA_IS_ZERO:
+        return start(clear_if_alpha_is_zero<T>, squares(x.p.m, x.p.n), 4, entrywise_threads, 0);
+    default:
+        // Fetching the triangle takes as long as a round of vectors, so blocks stay for more.
+        return start(step == SOLVE_LEAF ? apply_leaf<T, true> : apply_leaf<T, false>,
+                     ceil_div(vectors_of(&x), leaf_vectors), 2, leaf_threads, int(sizeof(leaf_memory<T>)));
+    }
+}
+
+gemm_status backend_structured(structured_step step, const structured_problem *problem,
+                               const gemm_device *device, void *stream) {
+    return with_type<GEMM_TYPE_F32>(problem->p.type, [&](auto type) {
+        return launch_step<element_of<type.value>>(step, *problem, device, stream);
+    });
+}

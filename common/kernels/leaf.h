@@ -1,0 +1,238 @@
+// Multiplies many vectors by a small triangle, or solves for them by substitution.
+//
+// A block holds the triangle in shared memory, and a team of lanes holds each vector in registers. Entry by
+// entry, the team's lane that has it hands it round, and all add its multiples of that column to their own.
+#ifndef CROSSGEMM_KERNELS_LEAF_H
+#define CROSSGEMM_KERNELS_LEAF_H
+
+#include "core/structured.h"
+#include "epilogue.h"
+
+namespace gemm_detail {
+
+constexpr int leaf_threads = 256, leaf_team = 8, leaf_share = LEAF_ORDER / leaf_team;
+constexpr int leaf_vectors = leaf_threads / leaf_team;
+
+template <class Real>
+GEMM_DEVICE void add_product(Real &sum, Real factor, Real x) {
+    sum = fma(factor, x, sum);
+}
+
+template <class Real>
+GEMM_DEVICE void add_product(gemm_complex<Real> &sum, gemm_complex<Real> factor, gemm_complex<Real> x) {
+    sum.re = fma(-factor.im, x.im, fma(factor.re, x.re, sum.re));
+    sum.im = fma(factor.im, x.re, fma(factor.re, x.im, sum.im));
+}
+
+template <class T>
+GEMM_DEVICE T from_real(typename element<T>::scalar x) {
+    if constexpr (element<T>::parts == 2) {
+        return {x, 0};
+    } else {
+        return x;
+    }
+}
+
+// A diagonal entry, ready to divide by. A complex one is turned real by Smith's method, which squares
+// nothing.
+template <class T>
+class alignas(16) pivot {
+    using real = typename element<T>::scalar;
+    T turn;
+    real divisor, reciprocal;
+
+    // One correction makes the quotient exact wherever it can be, for much less than a division takes.
+    GEMM_DEVICE real divide(real x) const {
+        const real estimate = x * reciprocal;
+        return reciprocal != 0 ? fma(fma(-estimate, divisor, x), reciprocal, estimate) : x / divisor;
+    }
+
+  public:
+    pivot() = default;
+
+    GEMM_DEVICE explicit pivot(T entry) {
+        if constexpr (element<T>::parts == 2) {
+            const bool is_imaginary = fabs(entry.im) > fabs(entry.re);
+            const real large = is_imaginary ? entry.im : entry.re, small = is_imaginary ? entry.re : entry.im;
+            const real ratio = small / large;
+            turn = {is_imaginary ? ratio : 1, is_imaginary ? -1 : -ratio};
+            divisor = fma(ratio, small, large);
+        } else {
+            turn = 1;
+            divisor = entry;
+        }
+        const bool has_reciprocal = fabs(divisor) > real(0x1p-100) && fabs(divisor) < real(0x1p100);
+        reciprocal = has_reciprocal ? 1 / divisor : 0;
+    }
+
+    GEMM_DEVICE T quotient(T x) const {
+        if constexpr (element<T>::parts == 2) {
+            return {divide(fma(turn.re, x.re, -turn.im * x.im)), divide(fma(turn.re, x.im, turn.im * x.re))};
+        } else {
+            return divide(x);
+        }
+    }
+};
+
+template <class T>
+struct leaf_memory {
+    pivot<T> pivots[LEAF_ORDER];
+    // The columns of the lower triangle follow one another. For a solve, they are negated.
+    T triangle[LEAF_ORDER * (LEAF_ORDER + 1) / 2];
+
+    static GEMM_DEVICE int place(int row, int col) { return col * (2 * LEAF_ORDER - 1 - col) / 2 + row; }
+};
+
+template <class T, bool Solves>
+class leaf {
+    using real = typename element<T>::scalar;
+    const structured_problem &x;
+    leaf_memory<T> &shared = *static_cast<leaf_memory<T> *>(dynamic_shared());
+    const int order = int(x.p.k), member = int(threadIdx.x % leaf_team);
+
+    static GEMM_DEVICE uintptr_t address_of(const gemm_matrix &matrix, entry_steps steps, int row,
+                                            int64_t col) {
+        return reinterpret_cast<uintptr_t>(matrix.data) +
+               uintptr_t(steps.first + row * steps.down + col * steps.across) * sizeof(T);
+    }
+
+    static GEMM_DEVICE T load(uintptr_t address, bool exists) {
+        return is_aligned<T>(address) ? load_entry_or_zero<T, true>(address, exists)
+                                      : load_entry_or_zero<T, false>(address, exists);
+    }
+
+    GEMM_DEVICE T from_member(T value, int other) const {
+        uint32_t words[sizeof(T) / 4];
+        GEMM_MEMCPY(words, &value, sizeof value);
+        GEMM_UNROLL
+        for (uint32_t &word : words) {
+            word = shuffle_xor(word, member ^ other);
+        }
+        GEMM_MEMCPY(&value, words, sizeof value);
+        return value;
+    }
+
+    GEMM_DEVICE void add_diagonal_term(T &sum, int row, T entry) const {
+        if (x.diagonal == DIAGONAL_ONES) {
+            sum = plus(sum, entry);
+        } else if (x.diagonal != DIAGONAL_ZEROS) {
+            add_product(sum, shared.triangle[shared.place(row, row)], entry);
+        }
+    }
+
+    // A solve has its vector in `sums`, and needs no `entries`.
+    GEMM_DEVICE void sweep(T (&sums)[leaf_share], const T (&entries)[leaf_share]) const {
+        GEMM_UNROLL
+        for (int slot = 0; slot < leaf_share; ++slot) {
+            GEMM_NO_UNROLL
+            for (int owner = 0; owner < smaller(leaf_team, order - slot * leaf_team); ++owner) {
+                const int col = slot * leaf_team + owner;
+                T entry = from_member(Solves ? sums[slot] : entries[slot], owner);
+                if (Solves && x.diagonal != DIAGONAL_ONES) {
+                    entry = shared.pivots[col].quotient(entry);
+                }
+                const T *const column = shared.triangle + shared.place(member, col);
+                if (member > owner) {
+                    add_product(sums[slot], column[slot * leaf_team], entry);
+                } else if (Solves && member == owner) {
+                    sums[slot] = entry;
+                }
+                GEMM_UNROLL
+                for (int later = slot + 1; later < leaf_share; ++later) {
+                    add_product(sums[later], column[later * leaf_team], entry);
+                }
+            }
+            if (!Solves) {
+                add_diagonal_term(sums[slot], slot * leaf_team + member, entries[slot]);
+            }
+        }
+    }
+
+  public:
+    GEMM_DEVICE explicit leaf(const structured_problem &given) : x(given) {}
+
+    // The rows beyond the order become zeros.
+    GEMM_DEVICE void fetch_triangle() const {
+        const gemm_matrix &square = *square_of(&x);
+        const entry_steps steps = leaf_steps(&x, &square, true);
+        const bool runs_down = steps.down == 1 || steps.down == -1;
+        const bool reads_diagonal = x.diagonal == DIAGONAL_STORED || x.diagonal == DIAGONAL_REAL;
+        constexpr int share = LEAF_ORDER * LEAF_ORDER / leaf_threads;
+        const int fast = int(threadIdx.x % LEAF_ORDER), first_slow = int(threadIdx.x / LEAF_ORDER) * share;
+        T entries[share];
+        GEMM_UNROLL
+        for (int i = 0; i < share; ++i) {
+            const int row = runs_down ? fast : first_slow + i, col = runs_down ? first_slow + i : fast;
+            entries[i] =
+                load(address_of(square, steps, row, col), row < order && col < row + int(reads_diagonal));
+        }
+        GEMM_UNROLL
+        for (int i = 0; i < share; ++i) {
+            const int row = runs_down ? fast : first_slow + i, col = runs_down ? first_slow + i : fast;
+            T entry = conjugated_if(square.conjugated, entries[i]);
+            if constexpr (element<T>::parts == 2) {
+                entry.im = row == col && x.diagonal == DIAGONAL_REAL ? 0 : entry.im;
+            }
+            if (col <= row) {
+                shared.triangle[shared.place(row, col)] =
+                    Solves && col < row ? scaled(from_real<T>(-1), entry) : entry;
+            }
+        }
+        barrier();
+        if (Solves && reads_diagonal) {
+            if (int(threadIdx.x) < order) {
+                shared.pivots[threadIdx.x] =
+                    pivot<T>(shared.triangle[shared.place(int(threadIdx.x), int(threadIdx.x))]);
+            }
+            barrier();
+        }
+    }
+
+    GEMM_DEVICE void apply(int64_t vector) const {
+        const gemm_matrix &input = x.is_left ? x.p.b : x.p.a;
+        const entry_steps of_input = leaf_steps(&x, &input, false), of_c = leaf_steps(&x, &x.p.c, false);
+        const int rows = vector < vectors_of(&x) ? order : 0;
+        const epilogue<T> finish(x.p.alpha, x.p.beta);
+        T entries[leaf_share], sums[leaf_share] = {};
+        GEMM_UNROLL
+        for (int slot = 0; slot < leaf_share; ++slot) {
+            const int row = slot * leaf_team + member;
+            entries[slot] = load(address_of(input, of_input, row, vector), row < rows);
+        }
+        GEMM_UNROLL
+        for (int slot = 0; slot < leaf_share && Solves; ++slot) {
+            sums[slot] =
+                finish.alpha_is_one() ? entries[slot] : finish.scaled(entries[slot], finish.uses_sums());
+        }
+        sweep(sums, entries);
+        GEMM_UNROLL
+        for (int slot = 0; slot < leaf_share; ++slot) {
+            const int row = slot * leaf_team + member;
+            const uintptr_t at = address_of(x.p.c, of_c, row, vector);
+            T result =
+                Solves || finish.alpha_is_one() ? sums[slot] : finish.scaled(sums[slot], finish.uses_sums());
+            if (!Solves && finish.reads_c()) {
+                result = finish.with_old(result, load(at, row < rows));
+            }
+            if (row < rows) {
+                is_aligned<T>(at) ? store_entry<T, true>(at, result) : store_entry<T, false>(at, result);
+            }
+        }
+    }
+};
+
+template <class T, bool Solves>
+GEMM_KERNEL(leaf_threads, 2)
+void apply_leaf(const GEMM_GRID_CONSTANT structured_problem x) {
+    await_earlier_kernels();
+    const leaf<T, Solves> triangle(x);
+    triangle.fetch_triangle();
+    for (int64_t first = int64_t{blockIdx.x} * leaf_vectors; first < vectors_of(&x);
+         first += int64_t{gridDim.x} * leaf_vectors) {
+        triangle.apply(first + threadIdx.x / leaf_team);
+    }
+}
+
+} // namespace gemm_detail
+
+#endif

@@ -1,0 +1,52 @@
+/* A routine of level 3 in column-major form, and the smaller ones that it is made of. */
+#ifndef CROSSGEMM_ROUTINE_H
+#define CROSSGEMM_ROUTINE_H
+
+#include "core/structured.h"
+
+/* An update has only the problem: its one product, or the first of its two. */
+typedef struct {
+    gemm_routine routine;
+    structured_problem x;
+} routine_problem;
+
+static inline bool has_square_factor(gemm_routine routine) {
+    return routine >= GEMM_ROUTINE_HEMM;
+}
+
+static inline bool is_triangular(gemm_routine routine) {
+    return routine == GEMM_ROUTINE_TRMM || routine == GEMM_ROUTINE_TRSM;
+}
+
+static inline bool is_of_rank_2k(gemm_routine routine) {
+    return routine == GEMM_ROUTINE_HER2K || routine == GEMM_ROUTINE_SYR2K;
+}
+
+/* This is of C. */
+static inline bool has_real_diagonal(gemm_routine routine) {
+    return routine == GEMM_ROUTINE_HERK || routine == GEMM_ROUTINE_HER2K;
+}
+
+static inline bool reads_b(gemm_routine routine) {
+    return routine != GEMM_ROUTINE_HERK && routine != GEMM_ROUTINE_SYRK;
+}
+
+static inline const char *routine_name(gemm_routine routine) {
+    static const char *const names[] = {"gemm", "herk", "syrk", "her2k", "syr2k",
+                                        "hemm", "symm", "trmm", "trsm"};
+    return names[routine];
+}
+
+/* These are to be run in order. */
+typedef struct {
+    int count;
+    routine_problem pieces[3];
+} routine_pieces;
+
+/* An update becomes its products, a symmetric factor two triangles, and a triangle two halves with a product
+ * between them. With a k of 0, any routine is one product. */
+routine_pieces split_routine(const routine_problem *whole);
+/* Shares out the vectors that a square factor acts on. */
+routine_pieces halve_vectors(const routine_problem *whole);
+
+#endif
