@@ -33,6 +33,7 @@ add_bench_test(bench_checks_a_rank_2k_update 0 "zher2k .* upper +ok" --call ZHER
 add_bench_test(bench_checks_a_hermitian_factor 0 "zhemm .* ok" --call zhemm 20 9 20)
 add_bench_test(bench_checks_a_solve 0 "ztrsm .* right +ok" --call ztrsm --side right --ops cn 9 70 70)
 add_bench_test(bench_refuses_a_triangle_of_another_order 2 "needs k = m" --call dtrmm 9 70 70)
+add_bench_test(bench_checks_odd_arrays 0 "f16_f32 .* ok" --call f16_f32 --pad 3 --offset 1 --batch 2 --beta 1 9 7 5)
 add_bench_test(bench_names_a_bad_value 2 "ops = \"NX\", must be" --ops NX 4 4 4)
 add_bench_test(bench_checks_a_conversion 0 "i32_to_half .* 70001 .* down offset 3 +ok" --call i32_to_half --rounding down --offset 3 --peer none 70001)
 add_bench_test(bench_gives_a_conversion_one_size 2 "takes no n, k or batch" --call f32_to_bf16 4 4 4)

@@ -139,30 +139,32 @@ static gemm_status fill_shaped(const bench_row *row, const gemm_product *call, i
     return status;
 }
 
-static gemm_status allocate(gemm_product *call, int operand, gemm_type type, int64_t length, int64_t lines,
-                            int64_t batch) {
-    void *memory;
-    TRY(gemm_malloc(NULL, &memory, (size_t)(length * lines * batch * element_size(type))));
-    set_array(call, operand, (call_array){memory, length, length * lines});
+static gemm_status allocate(const bench_row *row, operands *x, int operand, int64_t length, int64_t lines) {
+    const int64_t size = element_size(operand == C ? result_type(row->type) : row->type);
+    const int64_t ld = length + row->pad;
+    TRY(gemm_malloc(NULL, &x->memory[operand], (size_t)((ld * lines * row->batch + row->offset) * size)));
+    set_array(&x->call, operand, (call_array){(char *)x->memory[operand] + row->offset * size, ld, ld * lines});
     return GEMM_SUCCESS;
 }
 
-static gemm_status create_factor(const bench_row *given, gemm_product *call, int operand) {
+static gemm_status create_factor(const bench_row *given, operands *x, int operand) {
+    const gemm_product *call = &x->call;
     bench_row row = plain_row(given);
     row.data = family_of(given, operand);
     const int64_t extent = operand == A ? row.m : row.n;
     const bool along_k = operand == A ? op_transposes(row.op_a) : !op_transposes(row.op_b);
-    TRY(allocate(call, operand, row.type, along_k ? row.k : extent, along_k ? extent : row.k, row.batch));
+    TRY(allocate(&row, x, operand, along_k ? row.k : extent, along_k ? extent : row.k));
     return row.data->shape != NULL ? fill_shaped(&row, call, operand)
                                    : fill_alike(call, operand, row.data->draw);
 }
 
 /* A rank-2k update is the product of [A B] and the adjoint of [B A]. */
-static gemm_status create_exchanged_halves(gemm_product *call) {
+static gemm_status create_exchanged_halves(const bench_row *row, operands *x) {
+    const gemm_product *call = &x->call;
     const bool along_k = op_transposes(call->op_a);
     const int64_t lines = along_k ? call->n : 1;
     const int64_t half = call->stride_a / lines / 2 * element_size(call->type);
-    TRY(allocate(call, B, call->type, call->lda, call->stride_a / call->lda, 1));
+    TRY(allocate(row, x, B, call->lda, call->stride_a / call->lda));
     TRY(backend_copy((char *)call->b + half, 2 * half, call->a, 2 * half, half, lines, NULL));
     return backend_copy((char *)call->b, 2 * half, (const char *)call->a + half, 2 * half, half, lines, NULL);
 }
@@ -184,14 +186,14 @@ gemm_status create_operands(const bench_row *row, operands *x) {
                     .routine = row->routine};
     store_scalar(result_type(row->type), x->alpha, 0, 1);
     store_scalar(result_type(row->type), x->beta, 0, beta_of(row));
-    TRY(create_factor(row, &x->call, A));
+    TRY(create_factor(row, x, A));
     if (row->data->b_is_a || !reads_b(row->routine)) {
         set_array(&x->call, B, array_of(&x->call, A));
     } else {
-        TRY(is_of_rank_2k(row->routine) ? create_exchanged_halves(&x->call)
-                                        : create_factor(row, &x->call, B));
+        TRY(is_of_rank_2k(row->routine) ? create_exchanged_halves(row, x)
+                                        : create_factor(row, x, B));
     }
-    return allocate(&x->call, C, result_type(row->type), row->m, row->n, row->batch);
+    return allocate(row, x, C, row->m, row->n);
 }
 
 static double not_a_number(random_source *source) {
@@ -216,9 +218,7 @@ gemm_status reset_c(const operands *x) {
 }
 
 void release_operands(const operands *x) {
-    gemm_free(NULL, (void *)x->call.a);
-    if (x->call.b != x->call.a) {
-        gemm_free(NULL, (void *)x->call.b);
+    for (int operand = A; operand < OPERANDS; ++operand) {
+        gemm_free(NULL, x->memory[operand]);
     }
-    gemm_free(NULL, x->call.c);
 }

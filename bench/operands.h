@@ -1,4 +1,4 @@
-/* A row's arrays on the device: packed, column-major, alpha = 1. */
+/* A row's arrays on the device: column-major, with alpha = 1. */
 #ifndef CROSSGEMM_BENCH_OPERANDS_H
 #define CROSSGEMM_BENCH_OPERANDS_H
 
@@ -8,6 +8,7 @@
 typedef struct {
     gemm_product call; /* For a routine, this is the plain product. */
     gemm_routine routine;
+    void *memory[OPERANDS];
     _Alignas(16) double alpha[2], beta[2]; /* as cuBLAS expects of a complex number */
 } operands;
 
