@@ -143,7 +143,8 @@ static gemm_status allocate(const bench_row *row, operands *x, int operand, int6
     const int64_t size = element_size(operand == C ? result_type(row->type) : row->type);
     const int64_t ld = length + row->pad;
     TRY(gemm_malloc(NULL, &x->memory[operand], (size_t)((ld * lines * row->batch + row->offset) * size)));
-    set_array(&x->call, operand, (call_array){(char *)x->memory[operand] + row->offset * size, ld, ld * lines});
+    set_array(&x->call, operand,
+              (call_array){(char *)x->memory[operand] + row->offset * size, ld, ld * lines});
     return GEMM_SUCCESS;
 }
 
@@ -190,8 +191,7 @@ gemm_status create_operands(const bench_row *row, operands *x) {
     if (row->data->b_is_a || !reads_b(row->routine)) {
         set_array(&x->call, B, array_of(&x->call, A));
     } else {
-        TRY(is_of_rank_2k(row->routine) ? create_exchanged_halves(row, x)
-                                        : create_factor(row, x, B));
+        TRY(is_of_rank_2k(row->routine) ? create_exchanged_halves(row, x) : create_factor(row, x, B));
     }
     return allocate(row, x, C, row->m, row->n);
 }

@@ -45,7 +45,7 @@ typedef enum {
 static const char *const field_names[] = {
     "call",   "math",          "data",     "ops",    "m",       "n",        "k",      "batch",  "beta",
     "peer",   "ratio",         "method",   "tiling", "slices",  "rounding", "offset", "memory", "fill",
-    "tables", "workspace_mib", "free_mib", "only",   "permute", "side", "pad",     NULL};
+    "tables", "workspace_mib", "free_mib", "only",   "permute", "side",     "pad",    NULL};
 
 static int find(const char *const *names, const char *name) {
     for (int i = 0; names[i] != NULL; ++i) {
@@ -211,7 +211,8 @@ gemm_status set_field(bench_row *row, const char *name, const char *value) {
                                [BATCH] = &row->batch,
                                [TILING] = &row->tiling,
                                [SLICES] = &row->slices,
-                               [OFFSET] = &row->offset, [PAD] = &row->pad,
+                               [OFFSET] = &row->offset,
+                               [PAD] = &row->pad,
                                [WORKSPACE_MIB] = &row->workspace_mib,
                                [FREE_MIB] = &row->free_mib};
     switch (which) {
@@ -262,7 +263,8 @@ gemm_status check_complete(const bench_row *row) {
     if (row->conversion == NULL && row->rounding != GEMM_ROUND_NEAREST) {
         return INVALID("rounding applies to conversions, not to %s", product_name(row->type));
     }
-    if (row->conversion == NULL && row->pad + row->offset > 0 && (row->data->shape != NULL || row->routine != GEMM_ROUTINE_GEMM || row->on_host)) {
+    if (row->conversion == NULL && row->pad + row->offset > 0 &&
+        (row->data->shape != NULL || row->routine != GEMM_ROUTINE_GEMM || row->on_host)) {
         return INVALID("pad and offset apply to products on the device, of data without a structure");
     }
     if (row->fill != GEMM_FULL && row->routine == GEMM_ROUTINE_GEMM &&
@@ -277,7 +279,8 @@ gemm_status check_complete(const bench_row *row) {
     }
     TRY(row->routine != GEMM_ROUTINE_GEMM ? check_routine_row(row) : GEMM_SUCCESS);
     TRY(row->conversion == NULL ? check_data(row) : GEMM_SUCCESS);
-    const double elements =
-        ((double)row->m * (double)row->n + (double)(row->m + row->n) * (double)row->k + (double)row->pad * (double)(row->m + row->n + row->k)) * (double)row->batch;
+    const double elements = ((double)row->m * (double)row->n + (double)(row->m + row->n) * (double)row->k +
+                             (double)row->pad * (double)(row->m + row->n + row->k)) *
+                            (double)row->batch;
     return elements > 0x1p50 ? INVALID("m, n, k and batch are too large for any memory") : GEMM_SUCCESS;
 }

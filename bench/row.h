@@ -34,7 +34,7 @@ typedef struct {
     const conversion *conversion; /* of m elements, in place of a product; or NULL */
     gemm_rounding rounding;
     int64_t offset; /* A product's arrays, or a conversion's source, miss alignment by this many elements. */
-    int64_t pad; /* Each leading dimension has this many more. */
+    int64_t pad;    /* Each leading dimension has this many more. */
 } bench_row;
 
 extern const char *const math_names[];

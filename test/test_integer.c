@@ -222,3 +222,42 @@ LABELLED_TEST(integer_without_workspace_runs_natively, "alone") {
     fixture_destroy(f);
     gemm_destroy(ctx);
 }
+
+TEST(members_of_a_batch_are_decided_one_by_one) {
+    gemm_context *ctx = create_integer_context();
+    random_source source = {77};
+    for (int i = 0; i < on_gpu_else(32, 4); ++i) {
+        product_case drawn = random_case(&source, (gemm_type)(i % 4), 1);
+        drawn.ctx = ctx;
+        drawn.m = on_gpu_else(300, 130);
+        drawn.n = on_gpu_else(200, 5);
+        drawn.k = on_gpu_else(300, 40);
+        drawn.batch = on_gpu_else(37, 3);
+        drawn.tables = i % 3 == 1;
+        drawn.shared[B] = i % 5 == 2;
+        if (!has_type(drawn.type)) {
+            continue;
+        }
+        fixture *f = fixture_create(drawn);
+        /* The first member needs the certificate's products, and the last has a row of native tiles. */
+        for (int64_t l = 0; l < drawn.k; ++l) {
+            fixture_set(f, A, 3, l, l % 8 == 0 ? 1.1 : 1e-5, l % 8 == 0 ? -0.7 : 1e-5);
+        }
+        store_scalar(drawn.type, (void *)f->host.a,
+                     (drawn.batch - 1) * f->host.stride_a * type_parts(drawn.type), NAN);
+        CHECK_OK(gemm_set_workspace_limit(ctx, SIZE_MAX));
+        for (int64_t members = drawn.batch; members > 0; members = members > 2 ? 2 : members - 1) {
+            fixture_check(f);
+            const integer_layout *layout = &ctx->last.plan.integer;
+            const integer_report report = last_outcome(ctx);
+            const int64_t across = ceil_div(drawn.n, INTEGER_TILE);
+            CHECK(layout->members == members && report.native_tiles == across &&
+                  report.tiles == drawn.batch * across * ceil_div(drawn.m, INTEGER_TILE));
+            /* In the last round, not even one member fits whole. */
+            CHECK_OK(gemm_set_workspace_limit(
+                ctx, (size_t)(members > 2 ? layout->bytes / members * 2 : layout->bytes / members - 1)));
+        }
+        fixture_destroy(f);
+    }
+    gemm_destroy(ctx);
+}

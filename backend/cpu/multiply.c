@@ -120,6 +120,7 @@ static void multiply_batch(const gemm_problem *problem, const gemm_plan *plan) {
             direct.a.data = table_entry(problem->a.data, index);
             direct.b.data = table_entry(problem->b.data, index);
             direct.c.data = table_entry(problem->c.data, index);
+            direct.a.is_table = direct.b.is_table = direct.c.is_table = false;
         }
         for (int64_t col = 0; col < problem->n; col += TILE) {
             for (int64_t row = 0; row < problem->m; row += TILE) {

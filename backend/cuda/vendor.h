@@ -21,7 +21,7 @@ cudaError_t vendor_load(void (*kernel)(Arguments)) {
 
 template <class Arguments>
 cudaError_t vendor_launch(void (*kernel)(Arguments), unsigned blocks, unsigned threads, size_t shared_bytes,
-                          cudaStream_t stream, const Arguments &arguments, bool early) {
+                          cudaStream_t stream, const Arguments &arguments, bool early, unsigned layers) {
     const void *function = reinterpret_cast<const void *>(kernel);
     if (shared_bytes > 48 * 1024) {
         const cudaError_t raised =
@@ -34,8 +34,8 @@ cudaError_t vendor_launch(void (*kernel)(Arguments), unsigned blocks, unsigned t
     cudaLaunchAttribute overlap = {};
     overlap.id = cudaLaunchAttributeProgrammaticStreamSerialization;
     overlap.val.programmaticStreamSerializationAllowed = 1;
-    const cudaLaunchConfig_t config = {dim3(blocks), dim3(threads), shared_bytes,
-                                       stream,       &overlap,      early ? 1U : 0U};
+    const cudaLaunchConfig_t config = {dim3(blocks, layers), dim3(threads), shared_bytes, stream, &overlap,
+                                       early ? 1U : 0U};
     return cudaLaunchKernelExC(&config, function, pointers);
 }
 #endif

@@ -10,12 +10,6 @@
 #include "launch.h"
 
 #include <cmath>
-#include <cstdlib>
-#define KNOB(name, value) static int name = getenv(#name) ? atoi(getenv(#name)) : value // TEMPORARY
-KNOB(GRID, 24);
-KNOB(GR, 24);
-KNOB(GE, 96);
-KNOB(GS, 24);
 
 namespace gemm_detail {
 namespace {
@@ -64,17 +58,9 @@ certificate_rule rule_for(int64_t terms) {
     return {k, float(std::fmin(4 * std::sqrt(k), std::fmax(k - 2, 0)) * roundoff * (1 - 0x1p-19))};
 }
 
-// A table cannot be moved to the chunk's corner as an array can, so the kernels add the distance.
-void place_chunk(integer_job &job, const gemm_problem &whole, problem_extent at, problem_extent size) {
-    job.p = subproblem(&whole, at, size);
-    const gemm_matrix *const given[] = {&whole.a, &whole.b, &whole.c};
-    gemm_matrix *const moved[] = {&job.p.a, &job.p.b, &job.p.c};
-    for (int i = 0; i < 3; ++i) {
-        if (given[i]->is_table) {
-            job.offsets[i] = uintptr_t(moved[i]->data) - uintptr_t(given[i]->data);
-            moved[i]->data = static_cast<const void *const *>(given[i]->data) + at.batch;
-        }
-    }
+void place_chunk(integer_job &job, const gemm_problem &chunk) {
+    job.p = chunk;
+    job.at.members = int(chunk.batch);
     job.at.tiles_m = int(ceil_div(job.p.m, INTEGER_TILE));
     job.at.tiles_n = int(ceil_div(job.p.n, INTEGER_TILE));
 }
@@ -94,20 +80,18 @@ void share_planes(integer_job &job, const integer_layout &layout, bool is_on_dia
 integer_job make_job(int64_t k, const gemm_plan &plan, char *workspace) {
     const integer_layout &layout = plan.integer;
     integer_job job = {};
-    job.at = {{workspace + layout.factors[0], workspace + layout.factors[1]},
-              workspace + layout.products,
-              reinterpret_cast<integer_choice *>(workspace + layout.choice),
-              0,
-              0,
-              layout.planes,
-              false};
-    job.findings = reinterpret_cast<chunk_findings *>(workspace + layout.findings);
-    job.native_tiles = reinterpret_cast<tile_index *>(workspace + layout.native_tiles);
-    job.surveys = reinterpret_cast<vector_survey *>(workspace + layout.surveys);
-    job.scalings = reinterpret_cast<vector_scaling *>(workspace + layout.scalings);
-    job.spoilt_panels = reinterpret_cast<uint32_t *>(workspace + layout.spoilt_panels);
-    job.verdicts = reinterpret_cast<tile_verdict *>(workspace + layout.verdicts);
-    job.entry_levels = reinterpret_cast<uint32_t *>(workspace + layout.entry_levels);
+    job.at.factors[0] = workspace + layout.factors[0];
+    job.at.products = workspace + layout.products;
+    job.at.planes = layout.planes;
+    job.at.choice = {workspace + layout.choice, layout.member_bytes};
+    job.findings = {workspace + layout.findings, layout.member_bytes};
+    job.native_tiles = {workspace + layout.native_tiles, layout.member_bytes};
+    job.native_lists = reinterpret_cast<tile_list *>(workspace + layout.lists);
+    job.surveys = {workspace + layout.surveys, layout.member_bytes};
+    job.scalings = {workspace + layout.scalings, layout.member_bytes};
+    job.spoilt_panels = {workspace + layout.spoilt_panels, layout.member_bytes};
+    job.verdicts = {workspace + layout.verdicts, layout.member_bytes};
+    job.entry_levels = {workspace + layout.entry_levels, layout.member_bytes};
     job.survey_steps = ceil_div(ceil_div(k, INTEGER_TILE), layout.segments);
     job.segments = int(ceil_div(ceil_div(k, INTEGER_TILE), job.survey_steps));
     for (int level = 0; level < INTEGER_LEVELS; ++level) {
@@ -133,15 +117,19 @@ class chunk_launcher {
 
     int64_t tiles() const { return int64_t{job.at.tiles_m} * job.at.tiles_n; }
 
-    // Any of these kernels may find nothing to do, so each gets a grid that ends quickly.
+    // Most of these kernels may find nothing to do, so they get a grid that ends quickly.
+    static constexpr int few_blocks = 24, many_blocks = 96;
+
     gemm_status start(void (*kernel)(integer_job), int64_t blocks, int threads = integer_threads,
-                      int shared_bytes = 0, int per_unit = GRID) const {
-        return launch(kernel, min64(blocks, int64_t{plan.device->compute_units} * per_unit), threads,
-                      shared_bytes, stream, job, plan.device->launches_early);
+                      int shared_bytes = 0, int per_unit = few_blocks) const {
+        const int members = larger(job.at.members, 1);
+        return launch(kernel,
+                      min64(blocks, ceil_div(int64_t{plan.device->compute_units} * per_unit, members)),
+                      threads, shared_bytes, stream, job, plan.device->launches_early, members);
     }
 
     gemm_status start_pass(void (*kernel)(integer_job)) const {
-        return start(kernel, reader::groups(job) * job.segments, integer_threads, survey_shared_bytes, GS);
+        return start(kernel, reader::groups(job) * job.segments, integer_threads, survey_shared_bytes);
     }
 
     gemm_status start_scaling(void (*kernel)(integer_job)) const {
@@ -150,6 +138,7 @@ class chunk_launcher {
 
     // Encodes and multiplies the first `k` terms, as many at a time as the workspace holds.
     gemm_status multiply_planes(bool bounds, int64_t k, int64_t part_k) const {
+        job.at.factor_planes = bounds ? 2 * parts : job.at.planes;
         plane_job planes = {job.at, job.p.m, job.p.n, job.p.fill, 0, parts, false, {}};
         memcpy(planes.moduli, tables.moduli, sizeof planes.moduli);
         for (job.first_k = 0; job.first_k < k; job.first_k = job.end_k) {
@@ -157,7 +146,7 @@ class chunk_launcher {
             job.steps = planes.steps = int(ceil_div(job.end_k - job.first_k, INTEGER_TILE));
             planes.adds = job.first_k > 0;
             TRY(start(bounds ? encode_bounds<T> : encode_residues, reader::groups(job) * job.steps,
-                      integer_threads, 0, bounds ? GRID : GE));
+                      integer_threads, 0, bounds ? few_blocks : many_blocks));
             TRY(launch_plane_products(planes, bounds, plan.device, stream));
         }
         return GEMM_SUCCESS;
@@ -172,13 +161,20 @@ class chunk_launcher {
 
     gemm_status multiply() const {
         TRY(multiply_planes(false, job.p.k, plan.integer.k));
-        return start(rebuild_entries, tiles() * rebuild_pieces, integer_threads, 0, GR);
+        // Longer runs share the cost of finding their place, as long as enough of them are left to even out.
+        const int64_t units = tiles() * 2 * units_of_row;
+        job.rebuilt_units = units_of_row;
+        while (job.rebuilt_units > 1 && units * job.at.members < int64_t{plan.device->compute_units} *
+                                                                     few_blocks / 2 * job.rebuilt_units) {
+            job.rebuilt_units /= 2;
+        }
+        return start(rebuild_entries, units / job.rebuilt_units, integer_threads, 0, many_blocks);
     }
 
     // The factors' planes are no longer needed, and make room for the sums of a split k.
     gemm_status launch_native(int64_t batch) const {
         gemm_problem rest = job.p;
-        rest.only = &job.at.choice->native;
+        rest.only = job.native_lists;
         rest.fill = fill_of_c(job);
         rest.batch = batch;
         return launch_portable(&rest, &plan, job.at.factors[0], stream);
@@ -199,7 +195,8 @@ class chunk_launcher {
 
     gemm_status run() const {
         if (job.probes) {
-            TRY(start(probe_entries<T>, probe_samples, probe_threads, int(sizeof(probe_memory))));
+            TRY(launch(probe_entries<T>, probe_samples, probe_threads, int(sizeof(probe_memory)), stream, job,
+                       plan.device->launches_early));
         }
         TRY(start_pass(job.certifies ? survey_vectors : measure_norms));
         TRY(start_scaling(job.certifies ? scale_vectors<T> : scale_by_norms<T>));
@@ -209,10 +206,10 @@ class chunk_launcher {
         TRY(start(choose_moduli<T>, 1, integer_threads, choose_shared_bytes));
         TRY(multiply());
         if (job.certifies) {
-            TRY(start(repair_entries<T>, min64(tiles() * repair_pieces, plan.device->compute_units * 4 + 1),
-                      integer_threads, int(sizeof(repair_memory))));
+            TRY(start(repair_entries<T>, tiles() * repair_pieces, integer_threads, int(sizeof(repair_memory)),
+                      4));
         }
-        return launch_native(1);
+        return launch_native(job.p.batch);
     }
 
     gemm_status run_reproducibly() const {
@@ -243,11 +240,12 @@ gemm_status launch_integer_as(const gemm_problem &whole, const gemm_plan &plan, 
         return launcher.run_without_terms();
     }
     TRY(launcher.load_last_kernels());
-    for (int64_t index = 0; index < whole.batch; ++index) {
+    for (int64_t index = 0; index < whole.batch; index += layout.members) {
         for (int64_t col = 0; col < whole.n; col += layout.n) {
             for (int64_t row = 0; row < whole.m; row += layout.m) {
                 if (fill_covers(whole.fill, row, col)) {
-                    place_chunk(job, whole, {row, col, 0, index}, {layout.m, layout.n, whole.k, 1});
+                    place_chunk(job, subproblem(&whole, {row, col, 0, index},
+                                                {layout.m, layout.n, whole.k, layout.members}));
                     share_planes(job, layout, row == col);
                     ++receipt.chunks;
                     job.receipt = receipt;

@@ -11,16 +11,16 @@ namespace gemm_detail {
 
 // With no blocks, this only loads the kernel. Loading can run out of memory, so a product of several kernels
 // does it before it writes to C. A kernel that is launched `early` must call await_earlier_kernels before it
-// touches memory.
+// touches memory. Each of the grid's `layers`, which blockIdx.y counts, has all the blocks.
 template <class Arguments>
 gemm_status launch(void (*kernel)(Arguments), int64_t blocks, int threads, int shared_bytes, void *stream,
-                   const Arguments &arguments, bool early = false) {
+                   const Arguments &arguments, bool early = false, int layers = 1) {
     if (blocks == 0) {
         return vendor_check(vendor_load(kernel), "loading a kernel");
     }
     const auto grid = unsigned(min64(blocks, GPU_MAX_BLOCKS));
     return vendor_check(vendor_launch(kernel, grid, unsigned(threads), size_t(shared_bytes),
-                                      static_cast<GPU(Stream_t)>(stream), arguments, early),
+                                      static_cast<GPU(Stream_t)>(stream), arguments, early, unsigned(layers)),
                         "launching a kernel");
 }
 

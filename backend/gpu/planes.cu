@@ -12,7 +12,7 @@ gemm_status launch_plane_products(const plane_job &job, bool bounds, const gemm_
 #endif
     // The grid is sized for the most planes, and blocks beyond those in use end at once.
     const int64_t tiles =
-        filled_count(job.fill, job.at.tiles_m, job.at.tiles_n) * (bounds ? 2 * job.parts : job.at.planes);
+        filled_count(job.fill, job.at.tiles_m, job.at.tiles_n) * job.at.factor_planes * job.at.members;
     return launch(bounds ? residue_gemm<true> : residue_gemm<false>, tiles, plane_threads, plane_shared_bytes,
                   stream, job);
 }

@@ -2,6 +2,7 @@
  *
  * C is cut into chunks that fit the workspace, and a chunk into square tiles, each of which is rebuilt from
  * integers or goes to the native kernel. The rows of op(A) and the columns of op(B) are both called vectors.
+ * A chunk may hold several whole products of a batch, its members, each of which is decided by itself.
  */
 #ifndef CROSSGEMM_INTEGER_LAYOUT_H
 #define CROSSGEMM_INTEGER_LAYOUT_H
@@ -19,6 +20,7 @@ enum {
     INTEGER_BOUND_K = 1 << 17,
     /* A long vector is surveyed in up to this many segments, so that a few vectors still fill the device. */
     INTEGER_SURVEY_SEGMENTS = 32,
+    INTEGER_MOST_MEMBERS = 1024,
     /* The planner cannot see the kernels' structs, so it reserves this much for a segment, for a vector, for
      * a tile, and for each of the structs that a chunk has one of. */
     INTEGER_SURVEY_BYTES = 96,
@@ -73,14 +75,17 @@ typedef struct {
 /* The largest chunk, and the offsets of its arrays in the workspace. */
 typedef struct {
     int64_t m, n, k;
+    int members;
     int least_moduli; /* Without a certificate, this is the only count. */
     bool certifies, unsigned_residues;
     /* Each chunk on the diagonal of a Gram product encodes one operand. It may also compute only its lower
      * triangle, and mirror that. */
     bool shares_planes, mirrors;
     int planes, segments;
-    int64_t findings, choice, native_tiles, spoilt_panels, verdicts, surveys, scalings, entry_levels,
-        factors[2], products, bytes;
+    /* The arrays before the factors are the first member's, and the next member's are `member_bytes` further.
+     */
+    int64_t member_bytes, lists, findings, choice, native_tiles, spoilt_panels, verdicts, surveys, scalings,
+        entry_levels, factors[2], products, bytes;
     integer_prices prices;
     int least_level;
 } integer_layout;

@@ -7,7 +7,10 @@
 /* A column-major array. `data` is the first matrix or a table of pointers, and is NULL if it is not read. */
 typedef struct {
     const void *data;
-    int64_t ld, stride;
+    int64_t ld;
+    /* A table has no use for a stride, so for one this counts elements from each of its pointers to the
+     * matrix. */
+    int64_t stride;
     bool transposed, conjugated, is_table;
 } gemm_matrix;
 
@@ -41,7 +44,8 @@ typedef struct {
 
     /* With several slices, each `slice_k` of k has a C of its own; they follow one another, as in a batch. */
     int64_t slices, slice_k;
-    /* Unless this is NULL, only the tiles on this list, which is in device memory, are computed. */
+    /* Unless this is NULL, only the tiles on these lists are computed. They are in device memory, and each
+     * matrix has one. A batch with lists has one slice. */
     const tile_list *only;
     /* These come last, since a kernel may never read them. */
     gemm_scalar alpha, beta;

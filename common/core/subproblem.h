@@ -14,14 +14,17 @@ typedef struct {
 
 static inline gemm_matrix matrix_from(gemm_matrix matrix, gemm_type type, int64_t row, int64_t col,
                                       int64_t index) {
-    if (matrix.data != NULL) {
-        const int64_t offset = matrix.transposed ? row * matrix.ld + col : col * matrix.ld + row;
+    const int64_t offset = matrix.transposed ? row * matrix.ld + col : col * matrix.ld + row;
+    if (matrix.is_table) {
+        matrix.data = (const void *const *)matrix.data + index;
+        matrix.stride += offset;
+    } else if (matrix.data != NULL) {
         matrix.data = (const char *)matrix.data + (offset + index * matrix.stride) * element_size(type);
     }
     return matrix;
 }
 
-/* The part of a strided problem that starts `at` and has at most `size`. Later parts along k add to C.
+/* The part of a problem that starts `at` and has at most `size`. Later parts along k add to C.
  * A triangle must be cut into equal squares, so that each is a triangle, full, or left out by the caller. */
 static inline gemm_problem subproblem(const gemm_problem *whole, problem_extent at, problem_extent size) {
     gemm_problem part = *whole;

@@ -145,10 +145,10 @@ staging_step schedule_step(const staging_job *job, const staging_schedule *sched
 /* Plans the first step, in what the rings leave of the limit, and predicts the time of them all. */
 static void predict(const staging_job *job, const gemm_device *device, plan_settings settings,
                     staging_schedule *s) {
-    /* The planner looks at a slot's alignment, and at nothing in it. */
-    static _Alignas(WORKSPACE_ALIGNMENT) const char slot[1];
+    /* The planner looks at a slot's alignment, and at whether B's is A's, but at nothing in it. */
+    static _Alignas(WORKSPACE_ALIGNMENT) const char slots[OPERAND_COUNT][WORKSPACE_ALIGNMENT];
     gemm_problem first = device_view(job, s, subproblem(job->problem, (problem_extent){0}, s->size), true,
-                                     (const char *const[]){slot, slot, slot});
+                                     (const char *const[]){slots[0], slots[1], slots[2]});
     /* Most chunks of a triangle are full, and those need the most workspace. */
     first.fill = s->count.m > 1 ? GEMM_FULL : first.fill;
     /* Pinned memory is too slow to be a method's workspace. */

@@ -11,7 +11,8 @@ namespace gemm_detail {
 template <class T>
 GEMM_DEVICE uintptr_t matrix_address(const gemm_matrix &matrix, int64_t index) {
     if (matrix.is_table) {
-        return reinterpret_cast<uintptr_t>(static_cast<const void *const *>(matrix.data)[index]);
+        return reinterpret_cast<uintptr_t>(static_cast<const void *const *>(matrix.data)[index]) +
+               uintptr_t(matrix.stride) * sizeof(T);
     }
     return reinterpret_cast<uintptr_t>(matrix.data) + uintptr_t(index * matrix.stride) * sizeof(T);
 }

@@ -12,6 +12,8 @@ namespace gemm_detail {
 
 constexpr int leaf_threads = 256, leaf_team = 8, leaf_share = LEAF_ORDER / leaf_team;
 constexpr int leaf_vectors = leaf_threads / leaf_team;
+// A team's lanes are this far apart, since shared memory is quicker where neighbours read the same entry.
+constexpr int teams_in_warp = GEMM_WARP_SIZE / leaf_team;
 
 template <class Real>
 GEMM_DEVICE void add_product(Real &sum, Real factor, Real x) {
@@ -88,7 +90,7 @@ class leaf {
     using real = typename element<T>::scalar;
     const structured_problem &x;
     leaf_memory<T> &shared = *static_cast<leaf_memory<T> *>(dynamic_shared());
-    const int order = int(x.p.k), member = int(threadIdx.x % leaf_team);
+    const int order = int(x.p.k), member = int(threadIdx.x % GEMM_WARP_SIZE / teams_in_warp);
 
     static GEMM_DEVICE uintptr_t address_of(const gemm_matrix &matrix, entry_steps steps, int row,
                                             int64_t col) {
@@ -96,9 +98,13 @@ class leaf {
                uintptr_t(steps.first + row * steps.down + col * steps.across) * sizeof(T);
     }
 
-    static GEMM_DEVICE T load(uintptr_t address, bool exists) {
-        return is_aligned<T>(address) ? load_entry_or_zero<T, true>(address, exists)
-                                      : load_entry_or_zero<T, false>(address, exists);
+    // Loads entries that are `step` apart, with zeros where `exists(i)` is false.
+    template <int Count, class Exists>
+    static GEMM_DEVICE void load(T (&entries)[Count], uintptr_t at, int64_t step, Exists exists) {
+        GEMM_UNROLL
+        for (int i = 0; i < Count; ++i, at += uintptr_t(step) * sizeof(T)) {
+            entries[i] = load_entry_or_zero<T, false>(at, exists(i));
+        }
     }
 
     GEMM_DEVICE T from_member(T value, int other) const {
@@ -106,7 +112,7 @@ class leaf {
         GEMM_MEMCPY(words, &value, sizeof value);
         GEMM_UNROLL
         for (uint32_t &word : words) {
-            word = shuffle_xor(word, member ^ other);
+            word = shuffle_xor(word, (member ^ other) * teams_in_warp);
         }
         GEMM_MEMCPY(&value, words, sizeof value);
         return value;
@@ -160,12 +166,11 @@ class leaf {
         constexpr int share = LEAF_ORDER * LEAF_ORDER / leaf_threads;
         const int fast = int(threadIdx.x % LEAF_ORDER), first_slow = int(threadIdx.x / LEAF_ORDER) * share;
         T entries[share];
-        GEMM_UNROLL
-        for (int i = 0; i < share; ++i) {
-            const int row = runs_down ? fast : first_slow + i, col = runs_down ? first_slow + i : fast;
-            entries[i] =
-                load(address_of(square, steps, row, col), row < order && col < row + int(reads_diagonal));
-        }
+        load(entries, address_of(square, steps, runs_down ? fast : first_slow, runs_down ? first_slow : fast),
+             runs_down ? steps.across : steps.down, [&](int i) {
+                 const int row = runs_down ? fast : first_slow + i, col = runs_down ? first_slow + i : fast;
+                 return row < order && col < row + int(reads_diagonal);
+             });
         GEMM_UNROLL
         for (int i = 0; i < share; ++i) {
             const int row = runs_down ? fast : first_slow + i, col = runs_down ? first_slow + i : fast;
@@ -192,32 +197,29 @@ class leaf {
         const gemm_matrix &input = x.is_left ? x.p.b : x.p.a;
         const entry_steps of_input = leaf_steps(&x, &input, false), of_c = leaf_steps(&x, &x.p.c, false);
         const int rows = vector < vectors_of(&x) ? order : 0;
+        const auto exists = [&](int slot) { return slot * leaf_team + member < rows; };
         const epilogue<T> finish(x.p.alpha, x.p.beta);
         T entries[leaf_share], sums[leaf_share] = {};
-        GEMM_UNROLL
-        for (int slot = 0; slot < leaf_share; ++slot) {
-            const int row = slot * leaf_team + member;
-            entries[slot] = load(address_of(input, of_input, row, vector), row < rows);
-        }
+        load(entries, address_of(input, of_input, member, vector), of_input.down * leaf_team, exists);
         GEMM_UNROLL
         for (int slot = 0; slot < leaf_share && Solves; ++slot) {
             sums[slot] =
                 finish.alpha_is_one() ? entries[slot] : finish.scaled(entries[slot], finish.uses_sums());
         }
         sweep(sums, entries);
-        GEMM_UNROLL
-        for (int slot = 0; slot < leaf_share; ++slot) {
-            const int row = slot * leaf_team + member;
-            const uintptr_t at = address_of(x.p.c, of_c, row, vector);
-            T result =
-                Solves || finish.alpha_is_one() ? sums[slot] : finish.scaled(sums[slot], finish.uses_sums());
-            if (!Solves && finish.reads_c()) {
-                result = finish.with_old(result, load(at, row < rows));
+        const uintptr_t first = address_of(x.p.c, of_c, member, vector);
+        const auto for_each_entry = [&](auto visit) {
+            uintptr_t at = first;
+            GEMM_UNROLL
+            for (int slot = 0; slot < leaf_share;
+                 ++slot, at += uintptr_t(of_c.down) * leaf_team * sizeof(T)) {
+                visit(slot, at, exists(slot));
             }
-            if (row < rows) {
-                is_aligned<T>(at) ? store_entry<T, true>(at, result) : store_entry<T, false>(at, result);
-            }
-        }
+        };
+        const epilogue<T> as_it_is({{1, 0}, nullptr, SCALAR_AS_GIVEN}, {});
+        is_aligned<T>(first) && finish.uses_sums()
+            ? update_entries<true>(Solves ? as_it_is : finish, sums, for_each_entry)
+            : update_entries<false>(Solves ? as_it_is : finish, sums, for_each_entry);
     }
 };
 
@@ -229,7 +231,7 @@ void apply_leaf(const GEMM_GRID_CONSTANT structured_problem x) {
     triangle.fetch_triangle();
     for (int64_t first = int64_t{blockIdx.x} * leaf_vectors; first < vectors_of(&x);
          first += int64_t{gridDim.x} * leaf_vectors) {
-        triangle.apply(first + threadIdx.x / leaf_team);
+        triangle.apply(first + threadIdx.x / GEMM_WARP_SIZE * teams_in_warp + threadIdx.x % teams_in_warp);
     }
 }
 

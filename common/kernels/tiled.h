@@ -269,13 +269,29 @@ struct tiled_product {
         }
     }
 
+    // The tiles of successive lists are counted in a row. The upper half of `index` says which list it is in.
+    static GEMM_DEVICE bool take_listed(const gemm_problem &p, int64_t &index, tile_place &place) {
+        for (; index >> 32 < p.batch; index += int64_t{1} << 32) {
+            const tile_list list = p.only[index >> 32];
+            const auto tiles = uint32_t(p.slices) * uint32_t(list.count) * tiles_per_listed;
+            if (uint32_t(index) < tiles) {
+                place = place_in_list(list, uint32_t(index));
+                place.matrix += index >> 32;
+                return true;
+            }
+            index -= tiles;
+        }
+        return false;
+    }
+
     // Gives the block's first tile from `index` on, and leaves `index` at the one after.
     static GEMM_DEVICE tile take_tile(const tiled_job &job, int64_t &index) {
         const gemm_problem &p = job.p;
-        const int64_t tiles = p.only != nullptr ? p.slices * p.only->count * tiles_per_listed : job.tiles;
-        while (index < tiles) {
-            const tile_place place = p.only != nullptr ? place_in_list(*p.only, uint32_t(index))
-                                                       : place_tile<(tile_m < 128 ? 16 : 8)>(index, job.grid);
+        tile_place place = {};
+        while (p.only != nullptr ? take_listed(p, index, place) : index < job.tiles) {
+            if (p.only == nullptr) {
+                place = place_tile<(tile_m < 128 ? 16 : 8)>(index, job.grid);
+            }
             index += gridDim.x;
             const int64_t row = place.row * tile_m, col = place.col * tile_n;
             if (row < p.m && col < p.n &&

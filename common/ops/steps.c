@@ -98,7 +98,7 @@ static gemm_status walk_routine(const step_walk *walk, const routine_problem *ro
 
 static routine_plan plan_walk(const call_environment *env, const routine_problem *routine, int64_t limit,
                               bool expands) {
-    routine_plan plan = {.limit = limit, .expands = expands};
+    routine_plan plan = {.expands = expands};
     walk_routine(&(step_walk){.env = env, .plan = &plan, .limit = limit}, routine, expands);
     return plan;
 }
@@ -119,8 +119,9 @@ routine_plan plan_routine(const call_environment *env, const routine_problem *ro
 gemm_status run_routine(const call_environment *env, const routine_problem *routine, const routine_plan *plan,
                         void *workspace) {
     TRY(check_has_method(plan->longest.method));
-    const gemm_status status = walk_routine(
-        &(step_walk){.env = env, .workspace = workspace, .limit = plan->limit}, routine, plan->expands);
+    const gemm_status status =
+        walk_routine(&(step_walk){.env = env, .workspace = workspace, .limit = plan->workspace_bytes},
+                     routine, plan->expands);
     env->record->plan = plan->longest;
     return status;
 }

@@ -6,7 +6,7 @@
 #include "run/environment.h"
 
 typedef struct {
-    int64_t limit, workspace_bytes;
+    int64_t workspace_bytes;
     double seconds;
     /* This is the plan of the step that takes longest. It has no method if the routine cannot run. */
     gemm_plan longest;

@@ -5,9 +5,14 @@
 #include "plan.h"
 
 #include <math.h>
-#include <stdlib.h> // TEMPORARY
 
 enum { TILE_BYTES = INTEGER_TILE * INTEGER_TILE, ALIGNMENT = 1024 };
+/* A block surveys 16 vectors, and there should be enough blocks to fill the device. */
+enum { SURVEYS_IN_UNIT = 6 * 16 };
+
+/* More members of a batch would take more memory, and save little of the time that their kernels take to
+ * start. */
+#define ENOUGH_CHUNK_SECONDS 3e-3
 
 /* This keeps every count of tiles, and of steps in them, within 32 bits. */
 #define LARGEST_WORKSPACE ((int64_t)1 << 37)
@@ -63,14 +68,13 @@ static integer_layout lay_out(const integer_task *task, int64_t m, int64_t n, in
     integer_layout layout = {.m = m,
                              .n = n,
                              .k = k,
+                             .members = 1,
                              .least_moduli = task->moduli,
                              .certifies = task->certifies,
                              .shares_planes = task->shares_planes,
                              .mirrors = task->mirrors,
                              .planes = type_parts(task->p->type) * most_moduli};
-    /* A block surveys 16 vectors, and there should be enough blocks to fill the device several times. */
-    const int64_t enough_surveys =
-        (int64_t)task->device->compute_units * (getenv("SEG") ? atoi(getenv("SEG")) : 12) * 16; // TEMPORARY
+    const int64_t enough_surveys = (int64_t)task->device->compute_units * SURVEYS_IN_UNIT;
     const int64_t most_segments = min64(INTEGER_SURVEY_SEGMENTS, tiles(task->p->k));
     const bool has_one_factor = task->shares_planes && m == task->p->m;
     const int64_t vectors = has_one_factor ? m : m + n;
@@ -78,6 +82,7 @@ static integer_layout lay_out(const integer_task *task, int64_t m, int64_t n, in
     const int64_t surveys = min64(vectors * most_segments, enough_surveys + vectors);
     const int64_t area = tiles(m) * tiles(n);
     const int64_t all_planes = (int64_t)layout.planes * TILE_BYTES;
+    layout.lists = reserve(&layout, sizeof(tile_list));
     layout.findings = reserve(&layout, INTEGER_STATE_BYTES);
     layout.choice = reserve(&layout, INTEGER_STATE_BYTES);
     layout.native_tiles = reserve(&layout, area * (int64_t)sizeof(tile_index));
@@ -86,9 +91,28 @@ static integer_layout lay_out(const integer_task *task, int64_t m, int64_t n, in
     layout.surveys = reserve(&layout, surveys * INTEGER_SURVEY_BYTES);
     layout.scalings = reserve(&layout, vectors * INTEGER_SCALING_BYTES);
     layout.entry_levels = reserve(&layout, task->certifies ? area * TILE_BYTES : 0);
+    layout.member_bytes = layout.bytes - layout.findings;
     layout.factors[0] = reserve(&layout, tiles(m) * tiles(k) * all_planes);
     layout.factors[1] = reserve(&layout, has_one_factor ? 0 : tiles(n) * tiles(k) * all_planes);
     layout.products = reserve(&layout, area * all_planes);
+    return layout;
+}
+
+/* Each part of the workspace grows in proportion. */
+static integer_layout with_members(integer_layout layout, int64_t members) {
+    const int64_t more_lists = (members - 1) * layout.findings;
+    int64_t *const first_members[] = {&layout.findings,      &layout.choice,      &layout.native_tiles,
+                                      &layout.spoilt_panels, &layout.verdicts,    &layout.surveys,
+                                      &layout.scalings,      &layout.entry_levels};
+    for (size_t i = 0; i < sizeof first_members / sizeof *first_members; ++i) {
+        *first_members[i] += more_lists;
+    }
+    layout.factors[0] *= members;
+    layout.factors[1] *= members;
+    layout.products *= members;
+    layout.bytes *= members;
+    layout.members = (int)members;
+    layout.segments = (int)ceil_div(layout.segments, members);
     return layout;
 }
 
@@ -112,9 +136,10 @@ static chunk_shape shape_of(const integer_task *task, const integer_layout *chun
                          .vectors = is_on_diagonal && task->shares_planes ? chunk->m : chunk->m + chunk->n,
                          .k_parts = ceil_div(task->p->k, chunk->k),
                          .device = task->device};
+    shape.vectors *= chunk->members;
     shape.p.m = chunk->m;
     shape.p.n = chunk->n;
-    shape.p.batch = 1;
+    shape.p.batch = chunk->members;
     shape.p.fill = is_on_diagonal ? task->p->fill : GEMM_FULL;
     shape.computed = is_on_diagonal && task->mirrors ? GEMM_LOWER : shape.p.fill;
     return shape;
@@ -129,7 +154,7 @@ static double product_seconds(const chunk_shape *x, int planes) {
     const int8_kernel kernel = int8_kernel_of(x->device);
     const int64_t count =
         filled_count(x->computed, ceil_div(x->p.m, kernel.tile), ceil_div(x->p.n, kernel.tile));
-    const double waves = (double)ceil_div(count * planes, kernel.at_once);
+    const double waves = (double)ceil_div(count * planes * x->p.batch, kernel.at_once);
     const double k =
         (double)round_up64(x->p.k, INTEGER_TILE) + x->device->costs->integer.fixed_k * (double)x->k_parts;
     return waves * kernel.tile * kernel.tile * kernel.at_once * k / kernel.rate;
@@ -142,7 +167,7 @@ static double memory_seconds(const chunk_shape *x, double bytes) {
 /* Predicts making the planes of `moduli` moduli, and reading their products. */
 static double residue_seconds(const chunk_shape *x, int moduli) {
     const double inputs = (double)x->vectors * (double)x->p.k;
-    const double outputs = (double)filled_count(x->computed, x->p.m, x->p.n);
+    const double outputs = (double)(filled_count(x->computed, x->p.m, x->p.n) * x->p.batch);
     const double bytes = inputs + outputs * (double)(2 * x->k_parts - 1);
     return moduli * type_parts(x->p.type) *
            (memory_seconds(x, bytes) +
@@ -155,7 +180,7 @@ static double chunk_seconds(const integer_task *task, chunk_shape x) {
     const cost_model *costs = x.device->costs;
     const int parts = type_parts(p->type);
     const double inputs = (double)x.vectors * (double)p->k * parts;
-    const double outputs = (double)filled_count(p->fill, p->m, p->n) * parts;
+    const double outputs = (double)(filled_count(p->fill, p->m, p->n) * p->batch) * parts;
     const double bytes = (inputs * task->operand_passes + outputs) * (double)scalar_size(p->type);
     const double operations =
         costs->integer.input_operations * inputs + costs->integer.output_operations * outputs;
@@ -176,7 +201,7 @@ static double predicted_seconds(const integer_task *task, const integer_layout *
     if (on_diagonal > 0) {
         seconds += (double)on_diagonal * chunk_seconds(task, shape_of(task, chunk, true));
     }
-    return seconds * (double)p->batch;
+    return seconds * (double)ceil_div(p->batch, chunk->members);
 }
 
 /* Cuts an extent into `count` nearly equal parts. Whole pairs of tiles suit the widest int8 kernel. */
@@ -211,6 +236,18 @@ static integer_layout widest_chunk(const integer_task *task, int64_t m, int64_t 
     return chunk;
 }
 
+/* Cuts the batch into equal shares of at most this many members. */
+static int64_t members_within(const integer_task *task, int64_t most) {
+    const gemm_problem *p = task->p;
+    if (p->batch == 1) {
+        return 1;
+    }
+    const integer_layout many = {
+        .m = p->m, .n = p->n, .k = p->k, .members = (int)min64(p->batch, INTEGER_MOST_MEMBERS)};
+    const double share = fmin(1, ENOUGH_CHUNK_SECONDS / chunk_seconds(task, shape_of(task, &many, true)));
+    return ceil_div(p->batch, ceil_div(p->batch, min64(most, (int64_t)ceil(share * many.members))));
+}
+
 static gemm_plan fastest_chunks(const integer_task *task, int64_t limit) {
     const gemm_problem *p = task->p;
     gemm_plan best = {.method = GEMM_METHOD_INTEGER, .seconds = INFINITY};
@@ -221,7 +258,10 @@ static gemm_plan fastest_chunks(const integer_task *task, int64_t limit) {
         for (int64_t along_m = ceil_div(p->m, LONGEST_SIDE), m = 0; m == 0 || m > INTEGER_TILE;
              along_m = more_parts(along_m)) {
             m = part_of(p->m, along_m);
-            const integer_layout chunk = square ? lay_out(task, m, m, k) : widest_chunk(task, m, k, limit);
+            integer_layout chunk = square ? lay_out(task, m, m, k) : widest_chunk(task, m, k, limit);
+            if (chunk.bytes <= limit && chunk.m == p->m && chunk.n == p->n) {
+                chunk = with_members(chunk, members_within(task, limit / chunk.bytes));
+            }
             const double seconds = chunk.bytes <= limit ? predicted_seconds(task, &chunk) : INFINITY;
             if (seconds < best.seconds) {
                 best.seconds = seconds;
@@ -243,7 +283,8 @@ static gemm_plan fastest_chunks(const integer_task *task, int64_t limit) {
 static gemm_plan plan_native_tiles(const chunk_shape *chunk, const integer_layout *layout) {
     plan_settings settings = {.math = GEMM_MATH_NATIVE,
                               .workspace_limit = layout->bytes - layout->factors[0],
-                              .forced_method = GEMM_METHOD_TILED};
+                              .forced_method = GEMM_METHOD_TILED,
+                              .forced_slices = layout->members > 1};
     const gemm_plan plan = plan_from_table(&chunk->p, chunk->device, &settings);
     settings.forced_slices = 1;
     return plan.split.from.m + plan.split.from.n == 0 ? plan
@@ -257,20 +298,19 @@ static integer_prices prices_of(const integer_task *task, const chunk_shape *chu
         residue_seconds(chunk, 1);
     const int64_t wave_entries = (int64_t)device->compute_units * native->tiling->m * native->tiling->n;
     /* The path was chosen, so data that passes at once must never look hopeless. */
-    return (integer_prices){.least_share = (float)fmin(chunk_seconds(task, *chunk) / native->seconds, 0.95),
-                            .modulus_share = (float)(modulus_seconds / native->seconds),
-                            .repair_tiles = (float)(1 / device->costs->integer.repairs_in_tile),
-                            .native_wave = (int)max64(1, wave_entries / TILE_BYTES / native->split.slices)};
+    return (integer_prices){
+        .least_share = (float)fmin(chunk_seconds(task, *chunk) / native->seconds, 0.95),
+        .modulus_share = (float)(modulus_seconds / native->seconds),
+        .repair_tiles = (float)(1 / device->costs->integer.repairs_in_tile),
+        .native_wave = (int)max64(1, wave_entries / TILE_BYTES / native->split.slices / chunk->p.batch)};
 }
 
 gemm_plan plan_integer(const gemm_problem *p, const gemm_device *device, const plan_settings *settings,
                        double rival_seconds) {
     gemm_plan plan = {.method = GEMM_METHOD_INTEGER, .seconds = INFINITY};
     const bool demanded = isinf(rival_seconds);
-    const bool is_reproducible = settings->math == GEMM_MATH_REPRODUCIBLE;
     /* The certificate's tolerance shrinks to nothing with k, and the scales need room for sqrt(k). */
-    if (scalar_size(p->type) == 2 || (problem_has_tables(p) && !is_reproducible) || p->k > (int64_t)1 << 40 ||
-        (!demanded && p->k < 64)) {
+    if (scalar_size(p->type) == 2 || p->k > (int64_t)1 << 40 || (!demanded && p->k < 64)) {
         return plan;
     }
     if (p->k == 0) {
@@ -278,7 +318,8 @@ gemm_plan plan_integer(const gemm_problem *p, const gemm_device *device, const p
         return plan;
     }
     const integer_task task = task_of(p, device, settings);
-    const integer_layout whole = {.m = p->m, .n = p->n, .k = p->k};
+    const integer_layout whole = {
+        .m = p->m, .n = p->n, .k = p->k, .members = (int)members_within(&task, INT64_MAX)};
     if (!demanded && predicted_seconds(&task, &whole) >= rival_seconds) {
         return plan;
     }

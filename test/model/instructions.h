@@ -96,6 +96,10 @@ inline uint32_t permute_bytes(uint32_t low, uint32_t high, uint32_t selector) {
     return result;
 }
 
+inline int warp_uniform(int value) {
+    return value;
+}
+
 inline uint32_t shuffle_xor(uint32_t value, int mask) {
     return model_shuffle_xor(value, mask);
 }

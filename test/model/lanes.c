@@ -154,12 +154,13 @@ static void run_block(void) {
 void model_run_grid(const model_grid *grid, const void *closure) {
     running = grid;
     running_closure = closure;
-    gridDim = (model_index){grid->blocks, 1, 1};
+    gridDim = (model_index){grid->blocks, grid->layers, 1};
     blockDim = (model_index){grid->threads, 1, 1};
     unsigned order[MODEL_MAX_BLOCKS] = {0};
     shuffled(order, grid->blocks);
-    for (unsigned i = 0; i < grid->blocks; ++i) {
-        blockIdx.x = order[i];
+    for (unsigned i = 0; i < grid->blocks * grid->layers; ++i) {
+        blockIdx.x = order[i / grid->layers];
+        blockIdx.y = grid->layers - 1 - i % grid->layers;
         run_block();
     }
 }

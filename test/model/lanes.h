@@ -18,7 +18,7 @@ extern model_index threadIdx, blockIdx, blockDim, gridDim;
 
 typedef struct {
     void (*run)(const void *closure);
-    unsigned blocks, threads;
+    unsigned blocks, layers, threads;
     size_t shared_bytes;
 } model_grid;
 

@@ -123,7 +123,8 @@ modelError_t vendor_load(void (*)(Arguments)) {
 
 template <class Arguments>
 modelError_t vendor_launch(void (*kernel)(Arguments), unsigned blocks, unsigned threads, size_t shared_bytes,
-                           modelStream_t stream, const Arguments &arguments, bool /* early */) {
+                           modelStream_t stream, const Arguments &arguments, bool /* early */,
+                           unsigned layers) {
     static_assert(sizeof(Arguments) <= 4096, "Both vendors limit a kernel's arguments to 4 KiB.");
     const struct call {
         void (*kernel)(Arguments);
@@ -132,7 +133,7 @@ modelError_t vendor_launch(void (*kernel)(Arguments), unsigned blocks, unsigned 
     const auto run = [](const void *copy) {
         static_cast<const call *>(copy)->kernel(static_cast<const call *>(copy)->arguments);
     };
-    return modelLaunchKernel({run, blocks, threads, shared_bytes}, &closure, sizeof closure, stream);
+    return modelLaunchKernel({run, blocks, layers, threads, shared_bytes}, &closure, sizeof closure, stream);
 }
 #endif
 

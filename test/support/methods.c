@@ -15,7 +15,8 @@ static void visit(tour *t, plan_settings settings, gemm_method expected, int64_t
     t->method.k = k;
     t->check(&t->method);
     CHECK_THAT(ctx->last.plan.method == expected &&
-                   (ctx->last.plan.split.slices > 1) == (settings.forced_slices > 1),
+                   (expected == GEMM_METHOD_INTEGER ||
+                    (ctx->last.plan.split.slices > 1) == (settings.forced_slices > 1)),
                "expected %s, got %s", method_name(expected), gemm_last_method(ctx));
     ++t->method.index;
 }

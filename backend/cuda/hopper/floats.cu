@@ -25,6 +25,7 @@ struct float_work {
 
     __device__ int64_t tiles() const { return tile_count; }
     __device__ int steps() const { return step_count; }
+    __device__ bool is_used(int64_t) const { return true; }
     __device__ tile_place place(int64_t tile) const { return place_tile<8>(tile, grid); }
 
     static __device__ int3 box(bool across_k, int index, int step, int matrix) {

@@ -7,6 +7,7 @@
 // A Work says what to multiply:
 //   input, sum, width, tall_across_k, wide_across_k
 //   tiles(), steps()                  how many tiles, and how many stages of k each has
+//   is_used(tile)                     false for one to pass over
 //   place(tile)                       a tile_place
 //   tall_box, wide_box(place, first, step)   coordinates of the 64 rows from `first` within the tile
 //   finish(place, row, col, sums)     sums[4 j + 2 i + e] is entry (row + 8 i, col + 8 j + e) of the tile
@@ -55,6 +56,9 @@ class pipeline {
     GEMM_DEVICE void feed() {
         const Work &work = job.work;
         for (int64_t tile = blockIdx.x / 2, tiles = work.tiles(); tile < tiles; tile += gridDim.x / 2) {
+            if (!work.is_used(tile)) {
+                continue;
+            }
             const tile_place place = work.place(tile);
             for (int step = 0; step < work.steps(); ++step, advance()) {
                 barrier_wait(emptied(stage), lap ^ 1);
@@ -88,6 +92,9 @@ class pipeline {
         constexpr int wide_slice = Work::wide_across_k ? box_bytes / 4 : ROW_BYTES / 4;
         typename Work::sum sums[Work::width / 2] = {};
         for (int64_t tile = blockIdx.x / 2, tiles = work.tiles(); tile < tiles; tile += gridDim.x / 2) {
+            if (!work.is_used(tile)) {
+                continue;
+            }
             int previous = 0;
             for (int step = 0; step < work.steps(); ++step, advance()) {
                 const uint64_t tall =
@@ -140,8 +147,7 @@ class pipeline {
         }
         cluster_barrier();
         await_earlier_kernels();
-        // Through a shuffle, the compiler knows that this is the same for the whole warp.
-        const int warpgroup = __shfl_sync(0xFFFFFFFFU, int(threadIdx.x / 128), 0);
+        const int warpgroup = warp_uniform(int(threadIdx.x / 128));
         if (warpgroup == 2) {
             lower_registers<40>();
             if (threadIdx.x % 128 == 0) {

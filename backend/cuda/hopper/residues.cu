@@ -17,7 +17,11 @@ struct plane_work {
     plane_job job;
     tile_grid grid;
 
-    __device__ int64_t tiles() const { return grid.rows * grid.cols * planes_in_use<Bounds>(job); }
+    __device__ int64_t tiles() const { return grid.rows * grid.cols * numbered_planes<Bounds>(job); }
+    __device__ bool is_used(int64_t tile) const {
+        return job.at.members == 1 ||
+               plane_is_used<Bounds>(job, uint32_t(tile) / uint32_t(grid.rows * grid.cols));
+    }
     __device__ int steps() const { return job.steps; }
     __device__ tile_place place(int64_t tile) const { return place_tile<8>(tile, grid); }
 
@@ -37,7 +41,7 @@ struct plane_work {
     }
 
     template <bool Short>
-    GEMM_DEVICE void store(tile_place at, int row, int col, const int32_t (&sums)[width / 2],
+    GEMM_DEVICE void store(tile_place at, plane_place to, int row, int col, const int32_t (&sums)[width / 2],
                            const modulus &p) const {
         constexpr int per_unit = plane_unit<Bounds>::entries;
         const int tile_row = 2 * int(at.row) + row / INTEGER_TILE;
@@ -47,7 +51,7 @@ struct plane_work {
             if (tile_row >= job.at.tiles_m || tile_col >= job.at.tiles_n) {
                 continue;
             }
-            const uintptr_t plane = product_plane<Bounds>(job.at, tile_row, tile_col, int(at.matrix));
+            const uintptr_t plane = product_plane<Bounds>(job.at, to.member, tile_row, tile_col, to.plane);
             // Of every 64 columns this thread has 16, and the planes keep them in consecutive slots.
             GEMM_UNROLL
             for (int first = 0; first < 32; first += per_unit) {
@@ -69,11 +73,12 @@ struct plane_work {
 
     // The tensor cores idle meanwhile, so a short k gains much from the cheaper reduction.
     GEMM_DEVICE void finish(tile_place at, int row, int col, const int32_t (&sums)[width / 2]) const {
-        const modulus p = job.moduli[Bounds ? 0 : int(at.matrix) >> (job.parts - 1)];
+        const plane_place to(job.at, at.matrix);
+        const modulus p = job.moduli[Bounds ? 0 : to.plane >> (job.parts - 1)];
         if (!Bounds && job.steps <= p.short_steps) {
-            store<true>(at, row, col, sums, p);
+            store<true>(at, to, row, col, sums, p);
         } else {
-            store<false>(at, row, col, sums, p);
+            store<false>(at, to, row, col, sums, p);
         }
     }
 };
@@ -82,16 +87,15 @@ template <bool Bounds>
 static gemm_status launch_planes(const plane_job &given, const gemm_device *device, void *stream) {
     pipeline_job<plane_work<Bounds>> job;
     job.work = {given, grid_of_tiles(given.fill, given.m, given.n, CLUSTER_ROWS, WIDE_TILE)};
+    const int planes = given.at.factor_planes * given.at.members;
     const auto describe = [&](CUtensorMap *map, int side, int panels) {
         const int64_t lines = int64_t{panels} * given.steps * INTEGER_TILE;
-        return describe_tensor(map, given.at.factors[side], 1, INTEGER_TILE, lines, INTEGER_TILE,
-                               given.at.planes, lines * INTEGER_TILE);
+        return describe_tensor(map, given.at.factors[side], 1, INTEGER_TILE, lines, INTEGER_TILE, planes,
+                               lines * INTEGER_TILE);
     };
     TRY(describe(&job.tall, 0, given.at.tiles_m));
     TRY(describe(&job.wide, 1, given.at.tiles_n));
-    return launch_pipeline(
-        job, job.work.grid.rows * job.work.grid.cols * (Bounds ? 2 * given.parts : given.at.planes), device,
-        stream);
+    return launch_pipeline(job, job.work.grid.rows * job.work.grid.cols * planes, device, stream);
 }
 
 gemm_status launch_warpgroup_planes(const plane_job &job, bool bounds, const gemm_device *device,

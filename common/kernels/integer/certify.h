@@ -129,9 +129,9 @@ GEMM_DEVICE void certify_slots(const integer_job &job, int tile, int row_in_tile
     GEMM_UNROLL
     for (int plane = 0; plane < 2 * parts; ++plane) {
         if (plane < planes) {
-            sums[plane] =
-                load_global<packet<int32_t, 4>>(product_plane<true>(job.at, tile_row, tile_col, plane) +
-                                                unit_offset(row_in_tile, first_slot / 4));
+            sums[plane] = load_global<packet<int32_t, 4>>(
+                product_plane<true>(job.at, blockIdx.y, tile_row, tile_col, plane) +
+                unit_offset(row_in_tile, first_slot / 4));
         }
     }
     uint32_t levels = 0;

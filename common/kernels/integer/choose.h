@@ -73,7 +73,8 @@ GEMM_DEVICE void list_all_tiles(const integer_job &job) {
 
 constexpr int choose_shared_bytes = (integer_threads + 1) * int(sizeof(option_costs));
 
-// One block. Each thread has a run of the tiles, in the order that suits the native kernel's use of L2.
+// One block for each member. Each thread has a run of the tiles, in the order that suits the native kernel's
+// use of L2.
 template <class T>
 GEMM_KERNEL(integer_threads, 1)
 void choose_moduli(const GEMM_GRID_CONSTANT integer_job job) {
@@ -133,7 +134,8 @@ void choose_moduli(const GEMM_GRID_CONSTANT integer_job job) {
         choice.level = option / 2;
         choice.repairs = repairs;
         choice.has_peaks = int32_t(job.findings->has_peaks);
-        choice.native = {native_tiles, job.native_tiles};
+        choice.native_tiles = native_tiles;
+        job.native_lists[blockIdx.y] = {native_tiles, job.native_tiles};
     }
 }
 

@@ -53,7 +53,7 @@ struct alignas(16) tile_verdict {
 
 constexpr int probe_samples = 64;
 
-// What the first kernels learn of the whole chunk.
+// What the first kernels learn of a whole member.
 struct chunk_findings {
     // A sample has a byte for each level: how many tiles like its own would go native.
     packet<uint32_t, 2> samples[probe_samples];
@@ -77,21 +77,20 @@ struct certificate_rule {
 
 struct integer_job {
     gemm_problem p;
-    // The chunk starts this many bytes into A, B and C, where a table gives their addresses.
-    uintptr_t offsets[3];
     plane_arrays at;
-    chunk_findings *findings;
-    tile_index *native_tiles;
+    member_array<chunk_findings> findings;
+    member_array<tile_index> native_tiles;
+    tile_list *native_lists; // These are all members' in a row, as the native kernel takes them.
     // In the next three, A's rows come first. B's columns start here, which is at 0 if they share A's planes.
     int64_t first_col_vector;
     int first_col_panel;
     // A panel is a tile's worth of vectors, and is spoilt by a NaN or an infinity.
-    vector_survey *surveys;
-    vector_scaling *scalings;
-    uint32_t *spoilt_panels;
-    tile_verdict *verdicts;
+    member_array<vector_survey> surveys;
+    member_array<vector_scaling> scalings;
+    member_array<uint32_t> spoilt_panels;
+    member_array<tile_verdict> verdicts;
     // Each entry has a byte: the lowest level that certifies it, or INTEGER_LEVELS.
-    uint32_t *entry_levels;
+    member_array<uint32_t> entry_levels;
     // The part of k in hand has `steps` steps of INTEGER_TILE.
     int64_t first_k, end_k;
     int steps;
@@ -103,6 +102,7 @@ struct integer_job {
     integer_prices prices;
     int least_moduli, least_level;
     int reproducible_bits;
+    int rebuilt_units; // A block rebuilds this many units of its rows at a time.
     bool certifies, probes, unsigned_residues;
     // If so, C is full, but the problem's fill is GEMM_LOWER, and each sum serves the opposite entry too.
     bool mirrors;

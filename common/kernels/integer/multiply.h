@@ -75,7 +75,8 @@ struct plane_product {
         }
         barrier();
         constexpr int per_unit = plane_unit<Bounds>::entries;
-        const uintptr_t plane = product_plane<Bounds>(job.at, int(at.row), int(at.col), int(at.matrix));
+        const plane_place to(job.at, at.matrix);
+        const uintptr_t plane = product_plane<Bounds>(job.at, to.member, int(at.row), int(at.col), to.plane);
         for (int index = int(threadIdx.x); index < tile_bytes / per_unit; index += plane_threads) {
             const int unit_row = index % INTEGER_TILE, unit = index / INTEGER_TILE;
             if (at.row * INTEGER_TILE + unit_row < job.m) {
@@ -85,7 +86,7 @@ struct plane_product {
                     values[e] = by_slot[unit * per_unit + e][unit_row];
                 }
                 store_unit<Bounds>(plane + unit_offset(unit_row, unit), values,
-                                   job.moduli[Bounds ? 0 : at.matrix / job.parts], job.adds);
+                                   job.moduli[Bounds ? 0 : to.plane / job.parts], job.adds);
             }
         }
         barrier();
@@ -96,9 +97,12 @@ template <bool Bounds>
 GEMM_KERNEL(plane_threads, 1)
 void residue_gemm(const GEMM_GRID_CONSTANT plane_job job) {
     const tile_grid grid = grid_of_tiles(job.fill, job.m, job.n, INTEGER_TILE, INTEGER_TILE);
-    const int64_t tiles = grid.rows * grid.cols * planes_in_use<Bounds>(job);
+    const int64_t tiles = grid.rows * grid.cols * numbered_planes<Bounds>(job);
     for (int64_t tile = blockIdx.x; tile < tiles; tile += gridDim.x) {
-        plane_product<Bounds>::compute(job, place_tile<16>(tile, grid));
+        const tile_place at = place_tile<16>(tile, grid);
+        if (plane_is_used<Bounds>(job, at.matrix)) {
+            plane_product<Bounds>::compute(job, at);
+        }
     }
 }
 

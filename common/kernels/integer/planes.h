@@ -1,8 +1,8 @@
 // The int8 matrices of the integer path, and the results of their products. Each is called a plane.
 //
-// A factor's planes are [plane][panel of 128 vectors][step of 128 k][vector][k], so that one kernel serves
-// every op and alignment. The products are [tile][plane][unit of slots][row][16 bytes].
-// A `Bounds` product holds the certificate's int32 sums; any other holds residues.
+// A factor's planes are [member][plane][panel of 128 vectors][step of 128 k][vector][k], so that one kernel
+// serves every op and alignment. The products are [member][tile][plane][unit of slots][row][16 bytes]. A
+// `Bounds` product holds the certificate's int32 sums; any other holds residues.
 #ifndef CROSSGEMM_KERNELS_INTEGER_PLANES_H
 #define CROSSGEMM_KERNELS_INTEGER_PLANES_H
 
@@ -17,20 +17,33 @@ namespace gemm_detail {
 
 constexpr int tile_bytes = INTEGER_TILE * INTEGER_TILE;
 
-// What the device decided for a chunk.
+// An array that each member of a chunk has. A member's blocks are one layer of the grid, except in the int8
+// products.
+template <class T>
+struct member_array {
+    char *first;
+    int64_t stride;
+
+    GEMM_DEVICE T *of(uint32_t member) const { return reinterpret_cast<T *>(first + member * stride); }
+    GEMM_DEVICE operator T *() const { return of(blockIdx.y); }
+    GEMM_DEVICE T *operator->() const { return of(blockIdx.y); }
+};
+
+// What the device decided for a member.
 struct integer_choice {
     int32_t certificate_planes;
     int32_t moduli; // With 0, every tile is native.
     int32_t level;  // This is moduli less the least count.
     int32_t repairs, has_peaks;
-    tile_list native;
+    int32_t native_tiles;
 };
 
 struct plane_arrays {
     char *factors[2], *products;
-    integer_choice *choice;
-    int tiles_m, tiles_n;
-    int planes; // The workspace has space for this many.
+    member_array<integer_choice> choice;
+    int tiles_m, tiles_n, members;
+    int planes;        // The workspace has space for this many.
+    int factor_planes; // Each member's factors have space for this many of the present kind.
     // If so, B's vectors are the conjugates of A's, and share their planes. Conjugation exchanges a modulus's
     // two.
     bool is_hermitian;
@@ -46,8 +59,31 @@ struct plane_job {
 };
 
 template <bool Bounds>
-GEMM_DEVICE int planes_in_use(const plane_job &job) {
-    return Bounds ? job.at.choice->certificate_planes : job.parts * job.at.choice->moduli;
+GEMM_DEVICE int planes_in_use(const plane_job &job, uint32_t member) {
+    const integer_choice &choice = *job.at.choice.of(member);
+    return Bounds ? choice.certificate_planes : job.parts * choice.moduli;
+}
+
+// The int8 products number the planes of all members in a row, those that are not in use too.
+struct plane_place {
+    uint32_t member;
+    int plane;
+
+    GEMM_DEVICE plane_place(const plane_arrays &at, int64_t number)
+        : member(at.members == 1 ? 0 : uint32_t(number) / uint32_t(at.factor_planes)),
+          plane(int(number) - int(member) * at.factor_planes) {}
+};
+
+template <bool Bounds>
+GEMM_DEVICE int numbered_planes(const plane_job &job) {
+    return (job.at.members - 1) * job.at.factor_planes +
+           planes_in_use<Bounds>(job, uint32_t(job.at.members - 1));
+}
+
+template <bool Bounds>
+GEMM_DEVICE bool plane_is_used(const plane_job &job, int64_t number) {
+    const plane_place at(job.at, number);
+    return at.plane < planes_in_use<Bounds>(job, at.member);
 }
 
 template <bool Bounds>
@@ -68,8 +104,9 @@ struct plane_unit {
 };
 
 template <bool Bounds>
-GEMM_DEVICE uintptr_t product_plane(const plane_arrays &at, int tile_row, int tile_col, int plane) {
-    const int64_t tile = int64_t{tile_col} * at.tiles_m + tile_row;
+GEMM_DEVICE uintptr_t product_plane(const plane_arrays &at, uint32_t member, int tile_row, int tile_col,
+                                    int plane) {
+    const int64_t tile = (int64_t{member} * at.tiles_n + tile_col) * at.tiles_m + tile_row;
     return reinterpret_cast<uintptr_t>(at.products) +
            uintptr_t(tile * at.planes * tile_bytes + plane * plane_unit<Bounds>::plane_bytes);
 }

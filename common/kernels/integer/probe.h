@@ -1,5 +1,6 @@
 // A trial of the certificate on a few entries, so that a chunk which would be rejected goes native at once.
-// It decides only the speed: what it lets through must still pass the certificate.
+// It decides only the speed: what it lets through must still pass the certificate. The first member
+// speaks for all.
 #ifndef CROSSGEMM_KERNELS_INTEGER_PROBE_H
 #define CROSSGEMM_KERNELS_INTEGER_PROBE_H
 
@@ -163,7 +164,7 @@ void probe_entries(const GEMM_GRID_CONSTANT integer_job job) {
 GEMM_DEVICE bool is_hopeless(const integer_job &job) {
     uint32_t weights[2] = {};
     for (uint32_t sample = threadIdx.x % GEMM_WARP_SIZE; sample < probe_samples; sample += GEMM_WARP_SIZE) {
-        const packet<uint32_t, 2> of_sample = job.findings->samples[sample];
+        const packet<uint32_t, 2> of_sample = job.findings.of(0)->samples[sample];
         weights[0] += of_sample.item[0];
         weights[1] += of_sample.item[1];
     }

@@ -141,7 +141,7 @@ void write_empty_sums(const GEMM_GRID_CONSTANT integer_job job) {
     const gemm_problem &p = job.p;
     await_earlier_kernels();
     if (blockIdx.x == 0 && threadIdx.x == 0) {
-        publish_outcome(job, {});
+        publish_outcome(job, 0);
     }
     const double nothing[element<T>::parts] = {};
     for (int64_t entry = int64_t{blockIdx.x} * integer_threads + threadIdx.x; entry < p.m * p.n * p.batch;

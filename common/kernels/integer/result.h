@@ -64,13 +64,20 @@ class entry_writer {
     }
 
   public:
-    GEMM_DEVICE explicit entry_writer(const integer_job &given, int64_t matrix = 0)
-        : job(given), finish(job.p.alpha, job.p.beta),
-          start(matrix_address<T>(job.p.c, matrix) + job.offsets[2]) {}
+    GEMM_DEVICE explicit entry_writer(const integer_job &given, int64_t matrix = blockIdx.y)
+        : job(given), finish(job.p.alpha, job.p.beta), start(matrix_address<T>(job.p.c, matrix)) {}
 
-    GEMM_DEVICE void prefetch(int64_t row, int64_t col, bool wanted) const {
-        if (wanted && finish.reads_c()) {
-            prefetch_global(address_of(row, col));
+    template <int Count, class Distance>
+    GEMM_DEVICE void prefetch(int64_t row, int64_t first_col, const bool (&wanted)[Count],
+                              Distance distance) const {
+        if (finish.reads_c()) {
+            const uintptr_t first = address_of(row, first_col), pitch = uintptr_t(job.p.c.ld) * sizeof(T);
+            GEMM_UNROLL
+            for (int i = 0; i < Count; ++i) {
+                if (wanted[i]) {
+                    prefetch_global(first + uintptr_t(distance(i)) * pitch);
+                }
+            }
         }
     }
 
@@ -107,15 +114,19 @@ class entry_writer {
 
 // Adds the chunk to its call's outcome. The stamp is void meanwhile, since a graph may run the call again
 // while the host is reading.
-GEMM_DEVICE void publish_outcome(const integer_job &job, const integer_choice &choice) {
+GEMM_DEVICE void publish_outcome(const integer_job &job, int members) {
     integer_outcome &slot = *job.receipt.slot;
-    const integer_outcome before = job.receipt.chunks > 1 ? slot : integer_outcome{};
-    slot.stamp = 0;
+    integer_outcome total = job.receipt.chunks > 1 ? slot : integer_outcome{};
+    for (int member = 0; member < members; ++member) {
+        const integer_choice &choice = *job.at.choice.of(uint32_t(member));
+        total.tiles += tiles_of_c(job);
+        total.native_tiles += choice.native_tiles;
+        total.repaired_entries += choice.repairs;
+        total.moduli = larger(total.moduli, choice.moduli);
+    }
+    slot.stamp = total.stamp = 0;
     fence_for_host();
-    slot.tiles = before.tiles + tiles_of_c(job);
-    slot.native_tiles = before.native_tiles + choice.native.count;
-    slot.repaired_entries = before.repaired_entries + choice.repairs;
-    slot.moduli = larger(before.moduli, choice.moduli);
+    slot = total;
     fence_for_host();
     slot.stamp = outcome_stamp(&job.receipt);
 }

@@ -20,7 +20,7 @@ class vector_view {
         const gemm_matrix &x = side == 0 ? job.p.a : job.p.b;
         const factor_pitch pitch = pitch_of<T>(x, x.transposed == (side == 0));
         k_bytes = pitch.along_k;
-        start = matrix_address<T>(x, 0) + job.offsets[side] + uintptr_t(vector) * pitch.across;
+        start = matrix_address<T>(x, blockIdx.y) + uintptr_t(vector) * pitch.across;
         conjugated = x.conjugated;
     }
 
@@ -94,7 +94,8 @@ class vector_reader : vector_view<T> {
 
     // Where this thread's 8 bytes of a step go.
     GEMM_DEVICE uintptr_t target(const integer_job &job, int plane, int step) const {
-        return factor_panel(job.at, side, job.steps, plane, int(vector / INTEGER_TILE)) +
+        return factor_panel(job.at, side, job.steps, int(blockIdx.y) * job.at.factor_planes + plane,
+                            int(vector / INTEGER_TILE)) +
                uintptr_t(step) * tile_bytes +
                uintptr_t(vector % INTEGER_TILE * INTEGER_TILE + k_lane * share);
     }

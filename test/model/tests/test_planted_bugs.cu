@@ -179,7 +179,7 @@ TEST(model_catches_a_bank_conflict) {
 
 TEST(model_refuses_a_launch_beyond_the_chips_limits) {
     const auto try_launch = [](unsigned blocks, unsigned block, size_t shared_bytes) {
-        return vendor_launch<trial>([](trial) {}, blocks, block, shared_bytes, nullptr, {}, false);
+        return vendor_launch<trial>([](trial) {}, blocks, block, shared_bytes, nullptr, {}, false, 1);
     };
     CHECK(try_launch(MODEL_MAX_BLOCKS, MODEL_MAX_THREADS, MODEL_SHARED_BYTES) == modelSuccess);
     CHECK(try_launch(MODEL_MAX_BLOCKS + 1, 1, 0) == modelErrorInvalidConfiguration);
