@@ -11,6 +11,11 @@ endif()
 target_include_directories(crossgemm-bench PRIVATE .)
 target_link_libraries(crossgemm-bench PRIVATE crossgemm_checking crossgemm_objects ${vendor_blas_library})
 
+# These two fit the planner's constants. docs/performance.md says how.
+add_executable(crossgemm-collect fit/collect.c fit/samples.c csv.c families.c operands.c routines.c row.c timing.c peers/${vendor_blas}.c)
+target_include_directories(crossgemm-collect PRIVATE .)
+target_link_libraries(crossgemm-collect PRIVATE crossgemm_checking crossgemm_objects ${vendor_blas_library})
+
 function(add_bench_test name status expected)
   add_program_test(${name} ${status} "${expected}" crossgemm-bench --seconds 0.001 ${ARGN})
 endfunction()
@@ -34,6 +39,7 @@ add_bench_test(bench_checks_a_hermitian_factor 0 "zhemm .* ok" --call zhemm 20 9
 add_bench_test(bench_checks_a_solve 0 "ztrsm .* right +ok" --call ztrsm --side right --ops cn 9 70 70)
 add_bench_test(bench_refuses_a_triangle_of_another_order 2 "needs k = m" --call dtrmm 9 70 70)
 add_bench_test(bench_checks_odd_arrays 0 "f16_f32 .* ok" --call f16_f32 --pad 3 --offset 1 --batch 2 --beta 1 9 7 5)
+add_bench_test(bench_checks_a_group 0 "group of 20 +ok" --group 20 --ops tn --beta 1 30 20 10)
 add_bench_test(bench_names_a_bad_value 2 "ops = \"NX\", must be" --ops NX 4 4 4)
 add_bench_test(bench_checks_a_conversion 0 "i32_to_half .* 70001 .* down offset 3 +ok" --call i32_to_half --rounding down --offset 3 --peer none 70001)
 add_bench_test(bench_gives_a_conversion_one_size 2 "takes no n, k or batch" --call f32_to_bf16 4 4 4)

@@ -31,6 +31,7 @@ static const char usage[] =
     "lower)\n"
     "  --side     left right, for a routine with a square factor, whose order is k\n"
     "  --batch    1\n"
+    "  --group    0, or a count of products in one call, each size log-uniform from 8 to the one given\n"
     "  --beta     0\n"
     "  --memory   device host (pageable; the peer is cublasXt at its best block size)\n"
     "  --tables   none host (the batch is given as tables of pointers, in host memory)\n"
@@ -155,7 +156,7 @@ static void print_row(const options *o, const bench_row *row, const measurement 
     print_number(o, 7, 0, product ? (double)row->k : NAN);
     print_number(o, 7, 0, product ? (double)row->batch : NAN);
     print_number(o, 10, 1, 1e6 * result->ours.seconds);
-    print_number(o, 6, 1, product ? 1e-12 * flops / result->ours.seconds : NAN);
+    print_number(o, 6, 1, product && row->group == 0 ? 1e-12 * flops / result->ours.seconds : NAN);
     print_error(o, 8, result->ours.error);
     print_cell(o, -6, result->peer_name);
     print_number(o, 10, 1, 1e6 * result->peer.seconds);
@@ -182,8 +183,9 @@ static int run_rows(const options *o, const bench_row *rows, int count) {
     int exit_status = EXIT_SUCCESS;
     for (int i = 0; i < count; ++i) {
         measurement result;
-        if ((rows[i].conversion != NULL ? measure_conversion : measure_product)(&rows[i], o->seconds,
-                                                                                &result) == GEMM_SUCCESS) {
+        if ((rows[i].conversion != NULL ? measure_conversion
+             : rows[i].group > 0        ? measure_group
+                                        : measure_product)(&rows[i], o->seconds, &result) == GEMM_SUCCESS) {
             print_row(o, &rows[i], &result);
             exit_status = result.right ? exit_status : 1;
         } else {

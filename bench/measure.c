@@ -89,12 +89,12 @@ static gemm_status create_context(trial *t) {
 }
 
 /* A solve is checked by multiplying back. */
-static gemm_status check_result(trial *t, sample_error *error) {
+static gemm_status check_result(trial *t, double seconds, sample_error *error) {
     gemm_product checked = t->x.call;
     if (solves(t)) {
         set_array(&checked, t->row->is_right ? A : B, array_of(&t->x.call, C));
         set_array(&checked, C, vectors_of_solve(t));
-        TRY(expect_sample(&checked, bound_of_mode(t->row->type, t->row->math, t->row->tolerance),
+        TRY(expect_sample(&checked, bound_of_mode(t->row->type, t->row->math, t->row->tolerance), seconds,
                           &t->expected));
     }
     return compare_sample(&checked, &t->expected, error);
@@ -108,7 +108,7 @@ static gemm_status measure_side(trial *t, timed_work *work, double seconds, side
     TRY(backend_synchronize(NULL));
     result->seconds = wall_seconds() - start;
     sample_error error;
-    TRY(check_result(t, &error));
+    TRY(check_result(t, seconds, &error));
     result->error = error.largest;
     *right = error.within_bound;
     return seconds > 0 ? time_call(work, t, seconds, &result->seconds) : GEMM_SUCCESS;
@@ -157,7 +157,8 @@ static gemm_status run_trial(trial *t, double seconds, measurement *result) {
     if (row->only_peer) {
         return time_peer_alone(t, seconds, result);
     }
-    TRY(expect_sample(&t->x.call, bound_of_mode(row->type, row->math, row->tolerance), &t->expected));
+    TRY(expect_sample(&t->x.call, bound_of_mode(row->type, row->math, row->tolerance), seconds,
+                      &t->expected));
     if (row->free_mib >= 0) {
         take_memory_but(min64(row->free_mib, INT32_MAX) << 20, &t->taken);
     }

@@ -17,6 +17,7 @@ typedef struct {
 /* Checks and times the row, for about `seconds` a side. With 0, each side's time is that of creating its
  * context or handle and making the first call. */
 gemm_status measure_product(const bench_row *row, double seconds, measurement *result);
+gemm_status measure_group(const bench_row *row, double seconds, measurement *result);
 /* The same for a row that names a conversion. Its peer is a copy of as many bytes. */
 gemm_status measure_conversion(const bench_row *row, double seconds, measurement *result);
 

@@ -40,12 +40,13 @@ typedef enum {
     ONLY,
     PERMUTE,
     SIDE,
-    PAD
+    PAD,
+    GROUP
 } field;
 static const char *const field_names[] = {
     "call",   "math",          "data",     "ops",    "m",       "n",        "k",      "batch",  "beta",
     "peer",   "ratio",         "method",   "tiling", "slices",  "rounding", "offset", "memory", "fill",
-    "tables", "workspace_mib", "free_mib", "only",   "permute", "side",     "pad",    NULL};
+    "tables", "workspace_mib", "free_mib", "only",   "permute", "side",     "pad",    "group",  NULL};
 
 static int find(const char *const *names, const char *name) {
     for (int i = 0; names[i] != NULL; ++i) {
@@ -213,6 +214,7 @@ gemm_status set_field(bench_row *row, const char *name, const char *value) {
                                [SLICES] = &row->slices,
                                [OFFSET] = &row->offset,
                                [PAD] = &row->pad,
+                               [GROUP] = &row->group,
                                [WORKSPACE_MIB] = &row->workspace_mib,
                                [FREE_MIB] = &row->free_mib};
     switch (which) {
@@ -228,6 +230,7 @@ gemm_status set_field(bench_row *row, const char *name, const char *value) {
     case SLICES:
     case OFFSET:
     case PAD:
+    case GROUP:
     case WORKSPACE_MIB:
     case FREE_MIB:
         return parse_count(field_names[which], value, which <= BATCH || which == SLICES, counts[which]);
@@ -273,6 +276,11 @@ gemm_status check_complete(const bench_row *row) {
     }
     if (row->on_host && (row->conversion != NULL || row->peer == PEER_COPY)) {
         return INVALID("memory = host applies to products whose peer is blas or none");
+    }
+    if (row->group > 0 &&
+        (row->conversion != NULL || row->routine != GEMM_ROUTINE_GEMM || row->batch > 1 || row->on_host ||
+         row->tables || row->fill != GEMM_FULL || row->data->shape != NULL || row->data->b_is_a)) {
+        return INVALID("group applies to single, full products on the device, of data without a structure");
     }
     if (row->m == 0 || (row->conversion == NULL && (row->n == 0 || row->k == 0))) {
         return INVALID("%s is missing", row->m == 0 ? "m" : row->n == 0 ? "n" : "k");

@@ -20,6 +20,7 @@ typedef struct {
     gemm_op op_a, op_b;
     gemm_fill fill;
     int64_t m, n, k, batch;
+    int64_t group; /* Unless it is 0, this many products have random sizes up to m, n and k. */
     double beta;
     bool tables;                     /* The batch is given as tables of pointers, which are on the host. */
     int64_t workspace_mib, free_mib; /* Either is -1 if it is not set. */

@@ -39,8 +39,9 @@ static gemm_status gather_c(const gemm_product *call, const sample *s, void *to)
     return backend_synchronize(NULL);
 }
 
-gemm_status expect_sample(const gemm_product *call, error_bound kind, sample *s) {
-    const int64_t affordable = max64(2, min64(MAX_SAMPLED, (int64_t)sqrt(1e7 / (double)call->k)));
+gemm_status expect_sample(const gemm_product *call, error_bound kind, double seconds, sample *s) {
+    const double terms = seconds > 0 ? fmin(1e7, 4e7 * seconds) : 1e7;
+    const int64_t affordable = max64(2, min64(MAX_SAMPLED, (int64_t)sqrt(terms / (double)(call->k + 1000))));
     s->rows = min64(call->m, affordable);
     s->cols = min64(call->n, affordable);
     const int64_t line_bytes = call->k * element_size(call->type);

@@ -17,8 +17,8 @@ typedef struct {
     double largest; /* in u S */
 } sample_error;
 
-/* From C as it is before the call. */
-gemm_status expect_sample(const gemm_product *call, error_bound kind, sample *s);
+/* From C as it is before the call. A short measurement, of `seconds`, gets a smaller sample. */
+gemm_status expect_sample(const gemm_product *call, error_bound kind, double seconds, sample *s);
 gemm_status compare_sample(const gemm_product *call, const sample *s, sample_error *error);
 
 #endif

@@ -172,6 +172,9 @@ typedef struct {
 } gemm_product;
 
 GEMM_API gemm_status gemm_multiply(gemm_context *ctx, const gemm_product *product);
+/* Runs many products at once, in any order, so none may write what another reads or writes. All have the same
+ * `size`, and lie that many bytes apart. */
+GEMM_API gemm_status gemm_multiply_grouped(gemm_context *ctx, const gemm_product *products, int64_t count);
 
 typedef enum {
     GEMM_METHOD_NONE = 0,

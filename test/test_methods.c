@@ -3,6 +3,8 @@
 #include "fixture.h"
 #include "run/context.h"
 
+#include <math.h>
+
 static void check_forced(gemm_context *ctx, gemm_type type, int64_t largest, int count) {
     if (!has_type(type)) {
         return;
@@ -27,7 +29,7 @@ TEST(unaligned_16_bit_operands_can_be_packed) {
     require_gpu_backend();
     gemm_context *ctx = create_context();
     ctx->settings.forced_method = GEMM_METHOD_TILED;
-    ctx->settings.forced_packing = true;
+    ctx->settings.forced_packing = 1;
     check_forced(ctx, GEMM_TYPE_F16, 140, 12);
     check_forced(ctx, GEMM_TYPE_BF16, 70, 6);
     gemm_destroy(ctx);
@@ -54,6 +56,38 @@ static void check_warpgroup(gemm_type type) {
                                      .alpha = {1, 2},
                                      .beta = {i % 3, 0}});
     }
+    random_source source = {type};
+    for (int i = 0; i < 24; ++i) {
+        product_case drawn = random_case(&source, type, 700);
+        ctx->settings.forced_width = 128 << i % 2;
+        ctx->settings.forced_slices = 1 + i % 3;
+        drawn.ctx = ctx;
+        drawn.batch = 1 + i % 4 / 3;
+        drawn.fill = i % 5 < 2 ? GEMM_UPPER + (gemm_fill)(i % 5) : GEMM_FULL;
+        drawn.n = drawn.fill != GEMM_FULL ? drawn.m : drawn.n;
+        check_product(drawn);
+    }
+    gemm_destroy(ctx);
+}
+
+TEST(warpgroup_rounds_unpacked_tf32_operands_to_nearest) {
+    gemm_context *ctx = create_context();
+    if (ctx->device->own_kernels == NULL) {
+        gemm_destroy(ctx);
+        skip_test("needs Hopper, and code for sm_90a");
+    }
+    CHECK_OK(gemm_set_math(ctx, GEMM_MATH_TF32));
+    ctx->settings.forced_method = GEMM_METHOD_WARPGROUP;
+    fixture *f = fixture_create(
+        (product_case){.ctx = ctx, .type = GEMM_TYPE_F32, .op_a = GEMM_TRANS, .m = 4, .n = 4, .k = 4});
+    fixture_fill(f, A, 0, 0);
+    fixture_fill(f, B, 1, 0);
+    fixture_set(f, A, 0, 0, 1 + 3 * 0x1p-12, 0);
+    fixture_set(f, A, 1, 0, NAN, 0);
+    fixture_set(f, A, 2, 0, 0x1p-130, 0);
+    fixture_check(f);
+    CHECK(ctx->last.plan.packed_bytes == 0 && fixture_result(f, 0, 0, 0) == 1 + 0x1p-10);
+    fixture_destroy(f);
     gemm_destroy(ctx);
 }
 

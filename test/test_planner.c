@@ -104,8 +104,9 @@ static void check_plan(const gemm_problem *p, const plan_settings *settings, con
     } else if (split->slices > 1) {
         CHECK((split->slices - 1) * split->k < p->k && p->k <= split->slices * split->k);
         CHECK(split->from.m < p->m && split->from.n < p->n && split->from.m * split->from.n == 0);
-        CHECK(plan->workspace_bytes == (p->m - split->from.m) * (p->n - split->from.n) * p->batch *
-                                           split->slices * element_size(result_type(p->type)));
+        CHECK(plan->workspace_bytes - plan->packed_bytes == (p->m - split->from.m) * (p->n - split->from.n) *
+                                                                p->batch * split->slices *
+                                                                element_size(result_type(p->type)));
     }
 }
 

@@ -1,5 +1,6 @@
 /* A plain cache-blocked product in the data's own precision. */
 #include "core/epilogue.h"
+#include "core/error.h"
 #include "core/subproblem.h"
 #include "reproducible.h"
 #include "run/backend.h"
@@ -145,4 +146,9 @@ gemm_status backend_multiply(const gemm_problem *problem, const gemm_plan *plan,
     multiply_batch(problem, plan);
     fesetenv(&callers);
     return GEMM_SUCCESS;
+}
+
+gemm_status backend_multiply_group(const gemm_problem *const *problems, int64_t count,
+                                   const gemm_device *device, void *workspace, void *stream) {
+    return FAIL(GEMM_DEVICE_ERROR, "the planner chose a kernel for the cpu backend");
 }

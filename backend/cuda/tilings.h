@@ -45,6 +45,9 @@ GEMM_TABLE gemm_tiling tilings[] = {
     {GEMM_TYPE_COMPLEX_F32, TILING_LANE,  75, LATER,   1,   1,  4,  8, 1,   0,     0,     4,     6,      80},
 
     {GEMM_TYPE_F64,         TILING_PLAIN, 80, LATER, 128, 128, 16,  2, 4,   4,     4,     1,     1,      83},
+    {GEMM_TYPE_F64,         TILING_PLAIN, 90, LATER, 128, 128, 32,  2, 4,   3,     1,     1,     1,      83},
+    {GEMM_TYPE_F64,         TILING_PLAIN, 80, LATER, 128,  64, 16,  2, 2,   4,     4,     1,     2,      90},
+    {GEMM_TYPE_F64,         TILING_PLAIN, 80, LATER, 128,  64, 32,  2, 2,   2,     1,     1,     2,      90},
     {GEMM_TYPE_F64,         TILING_PLAIN, 80, LATER,  64,  64, 16,  2, 2,   3,     4,     1,     3,      99},
     {GEMM_TYPE_F64,         TILING_PLAIN, 75,    75,  64,  64, 32,  2, 2,   2,     1,     2,     2,      92},
     {GEMM_TYPE_F64,         TILING_PLAIN, 75, LATER,  32,  32, 32,  2, 2,   2,     2,     2,     4,      68},
@@ -70,6 +73,15 @@ GEMM_TABLE gemm_tiling tilings[] = {
     {GEMM_TYPE_F16,         TILING_PLAIN, 80, LATER, 128, 256, 32,  2, 4,   4,     1,     4,     1,      55},
     {GEMM_TYPE_F16,         TILING_PLAIN, 75,    75, 128, 128, 32,  2, 4,   2,     1,     4,     1,      50},
     {GEMM_TYPE_F16,         TILING_PLAIN, 75, LATER,  64,  64, 64,  2, 2,   2,     1,     4,     3,      32},
+    {GEMM_TYPE_F16,         TILING_PLAIN, 80, LATER,  32,  32, 64,  2, 2,   4,     1,     4,     5,      16},
+    {GEMM_TYPE_F16,         TILING_WARP,  80, LATER,  32,  32, 16,  4, 1,   0,     0,     4,     4,      30},
+    {GEMM_TYPE_F16,         TILING_WARP,  80, LATER,  32,  24, 16,  4, 1,   0,     0,     4,     5,      30},
+    {GEMM_TYPE_F16,         TILING_WARP,  80, LATER,  16,  16, 32,  8, 1,   0,     0,     8,     3,      30},
+    {GEMM_TYPE_F16,         TILING_WARP,  80, LATER,  16,   8, 32,  8, 1,   0,     0,     8,     4,      30},
+    {GEMM_TYPE_F16,         TILING_LANE,  75, LATER,   4,   4,  4,  8, 1,   0,     0,     4,     3,       7},
+    {GEMM_TYPE_F16,         TILING_LANE,  75, LATER,   2,   2,  4,  8, 1,   0,     0,     4,     5,       7},
+    {GEMM_TYPE_F16,         TILING_LANE,  75, LATER,   1,   4,  4,  8, 1,   0,     0,     4,     5,       7},
+    {GEMM_TYPE_F16,         TILING_LANE,  75, LATER,   1,   1,  8,  8, 1,   0,     0,     8,     6,       7},
 };
 // clang-format on
 

@@ -15,9 +15,11 @@ static gemm_status launch_direct_row(const gemm_problem &p, k_sharing sharing, c
         p.fill == GEMM_FULL && scalar_is_known_to_be(&p.alpha, 1) && !problem_may_read_c(&p);
     const direct_job job = {
         divisor(tiles_m), divisor(tiles_n), divisor(p.slices), uint32_t(tiles), sharing, stores_sums, p};
-    return launch(direct_gemm<T, TableRow>, ceil_div(tiles, direct_sum<TableRow>::sums_in_block(sharing)),
-                  block_threads<TableRow>, direct_sum<TableRow>::shared_bytes(sharing, sums * int(sizeof(T))),
-                  stream, job, device->launches_early);
+    return launch(
+        direct_gemm<T, TableRow>, ceil_div(tiles, direct_sum<TableRow>::sums_in_block(sharing)),
+        block_threads<TableRow>,
+        direct_sum<TableRow>::shared_bytes(sharing, sums * int(sizeof(typename element<T>::result))), stream,
+        job, device->launches_early);
 }
 
 template <gemm_type Type>

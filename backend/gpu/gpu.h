@@ -23,9 +23,9 @@ void vendor_widen_to_allocation(memory_range *range);
 gemm_status launch_tiled(const gemm_problem *problem, const gemm_tiling *tiling, const gemm_device *device,
                          void *stream);
 gemm_status launch_direct(const gemm_problem *problem, const gemm_plan *plan, void *stream);
-/* Runs the plan's row of the tile table, with its packing or its split k. */
-gemm_status launch_portable(const gemm_problem *problem, const gemm_plan *plan, void *workspace,
-                            void *stream);
+/* Runs the plan's floating-point kernel, with its packing and its split k. */
+gemm_status launch_floating_point(const gemm_problem *problem, const gemm_plan *plan, void *workspace,
+                                  void *stream);
 /* C = alpha (the sum of its slices) + beta C. The slices are packed, one matrix after another. */
 gemm_status launch_reduce(const gemm_problem *problem, const void *partials, int64_t slices,
                           const gemm_device *device, void *stream);

@@ -177,7 +177,7 @@ class chunk_launcher {
         rest.only = job.native_lists;
         rest.fill = fill_of_c(job);
         rest.batch = batch;
-        return launch_portable(&rest, &plan, job.at.factors[0], stream);
+        return launch_floating_point(&rest, &plan, job.at.factors[0], stream);
     }
 
   public:

@@ -54,6 +54,9 @@ gemm_status with_type(gemm_type type, Use use) {
 template <gemm_type Type>
 gemm_status launch_tiled_as(const gemm_problem &problem, int tiling, const gemm_device *device, void *stream);
 template <gemm_type Type>
+gemm_status launch_group_as(const gemm_problem *const *problems, int64_t count, const gemm_device *device,
+                            void *workspace, void *stream);
+template <gemm_type Type>
 gemm_status launch_direct_as(const gemm_problem &problem, int tiling, k_sharing sharing,
                              const gemm_device *device, void *stream);
 template <gemm_type Type>

@@ -41,6 +41,9 @@ GEMM_TABLE gemm_tiling tilings[] = {
 
     {GEMM_TYPE_F16,         TILING_PLAIN, 910, 950, 128, 128, 32,  2, 4,   2,   1,   8,   1,   45},
     {GEMM_TYPE_F16,         TILING_PLAIN, 910, 950,  64,  64, 32,  2, 2,   2,   1,   8,   3,   30},
+    {GEMM_TYPE_F16,         TILING_WARP,  910, 950,  16,  16, 32,  4, 1,   0,   0,   8,   4,   15},
+    {GEMM_TYPE_F16,         TILING_LANE,  910, 950,   2,   2,  4,  4, 1,   0,   0,   4,   4,    4},
+    {GEMM_TYPE_F16,         TILING_LANE,  910, 950,   1,   1,  4,  4, 1,   0,   0,   4,   6,    4},
 };
 // clang-format on
 

@@ -13,7 +13,8 @@ module crossgemm
     public :: gemm_real_f32, gemm_real_f32_strided_batched, gemm_real_f32_batched
     public :: gemm_f16_f32, gemm_f16_f32_strided_batched, gemm_f16_f32_batched
     public :: gemm_bf16_f32, gemm_bf16_f32_strided_batched, gemm_bf16_f32_batched
-    public :: gemm_multiply, gemm_herk, gemm_syrk, gemm_her2k, gemm_syr2k, gemm_hemm, gemm_symm, gemm_trmm, gemm_trsm
+    public :: gemm_multiply, gemm_multiply_grouped
+    public :: gemm_herk, gemm_syrk, gemm_her2k, gemm_syr2k, gemm_hemm, gemm_symm, gemm_trmm, gemm_trsm
 
     integer, parameter, public :: GEMM_SUCCESS = 0, GEMM_INVALID_ARGUMENT = 1, GEMM_NO_DEVICE = 2, &
                                   GEMM_OUT_OF_MEMORY = 3, GEMM_NOT_SUPPORTED = 4, GEMM_DEVICE_ERROR = 5
@@ -156,6 +157,13 @@ module crossgemm
             import
             type(c_ptr), value :: ctx
             type(gemm_product) :: product
+        end function
+
+        integer(c_int) function c_multiply_grouped(ctx, products, count) bind(c, name="gemm_multiply_grouped")
+            import
+            type(c_ptr), value :: ctx
+            type(gemm_product) :: products(*)
+            integer(c_int64_t), value :: count
         end function
 
         pure type(c_ptr) function c_backend() bind(c, name="gemm_backend")
@@ -512,6 +520,16 @@ contains
         type(gemm_product), value :: product
         product%size = size(transfer(product, [c_null_char]), kind=c_size_t)
         status = c_multiply(ctx%handle, product)
+    end function
+
+    integer function gemm_multiply_grouped(ctx, products, count) result(status)
+        type(gemm_context), intent(in) :: ctx
+        integer, intent(in) :: count
+        type(gemm_product), intent(in) :: products(*)
+        type(gemm_product), allocatable :: sized(:)
+        sized = products(:count)
+        sized%size = size(transfer(gemm_product(), [c_null_char]), kind=c_size_t)
+        status = c_multiply_grouped(ctx%handle, sized, wide(count))
     end function
 
     integer function level3(routine, ctx, type, order, side, uplo, op_a, diag, m, n, k, alpha, a, lda, b, ldb, beta, c, ldc)

@@ -25,6 +25,9 @@ routine_problem normalise(const gemm_product *product, int device);
 /* Checks the arrays that the normalised problem will use. */
 gemm_status check_arrays(const gemm_product *product, const gemm_problem *problem);
 
+/* Gives the status of a call that is refused before it has begun. */
+gemm_status refuse_call(gemm_context *ctx, gemm_status status);
+
 /* Every product call ends here. */
 gemm_status multiply_product(gemm_context *ctx, const gemm_product *product);
 

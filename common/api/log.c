@@ -57,14 +57,13 @@ static void describe(const gemm_product *x, char *text, size_t size) {
     }
 }
 
-void log_call(gemm_context *ctx, const gemm_product *product, bool outcome_is_due) {
+static bool is_logging(void) {
     static pthread_once_t once = PTHREAD_ONCE_INIT;
     pthread_once(&once, read_log_setting);
-    if (!logging) {
-        return;
-    }
-    logged_call logged = {.receipt = ctx->last.receipt};
-    describe(product, logged.call, sizeof logged.call);
+    return logging;
+}
+
+static void print_call(gemm_context *ctx, logged_call logged, bool outcome_is_due) {
     fprintf(stderr, "crossgemm: %s: %s\n", logged.call, gemm_last_method(ctx));
     /* Logging must not make a call wait, so native tiles get a line of their own once the product has run. */
     logged_call *later = outcome_is_due && !ctx->last.staged ? malloc(sizeof *later) : NULL;
@@ -73,5 +72,21 @@ void log_call(gemm_context *ctx, const gemm_product *product, bool outcome_is_du
         if (backend_call_back(log_native_tiles, later, ctx->stream) != GEMM_SUCCESS) {
             free(later);
         }
+    }
+}
+
+void log_call(gemm_context *ctx, const gemm_product *product, bool outcome_is_due) {
+    if (is_logging()) {
+        logged_call logged = {.receipt = ctx->last.receipt};
+        describe(product, logged.call, sizeof logged.call);
+        print_call(ctx, logged, outcome_is_due);
+    }
+}
+
+void log_group(gemm_context *ctx, int64_t count, bool outcome_is_due) {
+    if (is_logging()) {
+        logged_call logged = {.receipt = ctx->last.receipt};
+        snprintf(logged.call, sizeof logged.call, "a group of %" PRId64, count);
+        print_call(ctx, logged, outcome_is_due);
     }
 }

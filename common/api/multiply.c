@@ -1,13 +1,13 @@
 /* The path of one product call: check, normalise, dispatch, report. */
 #include "call.h"
 #include "core/error.h"
-#include "host/dispatch.h"
+#include "log.h"
 #include "ops/dispatch.h"
 #include "report.h"
 #include "run/context.h"
 
 /* The last product's report stays, but a caller that asks must learn that this call left C alone. */
-static gemm_status refuse_call(gemm_context *ctx, gemm_status status) {
+gemm_status refuse_call(gemm_context *ctx, gemm_status status) {
     ctx = context_if_created(ctx);
     if (ctx != NULL) {
         ctx->last.changed_c = false;
@@ -24,14 +24,13 @@ static gemm_status multiply_on_current_device(gemm_context *ctx, const gemm_prod
     if (problem_changes_c(problem)) {
         call_environment env = context_environment(ctx, &ctx->last);
         env.flags = product->flags;
-        const gemm_status status = product->routine == GEMM_ROUTINE_GEMM
-                                       ? dispatch_problem(&env, problem, product->order == GEMM_ROW_MAJOR)
-                                       : dispatch_routine(&env, &routine);
+        const gemm_status status = dispatch_routine(&env, &routine);
         /* A call that failed has no outcome to wait for. */
         ctx->last.receipt.slot = status == GEMM_SUCCESS ? ctx->last.receipt.slot : NULL;
         TRY(status);
     }
-    report_call(ctx, product, problem);
+    count_product(ctx, &routine);
+    log_call(ctx, product, follow_outcome(ctx));
     return GEMM_SUCCESS;
 }
 

@@ -110,21 +110,23 @@ static gemm_product product_with_square(const gemm_product *given) {
 routine_problem normalise(const gemm_product *product, int device) {
     const gemm_routine routine = product->routine;
     if (routine == GEMM_ROUTINE_GEMM) {
-        return (routine_problem){routine, {.p = problem_of(product, device)}};
+        return (routine_problem){.routine = routine,
+                                 .x = {.p = problem_of(product, device)},
+                                 .is_swapped = product->order == GEMM_ROW_MAJOR};
     }
     if (!has_square_factor(routine)) {
         const gemm_product first = product_of_update(*product);
-        return (routine_problem){routine, {.p = problem_of(&first, device)}};
+        return (routine_problem){.routine = routine, .x = {.p = problem_of(&first, device)}};
     }
     const gemm_product full = product_with_square(product);
     const bool by_rows = product->order == GEMM_ROW_MAJOR;
     const bool transposes = is_triangular(routine) && op_transposes(product->op_a);
-    return (routine_problem){routine,
-                             {.p = problem_of(&full, device),
-                              .is_left = (product->side == GEMM_LEFT) != by_rows,
-                              .is_lower = (product->uplo == GEMM_LOWER) == (transposes == by_rows),
-                              .diagonal = routine == GEMM_ROUTINE_HEMM ? DIAGONAL_REAL
-                                          : is_triangular(routine) && product->diag == GEMM_UNIT
-                                              ? DIAGONAL_ONES
-                                              : DIAGONAL_STORED}};
+    return (routine_problem){.routine = routine,
+                             .x = {.p = problem_of(&full, device),
+                                   .is_left = (product->side == GEMM_LEFT) != by_rows,
+                                   .is_lower = (product->uplo == GEMM_LOWER) == (transposes == by_rows),
+                                   .diagonal = routine == GEMM_ROUTINE_HEMM ? DIAGONAL_REAL
+                                               : is_triangular(routine) && product->diag == GEMM_UNIT
+                                                   ? DIAGONAL_ONES
+                                                   : DIAGONAL_STORED}};
 }

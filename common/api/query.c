@@ -2,7 +2,6 @@
 #include "call.h"
 #include "core/pointer.h"
 #include "extensible.h"
-#include "host/dispatch.h"
 #include "ops/dispatch.h"
 #include "run/context.h"
 #include "run/run.h"
@@ -31,8 +30,7 @@ static gemm_status predict(gemm_context *ctx, const gemm_product *product, gemm_
     const call_environment env = context_environment(ctx, NULL);
     gemm_prediction ours = {0};
     if (problem_changes_c(problem)) {
-        ours = product->routine == GEMM_ROUTINE_GEMM ? predict_problem(&env, problem)
-                                                     : predict_routine(&env, &routine);
+        ours = predict_routine(&env, &routine);
         TRY(check_has_method(ours.method));
     }
     write_extensible(&prediction_versions, prediction, &ours);

@@ -3,8 +3,6 @@
 
 #include "core/pointer.h"
 #include "extensible.h"
-#include "log.h"
-#include "ops/routine.h"
 #include "run/context.h"
 #include "run/lifetime.h"
 
@@ -53,8 +51,10 @@ static double operations_of(gemm_routine routine, const gemm_problem *p) {
                                      : 1);
 }
 
-/* The product is under way, so nothing here may make the call fail. */
-static bool follow_outcome(gemm_context *ctx) {
+bool follow_outcome(gemm_context *ctx) {
+    if (ctx->last.receipt.slot == NULL) {
+        return false;
+    }
     bool capturing = true;
     if (current_epoch(ctx->device->index, &ctx->epoch) != GEMM_SUCCESS) {
         ctx->last.receipt.slot = NULL;
@@ -66,10 +66,9 @@ static bool follow_outcome(gemm_context *ctx) {
     return !capturing;
 }
 
-void report_call(gemm_context *ctx, const gemm_product *product, const gemm_problem *problem) {
+void count_product(gemm_context *ctx, const routine_problem *product) {
     ++ctx->total_calls;
-    ctx->total_operations += operations_of(product->routine, problem);
-    log_call(ctx, product, ctx->last.receipt.slot != NULL && follow_outcome(ctx));
+    ctx->total_operations += operations_of(product->routine, &product->x.p);
 }
 
 gemm_status gemm_last_report(gemm_context *ctx, gemm_report *report) {

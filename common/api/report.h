@@ -1,9 +1,11 @@
+/* What a successful call leaves in its context. It is under way, so nothing here can fail. */
 #ifndef CROSSGEMM_REPORT_H
 #define CROSSGEMM_REPORT_H
 
-#include "call.h"
+#include "ops/routine.h"
 
-/* Adds a successful call to the context's totals, and prints its line if CROSSGEMM_LOG asks for it. */
-void report_call(gemm_context *ctx, const gemm_product *product, const gemm_problem *problem);
+void count_product(gemm_context *ctx, const routine_problem *product);
+/* Expects the last call's tiles for the totals. It gives false if none will come. */
+bool follow_outcome(gemm_context *ctx);
 
 #endif

@@ -52,8 +52,24 @@ enum { SHORT_K = 1024 };
 
 #ifdef __cplusplus
 #define GEMM_TABLE static constexpr
+#define GEMM_TABLE_FUNCTION static constexpr GEMM_HOST_DEVICE
 #else
 #define GEMM_TABLE static const
+#define GEMM_TABLE_FUNCTION static inline
 #endif
+
+/* A group's products are of all sizes, so its kernel has the smallest plain tile that is not narrow. */
+GEMM_TABLE_FUNCTION int row_for_groups(const gemm_tiling *rows, int count, gemm_type type, int arch) {
+    int found = 0;
+    for (int i = 0; i < count; ++i) {
+        const bool serves = rows[i].type == (type == GEMM_TYPE_BF16 ? GEMM_TYPE_F16 : type) &&
+                            rows[i].first_arch <= arch && arch <= rows[i].last_arch;
+        found = serves && rows[i].kind == TILING_PLAIN && rows[i].n >= 32 ? i : found;
+    }
+    return found;
+}
+
+/* The device's description of a group's member takes at most this much workspace. */
+enum { GROUP_MEMBER_BYTES = 256 };
 
 #endif

@@ -31,7 +31,19 @@ struct direct_product {
     static constexpr bool by_warp = TableRow::tiling.kind == TILING_WARP;
     static constexpr int tile_m = TableRow::tiling.m, tile_n = TableRow::tiling.n,
                          depth = TableRow::tiling.depth;
-    using atom = std::conditional_t<by_warp, atom_for<T, false>, fma_atom<typename element<T>::scalar, 1, 1>>;
+    using result = typename element<T>::result;
+    struct lane_atom : fma_atom<typename element<result>::scalar, 1, 1> {
+        static GEMM_DEVICE auto prepare(typename element<T>::scalar x) {
+            if constexpr (std::is_same_v<T, gemm_half>) {
+                return convert_to_f32(x);
+            } else if constexpr (std::is_same_v<T, gemm_bf16>) {
+                return gemm_bf16_to_f32(x);
+            } else {
+                return x;
+            }
+        }
+    };
+    using atom = std::conditional_t<by_warp, atom_for<T, false>, lane_atom>;
     using product = warp_sums<atom, T, tile_m, tile_n, depth>;
     static constexpr int lane_rows = product::lane_rows, lane_cols = product::lane_cols;
     static_assert(product::step == TableRow::tiling.k && lane_rows * atom::row_lanes == tile_m &&
@@ -124,28 +136,28 @@ struct direct_product {
         GEMM_UNROLL
         for (int j = 0; j < lane_cols; ++j) {
             const int column = col(j / atom::sum_cols, atom::sum_col(lane, j % atom::sum_cols));
-            const uintptr_t start = c + uint32_t(column) * (uintptr_t(p.c.ld) * sizeof(T));
+            const uintptr_t start = c + uint32_t(column) * (uintptr_t(p.c.ld) * sizeof(result));
             const row_range rows = filled_rows(Full ? GEMM_FULL : p.fill, p.m, column);
             GEMM_UNROLL
             for (int i = 0; i < lane_rows; ++i) {
-                visit(j * lane_rows + i, start + uint32_t(row(i)) * sizeof(T),
+                visit(j * lane_rows + i, start + uint32_t(row(i)) * sizeof(result),
                       (Full || int(rows.first) <= row(i)) && row(i) < int(rows.end) && column < int(p.n));
             }
         }
     }
 
     // A small product spends much of its time fetching instructions, so the usual cases have short paths.
-    GEMM_DEVICE void store(T (&values)[lane_cols * lane_rows], uintptr_t c) const {
-        if (job.stores_sums && is_aligned<T>(c)) {
+    GEMM_DEVICE void store(result (&values)[lane_cols * lane_rows], uintptr_t c) const {
+        if (job.stores_sums && is_aligned<result>(c)) {
             for_each_entry<true>(c, [&](int i, uintptr_t at, bool inside) {
                 if (inside) {
-                    store_entry<T, true>(at, values[i]);
+                    store_entry<result, true>(at, values[i]);
                 }
             });
             return;
         }
-        const epilogue<T> finish(job.p.alpha, job.p.beta);
-        if (is_aligned<T>(c) && job.p.fill == GEMM_FULL && finish.uses_sums()) {
+        const epilogue<result> finish(job.p.alpha, job.p.beta);
+        if (is_aligned<result>(c) && job.p.fill == GEMM_FULL && finish.uses_sums()) {
             update_entries<true>(finish, values, [&](auto visit) { for_each_entry<true>(c, visit); });
         } else {
             update_entries<false>(finish, values, [&](auto visit) { for_each_entry<false>(c, visit); });
@@ -169,18 +181,18 @@ struct direct_product {
             const slice<T> from(job.p, matrix, index);
             if (is_aligned<T>(from.a | from.b)) {
                 accumulate<true>(sums, from);
-            } else {
+            } else if constexpr (element<T>::parts == 2) {
                 accumulate<false>(sums, from);
             }
         }
-        T values[lane_cols * lane_rows];
+        result values[lane_cols * lane_rows];
         GEMM_UNROLL
         for (int i = 0; i < lane_cols * lane_rows; ++i) {
             values[i] = conjugated_if(job.p.a.conjugated, sums.value(i % lane_rows, i / lane_rows));
         }
         sharing.add_up(values);
         if (exists && sharing.rank == 0) {
-            store(values, matrix_address<T>(job.p.c, output));
+            store(values, matrix_address<result>(job.p.c, output));
         }
     }
 
@@ -204,7 +216,6 @@ template <class T, class TableRow>
 GEMM_KERNEL(block_threads<TableRow>, TableRow::tiling.resident)
 void direct_gemm(const GEMM_GRID_CONSTANT direct_job job) {
     if constexpr (compiled_here<TableRow>) {
-
         direct_product<T, TableRow>::run(job);
     }
 }

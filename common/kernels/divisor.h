@@ -10,6 +10,7 @@ namespace gemm_detail {
 struct divisor {
     uint32_t value, magic, shift = 0;
 
+    divisor() = default;
     explicit divisor(int64_t by) : value(uint32_t(by)) {
         while (uint32_t{1} << shift < value) {
             ++shift;

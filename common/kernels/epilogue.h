@@ -24,10 +24,12 @@ GEMM_DEVICE T load_entry(uintptr_t address) {
     }
 }
 
-// Part by part: nvcc 13.0 never finishes a loop that chooses between whole complex numbers.
+// Part by part: nvcc 13.0 never finishes a loop that chooses between whole structs.
 template <class T, bool Aligned>
 GEMM_DEVICE T load_entry_or_zero(uintptr_t address, bool valid) {
-    if constexpr (element<T>::parts == 1) {
+    if constexpr (sizeof(T) == 2) {
+        return {valid ? load_global<uint16_t>(address) : uint16_t{0}};
+    } else if constexpr (element<T>::parts == 1) {
         return valid ? load_global<T>(address) : 0;
     } else {
         typename element<T>::scalar re = 0, im = 0;

@@ -30,6 +30,9 @@ struct tiled_product {
     // If so, a tile's first operands are on their way while the one before it is stored.
     static constexpr bool looks_ahead = has_async_copy && TILING_IS_LARGE(TableRow::tiling);
 
+    // If so, a warp that is wholly outside C only copies, which leaves its matrix unit to other blocks.
+    static constexpr bool spares_warps = TableRow::tiling.resident > 1 && sizeof(T) >= 8 && has_async_copy;
+
     using tile_a = gemm_tile<T, tile_m, tile_k, TransposedA ? GEMM_ROW_MAJOR : GEMM_COL_MAJOR,
                              TransposedA ? GEMM_CROSSWISE : GEMM_CONGRUOUS>;
     using tile_b = gemm_tile<T, tile_k, tile_n, TransposedB ? GEMM_ROW_MAJOR : GEMM_COL_MAJOR,
@@ -74,9 +77,18 @@ struct tiled_product {
 
     GEMM_DEVICE tiled_product(const gemm_problem &problem, tile where)
         : p(problem), thread(reread_thread_index()), lane(int(thread % GEMM_WARP_SIZE)),
-          warp_row(int(thread / GEMM_WARP_SIZE) % warps_m * warp_m),
-          warp_col(int(thread / GEMM_WARP_SIZE) / warps_m * warp_n), row(where.row), col(where.col),
+          warp_row(place_of_warp(where) % warps_m * warp_m),
+          warp_col(place_of_warp(where) / warps_m * warp_n), row(where.row), col(where.col),
           output(where.output), rows(at_most(p.m - row, tile_m)), cols(at_most(p.n - col, tile_n)) {}
+
+    // A warp's place decides which matrix unit serves it. Places turn from tile to tile, so that idle warps
+    // relieve all units alike.
+    GEMM_DEVICE int place_of_warp(tile where) const {
+        const uint32_t turn =
+            spares_warps ? (uint32_t(where.output) + uint32_t(where.row + where.col) / 16) * 0x9E3779B9U >> 29
+                         : 0;
+        return int((thread / GEMM_WARP_SIZE + turn) % (threads / GEMM_WARP_SIZE));
+    }
 
     static GEMM_DEVICE stage *ring() { return static_cast<stage *>(dynamic_shared()); }
 
@@ -141,6 +153,18 @@ struct tiled_product {
         }
     }
 
+    // This meets the same barriers as the main loop.
+    template <class Feed>
+    static GEMM_DEVICE void only_copy(Feed &operands, int64_t k) {
+        GEMM_NO_UNROLL
+        for (int filling = stages - 1; k > 0;
+             k -= tile_k, filling = filling == stages - 1 ? 0 : filling + 1) {
+            operands.fetch(ring()[filling], k - (stages - 1) * tile_k);
+            await_fetches<stages - 2>();
+        }
+        await_fetches<0>();
+    }
+
     template <class Feed>
     GEMM_DEVICE void accumulate(product &sums, Feed &operands, int64_t k) const {
         stage *const ring = tiled_product::ring();
@@ -151,6 +175,11 @@ struct tiled_product {
             fill_ring(operands, k);
         }
         await_fetches<stages - 2>();
+
+        if (spares_warps && (warp_row >= rows || warp_col >= cols)) {
+            only_copy(operands, k);
+            return;
+        }
 
         // conj(A) B is conj(A conj(B)), which spares the main loop one sign in three.
         const bool conjugate_b = p.a.conjugated != p.b.conjugated;
@@ -321,6 +350,16 @@ struct tiled_product {
             }
             with_feed([&](auto operands, int64_t k) { accumulate(sums, operands, k); });
         }
+    }
+
+    // This is for a block that takes one tile, and no other meanwhile.
+    static GEMM_DEVICE void compute(const gemm_problem &p, tile where) {
+        if (looks_ahead && p.k > 0) {
+            tiled_product(p, where).with_feed([](auto operands, int64_t k) { fill_ring(operands, k); });
+        }
+        product sums;
+        tiled_product(p, where).multiply(sums);
+        tiled_product(p, where).store(sums);
     }
 
     static GEMM_DEVICE void run(const tiled_job &job) {

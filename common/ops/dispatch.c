@@ -43,12 +43,18 @@ static gemm_status run_anywhere(const call_environment *env, routine_problem rou
 }
 
 gemm_status dispatch_routine(const call_environment *env, const routine_problem *routine) {
+    if (routine->routine == GEMM_ROUTINE_GEMM) {
+        return dispatch_problem(env, &routine->x.p, routine->is_swapped);
+    }
     const gemm_status status = run_anywhere(env, *routine);
     return status != GEMM_SUCCESS && status != GEMM_DEVICE_ERROR && env->record->changed_c ? fail_part_way()
                                                                                            : status;
 }
 
 gemm_prediction predict_routine(const call_environment *env, const routine_problem *routine) {
+    if (routine->routine == GEMM_ROUTINE_GEMM) {
+        return predict_problem(env, &routine->x.p);
+    }
     if (!reaches_arrays(env->device, &routine->x.p)) {
         return predict_staged_routine(env, routine);
     }

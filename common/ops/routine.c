@@ -3,7 +3,7 @@
 #include "core/subproblem.h"
 
 static routine_problem product_piece(gemm_problem p) {
-    return (routine_problem){GEMM_ROUTINE_GEMM, {.p = p}};
+    return (routine_problem){.routine = GEMM_ROUTINE_GEMM, .x = {.p = p}};
 }
 
 static gemm_matrix adjoint(gemm_matrix x, gemm_type type, bool conjugates) {
@@ -26,7 +26,7 @@ static routine_pieces split_rank_2k(const gemm_problem *first, bool is_hermitian
 }
 
 static routine_pieces split_symmetric(const routine_problem *whole) {
-    const routine_problem stored = {GEMM_ROUTINE_TRMM, whole->x};
+    const routine_problem stored = {.routine = GEMM_ROUTINE_TRMM, .x = whole->x};
     routine_problem mirrored = stored;
     gemm_problem *p = &mirrored.x.p;
     *(whole->x.is_left ? &p->a : &p->b) =

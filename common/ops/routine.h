@@ -8,6 +8,7 @@
 typedef struct {
     gemm_routine routine;
     structured_problem x;
+    bool is_swapped; /* A product's A is the caller's b. */
 } routine_problem;
 
 static inline bool has_square_factor(gemm_routine routine) {

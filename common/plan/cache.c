@@ -34,7 +34,7 @@ const gemm_plan *cached_plan(plan_cache *cache, const gemm_problem *p, const gem
                                     s->forced_slices,
                                     s->forced_k_workers,
                                     s->least_level,
-                                    s->forced_packing << 1 | s->skips_certificate};
+                                    s->forced_packing * 2 + s->skips_certificate};
     for (int slot = 0; slot < CACHED_PLANS; ++slot) {
         if (memcmp(cache->keys[slot], key, sizeof key) == 0) {
             return &cache->plans[slot];

@@ -11,7 +11,7 @@ typedef struct {
     const gemm_problem *p;
     const gemm_tiling *tiling;
     const cost_model *costs;
-    double element_bytes;
+    double element_bytes, result_bytes;
     /* Each slice of a split k counts as a matrix, and `k` and `steps` are those of one slice. */
     double tiles_m, tiles_n, matrices;
     double k, steps;
@@ -124,9 +124,9 @@ static double store_cycles(const launch_shape *x, const coverage *lanes) {
         (by_warp ? (double)(ceil_div(p->m, 8) * min64(p->n, 2 * ceil_div(p->n, 8))) : (double)(p->m * p->n)) /
         (x->tiles_m * x->tiles_n);
     const double cols = by_warp ? lesser(4, lanes->cols) : lanes->cols;
-    const double lines = lesser(touched(lanes->rows, cols, p->m, x->element_bytes, LINE),
-                                (double)(p->m * p->n) * x->element_bytes / LINE + 1 / lanes->matrices);
-    const double sectors = touched(lanes->rows, cols, p->m, x->element_bytes, SECTOR);
+    const double lines = lesser(touched(lanes->rows, cols, p->m, x->result_bytes, LINE),
+                                (double)(p->m * p->n) * x->result_bytes / LINE + 1 / lanes->matrices);
+    const double sectors = touched(lanes->rows, cols, p->m, x->result_bytes, SECTOR);
     /* Warps above one another write parts of the same sector. */
     const double shared = by_warp && splits_sectors(x, p->m, 8) ? cols : 0;
     return stores * lanes->matrices *
@@ -155,9 +155,9 @@ static block_cost direct_block(const launch_shape *x, k_sharing sharing, int blo
                          cols * lines_read(x, &lanes, !p->b.transposed, lanes.cols, p->n);
     const double warp_cycles =
         costs->direct.start_cycles +
-        k * (costs->direct.load_cycles * (rows + cols) * x->element_bytes / 16 +
+        k * (costs->direct.load_cycles * (rows + cols) * greater(x->element_bytes, 4) / 16 +
              costs->direct.load_line_cycles * lines) +
-        (sharing.log2_workers > 0 ? costs->direct.shared_sum_cycles * sums * x->element_bytes / 16 : 0);
+        (sharing.log2_workers > 0 ? costs->direct.shared_sum_cycles * sums * x->result_bytes / 16 : 0);
 
     /* A block's tiles share their operands in L1. */
     const double down = lesser(block_tiles, x->tiles_m);
@@ -198,6 +198,14 @@ static double output_bytes(const gemm_problem *p) {
            (double)(p->batch * element_size(result_type(p->type)));
 }
 
+double cache_misses(const gemm_device *device, double bytes) {
+    return lesser(1, greater(0, bytes / (device->costs->cache_share * (double)device->cache_bytes) - 0.5));
+}
+
+double shared_tile_seconds(const gemm_problem *p, const gemm_device *device, const gemm_tiling *tiling) {
+    return tile_seconds(tiling, device) * ((double)p->k + device->costs->tiled.fixed_k);
+}
+
 double least_seconds(const gemm_problem *p, const gemm_device *device, const gemm_tiling *tiling) {
     return MICROSECOND * device->costs->first_kernel_us + (double)count_tiles(p, tiling) * (double)p->k *
                                                               tile_seconds(tiling, device) /
@@ -228,20 +236,19 @@ double kernel_seconds(const gemm_problem *p, const gemm_device *device, const ge
     const double size = (double)element_size(p->type);
     const double footprint =
         (double)(p->m + p->n) * (double)p->k * (double)p->batch * size + output_bytes(p) * (double)slices;
-    const launch_shape x = {
-        .p = p,
-        .tiling = tiling,
-        .costs = costs,
-        .element_bytes = size,
-        .tiles_m = (double)ceil_div(p->m, tiling->m),
-        .tiles_n = (double)ceil_div(p->n, tiling->n),
-        .matrices = (double)(p->batch * slices),
-        .k = (double)slice_k,
-        .steps = (double)ceil_div(slice_k, tiling->k << sharing.log2_workers),
-        .tile_seconds = tile_seconds(tiling, device),
-        .reads_c = slices > 1 ? 0 : problem_may_read_c(p),
-        .misses =
-            lesser(1, greater(0, footprint / (costs->cache_share * (double)device->cache_bytes) - 0.5))};
+    const launch_shape x = {.p = p,
+                            .tiling = tiling,
+                            .costs = costs,
+                            .element_bytes = size,
+                            .result_bytes = (double)element_size(result_type(p->type)),
+                            .tiles_m = (double)ceil_div(p->m, tiling->m),
+                            .tiles_n = (double)ceil_div(p->n, tiling->n),
+                            .matrices = (double)(p->batch * slices),
+                            .k = (double)slice_k,
+                            .steps = (double)ceil_div(slice_k, tiling->k << sharing.log2_workers),
+                            .tile_seconds = tile_seconds(tiling, device),
+                            .reads_c = slices > 1 ? 0 : problem_may_read_c(p),
+                            .misses = cache_misses(device, footprint)};
     block_cost one =
         TILING_IS_DIRECT(*tiling) ? direct_block(&x, sharing, block_tiles, device->lanes) : tiled_block(&x);
     const double bytes = footprint + x.reads_c * output_bytes(p);

@@ -4,13 +4,27 @@
 
 #include "plan.h"
 
+#include <math.h>
+
 /* Predicts one launch of `tiling`, over `slices` slices of `slice_k`. */
 double kernel_seconds(const gemm_problem *p, const gemm_device *device, const gemm_tiling *tiling,
                       k_sharing sharing, int64_t slices, int64_t slice_k);
+/* Predicts the time that one tile of `tiling` takes of its compute unit, where other blocks hide its waits.
+ */
+double shared_tile_seconds(const gemm_problem *p, const gemm_device *device, const gemm_tiling *tiling);
 /* No way of sharing out the work can beat this, so the search may pass over a row on it alone. */
 double least_seconds(const gemm_problem *p, const gemm_device *device, const gemm_tiling *tiling);
 /* Predicts the kernel that adds up the slices. */
 double reduce_seconds(const gemm_problem *p, const gemm_device *device, int64_t slices);
+
+/* Gives the share of its arrays that a product of this many bytes does not find in L2. */
+double cache_misses(const gemm_device *device, double bytes);
+
+/* Gives the workspace for the sums of a split k. It is infinite if they are too many to count in 32 bits. */
+static inline double slice_bytes(const gemm_problem *p, int64_t slices) {
+    const double entries = (double)(p->m * p->n) * (double)p->batch * (double)slices;
+    return entries < 0x1p30 ? entries * (double)element_size(result_type(p->type)) : INFINITY;
+}
 
 static inline bool starts_aligned(const gemm_matrix *x, gemm_type type) {
     const uintptr_t first = x->is_table ? 0 : (uintptr_t)x->data;

@@ -12,6 +12,7 @@ const cost_model h100_costs = {
     .last_wave_crowding = 0.2,
     .power_limited_l2_bytes = 90,
     .packing_share = 0.7,
+    .packing_us = 6,
     .tiled =
         {
             .fixed_k = 30,
@@ -45,6 +46,17 @@ const cost_model h100_costs = {
             .shared_sum_us = 0.31,
             .read_c_us = 0.081,
             .short_run_bytes = 14,
+        },
+    .warpgroup =
+        {
+            .rate_factor = 1.05,
+            .narrow_share = 0.85,
+            .start_us = 4,
+            .tile_us = 1,
+            .store_bytes = 50,
+            .read_c_share = 1,
+            .odd_column_cycles = 20,
+            .memory_factor = 1.05,
         },
     .reduce =
         {

@@ -26,6 +26,8 @@ typedef struct {
     double power_limited_l2_bytes;
     /* Packing an operand reaches this share of the memory's rate. */
     double packing_share;
+    /* Its kernel and its workspace add this much. */
+    double packing_us;
 
     struct {
         /* Filling and draining the matrix units takes as long as this much more of k. */
@@ -89,6 +91,26 @@ typedef struct {
         /* Main memory loses this many bytes' time on each run that is taken from a long column. */
         double short_run_bytes;
     } direct;
+
+    /* These are for a chip's own floating-point kernel, whose blocks take tile after tile. */
+    struct {
+        /* It sustains this many times the peak of the portable kernels' instruction. */
+        double rate_factor;
+        /* A tile of half the width reaches this share of that, since it fetches more for each product. */
+        double narrow_share;
+        /* A launch takes at least this long. */
+        double start_us;
+        /* Each tile adds this much. */
+        double tile_us;
+        /* A compute unit writes this many bytes of C a cycle. */
+        double store_bytes;
+        /* Reading C adds this share to that time. */
+        double read_c_share;
+        /* Each column of a tile that is not whole and aligned adds this much. */
+        double odd_column_cycles;
+        /* Traffic to main memory takes this many times as long as the device's rate says. */
+        double memory_factor;
+    } warpgroup;
 
     struct {
         /* Adding up the slices of a split k takes at least this long. */

@@ -19,7 +19,7 @@ struct plan_settings {
     int forced_width;
     int64_t forced_slices;
     int forced_k_workers;
-    bool forced_packing;
+    int forced_packing; /* -1 forbids it. */
     int least_level;
     bool skips_certificate;
 };
@@ -35,8 +35,9 @@ struct gemm_plan {
     const gemm_device *device;
     gemm_method method;
     bool tf32;
-    /* A and B may first be copied into aligned form. */
+    /* A and B may first be copied into aligned form, at the start of the workspace. */
     bool packs[2];
+    int64_t packed_bytes;
     /* The integer method uses this row, and this split, for its native tiles. */
     const gemm_tiling *tiling;
     gemm_split split;
@@ -68,6 +69,8 @@ gemm_plan plan_integer(const gemm_problem *problem, const gemm_device *device, c
 /* Adds the workspace and the time that the plan's `packs` need. */
 gemm_plan with_packing(gemm_plan plan, const gemm_problem *problem, const gemm_device *device,
                        const plan_settings *settings);
+/* Gives the settings with what those leave of the workspace limit. */
+plan_settings after_packing(const bool packs[2], const gemm_problem *problem, const plan_settings *settings);
 
 /* Whether this row of the device's table can compute products of `type` in this mode. */
 bool tiling_serves(const gemm_tiling *tiling, gemm_type type, gemm_math math, const gemm_device *device);

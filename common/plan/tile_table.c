@@ -3,7 +3,7 @@
 
 #include <math.h>
 
-/* The direct and reducing kernels count in 32 bits. */
+/* The direct kernel counts in 32 bits. */
 enum { MOST_COUNTED = 1 << 30 };
 /* With more waves of tiles, evening out the last is not worth a workspace. */
 enum { MOST_UNEVEN_WAVES = 8 };
@@ -73,9 +73,8 @@ static void try_slices(search *s, kernel_choice kernel, const gemm_problem *p, i
     const int64_t slice_k =
         round_up64(ceil_div(p->k, wanted), kernel.tiling->k << kernel.sharing.log2_workers);
     const int64_t slices = ceil_div(p->k, slice_k);
-    const double entries = (double)(p->m * p->n) * (double)p->batch * (double)slices;
-    const double bytes = entries * (double)element_size(result_type(p->type));
-    if (slices > 1 && entries < MOST_COUNTED && bytes <= (double)s->settings->workspace_limit) {
+    const double bytes = slice_bytes(p, slices);
+    if (slices > 1 && bytes <= (double)s->settings->workspace_limit) {
         const double seconds = before +
                                kernel_seconds(p, s->device, kernel.tiling, kernel.sharing, slices, slice_k) +
                                reduce_seconds(p, s->device, slices);

@@ -76,6 +76,10 @@ void backend_destroy_event(void *event);
  * method uses the receipt, and it counts its chunks there. After GEMM_OUT_OF_MEMORY, C is as it was. */
 gemm_status backend_multiply(const gemm_problem *problem, const gemm_plan *plan, void *workspace,
                              void *stream, outcome_receipt *receipt);
+/* Enqueues single products of one type, which suit a group's kernel, in their order. `workspace` has
+ * GROUP_MEMBER_BYTES for each. After GEMM_OUT_OF_MEMORY, no C has changed. */
+gemm_status backend_multiply_group(const gemm_problem *const *problems, int64_t count,
+                                   const gemm_device *device, void *workspace, void *stream);
 /* Enqueues a step on arrays that the device can address. After GEMM_OUT_OF_MEMORY, C is as it was. */
 gemm_status backend_structured(structured_step step, const structured_problem *problem,
                                const gemm_device *device, void *stream);

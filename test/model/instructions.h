@@ -96,6 +96,10 @@ inline uint32_t permute_bytes(uint32_t low, uint32_t high, uint32_t selector) {
     return result;
 }
 
+inline float convert_to_f32(gemm_half x) {
+    return gemm_half_to_f32(x);
+}
+
 inline int warp_uniform(int value) {
     return value;
 }

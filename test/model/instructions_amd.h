@@ -32,10 +32,6 @@ inline void mfma_i8_16x16x32(int32_t (&d)[4], uint64_t a, uint64_t b) {
     model_multiply(MFMA_I8_16X16X32, d, &a, &b);
 }
 
-inline float convert_to_f32(gemm_half x) {
-    return gemm_half_to_f32(x);
-}
-
 } // namespace gemm_detail
 
 #endif

@@ -53,6 +53,7 @@ void for_each_method(gemm_type type, void (*check)(const forced_method *method))
     for (int i = 0; device->own_kernels != NULL && scalar_size(type) < 8 && i < 4; ++i) {
         visit(&t,
               (plan_settings){.math = GEMM_MATH_TF32,
+                              .forced_slices = i == 1 ? 2 : 1,
                               .forced_method = GEMM_METHOD_WARPGROUP,
                               .forced_width = 128 << i / 2},
               GEMM_METHOD_WARPGROUP, 256, 72);

@@ -2,6 +2,7 @@
 //
 // The kernel computes the transpose of C, so that a thread's pairs of sums are neighbours in memory. A
 // complex product arrives as a real one with m and k doubled, and then each pair is one entry.
+#include "kernels/divisor.h"
 #include "kernels/epilogue.h"
 #include "pipeline.h"
 
@@ -14,11 +15,17 @@ struct float_work {
     static constexpr int width = Width, step_k = ROW_BYTES / int(sizeof(T));
     static constexpr bool tall_across_k = BAcrossK, wide_across_k = AAcrossK;
 
+    // A warp has this many columns of C. Where they are not whole and aligned, they pass through shared
+    // memory, this many floats of each at a time, so that neighbouring lanes write neighbouring floats.
+    static constexpr int warp_columns = 16, run = 64;
+    static constexpr int scratch_bytes = warp_columns * run * int(sizeof(float));
+
     // C, m and the width count floats, of which an entry has `parts`.
     gemm_matrix c;
     gemm_fill fill;
     bool shared_a, shared_b;
     int m, n, parts, step_count;
+    divisor slices;
     tile_grid grid;
     int64_t tile_count;
     gemm_scalar alpha, beta;
@@ -28,55 +35,30 @@ struct float_work {
     __device__ bool is_used(int64_t) const { return true; }
     __device__ tile_place place(int64_t tile) const { return place_tile<8>(tile, grid); }
 
-    static __device__ int3 box(bool across_k, int index, int step, int matrix) {
-        return across_k ? int3{index, step * step_k, matrix} : int3{step * step_k, index, matrix};
+    __device__ int3 box(bool across_k, bool is_shared, int index, int step, int64_t output) const {
+        auto matrix = uint32_t(output);
+        const int k = (int(slices.take_remainder(matrix)) * step_count + step) * step_k;
+        return {across_k ? index : k, across_k ? k : index, is_shared ? 0 : int(matrix)};
     }
 
     __device__ int3 tall_box(tile_place at, int first, int step) const {
-        return box(BAcrossK, int(at.row) * CLUSTER_ROWS + first, step, shared_b ? 0 : int(at.matrix));
+        return box(BAcrossK, shared_b, int(at.row) * CLUSTER_ROWS + first, step, at.matrix);
     }
 
     __device__ int3 wide_box(tile_place at, int first, int step) const {
-        return box(AAcrossK, int(at.col) * Width + first, step, shared_a ? 0 : int(at.matrix));
+        return box(AAcrossK, shared_a, int(at.col) * Width + first, step, at.matrix);
     }
 
     using pair = gemm_complex<float>;
 
-    // The floats of a column that are written, counted from a thread's first.
-    struct span {
-        int first, end;
-
-        GEMM_DEVICE bool has(int index) const { return first <= index && index < end; }
-    };
-
-    template <bool Whole>
-    static GEMM_DEVICE pair read(uintptr_t column, span rows, int index) {
-        const uintptr_t at = column + 4 * index;
-        if constexpr (Whole) {
-            return load_global<pair>(at);
-        } else {
-            return {rows.has(index) ? load_global<float>(at) : 0,
-                    rows.has(index + 1) ? load_global<float>(at + 4) : 0};
-        }
+    // Gives the floats of a column that are written.
+    GEMM_DEVICE int first_filled(int column) const { return fill == GEMM_LOWER ? column * parts : 0; }
+    GEMM_DEVICE int end_filled(int column) const {
+        return column >= n ? 0 : fill == GEMM_UPPER ? (column + 1) * parts : m;
     }
 
-    template <bool Whole>
-    static GEMM_DEVICE void write(uintptr_t column, span rows, int index, pair value) {
-        const uintptr_t at = column + 4 * index;
-        if (Whole) {
-            store_global(at, value);
-        }
-        if (!Whole && rows.has(index)) {
-            store_global(at, value.re);
-        }
-        if (!Whole && rows.has(index + 1)) {
-            store_global(at + 4, value.im);
-        }
-    }
-
-    template <bool Whole, bool ReadsC>
-    static GEMM_DEVICE void store_column(const epilogue<pair> &update, uintptr_t column, span rows,
-                                         const float *sums) {
+    template <bool ReadsC>
+    static GEMM_DEVICE void store_whole(const epilogue<pair> &update, uintptr_t column, const float *sums) {
         // All reads of a group come before its writes, so that their latencies overlap.
         constexpr int group = 16;
         GEMM_UNROLL
@@ -84,41 +66,84 @@ struct float_work {
             pair old[group];
             GEMM_UNROLL
             for (int j = first; ReadsC && j < first + group; ++j) {
-                old[j - first] = read<Whole>(column, rows, 8 * j);
+                old[j - first] = load_global<pair>(column + 32 * j);
             }
             GEMM_UNROLL
             for (int j = first; j < first + group; ++j) {
-                const pair product =
-                    update.scaled({sums[4 * j], sums[4 * j + 1]}, Whole || update.uses_sums());
-                write<Whole>(column, rows, 8 * j,
-                             ReadsC ? update.with_old(product, old[j - first]) : product);
+                const pair product = update.scaled({sums[4 * j], sums[4 * j + 1]}, true);
+                store_global(column + 32 * j, ReadsC ? update.with_old(product, old[j - first]) : product);
             }
         }
     }
 
-    GEMM_DEVICE void finish(tile_place at, int row, int col, const float (&sums)[Width / 2]) const {
+    static GEMM_DEVICE float *scratch_at(float *scratch, int column, int index) {
+        return scratch + column * run + (index ^ column % 4 * 8);
+    }
+
+    // A lane has two floats of each column: one complex entry, or two real ones that lie half a run apart.
+    GEMM_DEVICE void store_run(const epilogue<pair> &update, uintptr_t matrix, int first, int first_column,
+                               float *scratch) const {
+        const int index = int(threadIdx.x % 32) * parts, gap = parts == 2 ? 1 : run / 2;
+        const auto for_each_column = [&](auto visit) {
+            uintptr_t at = matrix + uintptr_t(first_column * c.ld + first + index) * sizeof(float);
+            GEMM_UNROLL
+            for (int i = 0; i < warp_columns; ++i, at += uintptr_t(c.ld) * sizeof(float)) {
+                const int least = first_filled(first_column + i) - first - index,
+                          end = end_filled(first_column + i) - first - index;
+                visit(i, at, least <= 0 && 0 < end, at + gap * sizeof(float), least <= gap && gap < end);
+            }
+        };
+        pair old[warp_columns] = {};
+        if (update.reads_c()) {
+            for_each_column([&](int i, uintptr_t at, bool has_first, uintptr_t second_at, bool has_second) {
+                old[i] = {load_entry_or_zero<float, true>(at, has_first),
+                          load_entry_or_zero<float, true>(second_at, has_second)};
+            });
+        }
+        for_each_column([&](int i, uintptr_t at, bool has_first, uintptr_t second_at, bool has_second) {
+            const pair sum = {*scratch_at(scratch, i, index), *scratch_at(scratch, i, index + gap)};
+            const pair value = update.with_old(update.scaled(sum, update.uses_sums()), old[i]);
+            if (has_first) {
+                store_global(at, value.re);
+            }
+            if (has_second) {
+                store_global(second_at, value.im);
+            }
+        });
+    }
+
+    GEMM_DEVICE void finish(tile_place at, int row, int col, const float (&sums)[Width / 2],
+                            void *own_scratch) const {
         const epilogue<pair> update(alpha, beta, std::is_same_v<T, float> && parts == 2);
         const uintptr_t matrix = matrix_address<float>(c, at.matrix);
-        const int first = int(at.col) * Width;
-        GEMM_UNROLL
-        for (int i = 0; i < 2; ++i) {
-            const int column = int(at.row) * CLUSTER_ROWS + row + 8 * i;
-            const uintptr_t start = matrix + uintptr_t(column * c.ld + first + col) * sizeof(float);
-            if (column >= n) {
-                continue;
+        const int first = int(at.col) * Width, column = int(at.row) * CLUSTER_ROWS + row;
+        const int first_column = column / warp_columns * warp_columns,
+                  last_column = first_column + warp_columns - 1;
+        if (first_filled(last_column) <= first &&
+            first + Width <= smaller(end_filled(first_column), end_filled(last_column)) &&
+            columns_aligned<float, 8>(matrix, c.ld, 0) && update.uses_sums()) {
+            GEMM_UNROLL
+            for (int i = 0; i < 2; ++i) {
+                const uintptr_t start =
+                    matrix + uintptr_t((column + 8 * i) * c.ld + first + col) * sizeof(float);
+                update.reads_c() ? store_whole<true>(update, start, sums + 2 * i)
+                                 : store_whole<false>(update, start, sums + 2 * i);
             }
-            const span filled = {fill == GEMM_LOWER ? column * parts : 0,
-                                 fill == GEMM_UPPER ? (column + 1) * parts : m};
-            const bool whole = filled.first <= first && first + Width <= filled.end &&
-                               columns_aligned<float, 8>(matrix, c.ld, 0) && update.uses_sums();
-            const span rows = {filled.first - first - col, filled.end - first - col};
-            if (update.reads_c()) {
-                whole ? store_column<true, true>(update, start, rows, sums + 2 * i)
-                      : store_column<false, true>(update, start, rows, sums + 2 * i);
-            } else {
-                whole ? store_column<true, false>(update, start, rows, sums + 2 * i)
-                      : store_column<false, false>(update, start, rows, sums + 2 * i);
+            return;
+        }
+        auto *const scratch = static_cast<float *>(own_scratch);
+        GEMM_NO_UNROLL
+        for (int done = 0; done < Width && first + done < m && first_column < n; done += run) {
+            GEMM_UNROLL
+            for (int i = 0; i < Width / 4; ++i) {
+                if (i / 2 * 8 / run * run == done) {
+                    store_shared(scratch_at(scratch, row % 8 + i % 2 * 8, i / 2 * 8 % run + col),
+                                 pair{sums[2 * i], sums[2 * i + 1]});
+                }
             }
+            __syncwarp();
+            store_run(update, matrix, first + done, first_column, scratch);
+            __syncwarp();
         }
     }
 };
@@ -141,9 +166,10 @@ static gemm_status launch_floats(const gemm_problem &p, const tile_grid &grid, i
                 int(p.m),
                 int(p.n),
                 parts,
-                int(ceil_div(p.k, work::step_k)),
+                int(ceil_div(p.slices > 1 ? p.slice_k * parts : p.k, work::step_k)),
+                divisor(p.slices),
                 grid,
-                grid.rows * grid.cols * p.batch,
+                grid.rows * grid.cols * p.batch * p.slices,
                 p.alpha,
                 p.beta};
     return launch_pipeline(job, job.work.tile_count, device, stream);

@@ -6,11 +6,13 @@
 //
 // A Work says what to multiply:
 //   input, sum, width, tall_across_k, wide_across_k
+//   scratch_bytes                     how much shared memory each warp has for its results
 //   tiles(), steps()                  how many tiles, and how many stages of k each has
 //   is_used(tile)                     false for one to pass over
 //   place(tile)                       a tile_place
 //   tall_box, wide_box(place, first, step)   coordinates of the 64 rows from `first` within the tile
-//   finish(place, row, col, sums)     sums[4 j + 2 i + e] is entry (row + 8 i, col + 8 j + e) of the tile
+//   finish(place, row, col, sums, scratch)   sums[4 j + 2 i + e] is entry (row + 8 i, col + 8 j + e) of the
+//   tile
 #ifndef CROSSGEMM_HOPPER_PIPELINE_H
 #define CROSSGEMM_HOPPER_PIPELINE_H
 
@@ -45,6 +47,10 @@ class pipeline {
 
     __device__ uint32_t filled(int s) const { return ring + stages * stage_bytes + 16 * s; }
     __device__ uint32_t emptied(int s) const { return filled(s) + 8; }
+
+    GEMM_DEVICE void *scratch() const {
+        return __cvta_shared_to_generic(filled(stages) + threadIdx.x / 32 * Work::scratch_bytes);
+    }
 
     GEMM_DEVICE void advance() {
         if (++stage == stages) {
@@ -126,13 +132,14 @@ class pipeline {
             }
             const int row =
                 (2 * rank + warpgroup) * box_rows + int(threadIdx.x % 128 / 32 * 16 + threadIdx.x % 32 / 4);
-            work.finish(place, row, int(threadIdx.x % 4 * 2), sums);
+            work.finish(place, row, int(threadIdx.x % 4 * 2), sums, scratch());
         }
     }
 
   public:
     // The swizzle repeats every 1024 bytes, and the ring must start on such a boundary.
-    static constexpr int shared_bytes = 1024 + stages * (stage_bytes + 16);
+    static constexpr int shared_bytes =
+        1024 + stages * (stage_bytes + 16) + reading_warps / 2 * Work::scratch_bytes;
 
     GEMM_DEVICE explicit pipeline(const pipeline_job<Work> &given)
         : job(given), ring((shared_address(dynamic_shared()) + 1023) & ~1023U) {}

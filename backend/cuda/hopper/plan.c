@@ -1,4 +1,4 @@
-/* The planning of Hopper's own kernels. The numbers were measured on an H100. */
+/* The planning of Hopper's own kernels. */
 #include "plan.h"
 
 #include "plan/cost.h"
@@ -7,15 +7,9 @@
 #include <math.h>
 
 /* wgmma sustains this many times the peak of mma.sync. The power limit holds it well below its own peak. */
-#define SUSTAINED_RATE (1300.0 / 1240)
-/* A tile of half the width reaches this share of that, since it fetches more for each product. */
-#define NARROW_TILE_SHARE 0.85
-/* Encoding tensor maps and starting clusters take as long as this many ordinary launches. */
-#define LAUNCHES 1.5
+#define SUSTAINED_INT8_RATE (1300.0 / 1240)
 
 enum {
-    /* Starting a tile and writing it take as long as this many more steps along k. */
-    FIXED_STEPS = 4,
     /* A step takes the same time in every type, and this is its k in f16. */
     F16_STEP_K = ROW_BYTES / 2,
     /* The kernel counts rows, columns and steps in 32 bits, after doubling those of a complex product. */
@@ -31,14 +25,55 @@ static bool suits_tensor_map(const gemm_matrix *x, gemm_type type) {
     return !x->is_table && starts_aligned(x, type) && max64(x->ld, x->stride) < (int64_t)1 << 38;
 }
 
-static double predicted_seconds(const gemm_problem *p, const gemm_device *device, int width) {
+static int64_t count_cluster_tiles(const gemm_problem *p, int width) {
     const tile_grid grid = warpgroup_grid(p, width);
-    const double waves = (double)ceil_div(grid.rows * grid.cols * p->batch, clusters_of(device));
-    const double steps = (double)(ceil_div(p->k * element_size(p->type), ROW_BYTES) + FIXED_STEPS);
-    const double cluster_rate = SUSTAINED_RATE * device->rates.f16 *
-                                (width == WIDE_TILE ? 1 : NARROW_TILE_SHARE) / clusters_of(device);
-    return LAUNCHES * MICROSECOND * device->costs->next_kernel_us +
-           waves * CLUSTER_ROWS * width * F16_STEP_K * steps / cluster_rate;
+    return grid.rows * grid.cols * p->batch;
+}
+
+static double predicted_seconds(const gemm_problem *p, const gemm_device *device, int width,
+                                gemm_split split) {
+    const cost_model *costs = device->costs;
+    const double waves = (double)ceil_div(count_cluster_tiles(p, width) * split.slices, clusters_of(device));
+    const double steps = (double)ceil_div(split.k * element_size(p->type), ROW_BYTES);
+    const double cluster_rate = costs->warpgroup.rate_factor * device->rates.f16 *
+                                (width == WIDE_TILE ? 1 : costs->warpgroup.narrow_share) /
+                                clusters_of(device);
+
+    const int64_t floats = p->m * type_parts(p->type);
+    const double reads_c = split.slices == 1 && problem_may_read_c(p);
+    const double cols = (double)min64(p->n, CLUSTER_ROWS / CLUSTER_BLOCKS);
+    const double rows = (double)floats / (double)ceil_div(floats, width);
+    const double odd_share = floats % 2 != 0 ? 1 : 1 - (double)(floats - floats % width) / (double)floats;
+    const double store_cycles =
+        cols * rows *
+        (4 / costs->warpgroup.store_bytes + odd_share * costs->warpgroup.odd_column_cycles / NARROW_TILE) *
+        (1 + costs->warpgroup.read_c_share * reads_c);
+    const double on_chip =
+        waves * (CLUSTER_ROWS * width * F16_STEP_K * steps / cluster_rate +
+                 MICROSECOND * costs->warpgroup.tile_us + costs->cycle_seconds * store_cycles);
+
+    const double c_bytes = 4 * (double)filled_count(p->fill, p->m, p->n) * type_parts(p->type) *
+                           (double)(p->batch * split.slices);
+    const double footprint =
+        (double)((p->m + p->n) * element_size(p->type)) * (double)p->k * (double)p->batch + c_bytes;
+    const double memory = costs->warpgroup.memory_factor * cache_misses(device, footprint) *
+                          (footprint + reads_c * c_bytes) / device->rates.bytes;
+    return MICROSECOND * costs->warpgroup.start_us + sqrt(hypot(on_chip * on_chip, memory * memory)) +
+           (split.slices > 1 ? reduce_seconds(p, device, split.slices) : 0);
+}
+
+static void try_slices(gemm_plan *best, const gemm_problem *p, const gemm_device *device, int64_t limit,
+                       int width, int64_t wanted) {
+    const int64_t slice_k = round_up64(ceil_div(p->k, wanted), ROW_BYTES / element_size(p->type));
+    const gemm_split split = {ceil_div(p->k, slice_k), slice_k, {0}};
+    const double bytes = split.slices > 1 ? slice_bytes(p, split.slices) : 0;
+    const double seconds = bytes <= (double)limit ? predicted_seconds(p, device, width, split) : INFINITY;
+    if (seconds < best->seconds) {
+        best->seconds = seconds;
+        best->width = width;
+        best->split = split;
+        best->workspace_bytes = (int64_t)bytes;
+    }
 }
 
 static gemm_plan plan_warpgroup(const gemm_problem *p, const gemm_device *device,
@@ -49,22 +84,28 @@ static gemm_plan plan_warpgroup(const gemm_problem *p, const gemm_device *device
     if (!applies || (p->m | p->n | p->k | p->batch) >= MOST_EXTENT) {
         return plan;
     }
+    /* wgmma takes TF32 only along k, and only real numbers. */
+    const bool is_complex = type_parts(p->type) == 2;
+    plan.packs[0] = is_complex || (plan.tf32 && !p->a.transposed) || !suits_tensor_map(&p->a, p->type);
+    plan.packs[1] = is_complex || (plan.tf32 && p->b.transposed) || !suits_tensor_map(&p->b, p->type);
+    const int64_t limit = after_packing(plan.packs, p, settings).workspace_limit;
     for (int width = NARROW_TILE; width <= WIDE_TILE; width *= 2) {
-        const double seconds = width == settings->forced_width ? 0 : predicted_seconds(p, device, width);
-        if (seconds < plan.seconds) {
-            plan.seconds = seconds;
-            plan.width = width;
+        if (settings->forced_width == 0 || settings->forced_width == width) {
+            const int64_t one_wave = max64(1, clusters_of(device) / count_cluster_tiles(p, width));
+            /* Fewer slices than fill the device cost less to add up. */
+            for (int64_t slices = one_wave; slices > 0; slices /= 2) {
+                try_slices(&plan, p, device, limit, width,
+                           settings->forced_slices > 0 ? settings->forced_slices : slices);
+            }
         }
     }
-    /* wgmma would truncate f32 to TF32, and takes it only along k. */
-    plan.packs[0] = plan.tf32 || !suits_tensor_map(&p->a, p->type);
-    plan.packs[1] = plan.tf32 || !suits_tensor_map(&p->b, p->type);
     return with_packing(plan, p, device, settings);
 }
 
 /* Unsigned residues draw less power, which is worth 2% where power sets the clock. */
 static int8_kernel warpgroup_int8(const gemm_device *device) {
-    return (int8_kernel){CLUSTER_ROWS, clusters_of(device), 2 * SUSTAINED_RATE * device->rates.f16, true};
+    return (int8_kernel){CLUSTER_ROWS, clusters_of(device), 2 * SUSTAINED_INT8_RATE * device->rates.f16,
+                         true};
 }
 
 const chip_kernels hopper_kernels = {plan_warpgroup, warpgroup_int8};

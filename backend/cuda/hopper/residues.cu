@@ -8,7 +8,7 @@ template <bool Bounds>
 struct plane_work {
     using input = std::conditional_t<Bounds, int8_t, uint8_t>;
     using sum = int32_t;
-    static constexpr int width = WIDE_TILE;
+    static constexpr int width = WIDE_TILE, scratch_bytes = 0;
     static constexpr bool tall_across_k = false, wide_across_k = false;
     static_assert(CLUSTER_ROWS == 2 * INTEGER_TILE && width == 2 * INTEGER_TILE &&
                       int{ROW_BYTES} == INTEGER_TILE,
@@ -72,7 +72,7 @@ struct plane_work {
     }
 
     // The tensor cores idle meanwhile, so a short k gains much from the cheaper reduction.
-    GEMM_DEVICE void finish(tile_place at, int row, int col, const int32_t (&sums)[width / 2]) const {
+    GEMM_DEVICE void finish(tile_place at, int row, int col, const int32_t (&sums)[width / 2], void *) const {
         const plane_place to(job.at, at.matrix);
         const modulus p = job.moduli[Bounds ? 0 : to.plane >> (job.parts - 1)];
         if (!Bounds && job.steps <= p.short_steps) {

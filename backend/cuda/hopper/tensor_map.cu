@@ -10,9 +10,10 @@ gemm_status describe_tensor(CUtensorMap *map, const void *data, int element_byte
     if (encode == nullptr) {
         return FAIL(GEMM_DEVICE_ERROR, "the driver has no cuTensorMapEncodeTiled");
     }
+    // The copy rounds f32 to TF32, where wgmma itself would truncate.
     const CUtensorMapDataType type = element_bytes == 1   ? CU_TENSOR_MAP_DATA_TYPE_UINT8
                                      : element_bytes == 2 ? CU_TENSOR_MAP_DATA_TYPE_UINT16
-                                                          : CU_TENSOR_MAP_DATA_TYPE_UINT32;
+                                                          : CU_TENSOR_MAP_DATA_TYPE_TFLOAT32;
     const cuuint64_t extents[] = {cuuint64_t(length), cuuint64_t(lines), cuuint64_t(count)};
     const cuuint64_t strides[] = {cuuint64_t(ld * element_bytes),
                                   cuuint64_t((count > 1 ? stride : ld) * element_bytes)};

@@ -30,6 +30,7 @@ program test_module
     call test_device_addresses()
     call test_offload_regions()
     call test_level3()
+    call test_group()
     call test_settings()
     call test_tolerance()
     call test_errors()
@@ -301,6 +302,22 @@ contains
         call ok(gemm_multiply(ctx, gemm_product(type=z, order=col, op_a=no, op_b=no, fill=GEMM_UPPER, m=n, n=n, k=n, alpha=s, &
                                                 a=pa, lda=lda, b=pb, ldb=ldb, beta=p1, c=px, ldc=ldc)))
         call check(all(x(:n, :2) == 4*q(:, :2) + merge(0*q(:, :2), 2*matmul(p, q(:, :2)), below(:, :2))), "a description")
+    end subroutine
+
+    subroutine test_group()
+        complex(dp), target :: z(ldc, n, batch), scalars(2)
+        type(gemm_product) :: products(batch)
+        integer :: i
+        z = c
+        scalars = [alpha, beta]
+        do i = 1, batch
+            products(i) = gemm_product(order=col, op_a=no, op_b=no, m=m, n=n, k=k, alpha=c_loc(scalars(1)), a=c_loc(a(1, 1, i)), &
+                                       lda=lda, b=c_loc(b(1, 1, i)), ldb=ldb, beta=c_loc(scalars(2)), c=c_loc(z(1, 1, i)), ldc=ldc)
+        end do
+        call ok(gemm_multiply_grouped(ctx, products, batch))
+        do i = 1, batch
+            call check(all(z(:, :, i) == updated(a(:, :, i), b(:, :, i), c(:, :, i), alpha, beta)), "a group")
+        end do
     end subroutine
 
     subroutine test_tolerance()

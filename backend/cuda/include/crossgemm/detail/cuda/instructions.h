@@ -197,6 +197,12 @@ GEMM_DEVICE void fence_for_host() {
     __threadfence_system();
 }
 
+GEMM_DEVICE float convert_to_f32(gemm_half x) {
+    float wide;
+    asm("cvt.f32.f16 %0, %1;" : "=f"(wide) : "h"(x.bits));
+    return wide;
+}
+
 // For mma only: the low 13 bits of the result are unspecified.
 GEMM_DEVICE uint32_t convert_to_tf32(float x) {
     uint32_t rounded;

@@ -1,0 +1,98 @@
+/* The path of a group: every member is checked and normalised before any of them runs. */
+#include "ops/group.h"
+
+#include "call.h"
+#include "core/pointer.h"
+#include "host/tables.h"
+#include "log.h"
+#include "ops/dispatch.h"
+#include "report.h"
+#include "run/context.h"
+#include "run/run.h"
+
+#include <stdio.h>
+#include <stdlib.h>
+
+static bool are_on_host(const gemm_device *device, const gemm_problem *p) {
+    return is_host_memory(backend_locate(device->index, p->c.data)) &&
+           (p->k == 0 || (is_host_memory(backend_locate(device->index, p->a.data)) &&
+                          is_host_memory(backend_locate(device->index, p->b.data))));
+}
+
+static gemm_status read_member(const call_environment *env, const gemm_product *given, size_t size,
+                               routine_problem *member) {
+    gemm_product product;
+    TRY(read_product(given, &product));
+    if (given->size != size) {
+        return INVALID("size = %zu, must be the first member's, %zu", given->size, size);
+    }
+    if ((product.flags & (GEMM_KEEP_METHOD | GEMM_NO_ALLOCATION_NODES)) != 0) {
+        return INVALID("flags = %#" PRIx32 ", but a member cannot fail by itself, as GEMM_KEEP_METHOD and "
+                       "GEMM_NO_ALLOCATION_NODES would ask",
+                       product.flags);
+    }
+    TRY(check_layout(&product));
+    TRY(check_type_is_built(product.type));
+    TRY(check_mode_serves(env->settings.math, &product));
+    *member = normalise(&product, env->device->index);
+    const gemm_problem *p = &member->x.p;
+    TRY(check_arrays(&product, p));
+    if (!problem_changes_c(p)) {
+        return GEMM_SUCCESS;
+    }
+    TRY(problem_has_tables(p) && are_on_host(env->device, p) ? check_host_tables(p, member->is_swapped)
+                                                             : GEMM_SUCCESS);
+    return env->settings.math == GEMM_MATH_REPRODUCIBLE
+               ? check_has_method(predict_routine(env, member).method)
+               : GEMM_SUCCESS;
+}
+
+static gemm_status name_member(int64_t index, gemm_status status) {
+    char cause[448];
+    snprintf(cause, sizeof cause, "%s", gemm_last_error());
+    return FAIL(status, "products[%" PRId64 "]: %s", index, cause);
+}
+
+static gemm_status multiply_members(gemm_context *ctx, const gemm_product *products, int64_t count,
+                                    routine_problem *members, const gemm_problem **scratch) {
+    const call_environment env = context_environment(ctx, &ctx->last);
+    for (int64_t i = 0; i < count; ++i) {
+        const gemm_status status =
+            read_member(&env, (const void *)((const char *)products + (size_t)i * products->size),
+                        products->size, &members[i]);
+        TRY(status == GEMM_SUCCESS ? status : name_member(i, status));
+    }
+    ctx->last = (call_record){0};
+    const gemm_status status = dispatch_group(&env, members, count, scratch);
+    ctx->last.receipt.slot = status == GEMM_SUCCESS ? ctx->last.receipt.slot : NULL;
+    TRY(status);
+    for (int64_t i = 0; i < count; ++i) {
+        count_product(ctx, &members[i]);
+    }
+    log_group(ctx, count, follow_outcome(ctx));
+    return GEMM_SUCCESS;
+}
+
+static gemm_status multiply_group(gemm_context *ctx, const gemm_product *products, int64_t count) {
+    ctx->last.changed_c = false;
+    routine_problem *members = calloc((size_t)count, sizeof *members + sizeof(const gemm_problem *));
+    if (members == NULL) {
+        return FAIL(GEMM_OUT_OF_MEMORY, "count = %" PRId64 ": the host has no memory for so many members",
+                    count);
+    }
+    const gemm_status status = multiply_members(ctx, products, count, members, (void *)(members + count));
+    free(members);
+    return status;
+}
+
+gemm_status gemm_multiply_grouped(gemm_context *ctx, const gemm_product *products, int64_t count) {
+    if (count <= 0) {
+        return count == 0 ? GEMM_SUCCESS
+                          : refuse_call(ctx, INVALID("count = %" PRId64 ", must not be negative", count));
+    }
+    int previous;
+    gemm_status status = check_pointer("products", products, _Alignof(gemm_product));
+    status = status == GEMM_SUCCESS ? context_enter(&ctx, &previous) : status;
+    return status == GEMM_SUCCESS ? context_leave(ctx, previous, multiply_group(ctx, products, count))
+                                  : refuse_call(ctx, status);
+}
