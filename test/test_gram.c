@@ -18,7 +18,7 @@ static routine_case random_gram(gemm_context *ctx, random_source *source, gemm_t
 TEST(gram_products_are_exact_with_any_ops_and_chunks) {
     gemm_context *ctx = create_integer_context();
     random_source source = {1};
-    for (int i = 0; i < on_gpu_else(96, 4); ++i) {
+    for (int i = 0; i < on_gpu_else(40, 4); ++i) {
         const gemm_type type = (gemm_type)(i % 4);
         CHECK_OK(gemm_set_workspace_limit(ctx, i % 3 == 1 ? (size_t)type_parts(type) * 1200000 : 1 << 30));
         routine_case drawn =

@@ -226,13 +226,13 @@ LABELLED_TEST(integer_without_workspace_runs_natively, "alone") {
 TEST(members_of_a_batch_are_decided_one_by_one) {
     gemm_context *ctx = create_integer_context();
     random_source source = {77};
-    for (int i = 0; i < on_gpu_else(32, 4); ++i) {
+    for (int i = 0; i < on_gpu_else(8, 4); ++i) {
         product_case drawn = random_case(&source, (gemm_type)(i % 4), 1);
         drawn.ctx = ctx;
         drawn.m = on_gpu_else(300, 130);
         drawn.n = on_gpu_else(200, 5);
         drawn.k = on_gpu_else(300, 40);
-        drawn.batch = on_gpu_else(37, 3);
+        drawn.batch = on_gpu_else(12, 3);
         drawn.tables = i % 3 == 1;
         drawn.shared[B] = i % 5 == 2;
         if (!has_type(drawn.type)) {

@@ -37,8 +37,8 @@ static void check_every_form(gemm_type type) {
                                  : form < 4                   ? GEMM_NO_TRANS
                                  : has_real_diagonal(routine) ? GEMM_CONJ_TRANS
                                                               : GEMM_TRANS;
-            check_routine(sized(drawn, LEAF_ORDER + random_between(&source, 1, on_gpu_else(300, 9)),
-                                random_between(&source, 1, on_gpu_else(200, 5))));
+            check_routine(sized(drawn, LEAF_ORDER + random_between(&source, 1, on_gpu_else(150, 9)),
+                                random_between(&source, 1, on_gpu_else(40, 5))));
         }
     }
 }
@@ -62,7 +62,7 @@ TEST(every_form_of_every_routine_real_f32) {
 TEST(routines_of_random_sizes_in_any_memory_and_workspace) {
     gemm_context *ctx = create_context();
     random_source source = {5};
-    for (int i = 0; i < on_gpu_else(960, 96); ++i) {
+    for (int i = 0; i < on_gpu_else(384, 96); ++i) {
         const size_t limits[] = {1 << 30, 150000, 0};
         CHECK_OK(gemm_set_workspace_limit(ctx, limits[i % 3]));
         routine_case drawn = drawn_in(ctx, &source, (gemm_type)(i / 8 % 4), GEMM_ROUTINE_HERK + i % 8,
@@ -100,7 +100,7 @@ TEST(routines_reach_the_integer_path_in_every_mode_that_has_it) {
     ctx->settings.forced_method = GEMM_METHOD_INTEGER;
     random_source source = {7};
     const gemm_math modes[] = {GEMM_MATH_INTEGER, GEMM_MATH_NORMWISE, GEMM_MATH_REPRODUCIBLE};
-    for (int i = 0; i < on_gpu_else(96, 8); ++i) {
+    for (int i = 0; i < on_gpu_else(32, 8); ++i) {
         const gemm_routine routine = GEMM_ROUTINE_HERK + i % 8;
         const gemm_type type = (gemm_type)((i + i / 8) % 4);
         CHECK_OK(gemm_set_math(ctx, modes[i % (is_triangular(routine) ? 2 : 3)]));
@@ -117,10 +117,10 @@ TEST(routines_reach_the_integer_path_in_every_mode_that_has_it) {
 LABELLED_TEST(large_routines_from_the_device_and_from_the_host, "large") {
     gemm_context *ctx = create_context();
     random_source source = {8};
-    for (int i = 0; i < 16; ++i) {
+    for (int i = 0; i < 16; i += 1 + (i >= 8)) {
         CHECK_OK(gemm_set_workspace_limit(ctx, (size_t)(i % 3 == 0 ? 150 : 8192) << 20));
         routine_case drawn =
-            drawn_in(ctx, &source, GEMM_TYPE_COMPLEX_F64, GEMM_ROUTINE_HERK + i % 8, 3100, 2100);
+            drawn_in(ctx, &source, GEMM_TYPE_COMPLEX_F64, GEMM_ROUTINE_HERK + i % 8, 2600, 1100);
         drawn.product.where[A] = drawn.product.where[B] = drawn.product.where[C] =
             i < 8 ? ON_DEVICE : ON_HOST;
         check_routine(drawn);

@@ -44,8 +44,8 @@ static void check_warpgroup(gemm_type type) {
     CHECK_OK(gemm_set_math(ctx, GEMM_MATH_TF32));
     ctx->settings.forced_method = GEMM_METHOD_WARPGROUP;
     check_forced(ctx, type, 560, 16);
-    for (int i = 0; i < 8; ++i) {
-        ctx->settings.forced_width = 128 << i / 4;
+    for (int i = 0; i < 16; ++i) {
+        ctx->settings.forced_width = 64 + i / 4 * 64;
         check_product((product_case){.ctx = ctx,
                                      .type = type,
                                      .op_a = i & 1 ? GEMM_CONJ_TRANS : GEMM_NO_TRANS,
@@ -59,7 +59,7 @@ static void check_warpgroup(gemm_type type) {
     random_source source = {type};
     for (int i = 0; i < 24; ++i) {
         product_case drawn = random_case(&source, type, 700);
-        ctx->settings.forced_width = 128 << i % 2;
+        ctx->settings.forced_width = i % 5 < 2 ? 64 << i % 3 : 64 + i % 4 * 64;
         ctx->settings.forced_slices = 1 + i % 3;
         drawn.ctx = ctx;
         drawn.batch = 1 + i % 4 / 3;

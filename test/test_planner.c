@@ -1,7 +1,5 @@
 /* The planner alone, on the description of an H100. */
-#include "../backend/cuda/hopper/plan.h"
-#include "../backend/cuda/rates.h"
-#include "../backend/cuda/tilings.h"
+#include "h100.h"
 #include "harness.h"
 #include "plan/cache.h"
 #include "random.h"
@@ -10,22 +8,8 @@
 
 static gemm_device hopper;
 
-/* Only what the runtime would report is given here. The rest comes from the backend itself. */
 __attribute__((constructor)) static void describe_hopper(void) {
-    const int multiprocessors = 132;
-    const double hertz = 1.98e9;
-    const double bytes_a_second = 3.35e12;
-    hopper = (gemm_device){.arch = 90,
-                           .compute_units = multiprocessors,
-                           .lanes = 32,
-                           .shared_bytes = 227 << 10,
-                           .cache_bytes = 50 << 20,
-                           .tilings = tilings,
-                           .tiling_count = TILING_COUNT,
-                           .own_kernels = &hopper_kernels,
-                           .rates = nvidia_rates(90, 90, hertz * multiprocessors, bytes_a_second),
-                           .costs = &h100_costs,
-                           .integer_by_default = true};
+    hopper = describe_h100();
 }
 
 static gemm_problem packed(gemm_type type, int64_t m, int64_t n, int64_t k, int64_t batch) {

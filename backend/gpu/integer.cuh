@@ -22,7 +22,8 @@ constexpr moduli_tables tables = make_tables(parts == 2, most_moduli);
 static_assert(reciprocals_suffice(tables), "A reduced sum must fit a signed byte.");
 __constant__ moduli_tables device_tables = tables;
 
-GEMM_KERNEL(integer_threads, 3) void survey_vectors(const GEMM_GRID_CONSTANT integer_job job) {
+GEMM_KERNEL(integer_threads, KERNEL_TYPE == GEMM_TYPE_COMPLEX_F32 ? 2 : 3)
+void survey_vectors(const GEMM_GRID_CONSTANT integer_job job) {
     await_earlier_kernels();
     const bool hopeless = job.probes && is_hopeless(job);
     if (blockIdx.x == 0) {

@@ -1,4 +1,4 @@
-/* crossgemm-collect CSV: times each of the benchmark's cases in every floating-point way that might be the
+/* crossgemm-collect CSV SECONDS RATIO: times each of the benchmark's cases in every way that might be the
  * best, and in the vendor's BLAS. It checks no result. */
 #include "api/call.h"
 #include "core/error.h"
@@ -11,9 +11,8 @@
 #include <math.h>
 #include <stdlib.h>
 
-/* A way that is predicted to take more than this many times the best is not tried. */
-#define WIDEST_RATIO 3.5
-#define SECONDS 1e-3
+/* Each way runs for so long, unless it is predicted to take more than so many times the best. */
+static double way_seconds, widest_ratio;
 
 enum { ARRAY_SIDE = 1 << 15, MOST_WAYS = 256 };
 
@@ -41,7 +40,7 @@ static gemm_status record(collection *c, timing t) {
     double seconds;
     TRY(work(c));
     TRY(backend_synchronize(NULL));
-    TRY(time_work(work, c, SECONDS, &seconds));
+    TRY(time_work(work, c, way_seconds, &seconds));
     t.nanoseconds = llround(1e9 * seconds);
     print_timing(&t);
     return GEMM_SUCCESS;
@@ -56,11 +55,11 @@ static void add_way(collection *c, timing t) {
     }
     const gemm_plan plan = plan_product(&problem, c->ctx->device, &settings);
     const bool is_followed =
-        t.way == WAY_WARPGROUP ? plan.method == GEMM_METHOD_WARPGROUP : plan.tiling == settings.forced_tiling;
+        t.way < 0 ? plan.method == settings.forced_method : plan.tiling == settings.forced_tiling;
     t.slices = plan.split.from.m + plan.split.from.n > 0 ? 0 : plan.split.slices;
     t.k_workers = 1 << plan.sharing.log2_workers;
     t.packing = plan.packs[0] ? 1 : -1;
-    bool is_new = is_followed && plan.seconds <= WIDEST_RATIO * c->best_seconds && c->way_count < MOST_WAYS;
+    bool is_new = is_followed && plan.seconds <= widest_ratio * c->best_seconds && c->way_count < MOST_WAYS;
     for (int i = 0; i < c->way_count; ++i) {
         is_new = is_new && memcmp(&c->ways[i], &t, sizeof t) != 0;
     }
@@ -101,7 +100,9 @@ static gemm_status collect_row(gemm_context *ctx, const bench_row *row, char *co
     c.best_seconds = ctx->last.plan.seconds;
     t.way = WAY_PEER;
     TRY(peer_blas_name != NULL ? record(&c, t) : GEMM_SUCCESS);
-    for (t.way = WAY_WARPGROUP, t.tile_m = 128; t.tile_m <= 256; t.tile_m *= 2) {
+    t.way = WAY_INTEGER;
+    add_way(&c, t);
+    for (t.way = WAY_WARPGROUP, t.tile_m = 64; t.tile_m <= 256; t.tile_m += 64) {
         add_variants(&c, t);
     }
     for (const gemm_tiling *x = ctx->device->tilings; x < ctx->device->tilings + ctx->device->tiling_count;
@@ -148,10 +149,11 @@ static gemm_status collect(const char *path) {
 }
 
 int main(int argc, char **argv) {
-    if (argc == 2 && collect(argv[1]) == GEMM_SUCCESS) {
+    if (argc == 4 && parse_number("seconds", argv[2], &way_seconds) == GEMM_SUCCESS &&
+        parse_number("ratio", argv[3], &widest_ratio) == GEMM_SUCCESS && collect(argv[1]) == GEMM_SUCCESS) {
         return EXIT_SUCCESS;
     }
     fprintf(stderr, "crossgemm-collect: %s\n",
-            argc == 2 ? gemm_last_error() : "it takes one CSV file of cases");
+            argc == 4 ? gemm_last_error() : "it takes a CSV file of cases, seconds and a ratio");
     return EXIT_FAILURE;
 }

@@ -57,6 +57,10 @@ bool settings_of(const timing *t, const gemm_device *device, plan_settings *sett
                                 .forced_slices = t->slices,
                                 .forced_k_workers = (int)t->k_workers,
                                 .forced_packing = (int)t->packing};
+    if (t->way == WAY_INTEGER) {
+        settings->forced_method = GEMM_METHOD_INTEGER;
+        settings->math = GEMM_MATH_DEFAULT;
+    }
     if (t->way == WAY_WARPGROUP) {
         settings->forced_method = GEMM_METHOD_WARPGROUP;
         settings->forced_width = (int)t->tile_m;

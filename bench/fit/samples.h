@@ -7,7 +7,7 @@
 #include <stdio.h>
 
 /* A way is a tiling_kind, or one of these. */
-enum { WAY_PEER = -3, WAY_PLANNED = -2, WAY_WARPGROUP = -1 };
+enum { WAY_INTEGER = -4, WAY_PEER = -3, WAY_PLANNED = -2, WAY_WARPGROUP = -1 };
 
 /* All are numbers of one type, so that a loop can print and read them. */
 typedef struct {

@@ -86,22 +86,21 @@ static gemm_prediction predict(gemm_context *ctx, const gemm_product *x, gemm_ma
  * So only the integer path can gain clearly, and it must be predicted to be this many times as fast.
  * bench/drop_in_gain.py checks the outcome. */
 static double least_gain(gemm_type type) {
-    const gemm_math math = dropin_settings()->math;
-    /* The user vouches for the data, or there is no certificate to reject it. The f32 types' short sums run
-     * at up to a third below the prediction. */
-    if (math == GEMM_MATH_INTEGER || math == GEMM_MATH_NORMWISE) {
-        return is_f64(type) ? 1.25 : 1.75;
-    }
-    /* Nothing tells beforehand whether the certificate will reject the data. From these gains on, its cost is
-     * so small a share that the product then still keeps up with the vendor's. */
-    return type == GEMM_TYPE_COMPLEX_F64   ? 1.7
-           : type == GEMM_TYPE_F64         ? 2.0
-           : type == GEMM_TYPE_COMPLEX_F32 ? 2.7
-                                           : 2.3;
+    return is_f64(type) ? 1.25 : 1.5;
 }
 
-/* Three real products take this share of the time of four. */
-#define THREE_PRODUCTS_SHARE 0.75
+/* Nothing tells beforehand whether the certificate will reject the data. Finding out takes a fixed time,
+ * which is a few percent of this. */
+#define LEAST_CERTIFIED_SECONDS 1.1e-3
+
+/* Gives the vendor's time over that of our native routine. Three real products take less than four, and
+ * cuBLAS's triangular routines differ from ours by about this much. */
+static double rival_factor(const gemm_product *x, route_leave leave) {
+    return leave.three_products              ? 0.75
+           : x->routine == GEMM_ROUTINE_TRSM ? 1.15
+           : x->routine == GEMM_ROUTINE_TRMM ? 0.9
+                                             : 1;
+}
 
 static bool is_gram(const gemm_product *x) {
     return x->routine == GEMM_ROUTINE_GEMM && x->a == x->b && x->lda == x->ldb && x->m == x->n &&
@@ -124,9 +123,15 @@ static bool gains_clearly(gemm_context *ctx, const gemm_product *x, route_leave 
     }
     const gemm_product our_call = is_gram(x) ? as_rank_k_update(*x) : *x;
     const gemm_prediction ours = predict(ctx, &our_call, dropin_math_for(RIVAL_CUBLAS, leave));
-    return ours.method == GEMM_METHOD_INTEGER &&
-           predict(ctx, x, GEMM_MATH_NATIVE).seconds * (leave.three_products ? THREE_PRODUCTS_SHARE : 1) >=
-               least_gain(x->type) * ours.seconds;
+    if (ours.method != GEMM_METHOD_INTEGER) {
+        return false;
+    }
+    const double native_seconds = predict(ctx, x, GEMM_MATH_NATIVE).seconds;
+    /* In these modes the user vouches for the data, or there is no certificate to reject it. */
+    const gemm_math math = dropin_settings()->math;
+    const bool is_sure = math == GEMM_MATH_INTEGER || math == GEMM_MATH_NORMWISE;
+    return (is_sure || native_seconds >= LEAST_CERTIFIED_SECONDS) &&
+           rival_factor(x, leave) * native_seconds >= least_gain(x->type) * ours.seconds;
 }
 
 bool dropin_routes_by_prediction(void) {

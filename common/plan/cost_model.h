@@ -8,22 +8,22 @@
 typedef struct {
     /* Costs on the chip are counted in cycles of this length. */
     double cycle_seconds;
-    /* A call of one kernel takes at least this long on the device. */
-    double first_kernel_us;
     /* Each further kernel of a method adds this much. */
     double next_kernel_us;
     /* The host needs this long to enqueue one kernel, so a faster plan gains nothing. */
     double enqueue_us;
     /* It needs this long for a workspace and two kernels. */
     double enqueue_split_us;
+    /* At the power limit, a compute unit loses a cycle for this many bytes from L2. */
+    double power_limited_l2_bytes;
+    /* A call of one kernel takes at least this long on the device. */
+    double first_kernel_us;
     /* Misses begin when a product's arrays reach half of this share of L2, and are all at one and a half. */
     double cache_share;
     /* Traffic to main memory takes this many times as long as the device's rate says. */
     double memory_factor;
     /* The first compute unit to finish a wave takes this share of the last wave's empty places. */
     double last_wave_crowding;
-    /* At the power limit, a compute unit loses a cycle for this many bytes from L2. */
-    double power_limited_l2_bytes;
     /* Packing an operand reaches this share of the memory's rate. */
     double packing_share;
     /* Its kernel and its workspace add this much. */
@@ -96,8 +96,12 @@ typedef struct {
     struct {
         /* It sustains this many times the peak of the portable kernels' instruction. */
         double rate_factor;
-        /* A tile of half the width reaches this share of that, since it fetches more for each product. */
-        double narrow_share;
+        /* A tile takes as long as one this much wider would, since a narrow one fetches more for each
+         * product. */
+        double fixed_width;
+        /* A step takes as long as for this much more width where an operand's lines straddle those of the
+         * cache. */
+        double split_line_width;
         /* A launch takes at least this long. */
         double start_us;
         /* Each tile adds this much. */
@@ -106,8 +110,8 @@ typedef struct {
         double store_bytes;
         /* Reading C adds this share to that time. */
         double read_c_share;
-        /* Each column of a tile that is not whole and aligned adds this much. */
-        double odd_column_cycles;
+        /* Each cache line of a tile that is not whole and aligned adds this much. */
+        double odd_line_cycles;
         /* Traffic to main memory takes this many times as long as the device's rate says. */
         double memory_factor;
     } warpgroup;
@@ -153,6 +157,12 @@ typedef struct {
         double repairs_in_tile;
     } integer;
 } cost_model;
+
+/* The constants can also be reached by number. Short timings cannot fit the first few. */
+enum { COST_CONSTANTS = sizeof(cost_model) / sizeof(double), FIRST_FITTED_CONSTANT = 5 };
+
+double *cost_constant(cost_model *costs, int index);
+const char *cost_constant_name(int index);
 
 /* No other chip has been timed, so all use these with their own rates. */
 extern const cost_model h100_costs;

@@ -181,7 +181,8 @@ static double chunk_seconds(const integer_task *task, chunk_shape x) {
     const int parts = type_parts(p->type);
     const double inputs = (double)x.vectors * (double)p->k * parts;
     const double outputs = (double)(filled_count(p->fill, p->m, p->n) * p->batch) * parts;
-    const double bytes = (inputs * task->operand_passes + outputs) * (double)scalar_size(p->type);
+    const double bytes = (inputs * task->operand_passes + outputs * (1 + problem_may_read_c(p))) *
+                         (double)scalar_size(p->type);
     const double operations =
         costs->integer.input_operations * inputs + costs->integer.output_operations * outputs;
     const double launches = costs->integer.launches + costs->integer.k_part_launches * (double)x.k_parts;

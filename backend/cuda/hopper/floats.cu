@@ -60,7 +60,7 @@ struct float_work {
     template <bool ReadsC>
     static GEMM_DEVICE void store_whole(const epilogue<pair> &update, uintptr_t column, const float *sums) {
         // All reads of a group come before its writes, so that their latencies overlap.
-        constexpr int group = 16;
+        constexpr int group = Width % 128 == 0 ? 16 : Width / 8;
         GEMM_UNROLL
         for (int first = 0; first < Width / 8; first += group) {
             pair old[group];
@@ -199,9 +199,10 @@ gemm_status launch_warpgroup(const gemm_problem *problem, const gemm_plan *plan,
         if constexpr (std::is_same_v<T, double>) {
             return FAIL(GEMM_DEVICE_ERROR, "the planner chose wgmma for f64");
         } else {
-            return plan->width == WIDE_TILE
-                       ? launch_layout<T, WIDE_TILE>(*problem, *plan, workspace, stream)
-                       : launch_layout<T, NARROW_TILE>(*problem, *plan, workspace, stream);
+            const decltype(&launch_layout<T, WIDE_TILE>) by_width[] = {
+                launch_layout<T, NARROW_TILE>, launch_layout<T, 2 * NARROW_TILE>,
+                launch_layout<T, 3 * NARROW_TILE>, launch_layout<T, WIDE_TILE>};
+            return by_width[plan->width / NARROW_TILE - 1](*problem, *plan, workspace, stream);
         }
     });
 }

@@ -107,36 +107,47 @@ GEMM_DEVICE uint64_t matrix_descriptor(uint32_t address, int block_bytes) {
 // clang-format off
 #define SUMS_4(c, i) c(d[i]), c(d[(i) + 1]), c(d[(i) + 2]), c(d[(i) + 3])
 #define SUMS_16(c, i) SUMS_4(c, i), SUMS_4(c, (i) + 4), SUMS_4(c, (i) + 8), SUMS_4(c, (i) + 12)
-#define SUMS_64(c, i) SUMS_16(c, i), SUMS_16(c, (i) + 16), SUMS_16(c, (i) + 32), SUMS_16(c, (i) + 48)
+#define SUMS_32(c, i) SUMS_16(c, i), SUMS_16(c, (i) + 16)
+#define SUMS_64(c, i) SUMS_32(c, i), SUMS_32(c, (i) + 32)
 #define TEN(t) "%" #t "0,%" #t "1,%" #t "2,%" #t "3,%" #t "4,%" #t "5,%" #t "6,%" #t "7,%" #t "8,%" #t "9,"
-#define FIRST_60 TEN() TEN(1) TEN(2) TEN(3) TEN(4) TEN(5)
-#define WGMMA(c, shape, tail_128, tail_256)                                                                  \
-    if constexpr (Sums == 64) {                                                                              \
-        asm volatile("{\n.reg .pred p;\nsetp.ne.b32 p, %66, 0;\nwgmma.mma_async.sync.aligned.m64n128" shape  \
-                     " {" FIRST_60 "%60,%61,%62,%63}, %64, %65, p" tail_128 ";\n}"                           \
-                     : SUMS_64(c, 0) : "l"(a), "l"(b), "r"(int{add}), "n"(int{AAcrossK}), "n"(int{BAcrossK})); \
-    } else {                                                                                                 \
-        asm volatile("{\n.reg .pred p;\nsetp.ne.b32 p, %130, 0;\nwgmma.mma_async.sync.aligned.m64n256" shape \
-                     " {" FIRST_60 TEN(6) TEN(7) TEN(8) TEN(9) TEN(10) TEN(11)                               \
-                     "%120,%121,%122,%123,%124,%125,%126,%127}, %128, %129, p" tail_256 ";\n}"               \
-                     : SUMS_64(c, 0), SUMS_64(c, 64)                                                         \
-                     : "l"(a), "l"(b), "r"(int{add}), "n"(int{AAcrossK}), "n"(int{BAcrossK}));               \
+#define FIRST_30 TEN() TEN(1) TEN(2)
+#define FIRST_60 FIRST_30 TEN(3) TEN(4) TEN(5)
+#define FIRST_90 FIRST_60 TEN(6) TEN(7) TEN(8)
+// The sums are the first operands, so the numbers of the others depend on how many they are.
+#define WGMMA_OF(width, shape, sums, a_and_b, adds, tail, ...)                                                    \
+    asm volatile("{\n.reg .pred p;\nsetp.ne.b32 p, " adds ", 0;\nwgmma.mma_async.sync.aligned.m64n" #width shape \
+                 " {" sums "}, " a_and_b ", p" tail ";\n}"                                                       \
+                 : __VA_ARGS__ : "l"(a), "l"(b), "r"(int{add}), "n"(int{AAcrossK}), "n"(int{BAcrossK}))
+#define WGMMA(c, shape, TAIL)                                                                                    \
+    if constexpr (Sums == 32) {                                                                                  \
+        WGMMA_OF(64, shape, FIRST_30 "%30,%31", "%32, %33", "%34", TAIL("%35, %36"), SUMS_32(c, 0));             \
+    } else if constexpr (Sums == 64) {                                                                           \
+        WGMMA_OF(128, shape, FIRST_60 "%60,%61,%62,%63", "%64, %65", "%66", TAIL("%67, %68"), SUMS_64(c, 0));    \
+    } else if constexpr (Sums == 96) {                                                                           \
+        WGMMA_OF(192, shape, FIRST_90 "%90,%91,%92,%93,%94,%95", "%96, %97", "%98", TAIL("%99, %100"),           \
+                 SUMS_64(c, 0), SUMS_32(c, 64));                                                                 \
+    } else {                                                                                                     \
+        WGMMA_OF(256, shape, FIRST_90 TEN(9) TEN(10) TEN(11) "%120,%121,%122,%123,%124,%125,%126,%127",          \
+                 "%128, %129", "%130", TAIL("%131, %132"), SUMS_64(c, 0), SUMS_64(c, 64));                       \
     }
+#define SIGNS_AND_LAYOUTS(layouts) ", 1, 1, " layouts
+#define SIGNS(layouts) ", 1, 1"
+#define NO_TAIL(layouts) ""
 // clang-format on
 
 // d (64 x 2 Sums) = a b, plus d if `add`, over 32 bytes of k. Only 16-bit operands may lie across k.
 template <class T, bool AAcrossK, bool BAcrossK, class Sum, int Sums>
 GEMM_DEVICE void wgmma(Sum (&d)[Sums], uint64_t a, uint64_t b, bool add) {
     if constexpr (std::is_same_v<T, gemm_half>) {
-        WGMMA("+f", "k16.f32.f16.f16", ", 1, 1, %67, %68", ", 1, 1, %131, %132")
+        WGMMA("+f", "k16.f32.f16.f16", SIGNS_AND_LAYOUTS)
     } else if constexpr (std::is_same_v<T, gemm_bf16>) {
-        WGMMA("+f", "k16.f32.bf16.bf16", ", 1, 1, %67, %68", ", 1, 1, %131, %132")
+        WGMMA("+f", "k16.f32.bf16.bf16", SIGNS_AND_LAYOUTS)
     } else if constexpr (std::is_same_v<T, float>) {
-        WGMMA("+f", "k8.f32.tf32.tf32", ", 1, 1", ", 1, 1")
+        WGMMA("+f", "k8.f32.tf32.tf32", SIGNS)
     } else if constexpr (std::is_same_v<T, uint8_t>) {
-        WGMMA("+r", "k32.s32.u8.u8", "", "")
+        WGMMA("+r", "k32.s32.u8.u8", NO_TAIL)
     } else {
-        WGMMA("+r", "k32.s32.s8.s8", "", "")
+        WGMMA("+r", "k32.s32.s8.s8", NO_TAIL)
     }
 }
 

@@ -76,10 +76,12 @@ class pipeline {
                              work.tall_box(place, (2 * rank + box) * box_rows, step), filled(stage));
                 }
                 GEMM_UNROLL
-                for (int i = 0; i < wide_boxes / 2; ++i) {
-                    const int box = rank * wide_boxes / 2 + i;
-                    copy_box_to_pair(to + (2 + box) * box_bytes, job.wide,
-                                     work.wide_box(place, box * box_rows, step), filled(stage));
+                for (int i = 0; i < (wide_boxes + 1) / 2; ++i) {
+                    const int box = rank * ((wide_boxes + 1) / 2) + i;
+                    if (box < wide_boxes) {
+                        copy_box_to_pair(to + (2 + box) * box_bytes, job.wide,
+                                         work.wide_box(place, box * box_rows, step), filled(stage));
+                    }
                 }
             }
         }

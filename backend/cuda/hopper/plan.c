@@ -13,7 +13,8 @@ enum {
     /* A step takes the same time in every type, and this is its k in f16. */
     F16_STEP_K = ROW_BYTES / 2,
     /* The kernel counts rows, columns and steps in 32 bits, after doubling those of a complex product. */
-    MOST_EXTENT = 1 << 29
+    MOST_EXTENT = 1 << 29,
+    LINE_FLOATS = ROW_BYTES / 4
 };
 
 static int clusters_of(const gemm_device *device) {
@@ -30,14 +31,20 @@ static int64_t count_cluster_tiles(const gemm_problem *p, int width) {
     return grid.rows * grid.cols * p->batch;
 }
 
+static bool splits_lines(int64_t length, gemm_type type) {
+    return length * element_size(type) % ROW_BYTES != 0;
+}
+
 static double predicted_seconds(const gemm_problem *p, const gemm_device *device, int width,
                                 gemm_split split) {
     const cost_model *costs = device->costs;
     const double waves = (double)ceil_div(count_cluster_tiles(p, width) * split.slices, clusters_of(device));
     const double steps = (double)ceil_div(split.k * element_size(p->type), ROW_BYTES);
-    const double cluster_rate = costs->warpgroup.rate_factor * device->rates.f16 *
-                                (width == WIDE_TILE ? 1 : costs->warpgroup.narrow_share) /
-                                clusters_of(device);
+    const double cluster_rate = costs->warpgroup.rate_factor * device->rates.f16 / clusters_of(device);
+    const int split_lines = splits_lines(p->a.transposed ? p->k : p->m, p->type) +
+                            splits_lines(p->b.transposed ? p->n : p->k, p->type);
+    const double step_width =
+        width + costs->warpgroup.fixed_width + costs->warpgroup.split_line_width * split_lines;
 
     const int64_t floats = p->m * type_parts(p->type);
     const double reads_c = split.slices == 1 && problem_may_read_c(p);
@@ -46,10 +53,10 @@ static double predicted_seconds(const gemm_problem *p, const gemm_device *device
     const double odd_share = floats % 2 != 0 ? 1 : 1 - (double)(floats - floats % width) / (double)floats;
     const double store_cycles =
         cols * rows *
-        (4 / costs->warpgroup.store_bytes + odd_share * costs->warpgroup.odd_column_cycles / NARROW_TILE) *
+        (4 / costs->warpgroup.store_bytes + odd_share * costs->warpgroup.odd_line_cycles / LINE_FLOATS) *
         (1 + costs->warpgroup.read_c_share * reads_c);
     const double on_chip =
-        waves * (CLUSTER_ROWS * width * F16_STEP_K * steps / cluster_rate +
+        waves * (CLUSTER_ROWS * step_width * F16_STEP_K * steps / cluster_rate +
                  MICROSECOND * costs->warpgroup.tile_us + costs->cycle_seconds * store_cycles);
 
     const double c_bytes = 4 * (double)filled_count(p->fill, p->m, p->n) * type_parts(p->type) *
@@ -89,13 +96,19 @@ static gemm_plan plan_warpgroup(const gemm_problem *p, const gemm_device *device
     plan.packs[0] = is_complex || (plan.tf32 && !p->a.transposed) || !suits_tensor_map(&p->a, p->type);
     plan.packs[1] = is_complex || (plan.tf32 && p->b.transposed) || !suits_tensor_map(&p->b, p->type);
     const int64_t limit = after_packing(plan.packs, p, settings).workspace_limit;
-    for (int width = NARROW_TILE; width <= WIDE_TILE; width *= 2) {
-        if (settings->forced_width == 0 || settings->forced_width == width) {
-            const int64_t one_wave = max64(1, clusters_of(device) / count_cluster_tiles(p, width));
-            /* Fewer slices than fill the device cost less to add up. */
-            for (int64_t slices = one_wave; slices > 0; slices /= 2) {
+    for (int width = WIDE_TILE; width >= NARROW_TILE; width -= NARROW_TILE) {
+        /* A triangle is cut into squares of tiles. */
+        if ((settings->forced_width != 0 && settings->forced_width != width) ||
+            (p->fill != GEMM_FULL && CLUSTER_ROWS % width != 0)) {
+            continue;
+        }
+        /* A few slices even out the waves, and more fill a device that has too few tiles. */
+        const int64_t one_wave = clusters_of(device) / count_cluster_tiles(p, width);
+        const int64_t counts[] = {1, 2, 3, one_wave / 4, one_wave / 2, one_wave};
+        for (size_t i = 0; i < sizeof counts / sizeof *counts; ++i) {
+            if (settings->forced_slices > 0 ? i == 0 : i < 3 || counts[i] > 3) {
                 try_slices(&plan, p, device, limit, width,
-                           settings->forced_slices > 0 ? settings->forced_slices : slices);
+                           settings->forced_slices > 0 ? settings->forced_slices : counts[i]);
             }
         }
     }

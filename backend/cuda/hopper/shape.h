@@ -7,10 +7,11 @@
 #include "core/types.h"
 
 enum {
-    /* The blocks of a cluster compute a tile of CLUSTER_ROWS by one of the two widths. */
+    /* The blocks of a cluster compute a tile of CLUSTER_ROWS by a multiple of the narrow width, up to the
+       wide one. */
     CLUSTER_BLOCKS = 2,
     CLUSTER_ROWS = 256,
-    NARROW_TILE = 128,
+    NARROW_TILE = 64,
     WIDE_TILE = 256,
     /* A stage holds this much of each row along k, which is the span of the widest swizzle. */
     ROW_BYTES = 128
