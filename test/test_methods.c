@@ -46,6 +46,7 @@ static void check_warpgroup(gemm_type type) {
     check_forced(ctx, type, 560, 16);
     for (int i = 0; i < 16; ++i) {
         ctx->settings.forced_width = 64 + i / 4 * 64;
+        ctx->settings.forced_height = i % 3 == 0 ? 128 : 256;
         check_product((product_case){.ctx = ctx,
                                      .type = type,
                                      .op_a = i & 1 ? GEMM_CONJ_TRANS : GEMM_NO_TRANS,
@@ -57,9 +58,10 @@ static void check_warpgroup(gemm_type type) {
                                      .beta = {i % 3, 0}});
     }
     random_source source = {type};
-    for (int i = 0; i < 24; ++i) {
+    for (int i = 0; i < 40; ++i) {
         product_case drawn = random_case(&source, type, 700);
         ctx->settings.forced_width = i % 5 < 2 ? 64 << i % 3 : 64 + i % 4 * 64;
+        ctx->settings.forced_height = i % 5 < 2 || i % 7 < 2 ? 256 : 128;
         ctx->settings.forced_slices = 1 + i % 3;
         drawn.ctx = ctx;
         drawn.batch = 1 + i % 4 / 3;

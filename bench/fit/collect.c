@@ -103,7 +103,9 @@ static gemm_status collect_row(gemm_context *ctx, const bench_row *row, char *co
     t.way = WAY_INTEGER;
     add_way(&c, t);
     for (t.way = WAY_WARPGROUP, t.tile_m = 64; t.tile_m <= 256; t.tile_m += 64) {
-        add_variants(&c, t);
+        for (t.tile_n = 128; t.tile_n <= 256; t.tile_n *= 2) {
+            add_variants(&c, t);
+        }
     }
     for (const gemm_tiling *x = ctx->device->tilings; x < ctx->device->tilings + ctx->device->tiling_count;
          ++x) {

@@ -64,6 +64,7 @@ bool settings_of(const timing *t, const gemm_device *device, plan_settings *sett
     if (t->way == WAY_WARPGROUP) {
         settings->forced_method = GEMM_METHOD_WARPGROUP;
         settings->forced_width = (int)t->tile_m;
+        settings->forced_height = (int)t->tile_n;
     }
     for (const gemm_tiling *row = device->tilings; row < device->tilings + device->tiling_count; ++row) {
         if (row->kind == t->way && row->m == t->tile_m && row->n == t->tile_n && row->k == t->tile_k &&

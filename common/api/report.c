@@ -24,7 +24,7 @@ const char *gemm_last_method(gemm_context *ctx) {
         snprintf(tile, sizeof tile, " %dx%dx%d", plan->tiling->m, plan->tiling->n,
                  plan->tiling->k << plan->sharing.log2_workers);
     } else if (plan->method == GEMM_METHOD_WARPGROUP) {
-        snprintf(tile, sizeof tile, " %dx128", plan->width);
+        snprintf(tile, sizeof tile, " %dx%d", plan->width, plan->height);
     } else if (plan->method == GEMM_METHOD_INTEGER) {
         snprintf(tile, sizeof tile, " %" PRId64 "x%" PRId64 "x%" PRId64, plan->integer.m, plan->integer.n,
                  plan->integer.k);

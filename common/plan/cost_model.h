@@ -102,6 +102,8 @@ typedef struct {
         /* A step takes as long as for this much more width where an operand's lines straddle those of the
          * cache. */
         double split_line_width;
+        /* Blocks that lie side by side share less, and take this many times as long. */
+        double side_by_side_factor;
         /* A launch takes at least this long. */
         double start_us;
         /* Each tile adds this much. */

@@ -16,7 +16,7 @@ struct plan_settings {
      */
     gemm_method forced_method;
     const gemm_tiling *forced_tiling;
-    int forced_width;
+    int forced_height, forced_width;
     int64_t forced_slices;
     int forced_k_workers;
     int forced_packing; /* -1 forbids it. */
@@ -42,8 +42,8 @@ struct gemm_plan {
     const gemm_tiling *tiling;
     gemm_split split;
     k_sharing sharing;
-    /* A tile of the warpgroup method has this many real rows of C. */
-    int width;
+    /* A tile of the warpgroup method has `height` columns of C, and a block's share has `width` real rows. */
+    int height, width;
     integer_layout integer;
     /* This is norm_bits in GEMM_MATH_REPRODUCIBLE, and otherwise 0. */
     int reproducible_bits;

@@ -24,13 +24,15 @@ struct float_work {
     gemm_matrix c;
     gemm_fill fill;
     bool shared_a, shared_b;
-    int m, n, parts, step_count;
+    int height, m, n, parts, step_count;
     divisor slices;
     tile_grid grid;
     int64_t tile_count;
     gemm_scalar alpha, beta;
 
     __device__ int64_t tiles() const { return tile_count; }
+    __device__ bool is_side_by_side() const { return height < CLUSTER_ROWS; }
+    __device__ int cluster_width() const { return is_side_by_side() ? 2 * Width : Width; }
     __device__ int steps() const { return step_count; }
     __device__ bool is_used(int64_t) const { return true; }
     __device__ tile_place place(int64_t tile) const { return place_tile<8>(tile, grid); }
@@ -42,11 +44,11 @@ struct float_work {
     }
 
     __device__ int3 tall_box(tile_place at, int first, int step) const {
-        return box(BAcrossK, shared_b, int(at.row) * CLUSTER_ROWS + first, step, at.matrix);
+        return box(BAcrossK, shared_b, int(at.row) * height + first, step, at.matrix);
     }
 
     __device__ int3 wide_box(tile_place at, int first, int step) const {
-        return box(AAcrossK, shared_a, int(at.col) * Width + first, step, at.matrix);
+        return box(AAcrossK, shared_a, int(at.col) * cluster_width() + first, step, at.matrix);
     }
 
     using pair = gemm_complex<float>;
@@ -57,21 +59,24 @@ struct float_work {
         return column >= n ? 0 : fill == GEMM_UPPER ? (column + 1) * parts : m;
     }
 
+    // A thread has two columns, the second of which starts `to_second` bytes after the first.
     template <bool ReadsC>
-    static GEMM_DEVICE void store_whole(const epilogue<pair> &update, uintptr_t column, const float *sums) {
+    static GEMM_DEVICE void store_whole(const epilogue<pair> &update, uintptr_t start, uintptr_t to_second,
+                                        const float (&sums)[Width / 2]) {
         // All reads of a group come before its writes, so that their latencies overlap.
-        constexpr int group = Width % 128 == 0 ? 16 : Width / 8;
+        constexpr int pairs = Width / 4, group = pairs > 32 ? pairs / 2 : pairs;
+        const auto address_of = [&](int i) { return start + (i % 2 == 1 ? to_second : 0) + 32 * (i / 2); };
         GEMM_UNROLL
-        for (int first = 0; first < Width / 8; first += group) {
+        for (int first = 0; first < pairs; first += group) {
             pair old[group];
             GEMM_UNROLL
-            for (int j = first; ReadsC && j < first + group; ++j) {
-                old[j - first] = load_global<pair>(column + 32 * j);
+            for (int i = first; ReadsC && i < first + group; ++i) {
+                old[i - first] = load_global<pair>(address_of(i));
             }
             GEMM_UNROLL
-            for (int j = first; j < first + group; ++j) {
-                const pair product = update.scaled({sums[4 * j], sums[4 * j + 1]}, true);
-                store_global(column + 32 * j, ReadsC ? update.with_old(product, old[j - first]) : product);
+            for (int i = first; i < first + group; ++i) {
+                const pair product = update.scaled({sums[2 * i], sums[2 * i + 1]}, true);
+                store_global(address_of(i), ReadsC ? update.with_old(product, old[i - first]) : product);
             }
         }
     }
@@ -112,23 +117,21 @@ struct float_work {
         });
     }
 
-    GEMM_DEVICE void finish(tile_place at, int row, int col, const float (&sums)[Width / 2],
+    GEMM_DEVICE void finish(tile_place at, int row, int col_in_tile, const float (&sums)[Width / 2],
                             void *own_scratch) const {
         const epilogue<pair> update(alpha, beta, std::is_same_v<T, float> && parts == 2);
         const uintptr_t matrix = matrix_address<float>(c, at.matrix);
-        const int first = int(at.col) * Width, column = int(at.row) * CLUSTER_ROWS + row;
+        const int col = col_in_tile % 8, first = int(at.col) * cluster_width() + col_in_tile - col,
+                  column = int(at.row) * height + row;
         const int first_column = column / warp_columns * warp_columns,
                   last_column = first_column + warp_columns - 1;
         if (first_filled(last_column) <= first &&
             first + Width <= smaller(end_filled(first_column), end_filled(last_column)) &&
             columns_aligned<float, 8>(matrix, c.ld, 0) && update.uses_sums()) {
-            GEMM_UNROLL
-            for (int i = 0; i < 2; ++i) {
-                const uintptr_t start =
-                    matrix + uintptr_t((column + 8 * i) * c.ld + first + col) * sizeof(float);
-                update.reads_c() ? store_whole<true>(update, start, sums + 2 * i)
-                                 : store_whole<false>(update, start, sums + 2 * i);
-            }
+            const uintptr_t start = matrix + uintptr_t(column * c.ld + first + col) * sizeof(float),
+                            to_second = 8 * uintptr_t(c.ld) * sizeof(float);
+            update.reads_c() ? store_whole<true>(update, start, to_second, sums)
+                             : store_whole<false>(update, start, to_second, sums);
             return;
         }
         auto *const scratch = static_cast<float *>(own_scratch);
@@ -149,7 +152,7 @@ struct float_work {
 };
 
 template <class T, int Width, bool AAcrossK, bool BAcrossK>
-static gemm_status launch_floats(const gemm_problem &p, const tile_grid &grid, int parts,
+static gemm_status launch_floats(const gemm_problem &p, const tile_grid &grid, int height, int parts,
                                  const gemm_device *device, void *stream) {
     using work = float_work<T, Width, AAcrossK, BAcrossK>;
     const auto describe = [&](CUtensorMap *map, const gemm_matrix &x, bool across_k, int64_t extent) {
@@ -163,6 +166,7 @@ static gemm_status launch_floats(const gemm_problem &p, const tile_grid &grid, i
                 p.fill,
                 p.a.stride == 0,
                 p.b.stride == 0,
+                height,
                 int(p.m),
                 int(p.n),
                 parts,
@@ -186,7 +190,8 @@ static gemm_status launch_layout(const gemm_problem &given, const gemm_plan &pla
                                   : (p.b.transposed ? launch_floats<T, Width, true, true>
                                                     : launch_floats<T, Width, true, false>);
     }
-    return launcher(p, warpgroup_grid(&given, Width), type_parts(given.type), plan.device, stream);
+    return launcher(p, warpgroup_grid(&given, plan.height, Width), plan.height, type_parts(given.type),
+                    plan.device, stream);
 }
 
 } // namespace gemm_detail

@@ -2,17 +2,18 @@
 //
 // Two blocks form a cluster and stay resident, taking tiles of 256 x Width in turn. In each block one thread
 // feeds a ring of stages by bulk tensor copies, and two warpgroups multiply 64 rows each. The blocks have
-// their own rows of the `tall` operand, and each fetches half of the `wide` one for both.
+// their own rows of the `tall` operand, and each fetches half of the `wide` one for both. Side by side, they
+// take a tile of 128 x 2 Width, and share the tall operand instead.
 //
 // A Work says what to multiply:
 //   input, sum, width, tall_across_k, wide_across_k
 //   scratch_bytes                     how much shared memory each warp has for its results
 //   tiles(), steps()                  how many tiles, and how many stages of k each has
+//   is_side_by_side()                 whether the blocks share the tall operand
 //   is_used(tile)                     false for one to pass over
 //   place(tile)                       a tile_place
 //   tall_box, wide_box(place, first, step)   coordinates of the 64 rows from `first` within the tile
-//   finish(place, row, col, sums, scratch)   sums[4 j + 2 i + e] is entry (row + 8 i, col + 8 j + e) of the
-//   tile
+//   finish(place, row, col, sums, scratch)   sums[4 j + 2 i + e] is the tile's (row + 8 i, col + 8 j + e)
 #ifndef CROSSGEMM_HOPPER_PIPELINE_H
 #define CROSSGEMM_HOPPER_PIPELINE_H
 
@@ -59,6 +60,19 @@ class pipeline {
         }
     }
 
+    template <int Boxes, class Box>
+    GEMM_DEVICE void fetch(uint32_t to, const CUtensorMap &map, bool is_shared, Box box_from) const {
+        constexpr int half = (Boxes + 1) / 2;
+        GEMM_UNROLL
+        for (int i = 0; i < Boxes; ++i) {
+            if (!is_shared) {
+                copy_box(to + i * box_bytes, map, box_from((rank * Boxes + i) * box_rows), filled(stage));
+            } else if (const int box = rank * half + i; i < half && box < Boxes) {
+                copy_box_to_pair(to + box * box_bytes, map, box_from(box * box_rows), filled(stage));
+            }
+        }
+    }
+
     GEMM_DEVICE void feed() {
         const Work &work = job.work;
         for (int64_t tile = blockIdx.x / 2, tiles = work.tiles(); tile < tiles; tile += gridDim.x / 2) {
@@ -70,19 +84,10 @@ class pipeline {
                 barrier_wait(emptied(stage), lap ^ 1);
                 barrier_expect(filled(stage), stage_bytes);
                 const uint32_t to = ring + stage * stage_bytes;
-                GEMM_UNROLL
-                for (int box = 0; box < 2; ++box) {
-                    copy_box(to + box * box_bytes, job.tall,
-                             work.tall_box(place, (2 * rank + box) * box_rows, step), filled(stage));
-                }
-                GEMM_UNROLL
-                for (int i = 0; i < (wide_boxes + 1) / 2; ++i) {
-                    const int box = rank * ((wide_boxes + 1) / 2) + i;
-                    if (box < wide_boxes) {
-                        copy_box_to_pair(to + (2 + box) * box_bytes, job.wide,
-                                         work.wide_box(place, box * box_rows, step), filled(stage));
-                    }
-                }
+                fetch<2>(to, job.tall, work.is_side_by_side(),
+                         [&](int first) { return work.tall_box(place, first, step); });
+                fetch<wide_boxes>(to + 2 * box_bytes, job.wide, !work.is_side_by_side(),
+                                  [&](int first) { return work.wide_box(place, first, step); });
             }
         }
     }
@@ -132,9 +137,11 @@ class pipeline {
             for (auto &sum : sums) {
                 pin(sum);
             }
-            const int row =
-                (2 * rank + warpgroup) * box_rows + int(threadIdx.x % 128 / 32 * 16 + threadIdx.x % 32 / 4);
-            work.finish(place, row, int(threadIdx.x % 4 * 2), sums, scratch());
+            const int row = ((work.is_side_by_side() ? 0 : 2 * rank) + warpgroup) * box_rows +
+                            int(threadIdx.x % 128 / 32 * 16 + threadIdx.x % 32 / 4);
+            work.finish(place, row,
+                        (work.is_side_by_side() ? rank * Work::width : 0) + int(threadIdx.x % 4 * 2), sums,
+                        scratch());
         }
     }
 

@@ -26,8 +26,12 @@ static bool suits_tensor_map(const gemm_matrix *x, gemm_type type) {
     return !x->is_table && starts_aligned(x, type) && max64(x->ld, x->stride) < (int64_t)1 << 38;
 }
 
-static int64_t count_cluster_tiles(const gemm_problem *p, int width) {
-    const tile_grid grid = warpgroup_grid(p, width);
+typedef struct {
+    int height, width;
+} cluster_tile;
+
+static int64_t count_cluster_tiles(const gemm_problem *p, cluster_tile tile) {
+    const tile_grid grid = warpgroup_grid(p, tile.height, tile.width);
     return grid.rows * grid.cols * p->batch;
 }
 
@@ -35,20 +39,21 @@ static bool splits_lines(int64_t length, gemm_type type) {
     return length * element_size(type) % ROW_BYTES != 0;
 }
 
-static double predicted_seconds(const gemm_problem *p, const gemm_device *device, int width,
+static double predicted_seconds(const gemm_problem *p, const gemm_device *device, cluster_tile tile,
                                 gemm_split split) {
+    const int width = tile.width;
     const cost_model *costs = device->costs;
-    const double waves = (double)ceil_div(count_cluster_tiles(p, width) * split.slices, clusters_of(device));
+    const double waves = (double)ceil_div(count_cluster_tiles(p, tile) * split.slices, clusters_of(device));
     const double steps = (double)ceil_div(split.k * element_size(p->type), ROW_BYTES);
     const double cluster_rate = costs->warpgroup.rate_factor * device->rates.f16 / clusters_of(device);
     const int split_lines = splits_lines(p->a.transposed ? p->k : p->m, p->type) +
                             splits_lines(p->b.transposed ? p->n : p->k, p->type);
-    const double step_width =
-        width + costs->warpgroup.fixed_width + costs->warpgroup.split_line_width * split_lines;
+    const double step_width = width * (tile.height == BLOCK_ROWS ? costs->warpgroup.side_by_side_factor : 1) +
+                              costs->warpgroup.fixed_width + costs->warpgroup.split_line_width * split_lines;
 
     const int64_t floats = p->m * type_parts(p->type);
     const double reads_c = split.slices == 1 && problem_may_read_c(p);
-    const double cols = (double)min64(p->n, CLUSTER_ROWS / CLUSTER_BLOCKS);
+    const double cols = (double)min64(p->n, BLOCK_ROWS);
     const double rows = (double)floats / (double)ceil_div(floats, width);
     const double odd_share = floats % 2 != 0 ? 1 : 1 - (double)(floats - floats % width) / (double)floats;
     const double store_cycles =
@@ -70,14 +75,15 @@ static double predicted_seconds(const gemm_problem *p, const gemm_device *device
 }
 
 static void try_slices(gemm_plan *best, const gemm_problem *p, const gemm_device *device, int64_t limit,
-                       int width, int64_t wanted) {
+                       cluster_tile tile, int64_t wanted) {
     const int64_t slice_k = round_up64(ceil_div(p->k, wanted), ROW_BYTES / element_size(p->type));
     const gemm_split split = {ceil_div(p->k, slice_k), slice_k, {0}};
     const double bytes = split.slices > 1 ? slice_bytes(p, split.slices) : 0;
-    const double seconds = bytes <= (double)limit ? predicted_seconds(p, device, width, split) : INFINITY;
+    const double seconds = bytes <= (double)limit ? predicted_seconds(p, device, tile, split) : INFINITY;
     if (seconds < best->seconds) {
         best->seconds = seconds;
-        best->width = width;
+        best->height = tile.height;
+        best->width = tile.width;
         best->split = split;
         best->workspace_bytes = (int64_t)bytes;
     }
@@ -96,18 +102,21 @@ static gemm_plan plan_warpgroup(const gemm_problem *p, const gemm_device *device
     plan.packs[0] = is_complex || (plan.tf32 && !p->a.transposed) || !suits_tensor_map(&p->a, p->type);
     plan.packs[1] = is_complex || (plan.tf32 && p->b.transposed) || !suits_tensor_map(&p->b, p->type);
     const int64_t limit = after_packing(plan.packs, p, settings).workspace_limit;
-    for (int width = WIDE_TILE; width >= NARROW_TILE; width -= NARROW_TILE) {
+    for (int index = 0; index < 2 * WIDE_TILE / NARROW_TILE; ++index) {
+        const cluster_tile tile = {index % 2 == 0 ? CLUSTER_ROWS : BLOCK_ROWS,
+                                   WIDE_TILE - index / 2 * NARROW_TILE};
         /* A triangle is cut into squares of tiles. */
-        if ((settings->forced_width != 0 && settings->forced_width != width) ||
-            (p->fill != GEMM_FULL && CLUSTER_ROWS % width != 0)) {
+        if ((settings->forced_width != 0 && settings->forced_width != tile.width) ||
+            (settings->forced_height != 0 && settings->forced_height != tile.height) ||
+            (p->fill != GEMM_FULL && (tile.height == BLOCK_ROWS || CLUSTER_ROWS % tile.width != 0))) {
             continue;
         }
         /* A few slices even out the waves, and more fill a device that has too few tiles. */
-        const int64_t one_wave = clusters_of(device) / count_cluster_tiles(p, width);
+        const int64_t one_wave = clusters_of(device) / count_cluster_tiles(p, tile);
         const int64_t counts[] = {1, 2, 3, one_wave / 4, one_wave / 2, one_wave};
         for (size_t i = 0; i < sizeof counts / sizeof *counts; ++i) {
             if (settings->forced_slices > 0 ? i == 0 : i < 3 || counts[i] > 3) {
-                try_slices(&plan, p, device, limit, width,
+                try_slices(&plan, p, device, limit, tile,
                            settings->forced_slices > 0 ? settings->forced_slices : counts[i]);
             }
         }

@@ -22,6 +22,7 @@ struct plane_work {
         return job.at.members == 1 ||
                plane_is_used<Bounds>(job, uint32_t(tile) / uint32_t(grid.rows * grid.cols));
     }
+    __device__ bool is_side_by_side() const { return false; }
     __device__ int steps() const { return job.steps; }
     __device__ tile_place place(int64_t tile) const { return place_tile<8>(tile, grid); }
 

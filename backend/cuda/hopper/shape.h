@@ -11,15 +11,18 @@ enum {
        wide one. */
     CLUSTER_BLOCKS = 2,
     CLUSTER_ROWS = 256,
+    BLOCK_ROWS = CLUSTER_ROWS / CLUSTER_BLOCKS,
     NARROW_TILE = 64,
     WIDE_TILE = 256,
     /* A stage holds this much of each row along k, which is the span of the widest swizzle. */
     ROW_BYTES = 128
 };
 
-/* The floating-point kernel computes the transpose of C, and its width counts real numbers. */
-static inline tile_grid warpgroup_grid(const gemm_problem *p, int width) {
-    return grid_of_tiles(transposed_fill(p->fill), p->n, p->m, CLUSTER_ROWS, width / type_parts(p->type));
+/* The floating-point kernel computes the transpose of C, and its width counts real numbers. With half the
+ * height, a cluster's blocks lie side by side. */
+static inline tile_grid warpgroup_grid(const gemm_problem *p, int height, int width) {
+    return grid_of_tiles(transposed_fill(p->fill), p->n, p->m, height,
+                         CLUSTER_ROWS / height * width / type_parts(p->type));
 }
 
 #endif
