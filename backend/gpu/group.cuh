@@ -6,10 +6,10 @@
 namespace gemm_detail {
 namespace {
 
-using T = element_of<KERNEL_TYPE>;
 // The row depends on the generation, so it must be no part of the kernel's name.
 using group_row = table_row<row_for_groups(tilings, TILING_COUNT, KERNEL_TYPE, GEMM_TARGET_ARCH)>;
 
+template <class T>
 GEMM_KERNEL(block_threads<group_row>, group_row::tiling.resident)
 void grouped_gemm(const GEMM_GRID_CONSTANT group_job job) {
     multiply_members<T, group_row>(job);
@@ -31,10 +31,12 @@ gemm_status launch_group_as(const gemm_problem *const *problems, int64_t count, 
             job.tiles += uint32_t(count_tiles(problems[first + i], tiling));
             some.records[i] = {*problems[first + i], job.tiles};
         }
-        TRY(launch(describe_members<T>, 1, describing_threads, 0, stream, some, device->launches_early));
+        TRY(launch(describe_members<element_of<Type>>, 1, describing_threads, 0, stream, some,
+                   device->launches_early));
     }
-    return launch(grouped_gemm, job.tiles, tiling->warps_m * tiling->warps_n * device->lanes,
-                  int(ring_bytes(tiling)), stream, job, device->launches_early);
+    return launch(grouped_gemm<element_of<Type>>, job.tiles,
+                  tiling->warps_m * tiling->warps_n * device->lanes, int(ring_bytes(tiling)), stream, job,
+                  device->launches_early);
 }
 
 template gemm_status launch_group_as<KERNEL_TYPE>(const gemm_problem *const *, int64_t, const gemm_device *,

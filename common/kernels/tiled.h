@@ -30,8 +30,7 @@ struct tiled_product {
     // If so, a tile's first operands are on their way while the one before it is stored.
     static constexpr bool looks_ahead = has_async_copy && TILING_IS_LARGE(TableRow::tiling);
 
-    // If so, a warp that is wholly outside C only copies, which leaves its matrix unit to other blocks.
-    static constexpr bool spares_warps = TableRow::tiling.resident > 1 && sizeof(T) >= 8 && has_async_copy;
+    static constexpr bool spares_warps = TILING_SPARES_WARPS(TableRow::tiling) && has_async_copy;
 
     using tile_a = gemm_tile<T, tile_m, tile_k, TransposedA ? GEMM_ROW_MAJOR : GEMM_COL_MAJOR,
                              TransposedA ? GEMM_CROSSWISE : GEMM_CONGRUOUS>;

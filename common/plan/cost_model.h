@@ -47,6 +47,8 @@ typedef struct {
         double narrow_copy_factor;
         /* It suffers more with 16-bit scalars, which cannot be copied asynchronously. */
         double narrow_16_bit_copy_factor;
+        /* This share of the time of warps outside C goes to other blocks. */
+        double idle_warp_share;
         /* A block waits this long for its first operands and its last stores. */
         double start_us;
         /* It waits this much longer if it reads C. */

@@ -105,6 +105,9 @@ def promise_of(kernel: Kernel, chip: Chip, rows: list[Row]) -> Promise | None:
     """None for a kernel that is empty on this chip."""
     if kernel.name.startswith("residue_gemm"):
         return Promise(kernel.name, chip.int8_mfma, INT8_LDS)
+    if kernel.name.startswith("grouped_gemm"):
+        # Its tile is one of the tiled kernel's, and takes as much LDS.
+        return Promise(kernel.name, ELEMENTS[kernel.name.partition("<")[2][:-1]][2] or chip.f16_mfma)
     if "table_row" not in kernel.name:
         return Promise(kernel.name)
     [(element, number, transposes)] = re.findall(r"<(.*), table_row<(\d+)>(.*)>", kernel.name)
@@ -119,7 +122,7 @@ def promise_of(kernel: Kernel, chip: Chip, rows: list[Row]) -> Promise | None:
         # At most: the sums of a block's workers, when they share a tile.
         workers = row.warps_m * row.warps_n * (LANES if row.kind == "lane" else 1)
         return Promise(
-            title, mfma if row.kind == "warp" else None, workers * row.m * row.n * size, int(number)
+            title, mfma if row.kind == "warp" else None, workers * row.m * row.n * max(size, 4), int(number)
         )
     lds = (row.m + row.n) * row.k * row.stages * size
     return Promise(title, "f32_16x16x8xf32" if row.kind == "tf32" else mfma, lds, int(number))

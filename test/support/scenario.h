@@ -33,6 +33,7 @@ typedef struct {
     atomic_int chosen_device, contexts_destroyed, device_queries;
     /* Unless this is 0, the integer path is predicted to be this many times as fast as the native one. */
     double predicted_gain;
+    double predicted_seconds; /* This is then the integer path's time, or 1 if it is 0. */
     atomic_int queries;
     /* If so, a stream is only noted, and the default one is used. */
     bool has_pretended_streams;

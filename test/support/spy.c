@@ -56,7 +56,8 @@ gemm_status gemm_query(gemm_context *ctx, const gemm_product *product, gemm_pred
     const gemm_status status = REAL(gemm_query)(ctx, product, prediction);
     if (spy.predicted_gain > 0) {
         prediction->method = math == GEMM_MATH_NATIVE ? GEMM_METHOD_TILED : GEMM_METHOD_INTEGER;
-        prediction->seconds = math == GEMM_MATH_NATIVE ? spy.predicted_gain : 1;
+        prediction->seconds = (math == GEMM_MATH_NATIVE ? spy.predicted_gain : 1) *
+                              (spy.predicted_seconds > 0 ? spy.predicted_seconds : 1);
     }
     return status;
 }

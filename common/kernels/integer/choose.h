@@ -29,7 +29,12 @@ struct tile_standing {
     }
 
     GEMM_DEVICE uint32_t failing(int option) const {
-        const uint32_t pair = option < 4 ? failures[0] : option < 8 ? failures[1] : failures[2];
+        // An index that is not constant would move the array out of the registers.
+        uint32_t pair = 0;
+        GEMM_UNROLL
+        for (int i = 0; i < INTEGER_LEVELS / 2; ++i) {
+            pair |= failures[i] * uint32_t(option / 4 == i);
+        }
         return pair >> option / 2 % 2 * 16 & 0xFFFF;
     }
 

@@ -100,8 +100,8 @@ void residue_gemm(const GEMM_GRID_CONSTANT plane_job job) {
     const int64_t tiles = grid.rows * grid.cols * numbered_planes<Bounds>(job);
     for (int64_t tile = blockIdx.x; tile < tiles; tile += gridDim.x) {
         const tile_place at = place_tile<16>(tile, grid);
-        if (plane_is_used<Bounds>(job, at.matrix)) {
-            plane_product<Bounds>::compute(job, at);
+        if (plane_is_used<Bounds>(reread(job), at.matrix)) {
+            plane_product<Bounds>::compute(reread(job), at);
         }
     }
 }

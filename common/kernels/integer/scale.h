@@ -31,9 +31,8 @@ GEMM_DEVICE double survey_slack(double k) {
     return 1 + 0x1p-30 + k * 0x1p-50;
 }
 
-GEMM_DEVICE int scale_exponent(const vector_survey &survey, double inverse_squares,
-                               double squared_norm_limit) {
-    return (exponent_of(squared_norm_limit * inverse_squares) >> 1) - survey.top;
+GEMM_DEVICE int scale_exponent(int top, double inverse_squares, double squared_norm_limit) {
+    return (exponent_of(squared_norm_limit * inverse_squares) >> 1) - top;
 }
 
 template <int Parts>
@@ -69,7 +68,7 @@ GEMM_DEVICE vector_scaling scaling_of(vector_survey &survey, const integer_job &
     const double inverse_squares = 1 / ((survey.squares[0] + survey.squares[1]) * slack);
     GEMM_UNROLL
     for (int level = 0; level < INTEGER_LEVELS; ++level) {
-        const int exponent = scale_exponent(survey, inverse_squares, job.squared_norm_limit[level]);
+        const int exponent = scale_exponent(survey.top, inverse_squares, job.squared_norm_limit[level]);
         scaling.exponents[level] = exponent;
         GEMM_UNROLL
         for (int part = 0; part < Parts; ++part) {
@@ -166,16 +165,16 @@ GEMM_KERNEL(scaling_threads, 1)
 void scale_by_norms(const GEMM_GRID_CONSTANT integer_job job) {
     await_earlier_kernels();
     store_scalings(job, [&](int64_t index) {
-        vector_survey survey = empty_survey();
+        norm_survey survey;
         for (int segment = 0; segment < job.segments; ++segment) {
-            merge_squares(survey, summary_of<vector_survey>(job, segment, index));
+            survey.merge(summary_of<norm_survey>(job, segment, index));
         }
         vector_scaling scaling = {};
         scaling.peak_k = no_peak;
-        scaling.usable = is_finite(survey.largest[0]);
-        if (scaling.usable != 0 && survey.largest[0] != 0) {
-            scaling.exponents[0] = scale_exponent(survey, 1 / (survey.squares[0] * survey_slack(job.rule.k)),
-                                                  job.squared_norm_limit[0]);
+        scaling.usable = is_finite(survey.largest);
+        if (scaling.usable != 0 && survey.largest != 0) {
+            scaling.exponents[0] = scale_exponent(
+                int(survey.top), 1 / (survey.squares * survey_slack(job.rule.k)), job.squared_norm_limit[0]);
         }
         return scaling;
     });

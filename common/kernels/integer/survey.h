@@ -112,38 +112,50 @@ GEMM_DEVICE void merge(vector_survey &into, vector_survey other) {
     include(into, rival, other.peak_k, 0);
 }
 
-// Without a certificate, only the 2-norm matters, and the first part stands for both.
-template <int Share, int Parts>
-GEMM_DEVICE void add_to_squares(vector_survey &survey, const double (&values)[Share][Parts]) {
-    GEMM_UNROLL
-    for (int i = 0; i < Share * Parts; ++i) {
-        survey.largest[0] = larger_magnitude(survey.largest[0], magnitude(values[i / Parts][i % Parts]));
-    }
-    raise_top(survey, smaller(most_top, exponent_of(survey.largest[0])));
-    const double scale = from_bits(uint64_t(1023 - survey.top) << 52);
-    GEMM_UNROLL
-    for (int i = 0; i < Share * Parts; ++i) {
-        const double x = values[i / Parts][i % Parts] * scale;
-        survey.squares[0] += x * x;
-    }
-}
+// Without a certificate, only the 2-norm matters. The fields are those of a vector_survey, for both parts.
+struct norm_survey {
+    static constexpr int offset = 0;
+    double squares = 0, largest = 0;
+    int64_t top = least_top;
 
-GEMM_DEVICE void merge_squares(vector_survey &into, vector_survey other) {
-    raise_top(into, other.top);
-    raise_top(other, into.top);
-    into.squares[0] += other.squares[0];
-    into.largest[0] = larger_magnitude(into.largest[0], other.largest[0]);
-}
+    GEMM_DEVICE void raise_top(int least) {
+        if (least > top) {
+            const power_of_two shrunk(int(top) - least);
+            squares = shrunk(shrunk(squares));
+            top = least;
+        }
+    }
+
+    template <int Share, int Parts>
+    GEMM_DEVICE void add(const double (&values)[Share][Parts]) {
+        GEMM_UNROLL
+        for (int i = 0; i < Share * Parts; ++i) {
+            largest = larger_magnitude(largest, magnitude(values[i / Parts][i % Parts]));
+        }
+        raise_top(smaller(most_top, exponent_of(largest)));
+        const double scale = from_bits(uint64_t(1023 - top) << 52);
+        GEMM_UNROLL
+        for (int i = 0; i < Share * Parts; ++i) {
+            const double x = values[i / Parts][i % Parts] * scale;
+            squares += x * x;
+        }
+    }
+
+    GEMM_DEVICE void merge(norm_survey other) {
+        raise_top(int(other.top));
+        other.raise_top(int(top));
+        squares += other.squares;
+        largest = larger_magnitude(largest, other.largest);
+    }
+};
 
 template <class T>
 GEMM_DEVICE void survey_norms(const integer_job &job) {
     using reader = vector_reader<T>;
-    summarise_segments<T, vector_survey>(
-        job, [](const reader &) { return empty_survey(); },
-        [](vector_survey &survey, const reader &, const auto &values, int64_t) {
-            add_to_squares(survey, values);
-        },
-        [](vector_survey &into, const vector_survey &other) { merge_squares(into, other); });
+    summarise_segments<T, norm_survey>(
+        job, [](const reader &) { return norm_survey{}; },
+        [](norm_survey &survey, const reader &, const auto &values, int64_t) { survey.add(values); },
+        [](norm_survey &into, const norm_survey &other) { into.merge(other); });
 }
 
 template <class T>
