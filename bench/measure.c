@@ -170,14 +170,6 @@ static gemm_status run_trial(trial *t, double seconds, measurement *result) {
     TRY(row->tables ? use_host_tables(&t->call, &t->tables) : GEMM_SUCCESS);
     TRY(measure_side(t, run_ours, seconds, &result->ours, &result->right));
     TRY(describe_method(t->ctx, row, result));
-    if (getenv("PRED")) { // TEMPORARY
-        gemm_prediction q = {.size = sizeof q};
-        gemm_query(t->ctx, &t->call, &q);
-        const double own = q.seconds;
-        gemm_set_math(t->ctx, GEMM_MATH_NATIVE);
-        gemm_query(t->ctx, &t->call, &q);
-        snprintf(result->method + strlen(result->method), 40, " P%.0f/%.0f", 1e6 * own, 1e6 * q.seconds);
-    }
     if (blas_competes(row)) {
         bool peer_is_right;
         result->peer_name = peer_blas_name;

@@ -94,7 +94,7 @@ LABELLED_TEST(what_stays_idle_is_within_the_limit_however_many_streams_there_wer
     gemm_destroy(ctx);
 }
 
-LABELLED_TEST(unloading_the_library_gives_its_memory_back, "large") {
+LABELLED_TEST(unloading_the_library_gives_its_memory_back, "large alone") {
     fixture *f =
         fixture_create((product_case){.m = 2048, .n = 2048, .k = 2048, .where = {ON_HOST, ON_HOST, ON_HOST}});
     fixture_upload(f);

@@ -22,8 +22,7 @@ gemm_status describe_tensor(CUtensorMap *map, const void *data, int element_byte
     const auto attempt = [&] {
         return encode(map, type, 3, const_cast<void *>(data), extents, strides, box, dense,
                       CU_TENSOR_MAP_INTERLEAVE_NONE, CU_TENSOR_MAP_SWIZZLE_128B,
-                      CUtensorMapL2promotion(getenv("PROMO") ? atoi(getenv("PROMO")) : 3) /* TEMPORARY */,
-                      CU_TENSOR_MAP_FLOAT_OOB_FILL_NONE);
+                      CU_TENSOR_MAP_L2_PROMOTION_L2_256B, CU_TENSOR_MAP_FLOAT_OOB_FILL_NONE);
     };
     CUresult result = attempt();
     if (result == CUDA_ERROR_INVALID_CONTEXT) {

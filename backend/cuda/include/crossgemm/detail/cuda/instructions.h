@@ -172,13 +172,13 @@ GEMM_DEVICE uint32_t permute_bytes(uint32_t low, uint32_t high, uint32_t selecto
     return __byte_perm(low, high, selector);
 }
 
-// The value of the lane whose number differs by `mask`. The whole warp takes part.
 // Tells the compiler that the whole warp has this value, so that what follows from it needs no lane's
 // registers.
 GEMM_DEVICE int warp_uniform(int value) {
     return __shfl_sync(0xFFFFFFFFU, value, 0);
 }
 
+// The value of the lane whose number differs by `mask`. The whole warp takes part.
 GEMM_DEVICE uint32_t shuffle_xor(uint32_t value, int mask) {
     return __shfl_xor_sync(0xFFFFFFFFU, value, mask);
 }

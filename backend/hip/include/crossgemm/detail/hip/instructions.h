@@ -162,11 +162,12 @@ GEMM_DEVICE uint32_t permute_bytes(uint32_t low, uint32_t high, uint32_t selecto
     return __builtin_amdgcn_perm(high, low, (pairs | pairs << 4) & 0x07070707U);
 }
 
-// The value of the lane whose number differs by `mask`. The whole wavefront takes part.
+// Tells the compiler that the whole wavefront has this value, so that it can live in a scalar register.
 GEMM_DEVICE int warp_uniform(int value) {
     return __builtin_amdgcn_readfirstlane(value);
 }
 
+// The value of the lane whose number differs by `mask`. The whole wavefront takes part.
 GEMM_DEVICE uint32_t shuffle_xor(uint32_t value, int mask) {
     const int lane = int(__builtin_amdgcn_mbcnt_hi(~0U, __builtin_amdgcn_mbcnt_lo(~0U, 0)));
     return uint32_t(__builtin_amdgcn_ds_bpermute(4 * (lane ^ mask), int(value)));
