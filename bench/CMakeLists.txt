@@ -11,15 +11,6 @@ endif()
 target_include_directories(crossgemm-bench PRIVATE .)
 target_link_libraries(crossgemm-bench PRIVATE crossgemm_checking crossgemm_objects ${vendor_blas_library})
 
-# These two fit the planner's constants. docs/performance.md says how.
-add_executable(crossgemm-collect fit/collect.c fit/samples.c csv.c families.c operands.c routines.c row.c timing.c peers/${vendor_blas}.c)
-target_include_directories(crossgemm-collect PRIVATE .)
-target_link_libraries(crossgemm-collect PRIVATE crossgemm_checking crossgemm_objects ${vendor_blas_library})
-if(crossgemm_backend STREQUAL "cpu")
-  add_executable(crossgemm-fit fit/fit.c fit/samples.c ../backend/cuda/rates.c ../backend/cuda/hopper/plan.c)
-  target_link_libraries(crossgemm-fit PRIVATE crossgemm_checking crossgemm_objects)
-endif()
-
 function(add_bench_test name status expected)
   add_program_test(${name} ${status} "${expected}" crossgemm-bench --seconds 0.001 ${ARGN})
 endfunction()

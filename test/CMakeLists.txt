@@ -12,7 +12,14 @@ target_link_libraries(crossgemm_checking PUBLIC crossgemm_objects)
 
 file(GLOB tests CONFIGURE_DEPENDS *.c)
 add_executable(crossgemm-test ${tests} support/harness.c support/fixture.c support/methods.c
-                              support/routine_fixture.c)
+                              support/routine_fixture.c support/cards_amd.c support/cards_nvidia.c
+                              ../tune/cases.c)
+# The program carries the stored sample, so that it can run anywhere.
+file(READ tune/format-1.profile sample HEX)
+string(REGEX REPLACE ".." "0x\\0," sample "${sample}")
+file(CONFIGURE OUTPUT format-1.bytes CONTENT "${sample}0\n")
+target_include_directories(crossgemm-test PRIVATE ${CMAKE_CURRENT_BINARY_DIR})
+set_property(DIRECTORY APPEND PROPERTY CMAKE_CONFIGURE_DEPENDS tune/format-1.profile)
 target_link_libraries(crossgemm-test PRIVATE crossgemm_checking crossgemm_objects ${CMAKE_DL_LIBS})
 # One test loads and unloads the shared library, which lies beside the program.
 add_dependencies(crossgemm-test crossgemm)
@@ -23,13 +30,18 @@ if(kernel_language)
   add_kernel_sources(crossgemm-test ${kernel_tests})
 else()
   target_sources(crossgemm-test PRIVATE support/platform_cpu.c)
+  # The fit is slow under sanitizers, and the same for every backend.
+  target_sources(crossgemm-test PRIVATE tune/test_fit.c ../tune/fit.c ../tune/ways.c)
 endif()
 
 if(kernel_language STREQUAL "CUDA")
   add_kernel_sources(crossgemm-test cuda/test_early_launch.cu)
 else()
-  # The planner's tests describe an H100, whatever the backend.
+  # The planner's tests describe both vendors' cards, whatever the backend.
   target_sources(crossgemm-test PRIVATE ../backend/cuda/rates.c ../backend/cuda/hopper/plan.c)
+endif()
+if(NOT kernel_language STREQUAL "HIP")
+  target_sources(crossgemm-test PRIVATE ../backend/hip/chips.c)
 endif()
 include(scalars/scalars.cmake)
 
@@ -51,6 +63,7 @@ endfunction()
 add_subdirectory(blas)
 add_subdirectory(vendor)
 add_subdirectory(run)
+add_subdirectory(tune)
 add_subdirectory(released)
 if(crossgemm_backend MATCHES "^(hip|model)$")
   include(${crossgemm_backend}/tests.cmake)

@@ -1,5 +1,6 @@
 /* Random shapes reach everything that the planner can choose. */
 #include "fixture.h"
+#include "plan/tunable.h"
 #include "run/context.h"
 
 typedef enum {
@@ -62,10 +63,28 @@ static choice foresee(const gemm_context *ctx, const product_case *x) {
     return choice_of(&plan);
 }
 
+/* Which shapes leave a last wave depends on the count of units, so every GPU is planned as if it had one
+ * count.
+ */
+static void pretend_usual_size(gemm_context *ctx) {
+    enum { USUAL_UNITS = 132 };
+    static tunable_device usual;
+    const double share = (double)USUAL_UNITS / ctx->device->compute_units;
+    make_tunable(&usual, ctx->device);
+    usual.device.compute_units = USUAL_UNITS;
+    for (int rate = 0; rate < RATES; ++rate) {
+        set_parameter(&usual, rate, share * get_parameter(ctx->device, rate).value);
+    }
+    ctx->device = &usual.device;
+}
+
 static void check_choices(gemm_type type) {
     require_gpu_backend();
     require_type(type);
     gemm_context *ctx = create_context();
+    if (platform_is_gpu()) {
+        pretend_usual_size(ctx);
+    }
     random_source source = {type};
     const gemm_math modes[] = {GEMM_MATH_NATIVE, GEMM_MATH_DEFAULT, GEMM_MATH_FAST, GEMM_MATH_INTEGER};
     int runs[CHOICES] = {0};

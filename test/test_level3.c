@@ -72,6 +72,9 @@ TEST(routines_of_random_sizes_in_any_memory_and_workspace) {
             drawn.product.where[operand] = random_between(&source, 0, 1) ? ON_DEVICE : ON_HOST;
         }
         drawn.product.stream_ordered = i % 5 == 0;
+        if (!has_type(drawn.product.type)) {
+            continue;
+        }
         check_routine(drawn);
         gemm_report report = {.size = sizeof report};
         CHECK_OK(gemm_last_report(ctx, &report));

@@ -1,5 +1,5 @@
 /* The planner alone, on the description of an H100. */
-#include "h100.h"
+#include "cards.h"
 #include "harness.h"
 #include "plan/cache.h"
 #include "random.h"

@@ -1,28 +1,62 @@
-/* What the planner may expect of each NVIDIA generation. Only Hopper's figures were measured; the others are
- * NVIDIA's published peaks, the lower one where GeForce and professional cards differ. */
+/* What the planner may expect of each NVIDIA generation. Only the H100's figures were measured; the others
+ * are published peaks, the lower one where GeForce and professional cards differ. */
 #include "rates.h"
 
-/* Multiply-adds a cycle in one multiprocessor. */
-static device_rates per_cycle(int chip) {
-    if (chip == 90) {
-        return (device_rates){.f64 = 128, .f32 = 128, .tf32 = 620, .f16 = 1240, .i8 = 2450};
-    }
-    if (chip == 80 || chip == 100) {
-        return (device_rates){.f64 = 64, .f32 = chip == 80 ? 64 : 128, .tf32 = 512, .f16 = 1024, .i8 = 2048};
-    }
-    /* sm_103 has given up most of its int8 along with its f64. */
-    return (device_rates){
-        .f64 = 2, .f32 = chip == 75 ? 64 : 128, .tf32 = 128, .f16 = 256, .i8 = chip == 103 ? 64 : 1024};
+#include <ctype.h>
+
+/* Jetson Thor reports no memory clock. This is its published bandwidth, and a modest clock. */
+#define UNREPORTED_BYTES_A_SECOND 273e9
+#define UNREPORTED_HERTZ 1.5e9
+
+/* An H200 is not an H20. */
+static bool is_model(const nvidia_chip *chip, const char *model) {
+    const char *found = strstr(chip->name, model);
+    return found != NULL && !isdigit((unsigned char)found[strlen(model)]);
 }
 
-device_rates nvidia_rates(int chip, int arch, double unit_cycles, double bytes) {
+/* Only their names tell these cards from an H100. */
+static device_rates hopper_per_cycle(const nvidia_chip *chip) {
+    const bool is_h20 = is_model(chip, "H20");
+    const double share = is_h20 ? 0.25 : 1;
+    return (device_rates){.f64 = is_h20 || is_model(chip, "H800") ? 2 : 128,
+                          .f32 = 128,
+                          .tf32 = 620 * share,
+                          .f16 = 1240 * share,
+                          .i8 = 2450 * share};
+}
+
+/* Multiply-adds a cycle in one multiprocessor. */
+static device_rates per_cycle(const nvidia_chip *chip) {
+    switch (chip->capability) {
+    case 75:
+        return (device_rates){.f64 = 2, .f32 = 64, .tf32 = 128, .f16 = 256, .i8 = 1024};
+    case 80:
+        return (device_rates){.f64 = 64, .f32 = 64, .tf32 = 512, .f16 = 1024, .i8 = 2048};
+    case 90:
+        return hopper_per_cycle(chip);
+    case 100:
+        return (device_rates){.f64 = 64, .f32 = 128, .tf32 = 512, .f16 = 1024, .i8 = 2048};
+    case 103:
+        /* It has given up most of its int8 along with its f64. */
+        return (device_rates){.f64 = 2, .f32 = 128, .tf32 = 512, .f16 = 1024, .i8 = 256};
+    case 101: /* This is Thor's number before CUDA 13. */
+    case 110:
+        return (device_rates){.f64 = 2, .f32 = 128, .tf32 = 512, .f16 = 1024, .i8 = 2048};
+    default:
+        return (device_rates){.f64 = 2, .f32 = 128, .tf32 = 128, .f16 = 256, .i8 = 1024};
+    }
+}
+
+device_rates nvidia_rates(const nvidia_chip *chip, int arch) {
+    const double cycles = (chip->hertz > 0 ? chip->hertz : UNREPORTED_HERTZ) * chip->multiprocessors;
     device_rates rates = per_cycle(chip);
     /* Older code has only the instructions that Hopper runs at half rate. */
-    rates.f64 *= chip == 90 && arch < 90 ? unit_cycles / 2 : unit_cycles;
-    rates.f32 *= unit_cycles;
-    rates.tf32 *= unit_cycles;
-    rates.f16 *= unit_cycles;
-    rates.i8 *= chip >= 80 && arch < 80 ? unit_cycles / 2 : unit_cycles;
-    rates.bytes = 0.9 * bytes;
+    rates.f64 *= chip->capability == 90 && arch < 90 ? cycles / 2 : cycles;
+    /* Hopper's code multiplies f32 data on the f64 units. */
+    rates.f32 = arch == 90 ? rates.f64 : rates.f32 * cycles;
+    rates.tf32 *= cycles;
+    rates.f16 *= cycles;
+    rates.i8 *= chip->capability >= 80 && arch < 80 ? cycles / 2 : cycles;
+    rates.bytes = 0.9 * (chip->bytes_a_second > 0 ? chip->bytes_a_second : UNREPORTED_BYTES_A_SECOND);
     return rates;
 }

@@ -3,8 +3,15 @@
 
 #include "plan/device_info.h"
 
-/* For a chip such as 86 that runs code compiled for `arch`, with `unit_cycles` multiprocessor cycles and
- * `bytes` of memory traffic a second at its peak. */
-device_rates nvidia_rates(int chip, int arch, double unit_cycles, double bytes);
+/* This is what the runtime reports. A clock or a bandwidth that it does not know is 0. */
+typedef struct {
+    const char *name;
+    int capability; /* 86 stands for 8.6. */
+    int multiprocessors;
+    double hertz, bytes_a_second;
+} nvidia_chip;
+
+/* The chip runs code that was compiled for `arch`. */
+device_rates nvidia_rates(const nvidia_chip *chip, int arch);
 
 #endif

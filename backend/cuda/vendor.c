@@ -75,9 +75,9 @@ gemm_status backend_describe(int index, gemm_device *device) {
     device->compute_units = chip.multiProcessorCount;
     device->lanes = chip.warpSize;
     device->cache_bytes = chip.l2CacheSize;
-    device->rates =
-        nvidia_rates(10 * chip.major + chip.minor, device->arch, 1e3 * kilohertz * device->compute_units,
-                     2e3 * memory_kilohertz * chip.memoryBusWidth / 8);
+    const nvidia_chip reported = {chip.name, 10 * chip.major + chip.minor, chip.multiProcessorCount,
+                                  1e3 * kilohertz, 2e3 * memory_kilohertz * chip.memoryBusWidth / 8};
+    device->rates = nvidia_rates(&reported, device->arch);
     device->own_kernels = has_wgmma && device->compute_units >= 2 ? &hopper_kernels : NULL;
     device->integer_by_default = true;
     /* Drivers before 12.3 cannot capture an early launch, and any CUDA 12 program may meet one. */

@@ -5,8 +5,14 @@ if(CROSSGEMM_HIPCONFIG AND NOT CMAKE_HIP_COMPILER AND NOT DEFINED ENV{HIPCXX})
   find_program(CMAKE_HIP_COMPILER clang++ HINTS ${clang_directory})
 endif()
 
-# The supported architectures among those asked for. Code without xnack and sramecc settings runs under all.
-string(REGEX MATCHALL "gfx(90a|942|950)" architectures "${CMAKE_HIP_ARCHITECTURES}")
+# Code without xnack and sramecc settings runs under all of them.
+string(TOLOWER "${CMAKE_HIP_ARCHITECTURES}" asked)
+string(REGEX MATCHALL "gfx[0-9a-z-]+" architectures "${asked}")
+foreach(architecture ${architectures})
+  if(NOT architecture MATCHES "^gfx(90a|942|950)$")
+    message(FATAL_ERROR "crossgemm has no kernels for ${architecture}: CMAKE_HIP_ARCHITECTURES may name gfx90a, gfx942 and gfx950")
+  endif()
+endforeach()
 set(CMAKE_HIP_ARCHITECTURES gfx90a)
 enable_language(CXX HIP)
 if(NOT architectures)

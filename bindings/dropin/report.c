@@ -16,7 +16,7 @@ static const char *const verdict_texts[VERDICTS] = {
     [TOO_SMALL] = "too small or thin",
     [NO_CLEAR_GAIN] = "no clear gain was predicted",
     [NOT_ASKED_FOR] =
-        "there are no timings for AMD, so only CROSSGEMM_MIN_SIZE or CROSSGEMM_MATH has calls taken",
+        "there are no timings for AMD, so set CROSSGEMM_PROFILE, CROSSGEMM_MIN_SIZE or CROSSGEMM_MATH",
     [PEDANTIC] = "the caller asked for pedantic arithmetic",
     [NOT_SERVED] = "a type or an option that crossgemm does not serve",
     [BAD_ARGUMENTS] = "arguments that crossgemm refuses",

@@ -25,8 +25,9 @@ route_verdict dropin_route_by_size(route_rival rival, const gemm_product *produc
     if (must_reproduce()) {
         return has_entries(product) ? TAKEN : TOO_SMALL;
     }
-    /* There are no timings for AMD, so nothing there says that a call would gain. */
-    if (rival == RIVAL_ROCBLAS && settings->min_size == NOT_SET && settings->math == GEMM_MATH_DEFAULT) {
+    /* There are no timings for AMD, so only a profile can say that a call would gain. */
+    if (rival == RIVAL_ROCBLAS && !settings->has_profile && settings->min_size == NOT_SET &&
+        settings->math == GEMM_MATH_DEFAULT) {
         return NOT_ASKED_FOR;
     }
     int64_t size = settings->min_size != NOT_SET ? settings->min_size

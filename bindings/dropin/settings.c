@@ -1,5 +1,6 @@
 #include "settings.h"
 
+#include <limits.h>
 #include <pthread.h>
 
 static drop_in_settings settings;
@@ -29,6 +30,8 @@ static void read_settings(void) {
     settings.math = (gemm_math)read_choice("CROSSGEMM_MATH", maths, MATH_NAMES_TEXT);
     settings.tolerance = read_real("CROSSGEMM_TOLERANCE", 0);
     settings.report = read_switch("CROSSGEMM_REPORT");
+    char path[PATH_MAX];
+    settings.has_profile = read_text_setting("CROSSGEMM_PROFILE", path, sizeof path);
     settings.local_rank = read_local_rank();
 }
 

@@ -16,7 +16,7 @@ typedef struct {
     int64_t min_size, workspace_mib, local_rank;
     gemm_math math;
     double tolerance;
-    bool report;
+    bool report, has_profile;
 } drop_in_settings;
 
 /* They are read at the first product, so that the shells and launchers which inherit LD_PRELOAD stay silent.

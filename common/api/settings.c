@@ -58,6 +58,10 @@ gemm_status gemm_set_math(gemm_context *ctx, gemm_math math) {
         return INVALID("math = %d, must be a gemm_math (0 to 6)", (int)math);
     }
     TRY(context_resolve(&ctx));
+    if (math == GEMM_MATH_REPRODUCIBLE && is_barred(ctx->device, GEMM_METHOD_INTEGER)) {
+        return FAIL(GEMM_NOT_SUPPORTED,
+                    "GEMM_MATH_REPRODUCIBLE needs the integer method, which the profile says never to use");
+    }
     ctx->settings.math = math;
     return GEMM_SUCCESS;
 }

@@ -92,3 +92,13 @@ bool read_switch(const char *name) {
     static const char *const off_and_on[] = {"0", "1", "no", "yes", "off", "on", "false", "true", NULL};
     return read_choice(name, off_and_on, "0 or 1") % 2 == 1;
 }
+
+bool read_text_setting(const char *name, char *text, size_t size) {
+    const char *value = after_spaces(getenv(name));
+    int length = (int)strnlen(value, size);
+    while (length > 0 && strchr(spaces, value[length - 1]) != NULL) {
+        --length;
+    }
+    snprintf(text, size, "%.*s", length, value);
+    return length > 0;
+}

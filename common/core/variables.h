@@ -4,6 +4,7 @@
 #define CROSSGEMM_VARIABLES_H
 
 #include <stdbool.h>
+#include <stddef.h>
 #include <stdint.h>
 
 enum { NOT_SET = -1 };
@@ -21,5 +22,7 @@ double read_real(const char *name, double otherwise);
 /* The choices end with NULL, and the first is the default. */
 int read_choice(const char *name, const char *const *choices, const char *expected);
 bool read_switch(const char *name);
+/* Copies as much as fits, and gives false if the variable is blank. */
+bool read_text_setting(const char *name, char *text, size_t size);
 
 #endif

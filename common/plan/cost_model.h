@@ -168,7 +168,7 @@ enum { COST_CONSTANTS = sizeof(cost_model) / sizeof(double), FIRST_FITTED_CONSTA
 double *cost_constant(cost_model *costs, int index);
 const char *cost_constant_name(int index);
 
-/* No other chip has been timed, so all use these with their own rates. */
+/* No other chip has been timed, so without a profile all use these with their own rates. */
 extern const cost_model h100_costs;
 
 #endif

@@ -52,8 +52,14 @@ struct gemm_device {
     device_rates rates;
     const cost_model *costs;
     bool integer_by_default;
+    /* It has a bit for each method that a profile says gave a wrong result. */
+    unsigned barred_methods;
     /* It can set a kernel up while the one before it ends. */
     bool launches_early;
 };
+
+static inline bool is_barred(const gemm_device *device, gemm_method method) {
+    return (device->barred_methods >> method & 1) != 0;
+}
 
 #endif

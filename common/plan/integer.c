@@ -311,7 +311,8 @@ gemm_plan plan_integer(const gemm_problem *p, const gemm_device *device, const p
     gemm_plan plan = {.method = GEMM_METHOD_INTEGER, .seconds = INFINITY};
     const bool demanded = isinf(rival_seconds);
     /* The certificate's tolerance shrinks to nothing with k, and the scales need room for sqrt(k). */
-    if (scalar_size(p->type) == 2 || p->k > (int64_t)1 << 40 || (!demanded && p->k < 64)) {
+    if (scalar_size(p->type) == 2 || p->k > (int64_t)1 << 40 || (!demanded && p->k < 64) ||
+        is_barred(device, GEMM_METHOD_INTEGER)) {
         return plan;
     }
     if (p->k == 0) {

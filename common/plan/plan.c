@@ -34,7 +34,7 @@ static gemm_plan fastest_method(const gemm_problem *problem, const gemm_device *
     if (problem->k == 0 || forced == best.method || settings->forced_tiling != NULL) {
         return best;
     }
-    if (device->own_kernels != NULL) {
+    if (device->own_kernels != NULL && !is_barred(device, GEMM_METHOD_WARPGROUP)) {
         const gemm_plan own = device->own_kernels->plan(problem, device, settings);
         best = own.seconds < (forced == own.method ? INFINITY : best.seconds) ? own : best;
     }

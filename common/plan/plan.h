@@ -72,7 +72,9 @@ gemm_plan with_packing(gemm_plan plan, const gemm_problem *problem, const gemm_d
 /* Gives the settings with what those leave of the workspace limit. */
 plan_settings after_packing(const bool packs[2], const gemm_problem *problem, const plan_settings *settings);
 
-/* Whether this row of the device's table can compute products of `type` in this mode. */
+/* Whether this row of the device's table has a kernel for `type` that the device can launch. */
+bool tiling_runs(const gemm_tiling *tiling, gemm_type type, const gemm_device *device);
+/* Whether that kernel may also be used, in this mode. */
 bool tiling_serves(const gemm_tiling *tiling, gemm_type type, gemm_math math, const gemm_device *device);
 
 gemm_method tiling_method(const gemm_tiling *tiling);

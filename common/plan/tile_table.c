@@ -11,7 +11,7 @@ enum { MOST_UNEVEN_WAVES = 8 };
 /* Splitting only the last wave must be predicted to gain this much, since it takes two more kernels. */
 #define LAST_WAVE_MARGIN 1.05
 
-static bool tiling_runs(const gemm_tiling *tiling, gemm_type type, const gemm_device *device) {
+bool tiling_runs(const gemm_tiling *tiling, gemm_type type, const gemm_device *device) {
     return tiling->type == (type == GEMM_TYPE_BF16 ? GEMM_TYPE_F16 : type) &&
            tiling->first_arch <= device->arch && device->arch <= tiling->last_arch &&
            ring_bytes(tiling) <= device->shared_bytes;
@@ -19,7 +19,8 @@ static bool tiling_runs(const gemm_tiling *tiling, gemm_type type, const gemm_de
 
 bool tiling_serves(const gemm_tiling *tiling, gemm_type type, gemm_math math, const gemm_device *device) {
     return tiling_runs(tiling, type, device) && (tiling->kind != TILING_TF32 || math == GEMM_MATH_TF32) &&
-           (tiling->kind != TILING_3M || math == GEMM_MATH_FAST);
+           (tiling->kind != TILING_3M || math == GEMM_MATH_FAST) &&
+           (tiling->kind <= TILING_TF32 || !is_barred(device, tiling_method(tiling)));
 }
 
 gemm_method tiling_method(const gemm_tiling *tiling) {
@@ -43,9 +44,9 @@ static int64_t launched_tiles(const gemm_problem *p, const gemm_tiling *tiling) 
 static bool is_eligible(const search *s, const gemm_tiling *tiling) {
     const gemm_problem *p = s->p;
     const gemm_method forced = s->settings->forced_method;
-    return tiling_serves(tiling, p->type, s->settings->math, s->device) &&
+    return (s->settings->forced_tiling == NULL || s->settings->forced_tiling == tiling) &&
+           tiling_serves(tiling, p->type, s->settings->math, s->device) &&
            (forced == GEMM_METHOD_NONE || forced == tiling_method(tiling)) &&
-           (s->settings->forced_tiling == NULL || s->settings->forced_tiling == tiling) &&
            (!TILING_IS_DIRECT(*tiling) ||
             (p->k > 0 && (p->m | p->n | p->k | launched_tiles(p, tiling)) < MOST_COUNTED));
 }

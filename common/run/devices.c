@@ -3,21 +3,26 @@
 
 #include "core/error.h"
 #include "core/sizes.h"
+#include "core/variables.h"
+#include "plan/profile.h"
 
+#include <limits.h>
 #include <stdatomic.h>
 #include <stdlib.h>
 
-static _Atomic(gemm_device *) described[MAX_DEVICES];
+static _Atomic(tunable_device *) described[MAX_DEVICES];
 
-static gemm_status describe(int index, gemm_device *device) {
+static gemm_status describe(int index, tunable_device *tunable) {
     int previous;
     TRY(backend_current_device(&previous));
     TRY(backend_set_device(index));
-    device->index = index;
-    /* No other chip has been measured, so all of them get these. */
-    device->costs = &h100_costs;
-    const gemm_status status = backend_describe(index, device);
-    return first_failure(status, backend_set_device(previous));
+    gemm_device device = {.index = index, .costs = &h100_costs};
+    const gemm_status status = backend_describe(index, &device);
+    TRY(first_failure(status, backend_set_device(previous)));
+    make_tunable(tunable, &device);
+    char path[PATH_MAX];
+    return read_text_setting("CROSSGEMM_PROFILE", path, sizeof path) ? read_profile(path, tunable)
+                                                                     : GEMM_SUCCESS;
 }
 
 gemm_status find_device(int index, const gemm_device **device) {
@@ -30,9 +35,9 @@ gemm_status find_device(int index, const gemm_device **device) {
     if (index < 0 || index >= count) {
         return INVALID("device = %d, must be from 0 to %d, or -1 for the current one", index, count - 1);
     }
-    gemm_device *known = atomic_load(&described[index]);
+    tunable_device *known = atomic_load(&described[index]);
     if (known == NULL) {
-        gemm_device *fresh = calloc(1, sizeof *fresh);
+        tunable_device *fresh = calloc(1, sizeof *fresh);
         const gemm_status status = fresh == NULL
                                        ? FAIL(GEMM_OUT_OF_MEMORY, "no host memory to describe a device")
                                        : describe(index, fresh);
@@ -44,6 +49,6 @@ gemm_status find_device(int index, const gemm_device **device) {
             TRY(status);
         }
     }
-    *device = known;
+    *device = &known->device;
     return GEMM_SUCCESS;
 }

@@ -1,0 +1,15 @@
+/* The tuning profile: a text file of what crossgemm-tune found on one card. docs/tuning.md has the format. */
+#ifndef CROSSGEMM_PROFILE_H
+#define CROSSGEMM_PROFILE_H
+
+#include "tunable.h"
+
+#include <stdio.h>
+
+#define PROFILE_HEADING "# A crossgemm tuning profile"
+
+/* After a failure the device is half changed, and must be thrown away. */
+gemm_status read_profile(const char *path, tunable_device *tunable);
+void print_profile(FILE *file, const gemm_device *device);
+
+#endif

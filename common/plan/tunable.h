@@ -1,0 +1,32 @@
+/* A description of a device that owns the numbers which timings can correct: its rates, the fitted constants,
+ * and its table's percentages. A profile and the tuner reach them by number and by name. */
+#ifndef CROSSGEMM_TUNABLE_H
+#define CROSSGEMM_TUNABLE_H
+
+#include "device_info.h"
+
+enum { MOST_TILINGS = 96, RATES = sizeof(device_rates) / sizeof(double) };
+enum { MOST_PARAMETERS = RATES + COST_CONSTANTS + MOST_TILINGS };
+
+/* `device` points into the rest, so only make_tunable may copy one. */
+typedef struct {
+    gemm_device device;
+    cost_model costs;
+    gemm_tiling tilings[MOST_TILINGS];
+} tunable_device;
+
+typedef struct {
+    /* Stored profiles use these names, so none may change. It is empty for a row that cannot run. */
+    char name[48];
+    double value, least, most;
+    const gemm_tiling *tiling; /* This is NULL unless the value is a row's percentage. */
+} parameter;
+
+void make_tunable(tunable_device *tunable, const gemm_device *device);
+
+int parameter_count(const gemm_device *device);
+parameter get_parameter(const gemm_device *device, int index);
+/* The value must lie within the parameter's limits. A percentage is rounded. */
+void set_parameter(tunable_device *tunable, int index, double value);
+
+#endif

@@ -1,0 +1,127 @@
+/* The planner on the descriptions of real cards, of which only the H100 has been timed. */
+#include "../tune/cases.h"
+#include "cards.h"
+#include "harness.h"
+#include "plan/cost.h"
+#include "plan/tunable.h"
+
+#include <math.h>
+
+enum {
+    T4,
+    A100,
+    RTX_4090,
+    L40S,
+    H100,
+    H200,
+    H20,
+    H800,
+    B200,
+    B300,
+    THOR,
+    RTX_5090,
+    MI250,
+    MI300X,
+    MI355X,
+    CARDS
+};
+
+static gemm_device describe_card(int card) {
+    static const struct {
+        nvidia_chip chip;
+        int shared_kib, cache_mib;
+    } nvidia[] = {[T4] = {{"Tesla T4", 75, 40, 1.59e9, 320e9}, 64, 4},
+                  [A100] = {{"NVIDIA A100-SXM4-80GB", 80, 108, 1.41e9, 2039e9}, 163, 40},
+                  [RTX_4090] = {{"NVIDIA GeForce RTX 4090", 89, 128, 2.52e9, 1008e9}, 99, 72},
+                  [L40S] = {{"NVIDIA L40S", 89, 142, 2.52e9, 864e9}, 99, 96},
+                  [H100] = {{"NVIDIA H100 80GB HBM3", 90, 132, 1.98e9, 3350e9}, 227, 50},
+                  [H200] = {{"NVIDIA H200", 90, 132, 1.98e9, 4800e9}, 227, 50},
+                  [H20] = {{"NVIDIA H20", 90, 78, 1.98e9, 4000e9}, 227, 60},
+                  [H800] = {{"NVIDIA H800", 90, 132, 1.98e9, 3350e9}, 227, 50},
+                  [B200] = {{"NVIDIA B200", 100, 148, 1.965e9, 7700e9}, 227, 126},
+                  [B300] = {{"NVIDIA B300", 103, 148, 2.03e9, 7700e9}, 227, 126},
+                  [THOR] = {{"NVIDIA Thor", 110, 20, 1.05e9, 0}, 227, 32},
+                  [RTX_5090] = {{"NVIDIA GeForce RTX 5090", 120, 170, 2.41e9, 1792e9}, 99, 96}};
+    /* A device is one of the MI250's two dies. */
+    return card == MI250    ? describe_amd("AMD Instinct MI250", "gfx90a", 104, 64, 8)
+           : card == MI300X ? describe_amd("AMD Instinct MI300X", "gfx942", 304, 64, 4)
+           : card == MI355X
+               ? describe_amd("AMD Instinct MI355X", "gfx950", 256, 160, 4)
+               : describe_nvidia(nvidia[card].chip, nvidia[card].shared_kib, nvidia[card].cache_mib);
+}
+
+static _Alignas(256) char addresses[3][256];
+static const case_limits limits = {{addresses[0], addresses[1], addresses[2]}, (int64_t)1 << 32, 1e12};
+
+static void check_launchable(const gemm_problem *p, const gemm_device *device,
+                             const plan_settings *settings) {
+    const gemm_plan plan = plan_product(p, device, settings);
+    const gemm_tiling *row = plan.tiling;
+    CHECK_THAT(isfinite(plan.seconds) && plan.seconds > 0 &&
+                   plan.workspace_bytes <= settings->workspace_limit,
+               "%s: %s %d x %d x %d takes %g s", device->description, product_name(p->type), (int)p->m,
+               (int)p->n, (int)p->k, plan.seconds);
+    if (plan.method == GEMM_METHOD_WARPGROUP) {
+        CHECK(device->arch == 90);
+    } else {
+        CHECK(row->first_arch <= device->arch && device->arch <= row->last_arch);
+        CHECK(ring_bytes(row) <= device->shared_bytes && row->warps_m * row->warps_n * device->lanes <= 1024);
+    }
+}
+
+LABELLED_TEST(every_card_can_launch_its_plans, "host") {
+    for (int card = 0; card < CARDS; ++card) {
+        const gemm_device device = describe_card(card);
+        random_source source = {(uint64_t)card};
+        CHECK(device.tiling_count <= MOST_TILINGS);
+        for (int i = 0; i < 400; ++i) {
+            const product_kind *kind = &product_kinds[i % KINDS];
+            const gemm_product product = tuning_case(kind, &limits, &device, &source);
+            const gemm_problem problem = problem_of_case(&product, &device);
+            plan_settings settings = settings_for(kind);
+            settings.math = i / KINDS % 4 == 0 ? GEMM_MATH_INTEGER : settings.math;
+            check_launchable(&problem, &device, &settings);
+            const int group_row =
+                row_for_groups(device.tilings, device.tiling_count, kind->type, device.arch);
+            CHECK(tiling_runs(&device.tilings[group_row], kind->type, &device));
+        }
+    }
+}
+
+/* Gives the least square of complex f64 that takes the integer path, as it may with a profile. */
+static int64_t crossover(int card) {
+    gemm_device device = describe_card(card);
+    device.integer_by_default = true;
+    int64_t n = 64;
+    for (; n < 32768; n += 64) {
+        const gemm_problem p = {
+            .m = n, .n = n, .k = n, .batch = 1, .a.ld = n, .b.ld = n, .c.ld = n, .slices = 1};
+        const gemm_plan plan =
+            plan_product(&p, &device, &(plan_settings){.workspace_limit = (int64_t)8 << 30});
+        CHECK_THAT(isfinite(plan.seconds), "%s at n = %d", device.description, (int)n);
+        if (plan.method == GEMM_METHOD_INTEGER) {
+            break;
+        }
+    }
+    return n;
+}
+
+LABELLED_TEST(a_cards_crossover_to_the_integer_path_follows_from_its_rates, "host") {
+    for (int card = 0; card < CARDS; ++card) {
+        const device_rates rates = describe_card(card).rates;
+        const double advantage = rates.i8 / rates.f64;
+        const int64_t n = crossover(card);
+        /* The path takes 30 int8 products for four real ones, at 55% of the peak, so it breaks even at 14. */
+        const bool follows = advantage > 100 ? n <= 512 : advantage > 14 ? 512 < n && n <= 4096 : n > 4096;
+        CHECK_THAT(follows, "%s: int8 is %.0f times as fast, and wins from n = %d",
+                   describe_card(card).description, advantage, (int)n);
+    }
+}
+
+LABELLED_TEST(hoppers_with_little_f64_are_told_from_the_others, "host") {
+    CHECK(describe_card(H200).rates.f64 == describe_card(H100).rates.f64);
+    for (int card = H20; card <= H800; ++card) {
+        const device_rates rates = describe_card(card).rates;
+        CHECK(2 * rates.f64 < 1.1e12 && rates.f32 == rates.f64);
+    }
+}

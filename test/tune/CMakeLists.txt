@@ -1,0 +1,14 @@
+add_program_test(tuner_explains_itself 0 "CROSSGEMM_PROFILE" crossgemm-tune --help)
+add_program_test(tuner_refuses_a_bad_time 2 "seconds \"soon\" must be a number" crossgemm-tune --seconds soon)
+add_program_test(tuner_refuses_an_unknown_option 2 "--help lists" crossgemm-tune --fast)
+add_program_test(tuner_replaces_only_a_profile 2 "exists and is not a profile" crossgemm-tune CMakeLists.txt)
+add_program_test(tuner_tries_its_folder_first 2 "cannot be written: No such" crossgemm-tune missing/profile)
+
+math(EXPR has_real_f64 "${built_type_bits} & 4")
+if(crossgemm_backend STREQUAL "model" AND has_real_f64)
+  add_executable(spoilt-tuner spoil_direct.c)
+  target_link_libraries(spoilt-tuner PRIVATE crossgemm_tuner crossgemm_objects)
+  target_link_options(spoilt-tuner PRIVATE LINKER:--wrap=gemm_multiply)
+  add_test(NAME tuner_bars_a_wrong_method
+           COMMAND ${CMAKE_CURRENT_SOURCE_DIR}/whole_run $<TARGET_FILE:spoilt-tuner> $<TARGET_FILE:crossgemm-bench>)
+endif()

@@ -1,0 +1,14 @@
+# The tuner forces the planner's choices, so it links the library's objects. It makes, checks and times products with the
+# benchmark's code.
+set(borrowed bench/families.c bench/operands.c bench/routines.c bench/row.c bench/sample.c bench/timing.c
+             test/support/accuracy.c test/support/random.c)
+list(TRANSFORM borrowed PREPEND ${PROJECT_SOURCE_DIR}/)
+file(GLOB sources CONFIGURE_DEPENDS *.c)
+add_library(crossgemm_tuner OBJECT ${sources} ${borrowed})
+target_include_directories(crossgemm_tuner PRIVATE ${PROJECT_SOURCE_DIR}/bench ${PROJECT_SOURCE_DIR}/test/support)
+target_link_libraries(crossgemm_tuner PRIVATE crossgemm_objects)
+
+add_executable(crossgemm-tune)
+target_link_libraries(crossgemm-tune PRIVATE crossgemm_tuner crossgemm_objects)
+set_target_properties(crossgemm-tune PROPERTIES RUNTIME_OUTPUT_DIRECTORY $<TARGET_FILE_DIR:crossgemm>)
+install(TARGETS crossgemm-tune)

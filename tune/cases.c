@@ -1,0 +1,115 @@
+#include "cases.h"
+
+#include "api/call.h"
+#include "arrays.h"
+
+#include <math.h>
+
+#define LONGEST_CASE_SECONDS 5e-3
+#define LONGEST_SQUARE_SECONDS 20e-3
+
+enum { LONGEST_SIDE = 16384, LARGEST_BATCH = 65536, MOST_PAD = 8 };
+
+const product_kind product_kinds[KINDS] = {{GEMM_TYPE_COMPLEX_F64, GEMM_MATH_DEFAULT, "complex_f64"},
+                                           {GEMM_TYPE_COMPLEX_F64, GEMM_MATH_FAST, "complex_f64, fast"},
+                                           {GEMM_TYPE_COMPLEX_F32, GEMM_MATH_DEFAULT, "complex_f32"},
+                                           {GEMM_TYPE_COMPLEX_F32, GEMM_MATH_FAST, "complex_f32, fast"},
+                                           {GEMM_TYPE_COMPLEX_F32, GEMM_MATH_TF32, "complex_f32, tf32"},
+                                           {GEMM_TYPE_F64, GEMM_MATH_DEFAULT, "real_f64"},
+                                           {GEMM_TYPE_F32, GEMM_MATH_DEFAULT, "real_f32"},
+                                           {GEMM_TYPE_F32, GEMM_MATH_TF32, "real_f32, tf32"},
+                                           {GEMM_TYPE_F16, GEMM_MATH_DEFAULT, "f16_f32"},
+                                           {GEMM_TYPE_BF16, GEMM_MATH_DEFAULT, "bf16_f32"}};
+
+plan_settings settings_for(const product_kind *kind) {
+    return (plan_settings){.math = kind->math, .workspace_limit = (int64_t)2 << 30};
+}
+
+gemm_problem problem_of_case(const gemm_product *product, const gemm_device *device) {
+    return normalise(product, device->index).x.p;
+}
+
+static const void *zero_or_one(gemm_type type, bool is_one) {
+    static const _Alignas(16) double f64[2][2] = {{0, 0}, {1, 0}};
+    static const _Alignas(16) float f32[2][2] = {{0, 0}, {1, 0}};
+    return scalar_size(type) == 8 ? (const void *)f64[is_one] : f32[is_one];
+}
+
+static gemm_product plain_square(gemm_type type, int64_t n) {
+    return (gemm_product){.size = sizeof(gemm_product),
+                          .type = type,
+                          .order = GEMM_COL_MAJOR,
+                          .op_a = GEMM_NO_TRANS,
+                          .op_b = GEMM_NO_TRANS,
+                          .m = n,
+                          .n = n,
+                          .k = n,
+                          .alpha = zero_or_one(type, true),
+                          .beta = zero_or_one(type, false),
+                          .batch = 1};
+}
+
+/* Gives false if the product is beyond the limits. */
+static bool place(gemm_product *x, const case_limits *limits, int64_t pad, int64_t offset) {
+    const int64_t lengths[] = {op_transposes(x->op_a) ? x->k : x->m, op_transposes(x->op_b) ? x->n : x->k,
+                               x->m};
+    const int64_t counts[] = {x->m * x->k, x->k * x->n, x->m * x->n};
+    bool fits = (double)(x->m * x->n * x->k * x->batch) <= limits->most_multiply_adds;
+    for (int operand = A; operand < OPERANDS; ++operand) {
+        const int64_t size = element_size(operand == C ? result_type(x->type) : x->type);
+        const int64_t ld = lengths[operand] + pad;
+        const int64_t stride = counts[operand] / lengths[operand] * ld;
+        set_array(x, operand, (call_array){limits->arrays[operand] + offset * size, ld, stride});
+        fits = fits && (offset + stride * x->batch) * size <= limits->array_bytes;
+    }
+    return fits;
+}
+
+static double predicted_seconds(const product_kind *kind, const gemm_product *x, const gemm_device *device) {
+    const gemm_problem problem = problem_of_case(x, device);
+    const plan_settings settings = settings_for(kind);
+    return plan_product(&problem, device, &settings).seconds;
+}
+
+static bool has_chance(random_source *source, double chance) {
+    return random_uniform(source) < chance;
+}
+
+/* Half the cases are large on every side, where the methods compete most closely. */
+static void draw_sizes(gemm_product *x, random_source *source, double most) {
+    const double least = has_chance(source, 0.5) ? 1 : fmin(200, most);
+    const int64_t unit = most > MOST_PAD && has_chance(source, 0.5) ? MOST_PAD : 1;
+    int64_t *const sizes[] = {&x->m, &x->n, &x->k};
+    for (int i = 0; i < 3; ++i) {
+        *sizes[i] = round_up64(llround(least * pow(most / least, random_uniform(source))), unit);
+    }
+    x->batch = has_chance(source, 0.25) ? random_log_uniform(source, LARGEST_BATCH) : 1;
+}
+
+gemm_product tuning_case(const product_kind *kind, const case_limits *limits, const gemm_device *device,
+                         random_source *source) {
+    /* The sizes shrink slowly, so that the search ends even if the predictions are absurd. */
+    for (int tries = 0;; ++tries) {
+        const double most = fmax(1, LONGEST_SIDE * pow(0.99, tries));
+        gemm_product x = plain_square(kind->type, 1);
+        draw_sizes(&x, source, most);
+        x.op_a = has_chance(source, 0.5) ? GEMM_CONJ_TRANS : GEMM_NO_TRANS;
+        x.op_b = has_chance(source, 0.5) ? GEMM_TRANS : GEMM_NO_TRANS;
+        x.beta = zero_or_one(x.type, has_chance(source, 0.3));
+        const int64_t pad = has_chance(source, 0.2) ? random_between(source, 1, MOST_PAD) : 0;
+        if (place(&x, limits, pad, has_chance(source, 0.1)) &&
+            (most == 1 || predicted_seconds(kind, &x, device) <= LONGEST_CASE_SECONDS)) {
+            return x;
+        }
+    }
+}
+
+gemm_product tuning_square(const product_kind *kind, const case_limits *limits, const gemm_device *device) {
+    for (int64_t n = LONGEST_SIDE;; n /= 2) {
+        gemm_product x = plain_square(kind->type, n);
+        if ((place(&x, limits, 0, 0) && predicted_seconds(kind, &x, device) <= LONGEST_SQUARE_SECONDS) ||
+            n == 1) {
+            return x;
+        }
+    }
+}

@@ -1,0 +1,79 @@
+#include "check.h"
+
+#include "core/error.h"
+#include "operands.h"
+#include "run/context.h"
+#include "sample.h"
+#include "ways.h"
+
+#include <math.h>
+#include <stdio.h>
+
+/* This buys the reference's largest sample for all but the largest shapes. */
+#define SAMPLE_SECONDS 0.05
+
+static gemm_status check_way(gemm_context *ctx, gemm_device *device, const operands *x,
+                             const sample *expected) {
+    const gemm_method method = method_of_way(&ctx->settings);
+    sample_error error;
+    TRY(reset_c(x));
+    TRY(gemm_multiply(ctx, &x->call));
+    TRY(compare_sample(&x->call, expected, &error));
+    if (!error.within_bound) {
+        device->barred_methods |= 1U << method;
+        printf("  WRONG: the %s method, for %s at %d x %d x %d. It will never be used.\n",
+               method_name(method), product_name(x->call.type), (int)x->call.m, (int)x->call.n,
+               (int)x->call.k);
+    }
+    return GEMM_SUCCESS;
+}
+
+static gemm_status check_ways(gemm_context *ctx, gemm_device *device, const product_kind *kind,
+                              const operands *x, double widest_ratio) {
+    static sample expected;
+    static way_list list;
+    const gemm_problem problem = problem_of_case(&x->call, device);
+    const plan_settings settings = settings_for(kind);
+    TRY(reset_c(x));
+    TRY(expect_sample(&x->call, bound_of_mode(kind->type, kind->math, 0), SAMPLE_SECONDS, &expected));
+    list_ways(&problem, device, &settings, widest_ratio, &list);
+    for (int i = 0; i < list.count; ++i) {
+        ctx->settings = list.ways[i];
+        TRY(is_barred(device, method_of_way(&list.ways[i])) ? GEMM_SUCCESS
+                                                            : check_way(ctx, device, x, &expected));
+    }
+    return GEMM_SUCCESS;
+}
+
+static gemm_status check_shape(gemm_context *ctx, gemm_device *device, const product_kind *kind,
+                               bench_row row, double widest_ratio) {
+    operands x;
+    gemm_status status = create_operands(&row, &x);
+    status = status == GEMM_SUCCESS ? check_ways(ctx, device, kind, &x, widest_ratio) : status;
+    release_operands(&x);
+    return status;
+}
+
+gemm_status check_methods(gemm_context *ctx, gemm_device *device, const product_kind *kind,
+                          double most_multiply_adds) {
+    /* The large shape gives each block several tiles. Only ways that might be chosen for it are worth its
+     * time. */
+    const int64_t large = (int64_t)fmin(2560, cbrt(most_multiply_adds));
+    const int64_t small = min64(large, 300);
+    bench_row row = default_row();
+    row.type = kind->type;
+    row.m = row.n = row.k = round_up64(large, 8);
+    TRY(check_shape(ctx, device, kind, row, 4));
+    /* A kernel has a version for each pair of ops, and for aligned and unaligned operands. */
+    for (int variant = 0; variant < 8; ++variant) {
+        const bool is_aligned = variant & 1;
+        row.op_a = variant & 2 ? GEMM_CONJ_TRANS : GEMM_NO_TRANS;
+        row.op_b = variant & 4 ? GEMM_TRANS : GEMM_NO_TRANS;
+        row.m = is_aligned ? round_up64(small, 8) : small | 1;
+        row.n = is_aligned ? round_up64(small / 2, 8) : small / 2 | 1;
+        row.k = is_aligned ? round_up64(2 * small, 8) : 2 * small + 1;
+        row.beta = variant % 3 == 0;
+        TRY(check_shape(ctx, device, kind, row, INFINITY));
+    }
+    return GEMM_SUCCESS;
+}

@@ -1,0 +1,177 @@
+/* crossgemm-tune: its options, and the order of its work. */
+#include "check.h"
+#include "core/built_types.h"
+#include "core/error.h"
+#include "core/variables.h"
+#include "output.h"
+#include "plan/profile.h"
+#include "run/context.h"
+#include "timing.h"
+#include "timings.h"
+
+#include <getopt.h>
+#include <math.h>
+#include <stdlib.h>
+
+static const char usage[] =
+    "crossgemm-tune [OPTION]... [FILE]\n"
+    "\n"
+    "Checks and times each method on the current GPU, which should be idle, and writes a profile for the "
+    "planner\n"
+    "to FILE (crossgemm.profile). Programs use it if CROSSGEMM_PROFILE names it.\n"
+    "\n"
+    "  --seconds N     take about this long (120)\n"
+    "  --from PROFILE  start from this profile, and not from the built-in numbers\n"
+    "\n"
+    "The exit status is 1 if a method gave a wrong result, and 2 if the work could not be done.\n";
+
+enum { WRONG_RESULT = 1, NOT_DONE = 2, MOST_SECONDS = 3600, UNSEEN_CASES = 200, MOST_ROUNDS = 15 };
+
+/* Early passes also try ways that look hopeless, since the predictions may be far off on this card. */
+static const struct {
+    double widest_ratio, timing_share, fitting_share, square_share;
+} passes[] = {{16, 0.12, 0.04, 0}, {3, 0.18, 0.06, 0}, {1.8, 0.28, 0.1, 1e-3}};
+enum { PASSES = sizeof passes / sizeof *passes };
+#define GAIN_SHARE 0.3
+
+typedef struct {
+    const char *path, *from;
+    double seconds;
+    bool wants_help;
+} options;
+
+static gemm_status read_options(int argc, char **argv, options *o) {
+    static const struct option known[] = {{"seconds", required_argument, NULL, 's'},
+                                          {"from", required_argument, NULL, 'f'},
+                                          {"help", no_argument, NULL, 'h'},
+                                          {0}};
+    *o = (options){.path = "crossgemm.profile", .seconds = 120};
+    for (int letter; (letter = getopt_long(argc, argv, "h", known, NULL)) != -1;) {
+        o->from = letter == 'f' ? optarg : o->from;
+        o->seconds = letter == 's' ? parse_real(optarg) : o->seconds;
+        o->wants_help = o->wants_help || letter == 'h';
+        if (letter == '?') {
+            return INVALID("--help lists the options");
+        }
+        if (o->seconds <= 0 || o->seconds > MOST_SECONDS) {
+            return INVALID("--seconds \"%s\" must be a number above 0, and at most %d", optarg, MOST_SECONDS);
+        }
+    }
+    o->path = optind < argc ? argv[optind++] : o->path;
+    return optind == argc ? GEMM_SUCCESS : INVALID("\"%s\" is one file too many", argv[optind]);
+}
+
+/* These are the kinds that this build has. */
+static const product_kind *kinds[KINDS];
+static int kind_count;
+
+static gemm_status run_pass(tuner *t, int pass, double seconds) {
+    const double start = wall_seconds();
+    t->square_seconds = passes[pass].square_share * seconds;
+    printf("timing, pass %d of %d ", pass + 1, PASSES);
+    for (int i = 0; i < kind_count; ++i) {
+        const double deadline = start + passes[pass].timing_share * seconds * (i + 1) / kind_count;
+        TRY(collect_timings(t, kinds[i], passes[pass].widest_ratio, deadline));
+        putchar('.');
+    }
+    printf(" fitting %d shapes ", t->fit->case_count);
+    const double deadline = wall_seconds() + passes[pass].fitting_share * seconds;
+    for (int round = 0; round == 0 || (round < MOST_ROUNDS && wall_seconds() < deadline); ++round) {
+        improve_fit(t->fit, round + pass);
+        putchar('.');
+    }
+    putchar('\n');
+    return GEMM_SUCCESS;
+}
+
+static void print_gain(const char *name, const tuning_gain *gain) {
+    printf("%-18s %6d %14.2f %22.1f%%\n", name, gain->cases, exp(gain->log_gain / gain->cases),
+           100 * gain->excess_over_best / gain->cases);
+}
+
+static gemm_status show_gains(tuner *t, double seconds) {
+    tuning_gain all = {0};
+    printf("\n%-18s %6s %14s %23s\n", "on new shapes", "count", "times as fast", "slower than best way");
+    for (int i = 0; i < kind_count; ++i) {
+        tuning_gain gain;
+        TRY(measure_gain(t, kinds[i], UNSEEN_CASES / kind_count,
+                         wall_seconds() + GAIN_SHARE * seconds / kind_count, &gain));
+        print_gain(kinds[i]->name, &gain);
+        all.cases += gain.cases;
+        all.log_gain += gain.log_gain;
+        all.excess_over_best += gain.excess_over_best;
+    }
+    print_gain("all", &all);
+    return GEMM_SUCCESS;
+}
+
+static gemm_status check_and_fit(tuner *t, tunable_device *tuned, const options *o) {
+    t->ctx->device = &tuned->device;
+    for (int i = 0; i < kind_count; ++i) {
+        printf("checking %s\n", kinds[i]->name);
+        TRY(check_methods(t->ctx, &tuned->device, kinds[i], t->limits.most_multiply_adds));
+    }
+    if (is_barred(&tuned->device, GEMM_METHOD_TILED)) {
+        puts("No method can replace the tiled one, so this profile makes the library refuse the card.");
+        return write_profile(o->path, &tuned->device);
+    }
+    start_fit(t->fit, tuned);
+    for (int pass = 0; pass < PASSES; ++pass) {
+        TRY(run_pass(t, pass, o->seconds));
+    }
+    TRY(write_profile(o->path, &tuned->device));
+    return show_gains(t, o->seconds);
+}
+
+static gemm_status tune(gemm_context *ctx, const options *o, tunable_device *tuned) {
+    static tunable_device untuned;
+    static planner_fit fit;
+    if (ctx->device->is_host) {
+        return FAIL(GEMM_NOT_SUPPORTED, "the cpu backend has nothing to tune");
+    }
+    make_tunable(&untuned, ctx->device);
+    TRY(o->from != NULL ? read_profile(o->from, &untuned) : GEMM_SUCCESS);
+    make_tunable(tuned, &untuned.device);
+    tuned->device.integer_by_default = true;
+    for (const product_kind *kind = product_kinds; kind < product_kinds + KINDS; ++kind) {
+        if (TYPE_IS_BUILT(kind->type)) {
+            kinds[kind_count++] = kind;
+        }
+    }
+    /* A brief run takes smaller products. */
+    tuner t = {.ctx = ctx,
+               .fit = &fit,
+               .untuned = &untuned.device,
+               .limits = {.array_bytes = (int64_t)fmin(0x1p29, 0x1p16 + 0x1p23 * o->seconds),
+                          .most_multiply_adds = 1e4 + 2e9 * o->seconds},
+               .source = {1}};
+    puts(ctx->device->description);
+    return check_and_fit(&t, tuned, o);
+}
+
+int main(int argc, char **argv) {
+    static tunable_device tuned;
+    options o;
+    gemm_context *ctx = NULL;
+    setvbuf(stdout, NULL, _IONBF, 0);
+    /* A stale profile must not stop its own replacement. */
+    unsetenv("CROSSGEMM_PROFILE");
+    gemm_status status = read_options(argc, argv, &o);
+    if (status == GEMM_SUCCESS && o.wants_help) {
+        fputs(usage, stdout);
+        return EXIT_SUCCESS;
+    }
+    status = status == GEMM_SUCCESS ? check_output(o.path) : status;
+    status = status == GEMM_SUCCESS ? gemm_create(&ctx, -1) : status;
+    status = status == GEMM_SUCCESS ? tune(ctx, &o, &tuned) : status;
+    if (status == GEMM_SUCCESS) {
+        char *whole_path = realpath(o.path, NULL);
+        printf("\nTo use the profile: export CROSSGEMM_PROFILE=\"%s\"\n",
+               whole_path != NULL ? whole_path : o.path);
+        free(whole_path);
+    } else {
+        fprintf(stderr, "crossgemm-tune: %s\n", gemm_last_error());
+    }
+    gemm_destroy(ctx);
+    return status != GEMM_SUCCESS ? NOT_DONE : tuned.device.barred_methods != 0 ? WRONG_RESULT : EXIT_SUCCESS;
+}
