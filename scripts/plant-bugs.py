@@ -1,7 +1,8 @@
 #!/usr/bin/env python3
 """Plants one bug at a time in the integer path's rules, and checks that the quick campaign finds each.
 
-It works on a copy of the source, with the CPU model of sm_80, and takes a few minutes. Arguments name single bugs.
+It works on a copy of the source, with the CPU model of sm_80, and takes a few minutes.
+Arguments name single bugs.
 """
 
 import shutil
@@ -21,13 +22,19 @@ class Bug(NamedTuple):
 
 
 BUGS = {
-    "even-ignores-spread": Bug("scale.h", "(2 - rule.k * survey.squares[part] * slack * inverse * inverse)", "1"),
+    "even-ignores-spread": Bug(
+        "scale.h", "(2 - rule.k * survey.squares[part] * slack * inverse * inverse)", "1"
+    ),
     "even-ignores-a-part": Bug("scale.h", "if (!(relative_error *", "if (part == 0 && !(relative_error *"),
     "shared-peak-twice": Bug("vectors.h", "col_peak == row_peak ? no_peak : col_peak", "col_peak"),
-    "tied-peak-is-lost": Bug("survey.h", "winner == i / Parts ? old : value", "winner == i / Parts ? 0 : value"),
+    "tied-peak-is-lost": Bug(
+        "survey.h", "winner == i / Parts ? old : value", "winner == i / Parts ? 0 : value"
+    ),
     "peak-counts-alone": Bug("certify.h", "in_units(b[i % Parts], of_b.unit)", "1"),
     "tiny-counts-as-zero": Bug(
-        "encode.h", "[](double x) { return x != 0 ?", "[&](double x) { return in_units(magnitude(x)) > 0x1p-20 ?"
+        "encode.h",
+        "[](double x) { return x != 0 ?",
+        "[&](double x) { return in_units(magnitude(x)) > 0x1p-20 ?",
     ),
     "zeros-forget-a-side": Bug("certify.h", " + of_a.largest * worst(b)", ""),
     "repair-skips-a-slot": Bug("repair.h", "failing >>= 8, ++slot", "failing >>= 16, slot += 2"),
@@ -37,7 +44,11 @@ BUGS = {
 
 
 def campaign_passes(build: Path) -> bool:
-    subprocess.run(["cmake", "--build", build, "--parallel", "--target", "crossgemm-test"], check=True, capture_output=True)
+    subprocess.run(
+        ["cmake", "--build", build, "--parallel", "--target", "crossgemm-test"],
+        check=True,
+        capture_output=True,
+    )
     outcome = subprocess.run([build / "crossgemm-test", "quick_campaign_*"], capture_output=True, text=True)
     # Only an entry outside its bound counts, and not a change in how many cases were accepted.
     return " +- " not in outcome.stdout + outcome.stderr
@@ -49,7 +60,9 @@ def main(names: list[str]) -> int:
         source, build = Path(folder, "source"), Path(folder, "build")
         shutil.copytree(ROOT, source, ignore=shutil.ignore_patterns("build*", ".git"))
         options = ["-DBACKEND=model", "-DMODEL_TARGET=sm_80", "-DCROSSGEMM_TYPES=complex_f64"]
-        subprocess.run(["cmake", "-G", "Ninja", "-S", source, "-B", build, *options], check=True, capture_output=True)
+        subprocess.run(
+            ["cmake", "-G", "Ninja", "-S", source, "-B", build, *options], check=True, capture_output=True
+        )
         if not campaign_passes(build):
             sys.exit("the campaign fails without any planted bug")
         for name in names:
