@@ -10,7 +10,7 @@ gemm_status __wrap_gemm_multiply(gemm_context *ctx, const gemm_product *product)
 gemm_status __wrap_gemm_multiply(gemm_context *ctx, const gemm_product *product) {
     static const double wrong = -1e300;
     TRY(__real_gemm_multiply(ctx, product));
-    return strcmp(gemm_last_method(ctx), "direct") == 0 && product->type == GEMM_TYPE_F64
+    return strstr(gemm_last_method(ctx), "direct") != NULL && product->type == GEMM_TYPE_F64
                ? gemm_copy(ctx, product->c, &wrong, sizeof wrong)
                : GEMM_SUCCESS;
 }
