@@ -27,16 +27,30 @@ static gemm_status gather_factor(const gemm_product *call, call_array from, bool
     return backend_synchronize(NULL);
 }
 
+/* A copy costs the same for one entry as for a short column. */
+static gemm_status gather_column(const char *column, int64_t m, int64_t size, int64_t count, char *to) {
+    char whole[32 << 10];
+    if (m * size > (int64_t)sizeof whole) {
+        for (int64_t i = 0; i < count; ++i) {
+            TRY(backend_copy(to + i * size, size, column + sampled(i, count, m) * size, size, size, 1, NULL));
+        }
+        return backend_synchronize(NULL);
+    }
+    TRY(gemm_copy(NULL, whole, column, (size_t)(m * size)));
+    for (int64_t i = 0; i < count; ++i) {
+        memcpy(to + i * size, whole + sampled(i, count, m) * size, (size_t)size);
+    }
+    return GEMM_SUCCESS;
+}
+
 static gemm_status gather_c(const gemm_product *call, const sample *s, void *to) {
     const int64_t size = element_size(result_type(call->type));
-    for (int64_t i = 0; i < s->rows * s->cols; ++i) {
-        const int64_t offset = sampled(i % s->rows, s->rows, call->m) +
-                               sampled(i / s->rows, s->cols, call->n) * call->ldc +
-                               (call->batch - 1) * call->stride_c;
-        TRY(backend_copy((char *)to + i * size, size, (const char *)call->c + offset * size, size, size, 1,
-                         NULL));
+    for (int64_t j = 0; j < s->cols; ++j) {
+        const int64_t offset = sampled(j, s->cols, call->n) * call->ldc + (call->batch - 1) * call->stride_c;
+        TRY(gather_column((const char *)call->c + offset * size, call->m, size, s->rows,
+                          (char *)to + j * s->rows * size));
     }
-    return backend_synchronize(NULL);
+    return GEMM_SUCCESS;
 }
 
 gemm_status expect_sample(const gemm_product *call, error_bound kind, double seconds, sample *s) {
