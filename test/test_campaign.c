@@ -35,7 +35,7 @@ static void scale_entry(double *entry, double factor) {
 
 /* Such a number is lost in part, or wholly, when its vector is rounded. */
 static double tiny_factor(const operands *x) {
-    return ldexp(1, -draw(x, x->digits / 4, 2 * x->digits));
+    return ldexp(1, -draw(x, x->digits / 4, (int64_t)2 * x->digits));
 }
 
 static void draw_bulk(const operands *x, int side) {
@@ -69,7 +69,7 @@ static void add_zeros(const operands *x) {
             const bool is_kept = kind == CLASSES     ? (i / x->k + l) % classes == 0
                                  : kind == TRIANGLES ? (l >= diagonal) == is_upper
                                  : kind == SCATTERED ? random_uniform(x->source) < share
-                                                     : llabs(l - diagonal) < classes * classes;
+                                                     : llabs(l - diagonal) < (int64_t)classes * classes;
             scale_entry(x->entries[side][i], is_kept ? 1 : one_in(x, true_zeros) ? tiny : 0);
         }
     }

@@ -78,6 +78,15 @@ static void pretend_usual_size(gemm_context *ctx) {
     ctx->device = &usual.device;
 }
 
+static const gemm_tiling *row_of_kind(const gemm_device *device, gemm_type type, tiling_kind kind) {
+    for (const gemm_tiling *row = device->tilings; row < device->tilings + device->tiling_count; ++row) {
+        if (row->kind == kind && tiling_serves(row, type, GEMM_MATH_FAST, device)) {
+            return row;
+        }
+    }
+    return NULL;
+}
+
 static void check_choices(gemm_type type) {
     require_gpu_backend();
     require_type(type);
@@ -87,6 +96,7 @@ static void check_choices(gemm_type type) {
     }
     random_source source = {type};
     const gemm_math modes[] = {GEMM_MATH_NATIVE, GEMM_MATH_DEFAULT, GEMM_MATH_FAST, GEMM_MATH_INTEGER};
+    const gemm_tiling *by_warp = row_of_kind(ctx->device, type, TILING_WARP);
     int runs[CHOICES] = {0};
     int tries[CHOICES] = {0};
     for (int i = 0; i < 20000; ++i) {
@@ -96,6 +106,8 @@ static void check_choices(gemm_type type) {
         /* A model can afford only products too small for the tiled kernels to win. */
         const gemm_method forced[] = {GEMM_METHOD_TILED, GEMM_METHOD_NONE, GEMM_METHOD_3M, GEMM_METHOD_NONE};
         ctx->settings.forced_method = platform_is_gpu() ? GEMM_METHOD_NONE : forced[i % COUNT(forced)];
+        /* Only Hopper's table was fitted. In the others, a warp's tile may never be the fastest. */
+        ctx->settings.forced_tiling = ctx->device->own_kernels == NULL && i % 8 == 1 ? by_warp : NULL;
         const bool affordable = drawn.m * drawn.n * drawn.k <= on_gpu_else(2000000000, 12000000) &&
                                 (drawn.m + drawn.n) * drawn.k <= on_gpu_else(3000000, 250000);
         const choice foreseen = foresee(ctx, &drawn);
@@ -105,16 +117,15 @@ static void check_choices(gemm_type type) {
             ++runs[choice_of(&ctx->last.plan)];
         }
     }
-    bool offered[CHOICES] = {
-        [TILED] = true,        [BY_LANE] = true,   [SHARED_K] = true, [SPLIT_TILED] = true,
-        [SPLIT_DIRECT] = true, [LAST_WAVE] = true, [INTEGER] = true};
-    for (const gemm_tiling *row = ctx->device->tilings;
-         row < ctx->device->tilings + ctx->device->tiling_count; ++row) {
-        if (tiling_serves(row, type, GEMM_MATH_FAST, ctx->device)) {
-            offered[THREE_PRODUCTS] |= row->kind == TILING_3M;
-            offered[BY_WARP] |= row->kind == TILING_WARP;
-        }
-    }
+    const bool offered[CHOICES] = {[TILED] = true,
+                                   [THREE_PRODUCTS] = row_of_kind(ctx->device, type, TILING_3M) != NULL,
+                                   [BY_WARP] = by_warp != NULL,
+                                   [BY_LANE] = true,
+                                   [SHARED_K] = true,
+                                   [SPLIT_TILED] = true,
+                                   [SPLIT_DIRECT] = true,
+                                   [LAST_WAVE] = true,
+                                   [INTEGER] = true};
     for (choice i = TILED; i < CHOICES; ++i) {
         CHECK_THAT((runs[i] > 0) == offered[i], "choice %d ran %d times", i, runs[i]);
     }

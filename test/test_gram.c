@@ -53,7 +53,8 @@ TEST(a_mirrored_product_has_its_peaks_repairs_and_native_tiles_on_both_sides) {
         }
         routine_check(r);
         const integer_report report = last_outcome(ctx);
-        CHECK_THAT(report.tiles == 9 && report.native_tiles == i % 2 * 5 && report.repaired_entries > 0,
+        CHECK_THAT(report.tiles == 9 && report.native_tiles == (i % 2 == 1 ? 5 : 0) &&
+                       report.repaired_entries > 0,
                    "%d of %d tiles native, %d entries repaired", (int)report.native_tiles, (int)report.tiles,
                    (int)report.repaired_entries);
         routine_destroy(r);

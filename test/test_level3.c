@@ -29,10 +29,10 @@ static void check_every_form(gemm_type type) {
     EVERY_ROUTINE(routine) {
         for (int form = 0; form < (is_triangular(routine) ? 64 : 8); ++form) {
             routine_case drawn = random_routine(&source, type, routine);
-            drawn.product.order = GEMM_ROW_MAJOR + form % 2;
-            drawn.uplo = GEMM_UPPER + form / 2 % 2;
-            drawn.side = GEMM_LEFT + form / 4 % 2;
-            drawn.diag = GEMM_NON_UNIT + form / 8 % 2;
+            drawn.product.order = (gemm_order)(GEMM_ROW_MAJOR + form % 2);
+            drawn.uplo = (gemm_fill)(GEMM_UPPER + form / 2 % 2);
+            drawn.side = (gemm_side)(GEMM_LEFT + form / 4 % 2);
+            drawn.diag = (gemm_diag)(GEMM_NON_UNIT + form / 8 % 2);
             drawn.product.op_a = has_square_factor(routine)   ? GEMM_NO_TRANS + (gemm_op)(form / 16)
                                  : form < 4                   ? GEMM_NO_TRANS
                                  : has_real_diagonal(routine) ? GEMM_CONJ_TRANS
@@ -65,9 +65,10 @@ TEST(routines_of_random_sizes_in_any_memory_and_workspace) {
     for (int i = 0; i < on_gpu_else(384, 96); ++i) {
         const size_t limits[] = {1 << 30, 150000, 0};
         CHECK_OK(gemm_set_workspace_limit(ctx, limits[i % 3]));
-        routine_case drawn = drawn_in(ctx, &source, (gemm_type)(i / 8 % 4), GEMM_ROUTINE_HERK + i % 8,
-                                      random_log_uniform(&source, on_gpu_else(700, 200)),
-                                      random_log_uniform(&source, on_gpu_else(700, 70)));
+        routine_case drawn =
+            drawn_in(ctx, &source, (gemm_type)(i / 8 % 4), (gemm_routine)(GEMM_ROUTINE_HERK + i % 8),
+                     random_log_uniform(&source, on_gpu_else(700, 200)),
+                     random_log_uniform(&source, on_gpu_else(700, 70)));
         for (int operand = A; operand < OPERANDS; ++operand) {
             drawn.product.where[operand] = random_between(&source, 0, 1) ? ON_DEVICE : ON_HOST;
         }
@@ -104,7 +105,7 @@ TEST(routines_reach_the_integer_path_in_every_mode_that_has_it) {
     random_source source = {7};
     const gemm_math modes[] = {GEMM_MATH_INTEGER, GEMM_MATH_NORMWISE, GEMM_MATH_REPRODUCIBLE};
     for (int i = 0; i < on_gpu_else(32, 8); ++i) {
-        const gemm_routine routine = GEMM_ROUTINE_HERK + i % 8;
+        const gemm_routine routine = (gemm_routine)(GEMM_ROUTINE_HERK + i % 8);
         const gemm_type type = (gemm_type)((i + i / 8) % 4);
         CHECK_OK(gemm_set_math(ctx, modes[i % (is_triangular(routine) ? 2 : 3)]));
         if (has_type(type)) {
@@ -122,8 +123,8 @@ LABELLED_TEST(large_routines_from_the_device_and_from_the_host, "large") {
     random_source source = {8};
     for (int i = 0; i < 16; i += 1 + (i >= 8)) {
         CHECK_OK(gemm_set_workspace_limit(ctx, (size_t)(i % 3 == 0 ? 150 : 8192) << 20));
-        routine_case drawn =
-            drawn_in(ctx, &source, GEMM_TYPE_COMPLEX_F64, GEMM_ROUTINE_HERK + i % 8, 2600, 1100);
+        routine_case drawn = drawn_in(ctx, &source, GEMM_TYPE_COMPLEX_F64,
+                                      (gemm_routine)(GEMM_ROUTINE_HERK + i % 8), 2600, 1100);
         drawn.product.where[A] = drawn.product.where[B] = drawn.product.where[C] =
             i < 8 ? ON_DEVICE : ON_HOST;
         check_routine(drawn);
@@ -188,7 +189,8 @@ TEST(a_zero_pivot_spoils_only_the_later_unknowns) {
 TEST(with_an_alpha_of_0_routines_use_no_factor) {
     random_source source = {10};
     for (int i = 0; i < 16; ++i) {
-        routine_case drawn = drawn_in(NULL, &source, GEMM_TYPE_COMPLEX_F64, GEMM_ROUTINE_HERK + i % 8, 70, 5);
+        routine_case drawn =
+            drawn_in(NULL, &source, GEMM_TYPE_COMPLEX_F64, (gemm_routine)(GEMM_ROUTINE_HERK + i % 8), 70, 5);
         drawn.product.zero_alpha = true;
         drawn.product.alpha[0] = drawn.product.alpha[1] = 0;
         drawn.product.beta[0] = 2;

@@ -69,7 +69,7 @@ LABELLED_TEST(a_caller_may_prefer_failure_to_another_method_or_to_allocation_nod
     platform_destroy_stream(stream);
 }
 
-LABELLED_TEST(what_stays_idle_is_within_the_limit_however_many_streams_there_were, "large") {
+LABELLED_TEST(what_stays_idle_is_within_the_limit_however_many_streams_there_were, "large alone") {
     enum { STREAMS = 12, LIMIT = 512 * MIB };
     gemm_context *ctx = create_integer_context();
     fixture *f = fixture_create((product_case){.ctx = ctx, .m = 2048, .n = 2048, .k = 2048});

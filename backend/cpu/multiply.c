@@ -78,8 +78,8 @@ static void write_tile(const gemm_problem *tile, tile_sums sums) {
 static void floating_point_sums(const gemm_problem *tile, tile_sums sums) {
     const int parts = type_parts(tile->type);
     plane partial[2] = {0};
-    plane a[2];
-    plane b[2];
+    plane a[2] = {0};
+    plane b[2] = {0};
     for (int64_t first = 0; first < tile->k; first += TILE) {
         const gemm_problem step =
             subproblem(tile, (problem_extent){.k = first}, (problem_extent){TILE, TILE, TILE, 1});
@@ -101,7 +101,7 @@ static void floating_point_sums(const gemm_problem *tile, tile_sums sums) {
 
 static void multiply_tile(const gemm_problem *whole, const gemm_plan *plan, problem_extent at) {
     const gemm_problem tile = subproblem(whole, at, (problem_extent){TILE, TILE, whole->k, 1});
-    tile_sums sums;
+    tile_sums sums = {0};
     if (plan->reproducible_bits > 0) {
         reproducible_sums(&tile, plan->reproducible_bits, sums);
     } else {

@@ -108,13 +108,16 @@ void reproducible_sums(const gemm_problem *tile, int norm_bits, tile_sums sums) 
             }
         }
     }
-    for (int64_t i = 0; i < tile->m * tile->n * parts; ++i) {
-        const int part = (int)(i % parts);
-        const int64_t row = i / parts % tile->m;
-        const int64_t col = i / parts / tile->m;
-        sums[col][row][part] =
-            rows[row].is_finite && cols[col].is_finite
-                ? ldexp((double)exact[col][row][part], -rows[row].scale_exponent - cols[col].scale_exponent)
-                : non_finite_sum(&rows[row], &cols[col], part);
+    for (int64_t col = 0; col < tile->n; ++col) {
+        for (int64_t row = 0; row < tile->m; ++row) {
+            const vector *a = &rows[row];
+            const vector *b = &cols[col];
+            for (int part = 0; part < parts; ++part) {
+                sums[col][row][part] =
+                    a->is_finite && b->is_finite
+                        ? ldexp((double)exact[col][row][part], -a->scale_exponent - b->scale_exponent)
+                        : non_finite_sum(a, b, part);
+            }
+        }
     }
 }

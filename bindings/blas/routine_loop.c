@@ -11,8 +11,13 @@ static int64_t index_of(const gemm_product *x, int64_t ld, int64_t row, int64_t 
 }
 
 static number load(const gemm_product *x, const void *array, int64_t index, bool is_real) {
-    return CMPLXL(number_at(x->type, array, index),
-                  is_real || !is_complex(x->type) ? 0 : number_at(x->type, array, index + 1));
+    /* glibc hides CMPLXL from Clang, and x + I y would spread an infinity to both parts. */
+    const union {
+        long double parts[2];
+        number whole;
+    } z = {{number_at(x->type, array, index),
+            is_real || !is_complex(x->type) ? 0 : number_at(x->type, array, index + 1)}};
+    return z.whole;
 }
 
 static number entry_of_op(const gemm_product *x, const void *array, int64_t ld, int64_t row, int64_t col) {

@@ -527,7 +527,7 @@ contains
         integer, intent(in) :: count
         type(gemm_product), intent(in) :: products(*)
         type(gemm_product), allocatable :: sized(:)
-        allocate (sized, source=products(:count))
+        allocate (sized(count), source=products(:count))
         sized%size = size(transfer(gemm_product(), [c_null_char]), kind=c_size_t)
         status = c_multiply_grouped(ctx%handle, sized, wide(count))
     end function

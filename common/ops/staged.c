@@ -142,8 +142,8 @@ static bool is_only_products(const routine_problem *routine) {
     return !has_square_factor(routine->routine) || routine->x.p.k == 0;
 }
 
-gemm_status run_staged_routine(const call_environment *env,
-                               const routine_problem *routine) { // NOLINT(misc-no-recursion)
+// NOLINTNEXTLINE(misc-no-recursion): each piece is smaller than its routine.
+gemm_status run_staged_routine(const call_environment *env, const routine_problem *routine) {
     if (routine->routine == GEMM_ROUTINE_GEMM) {
         return dispatch_problem(env, &routine->x.p, false);
     }
@@ -181,8 +181,8 @@ static gemm_prediction predict_whole(const call_environment *env, const routine_
                              .seconds = job.plan.seconds + (double)moved / LINK_RATE};
 }
 
-gemm_prediction predict_staged_routine(const call_environment *env,
-                                       const routine_problem *routine) { // NOLINT(misc-no-recursion)
+// NOLINTNEXTLINE(misc-no-recursion): each piece is smaller than its routine.
+gemm_prediction predict_staged_routine(const call_environment *env, const routine_problem *routine) {
     if (routine->routine == GEMM_ROUTINE_GEMM) {
         return predict_problem(env, &routine->x.p);
     }

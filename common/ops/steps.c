@@ -51,8 +51,8 @@ static gemm_status take_step(const step_walk *walk, structured_step step, const 
     return GEMM_SUCCESS;
 }
 
-static gemm_status walk_pieces(const step_walk *walk,
-                               const routine_problem *routine) { // NOLINT(misc-no-recursion)
+// NOLINTNEXTLINE(misc-no-recursion): each piece is smaller than its routine.
+static gemm_status walk_pieces(const step_walk *walk, const routine_problem *routine) {
     const structured_problem *x = &routine->x;
     if (routine->routine == GEMM_ROUTINE_GEMM) {
         return take_product(walk, &x->p);

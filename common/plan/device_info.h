@@ -37,8 +37,6 @@ typedef struct {
 struct gemm_device {
     int index;
     char description[384];
-    /* The cpu backend's device computes in host memory. */
-    bool is_host;
     /* This is the generation of the compiled code that runs on it, which may be older than the chip. */
     int arch;
     int compute_units;
@@ -48,12 +46,14 @@ struct gemm_device {
     int64_t shared_bytes, cache_bytes;
     const gemm_tiling *tilings;
     int tiling_count;
+    /* It has a bit for each method that a profile says gave a wrong result. */
+    unsigned barred_methods;
     const chip_kernels *own_kernels; /* Most chips have none. */
     device_rates rates;
     const cost_model *costs;
+    /* The cpu backend's device computes in host memory. */
+    bool is_host;
     bool integer_by_default;
-    /* It has a bit for each method that a profile says gave a wrong result. */
-    unsigned barred_methods;
     /* It can set a kernel up while the one before it ends. */
     bool launches_early;
 };

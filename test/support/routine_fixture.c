@@ -10,8 +10,17 @@
 #include <stdlib.h>
 
 /* Entries are those of op(X) before conjugation, as for fixture_set. */
+/* glibc hides CMPLX from Clang. */
+static double complex complex_of(double real, double imaginary) {
+    const union {
+        double parts[2];
+        double complex whole;
+    } z = {{real, imaginary}};
+    return z.whole;
+}
+
 static double complex entry(const fixture *f, int operand, int64_t row, int64_t col) {
-    return CMPLX(fixture_entry(f, operand, row, col, 0), fixture_entry(f, operand, row, col, 1));
+    return complex_of(fixture_entry(f, operand, row, col, 0), fixture_entry(f, operand, row, col, 1));
 }
 
 static void set(fixture *f, int operand, int64_t row, int64_t col, double complex x) {
@@ -111,7 +120,7 @@ static void upload_update(const routine_fixture *r) {
     fixture *f = r->product;
     const gemm_product *x = &r->call;
     const bool is_hermitian = has_real_diagonal(x->routine);
-    double complex alpha = CMPLX(f->given.alpha[0], type_parts(x->type) == 2 ? f->given.alpha[1] : 0);
+    double complex alpha = complex_of(f->given.alpha[0], type_parts(x->type) == 2 ? f->given.alpha[1] : 0);
     /* Where op_b conjugates, it does so to alpha too. */
     alpha = is_hermitian && x->op_a == GEMM_NO_TRANS ? conj(alpha) : alpha;
     for (int64_t j = 0; j < x->n; ++j) {
@@ -125,7 +134,7 @@ static void upload_update(const routine_fixture *r) {
         }
         for (int64_t i = 0; i < x->n; ++i) {
             if (!fill_covers(f->host.fill, i, j) || (i == j && is_hermitian)) {
-                set(f, C, i, j, CMPLX(i == j ? creal(entry(f, C, i, j)) : NAN, NAN));
+                set(f, C, i, j, complex_of(i == j ? creal(entry(f, C, i, j)) : NAN, NAN));
             }
         }
     }
@@ -140,7 +149,7 @@ static void complete_square(const routine_fixture *r, bool poisons) {
     fixture *f = r->product;
     const gemm_product *x = &r->call;
     const bool transposes = is_triangular(x->routine) && op_transposes(x->op_a);
-    const double complex poison = CMPLX(NAN, NAN);
+    const double complex poison = complex_of(NAN, NAN);
     for (int64_t j = 0; j < f->host.k; ++j) {
         for (int64_t i = 0; i < f->host.k; ++i) {
             if (!fill_covers(transposes ? transposed_fill(x->uplo) : x->uplo, i, j)) {
@@ -153,7 +162,7 @@ static void complete_square(const routine_fixture *r, bool poisons) {
         }
         const double complex diagonal = entry(f, r->square, j, j);
         if (x->routine == GEMM_ROUTINE_HEMM) {
-            set(f, r->square, j, j, CMPLX(creal(diagonal), poisons ? NAN : 0));
+            set(f, r->square, j, j, complex_of(creal(diagonal), poisons ? NAN : 0));
         } else if (is_triangular(x->routine) && x->diag == GEMM_UNIT) {
             set(f, r->square, j, j, poisons ? poison : 1);
         } else if (diagonal == 0) {
