@@ -85,8 +85,8 @@ static double non_finite_sum(const vector *a, const vector *b, int part) {
 
 void reproducible_sums(const gemm_problem *tile, int norm_bits, tile_sums sums) {
     const int parts = type_parts(tile->type);
-    vector rows[TILE];
-    vector cols[TILE];
+    vector rows[TILE] = {0};
+    vector cols[TILE] = {0};
     for (int64_t row = 0; row < tile->m; ++row) {
         rows[row] = scaled_vector(tile, &tile->a, tile->a.transposed, row, norm_bits);
     }
