@@ -85,12 +85,14 @@ static double non_finite_sum(const vector *a, const vector *b, int part) {
 
 void reproducible_sums(const gemm_problem *tile, int norm_bits, tile_sums sums) {
     const int parts = type_parts(tile->type);
-    vector rows[TILE] = {0};
-    vector cols[TILE] = {0};
-    for (int64_t row = 0; row < tile->m; ++row) {
+    const int64_t m = tile->m;
+    const int64_t n = tile->n;
+    vector rows[TILE];
+    vector cols[TILE];
+    for (int64_t row = 0; row < m; ++row) {
         rows[row] = scaled_vector(tile, &tile->a, tile->a.transposed, row, norm_bits);
     }
-    for (int64_t col = 0; col < tile->n; ++col) {
+    for (int64_t col = 0; col < n; ++col) {
         cols[col] = scaled_vector(tile, &tile->b, !tile->b.transposed, col, norm_bits);
     }
     wide_integer exact[TILE][TILE][2] = {0};
@@ -98,18 +100,18 @@ void reproducible_sums(const gemm_problem *tile, int norm_bits, tile_sums sums) 
         const int count = (int)min64(TILE, tile->k - first);
         rounded_terms a[TILE];
         rounded_terms b;
-        for (int64_t row = 0; row < tile->m; ++row) {
+        for (int64_t row = 0; row < m; ++row) {
             round_terms(&rows[row], first, count, a[row]);
         }
-        for (int64_t col = 0; col < tile->n; ++col) {
+        for (int64_t col = 0; col < n; ++col) {
             round_terms(&cols[col], first, count, b);
-            for (int64_t row = 0; row < tile->m; ++row) {
+            for (int64_t row = 0; row < m; ++row) {
                 add_terms(exact[col][row], a[row], b, parts, count);
             }
         }
     }
-    for (int64_t col = 0; col < tile->n; ++col) {
-        for (int64_t row = 0; row < tile->m; ++row) {
+    for (int64_t col = 0; col < n; ++col) {
+        for (int64_t row = 0; row < m; ++row) {
             const vector *a = &rows[row];
             const vector *b = &cols[col];
             for (int part = 0; part < parts; ++part) {
