@@ -25,6 +25,12 @@ bool dropin_give_up(const char *reason) {
     return true;
 }
 
+void dropin_give_up_aloud(const char *reason) {
+    if (dropin_give_up(reason)) {
+        fprintf(stderr, "crossgemm: no product will be taken: %s\n", reason);
+    }
+}
+
 bool dropin_has_given_up(void) {
     return why_unusable != NULL;
 }
@@ -41,8 +47,8 @@ static void load(void) {
 #define FIND_FUNCTION(name) is_loaded = is_loaded && find_function("gemm_" #name, &library.name);
     LIBRARY_FUNCTIONS(FIND_FUNCTION)
     const char *error = is_loaded ? NULL : dlerror();
-    if (error != NULL && dropin_give_up(error)) {
-        fprintf(stderr, "crossgemm: no product will be taken: %s\n", error);
+    if (error != NULL) {
+        dropin_give_up_aloud(error);
     }
 }
 

@@ -31,6 +31,8 @@ GEMM_API const gemm_library *dropin_library_with_device(void);
 
 /* Stops all use of devices. Only the first reason is kept, and only that call gives true. */
 GEMM_API bool dropin_give_up(const char *reason);
+/* This also warns, once, for a fault that the user can mend. */
+GEMM_API void dropin_give_up_aloud(const char *reason);
 GEMM_API bool dropin_has_given_up(void);
 
 /* Creates a context with the settings' tolerance and workspace limit, and notes its device for the report. */

@@ -10,7 +10,6 @@
 #include "run/context.h"
 #include "run/run.h"
 
-#include <stdio.h>
 #include <stdlib.h>
 
 static bool are_on_host(const gemm_device *device, const gemm_problem *p) {
@@ -47,12 +46,6 @@ static gemm_status read_member(const call_environment *env, const gemm_product *
                : GEMM_SUCCESS;
 }
 
-static gemm_status name_member(int64_t index, gemm_status status) {
-    char cause[448];
-    snprintf(cause, sizeof cause, "%s", gemm_last_error());
-    return FAIL(status, "products[%" PRId64 "]: %s", index, cause);
-}
-
 static gemm_status multiply_members(gemm_context *ctx, const gemm_product *products, int64_t count,
                                     routine_problem *members, const gemm_problem **scratch) {
     const call_environment env = context_environment(ctx, &ctx->last);
@@ -60,7 +53,10 @@ static gemm_status multiply_members(gemm_context *ctx, const gemm_product *produ
         const gemm_status status =
             read_member(&env, (const void *)((const char *)products + (size_t)i * products->size),
                         products->size, &members[i]);
-        TRY(status == GEMM_SUCCESS ? status : name_member(i, status));
+        if (status != GEMM_SUCCESS) {
+            prefix_last_error("products[%" PRId64 "]", i);
+            return status;
+        }
     }
     ctx->last = (call_record){0};
     const gemm_status status = dispatch_group(&env, members, count, scratch);

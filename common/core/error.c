@@ -2,6 +2,7 @@
 
 #include <stdarg.h>
 #include <stdio.h>
+#include <string.h>
 
 static _Thread_local char last_error[512];
 
@@ -10,6 +11,17 @@ void set_last_error(const char *format, ...) {
     va_start(arguments, format);
     vsnprintf(last_error, sizeof last_error, format, arguments);
     va_end(arguments);
+}
+
+void prefix_last_error(const char *format, ...) {
+    char place[sizeof last_error];
+    char cause[sizeof last_error];
+    va_list arguments;
+    va_start(arguments, format);
+    vsnprintf(place, sizeof place, format, arguments);
+    va_end(arguments);
+    memcpy(cause, last_error, sizeof cause);
+    set_last_error("%s: %s", place, cause);
 }
 
 const char *gemm_last_error(void) {

@@ -8,6 +8,8 @@ extern "C" {
 #endif
 
 __attribute__((format(printf, 1, 2))) void set_last_error(const char *format, ...);
+/* Puts where it happened before the last error, with a colon between them. */
+__attribute__((format(printf, 1, 2))) void prefix_last_error(const char *format, ...);
 
 #ifdef __cplusplus
 }

@@ -44,10 +44,15 @@ gemm_status fetch_scalars(const call_environment *env, gemm_problem *p) {
     return GEMM_SUCCESS;
 }
 
-gemm_status fail_part_way(void) {
+static gemm_status fail_part_way(void) {
     char cause[384];
     snprintf(cause, sizeof cause, "%s", gemm_last_error());
     return FAIL(GEMM_DEVICE_ERROR, "%s; part of C may have been updated", cause);
+}
+
+gemm_status status_of_steps(const call_environment *env, gemm_status status) {
+    const bool invites_retry = status != GEMM_SUCCESS && status != GEMM_DEVICE_ERROR;
+    return invites_retry && env->record->changed_c ? fail_part_way() : status;
 }
 
 gemm_status dispatch_problem(const call_environment *env, const gemm_problem *problem, bool swapped) {

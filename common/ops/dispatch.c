@@ -46,9 +46,7 @@ gemm_status dispatch_routine(const call_environment *env, const routine_problem 
     if (routine->routine == GEMM_ROUTINE_GEMM) {
         return dispatch_problem(env, &routine->x.p, routine->is_swapped);
     }
-    const gemm_status status = run_anywhere(env, *routine);
-    return status != GEMM_SUCCESS && status != GEMM_DEVICE_ERROR && env->record->changed_c ? fail_part_way()
-                                                                                           : status;
+    return status_of_steps(env, run_anywhere(env, *routine));
 }
 
 gemm_prediction predict_routine(const call_environment *env, const routine_problem *routine) {

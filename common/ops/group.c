@@ -65,6 +65,5 @@ gemm_status dispatch_group(const call_environment *env, const routine_problem *m
     for (gemm_type type = GEMM_TYPE_COMPLEX_F64; type <= GEMM_TYPE_BF16 && status == GEMM_SUCCESS; ++type) {
         status = run_type(env, members, count, type, scratch);
     }
-    return status != GEMM_SUCCESS && status != GEMM_DEVICE_ERROR && env->record->changed_c ? fail_part_way()
-                                                                                           : status;
+    return status_of_steps(env, status);
 }

@@ -187,9 +187,7 @@ gemm_status read_profile(const char *path, tunable_device *tunable) {
     status = status == GEMM_SUCCESS ? read_lines(text, text + length, tunable, &line) : status;
     free(text);
     if (status != GEMM_SUCCESS && line > 0) {
-        char cause[384];
-        snprintf(cause, sizeof cause, "%s", gemm_last_error());
-        set_last_error("the profile \"%s\", line %d: %s", path, line, cause);
+        prefix_last_error("the profile \"%s\", line %d", path, line);
     }
     /* The tuner has timed the integer path, so the planner may trust its predictions on any vendor. */
     tunable->device.integer_by_default = true;
