@@ -2,6 +2,8 @@
 #ifndef CROSSGEMM_VENDOR_H
 #define CROSSGEMM_VENDOR_H
 
+#include "shared_limit.h"
+
 #include <cuda_runtime_api.h>
 
 #define GPU(name) cuda##name
@@ -24,8 +26,7 @@ cudaError_t vendor_launch(void (*kernel)(Arguments), unsigned blocks, unsigned t
                           cudaStream_t stream, const Arguments &arguments, bool early, unsigned layers) {
     const void *function = reinterpret_cast<const void *>(kernel);
     if (shared_bytes > 48 * 1024) {
-        const cudaError_t raised =
-            cudaFuncSetAttribute(function, cudaFuncAttributeMaxDynamicSharedMemorySize, int(shared_bytes));
+        const cudaError_t raised = raise_shared_limit(function, int(shared_bytes));
         if (raised != cudaSuccess) {
             return raised;
         }
