@@ -91,12 +91,12 @@ TEST(normwise_accepts_any_finite_data_and_a_tolerance_takes_fewer_moduli) {
 
 /* The probe runs only where the path is chosen by price, which takes a large product. So this sets the
  * prices. */
-static integer_report outcome_at_share(fixture *f, float least_share) {
+static integer_report outcome_at_share(fixture *f, float least_share, float failure_share) {
     gemm_context *ctx = f->given.ctx;
     fixture_check(f);
     gemm_plan plan = ctx->last.plan;
-    plan.integer.prices =
-        (integer_prices){.least_share = least_share, .modulus_share = 0.01F, .native_wave = 1};
+    plan.integer.prices = (integer_prices){
+        .least_share = least_share, .modulus_share = 0.01F, .failure_share = failure_share, .native_wave = 1};
     void *workspace;
     CHECK_OK(gemm_malloc(ctx, &workspace, (size_t)plan.workspace_bytes));
     fixture_upload(f);
@@ -113,10 +113,11 @@ TEST(the_probe_gives_up_only_where_failures_would_cost_the_gain) {
     EVERY_INTEGER_TYPE(type) {
         fixture *f = fixture_create(
             (product_case){.ctx = ctx, .type = type, .m = 8, .n = 8, .k = on_gpu_else(9000, 70)});
-        CHECK(outcome_at_share(f, 0.95F).native_tiles == 0);
+        CHECK(outcome_at_share(f, 0.95F, 0.5F).native_tiles == 0);
         add_straggler(f, 5, 2);
-        CHECK(outcome_at_share(f, 0.5F).repaired_entries == 1);
-        const integer_report given_up = outcome_at_share(f, 0.95F);
+        CHECK(outcome_at_share(f, 0.5F, 0).repaired_entries == 1);
+        CHECK(outcome_at_share(f, 0.5F, 0.5F).moduli == 0);
+        const integer_report given_up = outcome_at_share(f, 0.95F, 0);
         CHECK(given_up.moduli == 0 && given_up.native_tiles == 1);
         fixture_destroy(f);
     }

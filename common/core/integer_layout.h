@@ -67,6 +67,7 @@ GEMM_INLINE uint64_t outcome_stamp(const outcome_receipt *receipt) {
 typedef struct {
     float least_share;   /* The path takes this share with the fewest moduli. */
     float modulus_share; /* Each modulus takes this share. */
+    float failure_share; /* Any failure adds this share, beside its native tiles. */
     float repair_tiles;  /* One dot product takes as long as this part of a native tile. */
     int native_wave;     /* Even one native tile takes as long as this many. */
     bool avoids_native;  /* If so, any count of moduli is preferred to one native tile. */

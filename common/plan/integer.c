@@ -308,12 +308,19 @@ static integer_prices prices_of(const integer_task *task, const chunk_shape *chu
         product_seconds(chunk, type_parts(task->p->type) * task->moduli) / task->moduli +
         residue_seconds(chunk, 1);
     const int64_t wave_entries = (int64_t)device->compute_units * native->tiling->m * native->tiling->n;
+    const int64_t wave = max64(1, wave_entries / TILE_BYTES / native->split.slices / chunk->p.batch);
+    /* Data with failures needs the certificate, which reads the operands again and has the planes of two
+     * moduli. Its last wave of native tiles is half empty on average. */
+    const double operand_bytes = (double)(chunk->vectors * element_size(task->p->type)) * (double)chunk->p.k;
+    const double certificate_seconds = memory_seconds(chunk, operand_bytes) + 2 * modulus_seconds;
+    const double wave_share =
+        fmin(1, (double)wave / (double)filled_count(chunk->p.fill, tiles(chunk->p.m), tiles(chunk->p.n)));
     /* The path was chosen, so data that passes at once must never look hopeless. */
-    return (integer_prices){
-        .least_share = (float)fmin(chunk_seconds(task, *chunk) / native->seconds, 0.95),
-        .modulus_share = (float)(modulus_seconds / native->seconds),
-        .repair_tiles = (float)(1 / device->costs->integer.repairs_in_tile),
-        .native_wave = (int)max64(1, wave_entries / TILE_BYTES / native->split.slices / chunk->p.batch)};
+    return (integer_prices){.least_share = (float)fmin(chunk_seconds(task, *chunk) / native->seconds, 0.95),
+                            .modulus_share = (float)(modulus_seconds / native->seconds),
+                            .failure_share = (float)(certificate_seconds / native->seconds + wave_share / 2),
+                            .repair_tiles = (float)(1 / device->costs->integer.repairs_in_tile),
+                            .native_wave = (int)wave};
 }
 
 gemm_plan plan_integer(const gemm_problem *p, const gemm_device *device, const plan_settings *settings,

@@ -174,8 +174,9 @@ GEMM_DEVICE bool is_hopeless(const integer_job &job) {
     GEMM_UNROLL
     for (int level = 0; level < INTEGER_LEVELS; ++level) {
         const float native_share = float(weights[level / 4] >> level % 4 * 8 & 0xFF) / probe_samples;
+        const float of_failures = native_share > 0 ? native_share + job.prices.failure_share : 0;
         hopeless =
-            hopeless && job.prices.least_share + float(level) * job.prices.modulus_share + native_share >= 1;
+            hopeless && job.prices.least_share + float(level) * job.prices.modulus_share + of_failures >= 1;
     }
     return hopeless;
 }
