@@ -10,6 +10,8 @@
 #define ERROR_WEIGHT 0.4
 /* A number that the timings say little about stays near its value. */
 #define INERTIA 1e-4
+/* Large products spend their time at the power limit, and few cases can be timed there. */
+#define SUSTAINED_WEIGHT 32
 /* Beyond this logarithm of a misprediction, a chance would overflow or vanish. */
 #define MOST_LOG_RATIO 20
 
@@ -24,23 +26,27 @@ void start_fit(planner_fit *fit, tunable_device *tunable) {
 }
 
 static void predict(const planner_fit *fit, const timed_case *c, way_timing *t) {
-    const gemm_device *device = &fit->tunable->device;
-    const double predicted = plan_product(&c->problem, device, &t->way).seconds;
+    /* If brief timings were held against the power limit, the fit would bend the other numbers to undo it. */
+    cost_model costs = fit->tunable->costs;
+    costs.power_limited_l2_bytes = c->is_sustained ? costs.power_limited_l2_bytes : INFINITY;
+    gemm_device device = fit->tunable->device;
+    device.costs = &costs;
+    const double predicted = plan_product(&c->problem, &device, &t->way).seconds;
     const double log_ratio = fmin(fmax(log(predicted / c->best_seconds), -MOST_LOG_RATIO), MOST_LOG_RATIO);
     const double miss =
-        fmin(log(fmax(predicted, MICROSECOND * device->costs->enqueue_us) / t->seconds), MOST_LOG_RATIO);
+        fmin(log(fmax(predicted, MICROSECOND * costs.enqueue_us) / t->seconds), MOST_LOG_RATIO);
     t->chance = exp(-log_ratio / TIE);
     t->squared_miss = miss * miss;
 }
 
-void add_case(planner_fit *fit, const gemm_problem *problem, double weight, const plan_settings *ways,
+void add_case(planner_fit *fit, const gemm_problem *problem, bool is_sustained, const plan_settings *ways,
               const double *seconds, int count) {
     const int first = fit->case_count > 0 ? fit->cases[fit->case_count - 1].end : 0;
     if (count == 0 || fit->case_count == MOST_CASES || first + count > MOST_TIMINGS) {
         return;
     }
     timed_case *c = &fit->cases[fit->case_count++];
-    *c = (timed_case){*problem, weight, INFINITY, first, first + count};
+    *c = (timed_case){*problem, is_sustained, INFINITY, first, first + count};
     for (int i = 0; i < count; ++i) {
         c->best_seconds = fmin(c->best_seconds, seconds[i]);
     }
@@ -70,8 +76,9 @@ static double misfit(const planner_fit *fit) {
             relevance += t->relevance;
             error += t->relevance * t->squared_miss;
         }
-        total += c->weight * (loss / chances + ERROR_WEIGHT * error / relevance);
-        weights += c->weight;
+        const double weight = c->is_sustained ? SUSTAINED_WEIGHT : 1;
+        total += weight * (loss / chances + ERROR_WEIGHT * error / relevance);
+        weights += weight;
     }
     return weights > 0 ? total / weights : 0;
 }

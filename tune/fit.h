@@ -18,7 +18,8 @@ typedef struct {
 
 typedef struct {
     gemm_problem problem;
-    double weight, best_seconds;
+    bool is_sustained;
+    double best_seconds;
     int first, end;
 } timed_case;
 
@@ -32,8 +33,9 @@ typedef struct {
 } planner_fit;
 
 void start_fit(planner_fit *fit, tunable_device *tunable);
-/* The ways must be for the fit's own device. A case that there is no room for is dropped. */
-void add_case(planner_fit *fit, const gemm_problem *problem, double weight, const plan_settings *ways,
+/* The ways must be for the fit's own device. A case that there is no room for is dropped. Timings are
+ * sustained if they ran long enough to reach the power limit. */
+void add_case(planner_fit *fit, const gemm_problem *problem, bool is_sustained, const plan_settings *ways,
               const double *seconds, int count);
 /* Tries each number in turn, in steps that shrink from round to round and then start again. */
 void improve_fit(planner_fit *fit, int round);

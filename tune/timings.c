@@ -10,8 +10,6 @@
 #include <math.h>
 
 #define WAY_SECONDS 0.7e-3
-/* Only a long run reaches the power limit, where large products spend their time, so it counts for more. */
-#define SQUARE_WEIGHT 8
 #define SQUARE_RATIO 1.5
 /* A way that is predicted to take longer than this many times the choice is not tried as its rival. */
 #define RIVAL_RATIO 3
@@ -70,15 +68,23 @@ static gemm_status collect_case(tuner *t, const product_kind *kind, gemm_product
         TRY(time_way(t, device, &product, &list.ways[i], is_square ? t->square_seconds : WAY_SECONDS,
                      &seconds[i]));
     }
-    add_case(t->fit, &problem, is_square ? SQUARE_WEIGHT : 1, list.ways, seconds, list.count);
+    add_case(t->fit, &problem, is_square, list.ways, seconds, list.count);
     return GEMM_SUCCESS;
+}
+
+/* The integer path wins most large cases, but the data that it rejects needs the right native kernel too. */
+static gemm_status collect_squares(tuner *t, const product_kind *kind) {
+    const gemm_device *device = &t->fit->tunable->device;
+    const product_kind native = {.type = kind->type, .math = GEMM_MATH_NATIVE};
+    TRY(collect_case(t, kind, tuning_square(kind, &t->limits, device), SQUARE_RATIO, true));
+    return kind->math == GEMM_MATH_DEFAULT && scalar_size(kind->type) > 2
+               ? collect_case(t, &native, tuning_square(&native, &t->limits, device), SQUARE_RATIO, true)
+               : GEMM_SUCCESS;
 }
 
 static gemm_status collect_cases(tuner *t, const product_kind *kind, double widest_ratio, double deadline) {
     const gemm_device *device = &t->fit->tunable->device;
-    if (t->square_seconds > 0) {
-        TRY(collect_case(t, kind, tuning_square(kind, &t->limits, device), SQUARE_RATIO, true));
-    }
+    TRY(t->square_seconds > 0 ? collect_squares(t, kind) : GEMM_SUCCESS);
     do {
         TRY(collect_case(t, kind, tuning_case(kind, &t->limits, device, &t->source), widest_ratio, false));
     } while (wall_seconds() < deadline);

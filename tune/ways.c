@@ -55,8 +55,10 @@ void list_ways(const gemm_problem *problem, const gemm_device *device, const pla
                           list};
     list->count = 0;
     plan_settings way = *settings;
-    way.forced_method = GEMM_METHOD_INTEGER;
-    add_way(&s, way);
+    if (way.math != GEMM_MATH_NATIVE) {
+        way.forced_method = GEMM_METHOD_INTEGER;
+        add_way(&s, way);
+    }
     way.forced_method = GEMM_METHOD_WARPGROUP;
     for (way.forced_width = 64; device->own_kernels != NULL && way.forced_width <= 256;
          way.forced_width += 64) {

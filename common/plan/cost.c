@@ -226,17 +226,20 @@ double least_seconds(const gemm_problem *p, const gemm_device *device, const gem
                                                               device->compute_units;
 }
 
-/* Back to back, busy matrix units reach the power limit, and then every byte from L2 costs time as well. */
-static double seconds_at_power_limit(const gemm_problem *p, const gemm_device *device,
-                                     const gemm_tiling *tiling) {
+/* Back to back, busy matrix units reach the power limit, and every byte from L2 draws power as well. A lower
+ * clock needs a lower voltage, so a kernel's time grows only as the root of its excess. */
+static double sustained_seconds(const gemm_problem *p, const gemm_device *device, const gemm_tiling *tiling,
+                                double rested_seconds) {
     if (tiling->kind == TILING_LANE) {
-        return 0;
+        return rested_seconds;
     }
     const double terms = (double)filled_count(p->fill, p->m, p->n) * (double)p->k * (double)p->batch;
     const double fetches = 1 / lesser(tiling->m, (double)p->m) + 1 / lesser(tiling->n, (double)p->n);
-    return terms * (real_products(tiling) / peak_rate(tiling, &device->rates) +
-                    fetches * (double)element_size(p->type) * device->costs->cycle_seconds /
-                        device->costs->power_limited_l2_bytes / device->compute_units);
+    const double seconds_of_power =
+        terms * (real_products(tiling) / peak_rate(tiling, &device->rates) +
+                 fetches * (double)element_size(p->type) * device->costs->cycle_seconds /
+                     device->costs->power_limited_l2_bytes / device->compute_units);
+    return sqrt(rested_seconds * greater(rested_seconds, seconds_of_power));
 }
 
 double kernel_seconds(const gemm_problem *p, const gemm_device *device, const gemm_tiling *tiling,
@@ -274,7 +277,7 @@ double kernel_seconds(const gemm_problem *p, const gemm_device *device, const ge
     const double crowding = full_waves > 0 ? costs->last_wave_crowding * (double)(resident - last) : 0;
     const double seconds = (double)full_waves * wave_seconds(&one, tiling, (double)resident) +
                            wave_seconds(&one, tiling, (double)last + crowding);
-    return MICROSECOND * costs->first_kernel_us + greater(seconds, seconds_at_power_limit(p, device, tiling));
+    return MICROSECOND * costs->first_kernel_us + sustained_seconds(p, device, tiling, seconds);
 }
 
 problem_extent last_wave_start(const gemm_problem *p, int tile_m, int tile_n, int at_once) {

@@ -14,7 +14,7 @@ typedef struct {
     double enqueue_us;
     /* It needs this long for a workspace and two kernels. */
     double enqueue_split_us;
-    /* At the power limit, a compute unit loses a cycle for this many bytes from L2. */
+    /* This many bytes from L2 take as much energy as a compute unit may use in a cycle. */
     double power_limited_l2_bytes;
     /* A call of one kernel takes at least this long on the device. */
     double first_kernel_us;

@@ -67,7 +67,7 @@ LABELLED_TEST(the_fit_recovers_from_wrong_numbers, "host") {
         for (int j = 0; j < list.count; ++j) {
             seconds[j] = true_seconds(&problem, list.ways[j]);
         }
-        add_case(&fit, &problem, 1, list.ways, seconds, list.count);
+        add_case(&fit, &problem, true, list.ways, seconds, list.count);
     }
     for (int round = 0; round < 10; ++round) {
         improve_fit(&fit, round);
