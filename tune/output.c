@@ -3,7 +3,6 @@
 #include "core/error.h"
 #include "plan/profile.h"
 
-#include <ctype.h>
 #include <errno.h>
 #include <limits.h>
 #include <string.h>
@@ -21,33 +20,14 @@ static FILE *open_draft(const char *path, char draft[PATH_MAX]) {
                                                                                      : NULL;
 }
 
-/* An edited profile may have gained a byte order mark, blank lines, spaces or capitals, which the library
- * passes over too. */
-static bool starts_as_profile(const char *path) {
-    FILE *file = fopen(path, "r");
-    if (file == NULL) {
-        return false;
-    }
-    const char *wanted = PROFILE_HEADING;
-    for (int byte; *wanted != '\0' && (byte = fgetc(file)) != EOF;) {
-        wanted += strspn(wanted, " ");
-        if (tolower(byte) == tolower((unsigned char)*wanted)) {
-            ++wanted;
-        } else if (isgraph(byte)) {
-            break;
-        }
-    }
-    fclose(file);
-    return *wanted == '\0';
-}
-
 gemm_status check_output(const char *path) {
     struct stat old;
     if (*path == '\0') {
         return INVALID("the profile's name is empty");
     }
     if (stat(path, &old) == 0 && !(S_ISREG(old.st_mode) && (old.st_size == 0 || starts_as_profile(path)))) {
-        return INVALID("\"%s\" exists and is not a profile, so it will not be replaced", path);
+        return INVALID("\"%s\" exists and is not a profile of a known format, so it will not be replaced",
+                       path);
     }
     char draft[PATH_MAX];
     FILE *file = open_draft(path, draft);

@@ -24,8 +24,8 @@ static void name_card(const gemm_device *device, char card[CARD_BYTES]) {
 void print_profile(FILE *file, const gemm_device *device) {
     char card[CARD_BYTES];
     name_card(device, card);
-    fprintf(file, PROFILE_HEADING "\nformat = %d\ncard = %s\nlibrary = %d.%d.%d\n\n", FORMAT, card,
-            GEMM_VERSION_MAJOR, GEMM_VERSION_MINOR, GEMM_VERSION_PATCH);
+    fprintf(file, "# A crossgemm tuning profile\nformat = %d\ncard = %s\nlibrary = %d.%d.%d\n\n", FORMAT,
+            card, GEMM_VERSION_MAJOR, GEMM_VERSION_MINOR, GEMM_VERSION_PATCH);
     for (gemm_method method = GEMM_METHOD_TILED; method <= GEMM_METHOD_INTEGER; ++method) {
         if (is_barred(device, method)) {
             fprintf(file, "never = %s\n", method_name(method));
@@ -69,7 +69,7 @@ static bool has_same_letters(const char *x, const char *y) {
 
 static gemm_status read_header(profile_reader *reader, const char *name, const char *value) {
     static const char *const names[] = {"format", "card", "library"};
-    const profile_part part = reader->part++;
+    const profile_part part = reader->part;
     char card[CARD_BYTES];
     name_card(&reader->tunable->device, card);
     if (!has_same_letters(name, names[part]) || *value == '\0') {
@@ -81,6 +81,7 @@ static gemm_status read_header(profile_reader *reader, const char *name, const c
                           "format %.20s needs a newer crossgemm; this one reads format %d", value, FORMAT)
                    : INVALID("format = \"%.20s\", must be %d", value, FORMAT);
     }
+    ++reader->part;
     return part != AT_CARD || has_same_letters(value, card)
                ? GEMM_SUCCESS
                : INVALID("it is for another card, \"%.120s\"; this is \"%s\"", value, card);
@@ -144,9 +145,8 @@ static gemm_status read_line(profile_reader *reader, char *line) {
 }
 
 /* The text has a NUL after its end. `line` counts up to the line at fault. */
-static gemm_status read_lines(char *text, const char *end, tunable_device *tunable, int *line) {
+static gemm_status read_lines(char *text, const char *end, profile_reader *reader, int *line) {
     static const char byte_order_mark[] = "\xEF\xBB\xBF";
-    profile_reader reader = {.tunable = tunable};
     text += strncmp(text, byte_order_mark, 3) == 0 ? 3 : 0;
     while (text < end) {
         ++*line;
@@ -156,10 +156,10 @@ static gemm_status read_lines(char *text, const char *end, tunable_device *tunab
         }
         char *next = stop + (stop[0] == '\r' && stop[1] == '\n' ? 2 : 1);
         *stop = '\0';
-        TRY(read_line(&reader, text));
+        TRY(read_line(reader, text));
         text = stop < end ? next : stop;
     }
-    return reader.part == AT_END ? GEMM_SUCCESS : INVALID("it is cut short: the last line must be \"end\"");
+    return reader->part == AT_END ? GEMM_SUCCESS : INVALID("it is cut short: the last line must be \"end\"");
 }
 
 static gemm_status read_text(const char *path, char *text, size_t *length) {
@@ -178,18 +178,29 @@ static gemm_status read_text(const char *path, char *text, size_t *length) {
     return status;
 }
 
-gemm_status read_profile(const char *path, tunable_device *tunable) {
+static gemm_status read_file(const char *path, profile_reader *reader) {
     char *text = calloc(MOST_BYTES + 1, 1);
     size_t length = 0;
     int line = 0;
     gemm_status status = text != NULL ? read_text(path, text, &length)
                                       : FAIL(GEMM_OUT_OF_MEMORY, "no host memory for a profile");
-    status = status == GEMM_SUCCESS ? read_lines(text, text + length, tunable, &line) : status;
+    status = status == GEMM_SUCCESS ? read_lines(text, text + length, reader, &line) : status;
     free(text);
     if (status != GEMM_SUCCESS && line > 0) {
         prefix_last_error("the profile \"%s\", line %d", path, line);
     }
+    return status;
+}
+
+gemm_status read_profile(const char *path, tunable_device *tunable) {
     /* The tuner has timed the integer path, so the planner may trust its predictions on any vendor. */
     tunable->device.integer_by_default = true;
-    return status;
+    return read_file(path, &(profile_reader){.tunable = tunable});
+}
+
+bool starts_as_profile(const char *path) {
+    tunable_device no_card = {0};
+    profile_reader reader = {.tunable = &no_card};
+    (void)read_file(path, &reader);
+    return reader.part > AT_CARD;
 }

@@ -6,10 +6,10 @@
 
 #include <stdio.h>
 
-#define PROFILE_HEADING "# A crossgemm tuning profile"
-
 /* After a failure the device is half changed, and must be thrown away. */
 gemm_status read_profile(const char *path, tunable_device *tunable);
+/* This holds if the file gives a format that we read and then any card, whatever follows. */
+bool starts_as_profile(const char *path);
 void print_profile(FILE *file, const gemm_device *device);
 
 #endif
