@@ -1,6 +1,8 @@
 /* Strided batches and tables of pointers. */
 #include "fixture.h"
 
+#include <stdlib.h>
+
 static void check_random_batches(bool tables) {
     random_source source = {11 + tables};
     for (int i = 0; i < 4 * PRODUCT_TYPES; ++i) {
@@ -109,6 +111,45 @@ TEST(a_bad_entry_of_a_host_table_is_named) {
     CHECK_FAILS(fixture_call(f), GEMM_INVALID_ARGUMENT, "b[2] = NULL");
     fixture_verify_untouched(f);
     fixture_destroy(f);
+}
+
+/* Such tables are read by a thread each, and one range of memory stands for all entries that it holds. */
+TEST(the_last_entry_of_a_long_host_table_counts) {
+    enum { COUNT = 1 << 17 };
+    const double one = 1;
+    const double stray = 3;
+    double *values;
+    require_type(GEMM_TYPE_F64);
+    CHECK_OK(gemm_malloc(NULL, (void **)&values, (COUNT + 1) * sizeof *values));
+    double *image = calloc(COUNT + 1, sizeof *image);
+    const void **tables = malloc((size_t)OPERANDS * COUNT * sizeof *tables);
+    const void **a = tables;
+    const void **b = a + COUNT;
+    const void **c = b + COUNT;
+    for (int i = 0; i < COUNT; ++i) {
+        a[i] = b[i] = values + COUNT;
+        c[i] = values + (COUNT - 1 - i);
+    }
+    image[COUNT] = 2;
+    CHECK_OK(gemm_copy(NULL, values, image, (COUNT + 1) * sizeof *values));
+    const void *const last_entries[] = {NULL, (const char *)values + 4, &stray};
+    for (int i = 0; i < 3; ++i) {
+        a[COUNT - 1] = last_entries[i];
+        const gemm_status status = gemm_real_f64_batched(NULL, GEMM_COL_MAJOR, GEMM_NO_TRANS, GEMM_NO_TRANS,
+                                                         1, 1, 1, &one, a, 1, b, 1, &one, c, 1, COUNT);
+        if (last_entries[i] != &stray) {
+            CHECK_FAILS(status, GEMM_INVALID_ARGUMENT, "a[131071]");
+        } else {
+            CHECK_OK(status);
+        }
+    }
+    CHECK_OK(gemm_copy(NULL, image, values, COUNT * sizeof *values));
+    for (int i = 0; i < COUNT; ++i) {
+        CHECK_THAT(image[i] == (i == 0 ? 6 : 4), "c[%d] = %g", COUNT - 1 - i, image[i]);
+    }
+    free(tables);
+    free(image);
+    CHECK_OK(gemm_free(NULL, values));
 }
 
 TEST(outputs_of_a_batch_may_interleave) {

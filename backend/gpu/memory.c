@@ -6,7 +6,8 @@ memory_range backend_locate_range(int index, const void *pointer) {
     memory_range range = {(uintptr_t)pointer, 1, kind};
     if (is_host_memory(kind)) {
         /* The runtime knows no extent for pageable memory, but a device has no share in any of its pages. */
-        range.bytes = GPU_PAGE_BYTES - range.start % GPU_PAGE_BYTES;
+        range.start -= range.start % GPU_PAGE_BYTES;
+        range.bytes = GPU_PAGE_BYTES;
     } else {
         vendor_widen_to_allocation(&range);
     }

@@ -3,7 +3,7 @@
 
 #include "call.h"
 #include "core/pointer.h"
-#include "host/tables.h"
+#include "host/entries.h"
 #include "log.h"
 #include "ops/dispatch.h"
 #include "report.h"

@@ -1,5 +1,6 @@
 #include "dispatch.h"
 
+#include "entries.h"
 #include "run/run.h"
 #include "run/wait.h"
 #include "staging.h"

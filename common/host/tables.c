@@ -2,44 +2,16 @@
  * and each may be in any memory. */
 #include "tables.h"
 
-#include "core/pointer.h"
-
+#include "core/error.h"
+#include "entries.h"
 #include "gather.h"
 #include "run/run.h"
 #include "run/wait.h"
 #include "staging.h"
 
-#include <stdio.h>
 #include <stdlib.h>
 
 enum { ENTRY_BYTES = sizeof(void *), KNOWN_RANGES = 8 };
-
-static gemm_status check_entries(const char *name, const void *const *entries, int64_t batch,
-                                 gemm_type type) {
-    const uintptr_t misalignment = (uintptr_t)scalar_size(type) - 1;
-    /* Without a branch, this is as fast as the memory. Only NULL sets the top bit of one less than an
-     * address. */
-    uintptr_t faults = 0;
-    for (int64_t i = 0; i < batch; ++i) {
-        faults |= ((uintptr_t)entries[i] & misalignment) | ((uintptr_t)entries[i] - 1) >> 63;
-    }
-    for (int64_t i = 0; faults != 0 && i < batch; ++i) {
-        if (entries[i] == NULL || ((uintptr_t)entries[i] & misalignment) != 0) {
-            char entry[32];
-            snprintf(entry, sizeof entry, "%s[%" PRId64 "]", name, i);
-            return check_pointer(entry, entries[i], scalar_size(type));
-        }
-    }
-    return GEMM_SUCCESS;
-}
-
-gemm_status check_host_tables(const gemm_problem *problem, bool swapped) {
-    if (problem->k > 0) {
-        TRY(check_entries(swapped ? "b" : "a", problem->a.data, problem->batch, problem->type));
-        TRY(check_entries(swapped ? "a" : "b", problem->b.data, problem->batch, problem->type));
-    }
-    return check_entries("c", problem->c.data, problem->batch, result_type(problem->type));
-}
 
 /* Asking the runtime about every entry would take far longer than the products. */
 typedef struct {
@@ -47,13 +19,9 @@ typedef struct {
     int latest;
 } range_cache;
 
-static bool holds(const memory_range *range, const void *pointer) {
-    return (uintptr_t)pointer - range->start < range->bytes;
-}
-
 static memory_range range_of(int device, range_cache *known, const void *entry) {
     for (int slot = 0; slot < KNOWN_RANGES; ++slot) {
-        if (holds(&known->ranges[slot], entry)) {
+        if (range_holds(&known->ranges[slot], entry)) {
             return known->ranges[slot];
         }
     }
@@ -79,7 +47,7 @@ static int64_t run_length(int device, range_cache *known, const void *const *ent
         }
         do {
             ++length;
-        } while (length < most && holds(&range, entries[length]));
+        } while (length < most && range_holds(&range, entries[length]));
     }
     return length;
 }
@@ -99,10 +67,21 @@ static gemm_status run_one_by_one(const call_environment *env, const gemm_proble
 }
 
 /* The batch runs in stretches, within which each operand's entries are all in one place. */
-static gemm_status run_stretches(const call_environment *env, gemm_problem rest) {
+static gemm_status run_stretches(const call_environment *env, gemm_problem rest, bool swapped) {
     range_cache known[OPERAND_COUNT] = {0};
-    int64_t alike[OPERAND_COUNT] = {0};
-    entry_place places[OPERAND_COUNT] = {0};
+    memory_range first_ranges[OPERAND_COUNT] = {0};
+    for (int operand = first_operand(&rest); operand < OPERAND_COUNT; ++operand) {
+        const void *const *entries = operand_of(&rest, operand)->data;
+        first_ranges[operand] = range_of(env->device->index, &known[operand], entries[0]);
+    }
+    bool is_within[OPERAND_COUNT];
+    TRY(check_and_bound_tables(&rest, swapped, first_ranges, is_within));
+    int64_t alike[OPERAND_COUNT];
+    entry_place places[OPERAND_COUNT];
+    for (int operand = 0; operand < OPERAND_COUNT; ++operand) {
+        alike[operand] = is_within[operand] ? rest.batch : 0;
+        places[operand] = place_of(first_ranges[operand].kind);
+    }
     while (rest.batch > 0) {
         gemm_problem stretch = rest;
         for (int operand = first_operand(&rest); operand < OPERAND_COUNT; ++operand) {
@@ -150,8 +129,7 @@ gemm_status run_host_tables(const call_environment *env, const gemm_problem *pro
     gemm_problem readable = *problem;
     void *copies[OPERAND_COUNT] = {NULL};
     gemm_status status = fetch_tables(env, &readable, copies);
-    status = status == GEMM_SUCCESS ? check_host_tables(&readable, swapped) : status;
-    status = status == GEMM_SUCCESS ? run_stretches(env, readable) : status;
+    status = status == GEMM_SUCCESS ? run_stretches(env, readable, swapped) : status;
     for (int operand = 0; operand < OPERAND_COUNT; ++operand) {
         free(copies[operand]);
     }

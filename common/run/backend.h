@@ -20,6 +20,10 @@ typedef struct {
     memory_kind kind;
 } memory_range;
 
+static inline bool range_holds(const memory_range *range, const void *pointer) {
+    return (uintptr_t)pointer - range->start < range->bytes;
+}
+
 static inline bool is_host_memory(memory_kind kind) {
     return kind == MEMORY_HOST || kind == MEMORY_PINNED;
 }
