@@ -6,10 +6,13 @@
 
 #include <crossgemm/shape.h>
 
-static gemm_scalar scalar_of(const gemm_product *product, const void *address, scalar_form form, int device) {
+/* Asking where a scalar lies shows in a small product's time. alpha and beta are usually neighbours, so one
+ * answer, which `known` keeps, serves both. */
+static gemm_scalar scalar_of(const gemm_product *product, const void *address, scalar_form form, int device,
+                             memory_range *known) {
     if ((product->flags & GEMM_STREAM_ORDERED_SCALARS) == 0) {
-        const memory_kind kind = backend_locate(device, address);
-        if (kind != MEMORY_DEVICE && kind != MEMORY_OTHER_DEVICE) {
+        *known = range_holds(known, address) ? *known : backend_locate_range(device, address);
+        if (known->kind != MEMORY_DEVICE && known->kind != MEMORY_OTHER_DEVICE) {
             return scalar_at(product->type, address, form);
         }
     }
@@ -52,12 +55,14 @@ static gemm_problem column_major(const gemm_product *product, int device, gemm_f
         .data = product->c, .ld = product->ldc, .stride = product->stride_c, .op = GEMM_NO_TRANS};
     problem.c = matrix_of(product, c, problem.m, problem.n);
     const gemm_routine routine = product->routine;
+    memory_range known = {0};
     if (!is_triangular(routine)) {
         problem.beta = scalar_of(product, product->beta,
-                                 has_real_diagonal(routine) ? SCALAR_REAL : SCALAR_AS_GIVEN, device);
+                                 has_real_diagonal(routine) ? SCALAR_REAL : SCALAR_AS_GIVEN, device, &known);
     }
-    const gemm_scalar alpha = scalar_of(product, product->alpha,
-                                        routine == GEMM_ROUTINE_HERK ? SCALAR_REAL : SCALAR_AS_GIVEN, device);
+    const gemm_scalar alpha =
+        scalar_of(product, product->alpha, routine == GEMM_ROUTINE_HERK ? SCALAR_REAL : SCALAR_AS_GIVEN,
+                  device, &known);
     if (product->k > 0 && !scalar_is_known_to_be(&alpha, 0)) {
         problem.alpha = alpha;
         problem.k = product->k;
