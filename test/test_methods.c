@@ -68,6 +68,25 @@ LABELLED_TEST(warpgroup_splits_only_its_last_wave, "large") {
     gemm_destroy(ctx);
 }
 
+/* The kernel writes whole cache lines, wherever in one a column starts, and in wide units where it can. */
+static void check_each_alignment_of_c(gemm_context *ctx, gemm_type type) {
+    ctx->settings.forced_height = 256;
+    ctx->settings.forced_slices = 1;
+    for (int i = 0; i < 24; ++i) {
+        ctx->settings.forced_width = 64 << i % 3;
+        check_product((product_case){.ctx = ctx,
+                                     .type = type,
+                                     .fill = i < 16 ? GEMM_FULL : GEMM_UPPER + (gemm_fill)(i / 4 % 2),
+                                     .m = 324,
+                                     .n = 324,
+                                     .k = 24,
+                                     .alpha = {1, i / 8 % 2},
+                                     .beta = {i / 4 % 2 + i / 16 * (i % 4 / 2), i % 5 == 0},
+                                     .padding = {[C] = i < 16 ? i : i % 2},
+                                     .whole_numbers = true});
+    }
+}
+
 static void check_warpgroup(gemm_type type) {
     gemm_context *ctx = create_warpgroup_context();
     check_forced(ctx, type, 560, 16);
@@ -96,6 +115,7 @@ static void check_warpgroup(gemm_type type) {
         drawn.n = drawn.fill != GEMM_FULL ? drawn.m : drawn.n;
         check_product(drawn);
     }
+    check_each_alignment_of_c(ctx, type);
     gemm_destroy(ctx);
 }
 

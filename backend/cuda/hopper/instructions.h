@@ -14,8 +14,17 @@ constexpr bool compiling_for_hopper = true;
 constexpr bool compiling_for_hopper = false;
 #endif
 
+// It orders no memory but the barriers that were published.
 GEMM_DEVICE void cluster_barrier() {
-    asm volatile("barrier.cluster.arrive;\nbarrier.cluster.wait;" ::: "memory");
+    asm volatile("barrier.cluster.arrive.relaxed;\nbarrier.cluster.wait;" ::: "memory");
+}
+
+// This is true in one lane of the warp. Unless the compiler knows that a thread is alone, it puts each bulk
+// copy in a loop over the lanes, which is too slow for narrow tiles.
+GEMM_DEVICE bool is_elected() {
+    uint32_t elected;
+    asm volatile("{\n.reg .pred p;\nelect.sync _|p, 0xFFFFFFFF;\nselp.u32 %0, 1, 0, p;\n}" : "=r"(elected));
+    return elected != 0;
 }
 
 GEMM_DEVICE void barrier_init(uint32_t barrier, int arrivals) {
@@ -48,6 +57,10 @@ GEMM_DEVICE void barrier_wait(uint32_t barrier, uint32_t parity) {
                      : "r"(barrier), "r"(parity)
                      : "memory");
     } while (done == 0);
+}
+
+GEMM_DEVICE void prefetch_map(const CUtensorMap &map) {
+    asm volatile("prefetch.tensormap [%0];" ::"l"(&map) : "memory");
 }
 
 GEMM_DEVICE void copy_box(uint32_t to, const CUtensorMap &map, int3 at, uint32_t barrier) {
@@ -88,20 +101,24 @@ GEMM_DEVICE void wgmma_wait() {
     asm volatile("wgmma.wait_group.sync.aligned %0;" ::"n"(Pending) : "memory");
 }
 
-// Keeps the compiler from moving a use of the sums above the wait for them.
-GEMM_DEVICE void pin(float &sum) {
-    asm volatile("" : "+f"(sum)::"memory");
+// The compiler forgets what it knows of the value, so no use of a sum moves above the wait for it.
+GEMM_DEVICE void pin(float &value) {
+    asm volatile("" : "+f"(value)::"memory");
 }
 
-GEMM_DEVICE void pin(int32_t &sum) {
-    asm volatile("" : "+r"(sum)::"memory");
+GEMM_DEVICE void pin(int32_t &value) {
+    asm volatile("" : "+r"(value)::"memory");
 }
 
-// An operand in 128-byte swizzled rows: groups of 8 rows lie 1024 bytes apart, and `block_bytes` separate the
-// runs of 64 along m or n where that is the contiguous direction.
-GEMM_DEVICE uint64_t matrix_descriptor(uint32_t address, int block_bytes) {
-    return uint64_t{(address & 0x3FFFFU) >> 4} | uint64_t(block_bytes >> 4) << 16 |
-           uint64_t{1024 >> 4} << 32 | uint64_t{1} << 62;
+// The low half of an operand's descriptor, whose address counts 16 bytes. `block_bytes` separate the runs of
+// 64 along m or n where that is the contiguous direction.
+GEMM_DEVICE uint32_t descriptor_start(uint32_t address, int block_bytes) {
+    return (address & 0x3FFFFU) >> 4 | uint32_t(block_bytes >> 4) << 16;
+}
+
+// The operand is in 128-byte swizzled rows, and groups of 8 rows lie 1024 bytes apart.
+GEMM_DEVICE uint64_t matrix_descriptor(uint32_t start) {
+    return start | uint64_t{1024 >> 4} << 32 | uint64_t{1} << 62;
 }
 
 // clang-format off

@@ -12,8 +12,10 @@
 //   is_side_by_side()                 whether the blocks share the tall operand
 //   is_used(tile)                     false for one to pass over
 //   place(tile)                       a tile_place
-//   tall_box, wide_box(place, first, step)   coordinates of the 64 rows from `first` within the tile
-//   finish(place, row, col, sums, scratch)   sums[4 j + 2 i + e] is the tile's (row + 8 i, col + 8 j + e)
+//   tall_origin, wide_origin(place)   where the tile starts in each operand
+//   box(across_k, origin, first, step)   coordinates of the 64 rows from `first` within the tile
+//   finish(place, row, col, sums, scratch)   takes a warp's 16 rows from `row`, and its columns from `col`
+// In a lane, sums[4 j + 2 i + e] is the warp's (lane / 4 + 8 i, lane % 4 * 2 + 8 j + e).
 #ifndef CROSSGEMM_HOPPER_PIPELINE_H
 #define CROSSGEMM_HOPPER_PIPELINE_H
 
@@ -24,8 +26,13 @@
 
 namespace gemm_detail {
 
-constexpr int box_rows = 64, box_bytes = box_rows * ROW_BYTES;
+constexpr int box_bytes = BOX_ROWS * ROW_BYTES;
 constexpr int pipeline_threads = 384;
+
+struct tile_origin {
+    int row, k, matrix;
+    int rows_left; // The operand has this many from the tile's first.
+};
 
 template <class Work>
 struct pipeline_job {
@@ -35,10 +42,10 @@ struct pipeline_job {
 
 template <class Work>
 class pipeline {
-    static constexpr int wide_boxes = Work::width / box_rows;
+    static constexpr int wide_boxes = Work::width / BOX_ROWS;
     static constexpr int stage_bytes = (2 + wide_boxes) * box_bytes;
-    static constexpr int stages = 192 * 1024 / stage_bytes;
-    static constexpr int reading_warps = 2 * 8;
+    static constexpr int multiplying_warps = 8, scratch_bytes = multiplying_warps * Work::scratch_bytes;
+    static constexpr int stages = (224 * 1024 - scratch_bytes) / stage_bytes;
 
     const pipeline_job<Work> &job;
     const uint32_t ring;
@@ -60,35 +67,52 @@ class pipeline {
         }
     }
 
-    template <int Boxes, class Box>
-    GEMM_DEVICE void fetch(uint32_t to, const CUtensorMap &map, bool is_shared, Box box_from) const {
-        constexpr int half = (Boxes + 1) / 2;
+    // Filling a box with zeros takes three times as long as copying one, so a box that is wholly outside the
+    // operand is left out. What its place holds reaches only sums that are dropped.
+    template <int Boxes, bool IsShared>
+    GEMM_DEVICE int arriving_boxes(const tile_origin &origin) const {
+        const int rows = origin.rows_left - (IsShared ? 0 : rank * Boxes * BOX_ROWS);
+        return smaller(Boxes, (larger(rows, 0) + BOX_ROWS - 1) / BOX_ROWS);
+    }
+
+    template <int Boxes, bool IsShared, bool AcrossK>
+    GEMM_DEVICE void fetch(uint32_t to, const CUtensorMap &map, const tile_origin &origin, int step) const {
         GEMM_UNROLL
-        for (int i = 0; i < Boxes; ++i) {
-            if (!is_shared) {
-                copy_box(to + i * box_bytes, map, box_from((rank * Boxes + i) * box_rows), filled(stage));
-            } else if (const int box = rank * half + i; i < half && box < Boxes) {
-                copy_box_to_pair(to + box * box_bytes, map, box_from(box * box_rows), filled(stage));
+        for (int i = 0; i < Boxes; i += IsShared ? CLUSTER_BLOCKS : 1) {
+            const int box = IsShared ? i + rank : i;
+            const int3 at =
+                job.work.box(AcrossK, origin, (IsShared ? box : rank * Boxes + box) * BOX_ROWS, step);
+            if (box < arriving_boxes<Boxes, IsShared>(origin)) {
+                (IsShared ? copy_box_to_pair : copy_box)(to + box * box_bytes, map, at, filled(stage));
             }
+        }
+    }
+
+    template <bool SideBySide>
+    GEMM_DEVICE void feed_tile(tile_place place) {
+        const tile_origin tall = job.work.tall_origin(place), wide = job.work.wide_origin(place);
+        const int boxes = arriving_boxes<2, SideBySide>(tall) + arriving_boxes<wide_boxes, !SideBySide>(wide);
+        GEMM_NO_UNROLL
+        for (int step = 0; step < job.work.steps(); ++step, advance()) {
+            barrier_wait(emptied(stage), lap ^ 1);
+            barrier_expect(filled(stage), boxes * box_bytes);
+            const uint32_t to = ring + stage * stage_bytes;
+            fetch<2, SideBySide, Work::tall_across_k>(to, job.tall, tall, step);
+            fetch<wide_boxes, !SideBySide, Work::wide_across_k>(to + 2 * box_bytes, job.wide, wide, step);
         }
     }
 
     GEMM_DEVICE void feed() {
         const Work &work = job.work;
         for (int64_t tile = blockIdx.x / 2, tiles = work.tiles(); tile < tiles; tile += gridDim.x / 2) {
-            if (!work.is_used(tile)) {
-                continue;
+            if (work.is_used(tile)) {
+                const tile_place place = work.place(tile);
+                work.is_side_by_side() ? feed_tile<true>(place) : feed_tile<false>(place);
             }
-            const tile_place place = work.place(tile);
-            for (int step = 0; step < work.steps(); ++step, advance()) {
-                barrier_wait(emptied(stage), lap ^ 1);
-                barrier_expect(filled(stage), stage_bytes);
-                const uint32_t to = ring + stage * stage_bytes;
-                fetch<2>(to, job.tall, work.is_side_by_side(),
-                         [&](int first) { return work.tall_box(place, first, step); });
-                fetch<wide_boxes>(to + 2 * box_bytes, job.wide, !work.is_side_by_side(),
-                                  [&](int first) { return work.wide_box(place, first, step); });
-            }
+        }
+        // A block must outlive its partner's last arrival at its barriers.
+        for (int i = 0; i < stages; ++i, advance()) {
+            barrier_wait(emptied(stage), lap ^ 1);
         }
     }
 
@@ -98,7 +122,7 @@ class pipeline {
         }
     }
 
-    GEMM_DEVICE void multiply(int warpgroup) {
+    GEMM_DEVICE void multiply(int warp) {
         const Work &work = job.work;
         // 32 bytes of k are a quarter of a row, or a quarter of the rows.
         constexpr int tall_slice = Work::tall_across_k ? box_bytes / 4 : ROW_BYTES / 4;
@@ -110,17 +134,16 @@ class pipeline {
             }
             int previous = 0;
             for (int step = 0; step < work.steps(); ++step, advance()) {
-                const uint64_t tall =
-                    matrix_descriptor(ring + stage * stage_bytes + warpgroup * box_bytes, box_bytes);
-                const uint64_t wide =
-                    matrix_descriptor(ring + stage * stage_bytes + 2 * box_bytes, box_bytes);
+                const auto start = uint32_t(
+                    warp_uniform(int(descriptor_start(ring, box_bytes)) + stage * (stage_bytes / 16)));
+                const uint32_t tall = start + warp / 4 * (box_bytes / 16), wide = start + 2 * box_bytes / 16;
                 barrier_wait(filled(stage), lap);
                 wgmma_fence();
                 GEMM_UNROLL
                 for (int slice = 0; slice < 4; ++slice) {
                     wgmma<typename Work::input, Work::tall_across_k, Work::wide_across_k>(
-                        sums, tall + slice * tall_slice / 16, wide + slice * wide_slice / 16,
-                        step > 0 || slice > 0);
+                        sums, matrix_descriptor(tall + slice * tall_slice / 16),
+                        matrix_descriptor(wide + slice * wide_slice / 16), step > 0 || slice > 0);
                 }
                 wgmma_commit();
                 // One group stays in flight, so the stage before this one is the one that is free.
@@ -137,45 +160,40 @@ class pipeline {
             for (auto &sum : sums) {
                 pin(sum);
             }
-            const int row = ((work.is_side_by_side() ? 0 : 2 * rank) + warpgroup) * box_rows +
-                            int(threadIdx.x % 128 / 32 * 16 + threadIdx.x % 32 / 4);
-            work.finish(place, row,
-                        (work.is_side_by_side() ? rank * Work::width : 0) + int(threadIdx.x % 4 * 2), sums,
-                        scratch());
+            const int row = (work.is_side_by_side() ? 0 : rank * BLOCK_ROWS) + warp * 16;
+            work.finish(place, row, work.is_side_by_side() ? rank * Work::width : 0, sums, scratch());
         }
     }
 
   public:
     // The swizzle repeats every 1024 bytes, and the ring must start on such a boundary.
-    static constexpr int shared_bytes =
-        1024 + stages * (stage_bytes + 16) + reading_warps / 2 * Work::scratch_bytes;
+    static constexpr int shared_bytes = 1024 + stages * (stage_bytes + 16) + scratch_bytes;
 
     GEMM_DEVICE explicit pipeline(const pipeline_job<Work> &given)
-        : job(given), ring((shared_address(dynamic_shared()) + 1023) & ~1023U) {}
+        : job(given), ring(uint32_t(warp_uniform(int(shared_address(dynamic_shared()) + 1023) & ~1023))) {}
 
     GEMM_DEVICE void run() {
         if (threadIdx.x == 0) {
+            prefetch_map(job.tall);
+            prefetch_map(job.wide);
             for (int s = 0; s < stages; ++s) {
                 barrier_init(filled(s), 1);
-                barrier_init(emptied(s), reading_warps);
+                barrier_init(emptied(s), CLUSTER_BLOCKS * multiplying_warps);
             }
             publish_barriers();
         }
         cluster_barrier();
         await_earlier_kernels();
-        const int warpgroup = warp_uniform(int(threadIdx.x / 128));
-        if (warpgroup == 2) {
+        const int warp = warp_uniform(int(threadIdx.x / 32));
+        if (warp >= multiplying_warps) {
             lower_registers<40>();
-            if (threadIdx.x % 128 == 0) {
+            if (warp == multiplying_warps && is_elected()) {
                 feed();
             }
-            __syncwarp();
         } else {
             raise_registers<232>();
-            multiply(warpgroup);
+            multiply(warp);
         }
-        // A block must outlive its partner's last arrival at its barriers.
-        cluster_barrier();
     }
 };
 

@@ -27,18 +27,22 @@ struct plane_work {
     __device__ tile_place place(int64_t tile) const { return place_tile<8>(tile, grid); }
 
     // A tile's second panel may lie beyond the last; its sums are dropped.
-    __device__ int3 box(int64_t tile, int first, int step, int64_t plane) const {
-        return {0,
-                ((2 * int(tile) + first / INTEGER_TILE) * job.steps + step) * INTEGER_TILE +
-                    first % INTEGER_TILE,
-                int(plane)};
+    __device__ tile_origin origin_of(int tile, int panels, int plane) const {
+        return {2 * tile * job.steps * INTEGER_TILE, 0, plane, (panels - 2 * tile) * INTEGER_TILE};
     }
 
-    __device__ int3 tall_box(tile_place at, int first, int step) const {
-        return box(at.row, first, step, at.matrix);
+    __device__ tile_origin tall_origin(tile_place at) const {
+        return origin_of(int(at.row), job.at.tiles_m, int(at.matrix));
     }
-    __device__ int3 wide_box(tile_place at, int first, int step) const {
-        return box(at.col, first, step, plane_of_b<Bounds>(job, int(at.matrix)));
+
+    __device__ tile_origin wide_origin(tile_place at) const {
+        return origin_of(int(at.col), job.at.tiles_n, plane_of_b<Bounds>(job, int(at.matrix)));
+    }
+
+    __device__ int3 box(bool, const tile_origin &origin, int first, int step) const {
+        return {0,
+                origin.row + (first / INTEGER_TILE * job.steps + step) * INTEGER_TILE + first % INTEGER_TILE,
+                origin.matrix};
     }
 
     template <bool Short>
@@ -73,7 +77,9 @@ struct plane_work {
     }
 
     // The tensor cores idle meanwhile, so a short k gains much from the cheaper reduction.
-    GEMM_DEVICE void finish(tile_place at, int row, int col, const int32_t (&sums)[width / 2], void *) const {
+    GEMM_DEVICE void finish(tile_place at, int first_row, int, const int32_t (&sums)[width / 2],
+                            void *) const {
+        const int row = first_row + int(threadIdx.x % 32 / 4), col = int(threadIdx.x % 4 * 2);
         const plane_place to(job.at, at.matrix);
         const modulus p = job.moduli[Bounds ? 0 : to.plane >> (job.parts - 1)];
         if (!Bounds && job.steps <= p.short_steps) {

@@ -12,6 +12,8 @@ enum {
     CLUSTER_BLOCKS = 2,
     CLUSTER_ROWS = 256,
     BLOCK_ROWS = CLUSTER_ROWS / CLUSTER_BLOCKS,
+    /* One bulk copy takes this many rows of an operand. */
+    BOX_ROWS = 64,
     NARROW_TILE = 64,
     WIDE_TILE = 256,
     /* A stage holds this much of each row along k, which is the span of the widest swizzle. */

@@ -17,7 +17,7 @@ gemm_status describe_tensor(CUtensorMap *map, const void *data, int element_byte
     const cuuint64_t extents[] = {cuuint64_t(length), cuuint64_t(lines), cuuint64_t(count)};
     const cuuint64_t strides[] = {cuuint64_t(ld * element_bytes),
                                   cuuint64_t((count > 1 ? stride : ld) * element_bytes)};
-    const cuuint32_t box[] = {cuuint32_t(ROW_BYTES / element_bytes), box_rows, 1};
+    const cuuint32_t box[] = {cuuint32_t(ROW_BYTES / element_bytes), BOX_ROWS, 1};
     const cuuint32_t dense[] = {1, 1, 1};
     // Fetching 256 bytes at a time would cost a seventh of the speed where an operand's lines are not
     // aligned.
