@@ -21,3 +21,11 @@ else()
 endif()
 set_target_properties(crossgemm-tune PROPERTIES RUNTIME_OUTPUT_DIRECTORY $<TARGET_FILE_DIR:crossgemm>)
 install(TARGETS crossgemm-tune)
+
+# The built-in numbers are those of an NVIDIA card. This is not installed.
+if(CROSSGEMM_BUILD_PROGRAMS AND kernel_language STREQUAL "CUDA")
+  add_executable(crossgemm-refit refit/main.c $<FILTER:$<TARGET_OBJECTS:crossgemm_tuner>,EXCLUDE,/main\\.c\\.o>)
+  target_include_directories(crossgemm-refit PRIVATE . ${PROJECT_SOURCE_DIR}/bench ${PROJECT_SOURCE_DIR}/test/support)
+  target_link_libraries(crossgemm-refit PRIVATE crossgemm_objects)
+  set_target_properties(crossgemm-refit PROPERTIES RUNTIME_OUTPUT_DIRECTORY ${PROJECT_BINARY_DIR})
+endif()

@@ -118,7 +118,7 @@ static double scaled(const parameter *x, double factor) {
 static void improve_parameter(planner_fit *fit, int index, double factor) {
     parameter best = get_parameter(&fit->tunable->device, index);
     double least = misfit(fit) + INERTIA * pow(log(best.value / fit->start[index]), 2);
-    for (int failures = 0; failures < 2 && best.name[0] != '\0';) {
+    for (int failures = 0; failures < 2;) {
         const double value = scaled(&best, factor);
         const double objective = objective_with(fit, index, value);
         if (objective < least) {
@@ -133,8 +133,15 @@ static void improve_parameter(planner_fit *fit, int index, double factor) {
     objective_with(fit, index, best.value);
 }
 
-void improve_fit(planner_fit *fit, int round) {
+bool has_prefix(const parameter *x, const char *prefix) {
+    return x->name[0] != '\0' && strncmp(x->name, prefix, strlen(prefix)) == 0;
+}
+
+void improve_fit(planner_fit *fit, int round, const char *prefix) {
     for (int index = 0; index < parameter_count(&fit->tunable->device); ++index) {
-        improve_parameter(fit, index, 1 + ldexp(0.6, -(round % STEP_SIZES)));
+        const parameter x = get_parameter(&fit->tunable->device, index);
+        if (has_prefix(&x, prefix)) {
+            improve_parameter(fit, index, 1 + ldexp(0.6, -(round % STEP_SIZES)));
+        }
     }
 }

@@ -37,7 +37,10 @@ void start_fit(planner_fit *fit, tunable_device *tunable);
  * sustained if they ran long enough to reach the power limit. */
 void add_case(planner_fit *fit, const gemm_problem *problem, bool is_sustained, const plan_settings *ways,
               const double *seconds, int count);
-/* Tries each number in turn, in steps that shrink from round to round and then start again. */
-void improve_fit(planner_fit *fit, int round);
+/* A number that has no name has no prefix either. */
+bool has_prefix(const parameter *x, const char *prefix);
+/* Tries each number with this prefix in turn, in steps that shrink from round to round and then start again.
+ */
+void improve_fit(planner_fit *fit, int round, const char *prefix);
 
 #endif

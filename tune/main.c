@@ -77,7 +77,7 @@ static gemm_status run_pass(tuner *t, int pass, double seconds) {
     printf(" fitting %d shapes ", t->fit->case_count);
     const double deadline = wall_seconds() + passes[pass].fitting_share * seconds;
     for (int round = 0; round == 0 || (round < MOST_ROUNDS && wall_seconds() < deadline); ++round) {
-        improve_fit(t->fit, round + pass);
+        improve_fit(t->fit, round + pass, "");
         putchar('.');
     }
     putchar('\n');

@@ -14,9 +14,6 @@
 /* A way that is predicted to take longer than this many times the choice is not tried as its rival. */
 #define RIVAL_RATIO 3
 
-/* More cases teach the fit more than more ways of one case. */
-enum { MOST_TIMED_WAYS = 20 };
-
 typedef struct {
     gemm_context *ctx;
     const gemm_product *product;

@@ -5,6 +5,9 @@
 #include "cases.h"
 #include "fit.h"
 
+/* More cases teach the fit more than more ways of one case. */
+enum { MOST_TIMED_WAYS = 20 };
+
 typedef struct {
     gemm_context *ctx;
     planner_fit *fit;

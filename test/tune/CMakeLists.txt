@@ -12,3 +12,11 @@ if(crossgemm_backend STREQUAL "model" AND has_real_f64)
   add_test(NAME tuner_bars_a_wrong_method
            COMMAND ${CMAKE_CURRENT_SOURCE_DIR}/whole_run $<TARGET_FILE:spoilt-tuner> $<TARGET_FILE:crossgemm-bench>)
 endif()
+
+if(TARGET crossgemm-refit)
+  add_test(NAME refit_reads_the_timings_that_it_wrote
+           COMMAND sh -c "\"$0\" time complex_f64 0.01 | \"$0\" fit reduce.start" $<TARGET_FILE:crossgemm-refit>)
+  set_tests_properties(refit_reads_the_timings_that_it_wrote PROPERTIES
+                       PASS_REGULAR_EXPRESSION "^# [1-9][0-9]* shapes on [^\n]*\nreduce.start_us = [0-9.e-]+\n$"
+                       SKIP_REGULAR_EXPRESSION "no GPU|too old|no usable device|CROSSGEMM_TYPES")
+endif()

@@ -70,7 +70,7 @@ LABELLED_TEST(the_fit_recovers_from_wrong_numbers, "host") {
         add_case(&fit, &problem, true, list.ways, seconds, list.count);
     }
     for (int round = 0; round < 10; ++round) {
-        improve_fit(&fit, round);
+        improve_fit(&fit, round, "");
     }
     CHECK_THAT(before > 0.2 && mean_loss() < 0.05, "the loss went from %.3f to %.3f", before, mean_loss());
 }

@@ -1,0 +1,119 @@
+/* crossgemm-refit, for developers: the tuner's timing and its fit as two steps. A changed formula can then be
+ * fitted again without a GPU, and one kernel's numbers without moving the others. */
+#include "core/error.h"
+#include "core/variables.h"
+#include "hopper/plan.h"
+#include "run/context.h"
+#include "timing.h"
+#include "timings.h"
+
+#include <errno.h>
+#include <stdio.h>
+#include <stdlib.h>
+#include <string.h>
+
+static const char usage[] =
+    "crossgemm-refit time CALL SECONDS [CALL SECONDS]... > FILE\n"
+    "    Times random shapes of each kind, such as f16_f32 or \"real_f32, tf32\", in the ways that might "
+    "win.\n"
+    "crossgemm-refit fit PREFIX < FILE\n"
+    "    Fits the built-in numbers whose names start so, such as warpgroup., and prints them.\n";
+
+enum { WIDEST_RATIO = 2, ROUNDS = 40, ARRAY_BYTES = 1 << 29 };
+#define MOST_MULTIPLY_ADDS 2.4e11
+
+/* The file is an image of this, so it lasts only until one of these structs changes. */
+static struct {
+    gemm_device device;
+    gemm_tiling tilings[MOST_TILINGS];
+    int case_count;
+    timed_case cases[MOST_CASES];
+    way_timing timings[MOST_TIMINGS];
+} record;
+static tunable_device tuned;
+static planner_fit fit;
+
+static gemm_status time_kind(tuner *t, const char *name, const char *duration) {
+    const double seconds = parse_real(duration);
+    for (const product_kind *kind = product_kinds; kind < product_kinds + KINDS; ++kind) {
+        if (strcmp(kind->name, name) == 0) {
+            return seconds > 0 ? collect_timings(t, kind, WIDEST_RATIO, wall_seconds() + seconds)
+                               : INVALID("\"%s\" is not a number of seconds", duration);
+        }
+    }
+    return INVALID("\"%s\" is not a kind of product", name);
+}
+
+static gemm_status record_timings(char **words, int count) {
+    tuner t = {.fit = &fit,
+               .limits = {.array_bytes = ARRAY_BYTES, .most_multiply_adds = MOST_MULTIPLY_ADDS},
+               .source = {1}};
+    TRY(context_resolve(&t.ctx));
+    make_tunable(&tuned, t.ctx->device);
+    start_fit(&fit, &tuned);
+    for (int i = 0; i < count; i += 2) {
+        TRY(time_kind(&t, words[i], words[i + 1]));
+    }
+    record.device = tuned.device;
+    record.case_count = fit.case_count;
+    memcpy(record.tilings, tuned.tilings, sizeof record.tilings);
+    memcpy(record.cases, fit.cases, sizeof record.cases);
+    memcpy(record.timings, fit.timings, sizeof record.timings);
+    return fwrite(&record, sizeof record, 1, stdout) == 1 && fflush(stdout) == 0
+               ? GEMM_SUCCESS
+               : INVALID("the timings cannot be written: %s", strerror(errno));
+}
+
+static void add_recorded_case(const timed_case *c) {
+    plan_settings ways[MOST_TIMED_WAYS];
+    double seconds[MOST_TIMED_WAYS];
+    for (int i = 0; i < c->end - c->first; ++i) {
+        ways[i] = record.timings[c->first + i].way;
+        seconds[i] = record.timings[c->first + i].seconds;
+        if (ways[i].forced_tiling != NULL) {
+            /* These are addresses in the process that wrote the file. */
+            const uintptr_t offset = (uintptr_t)ways[i].forced_tiling - (uintptr_t)record.device.tilings;
+            ways[i].forced_tiling = &tuned.tilings[offset / sizeof(gemm_tiling)];
+        }
+    }
+    add_case(&fit, &c->problem, c->is_sustained, ways, seconds, c->end - c->first);
+}
+
+static gemm_status fit_numbers(const char *prefix) {
+    if (fread(&record, sizeof record, 1, stdin) != 1 || getchar() != EOF) {
+        return INVALID("the input is not timings that this build can read");
+    }
+    gemm_device device = record.device;
+    device.tilings = record.tilings;
+    device.costs = &h100_costs;
+    device.own_kernels = device.own_kernels != NULL ? &hopper_kernels : NULL;
+    make_tunable(&tuned, &device);
+    start_fit(&fit, &tuned);
+    for (int i = 0; i < record.case_count; ++i) {
+        add_recorded_case(&record.cases[i]);
+    }
+    for (int round = 0; round < ROUNDS; ++round) {
+        improve_fit(&fit, round, prefix);
+    }
+    printf("# %d shapes on %s\n", fit.case_count, device.description);
+    for (int i = 0; i < parameter_count(&device); ++i) {
+        const parameter x = get_parameter(&tuned.device, i);
+        if (has_prefix(&x, prefix)) {
+            printf("%s = %.3g\n", x.name, x.value);
+        }
+    }
+    return GEMM_SUCCESS;
+}
+
+int main(int argc, char **argv) {
+    const bool times = argc >= 4 && argc % 2 == 0 && strcmp(argv[1], "time") == 0;
+    if (!times && (argc != 3 || strcmp(argv[1], "fit") != 0)) {
+        fputs(usage, stderr);
+        return EXIT_FAILURE;
+    }
+    if ((times ? record_timings(argv + 2, argc - 2) : fit_numbers(argv[2])) != GEMM_SUCCESS) {
+        fprintf(stderr, "crossgemm-refit: %s\n", gemm_last_error());
+        return EXIT_FAILURE;
+    }
+    return EXIT_SUCCESS;
+}
