@@ -4,6 +4,9 @@
 
 #include <math.h>
 
+/* A split k must be predicted to gain this much, since a near tie is not worth a workspace. */
+#define SPLIT_MARGIN 1.02
+
 enum { LINE = 128, SECTOR = 32 };
 
 /* A launch, in the terms that the parts of the model share. */
@@ -300,4 +303,11 @@ double reduce_seconds(const gemm_problem *p, const gemm_device *device, int64_t 
     return MICROSECOND * (costs->reduce.start_us + costs->reduce.doubling_us * log2((double)slices)) +
            costs->reduce.memory_factor * output_bytes(p) * ((double)slices + 1 + problem_may_read_c(p)) /
                device->rates.bytes;
+}
+
+double split_call_seconds(const gemm_device *device, double kernels) {
+    const double seconds = SPLIT_MARGIN * kernels;
+    /* Where the host is the slower, a trace of the device's time remains, to break ties. */
+    const double enqueue = MICROSECOND * device->costs->enqueue_split_us;
+    return seconds > enqueue ? seconds : enqueue + seconds / 100;
 }

@@ -16,6 +16,8 @@ double shared_tile_seconds(const gemm_problem *p, const gemm_device *device, con
 double least_seconds(const gemm_problem *p, const gemm_device *device, const gemm_tiling *tiling);
 /* Predicts the kernel that adds up the slices. */
 double reduce_seconds(const gemm_problem *p, const gemm_device *device, int64_t slices);
+/* Gives what a call with a split k is charged, if its kernels are predicted to take this long. */
+double split_call_seconds(const gemm_device *device, double kernels);
 
 /* Gives the share of its arrays that a product of this many bytes does not find in L2. */
 double cache_misses(const gemm_device *device, double bytes);

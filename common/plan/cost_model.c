@@ -2,7 +2,7 @@
 
 #include <stddef.h>
 
-/* The fit is to about 3000 random shapes, and aims above all to rank the fastest way first. */
+/* The fit is to thousands of random shapes, and aims above all to rank the fastest way first. */
 const cost_model h100_costs = {
     .cycle_seconds = 0.505e-9,
     .first_kernel_us = 1.38,
@@ -53,16 +53,18 @@ const cost_model h100_costs = {
         },
     .warpgroup =
         {
-            .rate_factor = 1.53,
-            .fixed_width = 65.4,
-            .split_line_width = 9.91,
-            .side_by_side_factor = 1.25,
-            .start_us = 1.54,
-            .tile_us = 2.59,
-            .store_bytes = 15.9,
-            .read_c_share = 0.629,
-            .odd_line_cycles = 1.93,
-            .memory_factor = 1.23,
+            .rate_factor = 1.39,
+            .fixed_width = 17.4,
+            .l2_bytes = 62.7,
+            .crowding = 0.651,
+            .split_line_width = 9.71,
+            .side_by_side_factor = 1.07,
+            .start_us = 2.01,
+            .tile_us = 1.73,
+            .store_bytes = 22.8,
+            .read_c_share = 0.608,
+            .odd_line_cycles = 6.66,
+            .memory_factor = 1.15,
         },
     .reduce =
         {
@@ -140,6 +142,8 @@ static const struct {
                  CONSTANT(direct.short_run_bytes),
                  CONSTANT(warpgroup.rate_factor),
                  CONSTANT(warpgroup.fixed_width),
+                 CONSTANT(warpgroup.l2_bytes),
+                 CONSTANT(warpgroup.crowding),
                  CONSTANT(warpgroup.split_line_width),
                  CONSTANT(warpgroup.side_by_side_factor),
                  CONSTANT(warpgroup.start_us),

@@ -100,13 +100,15 @@ typedef struct {
     struct {
         /* It sustains this many times the peak of the portable kernels' instruction. */
         double rate_factor;
-        /* A tile takes as long as one this much wider would, since a narrow one fetches more for each
-         * product. */
+        /* A step's products take as long as those of a tile this much wider would. */
         double fixed_width;
-        /* A step takes as long as for this much more width where an operand's lines straddle those of the
-         * cache. */
+        /* A block copies this many bytes a cycle from L2, if it is the only one. */
+        double l2_bytes;
+        /* The copies take this share longer when every compute unit is busy. */
+        double crowding;
+        /* A copy takes as long as one this much wider where its lines straddle those of the cache. */
         double split_line_width;
-        /* Blocks that lie side by side share less, and take this many times as long. */
+        /* They take this many times as long for blocks that lie side by side. */
         double side_by_side_factor;
         /* A launch takes at least this long. */
         double start_us;
@@ -116,7 +118,7 @@ typedef struct {
         double store_bytes;
         /* Reading C adds this share to that time. */
         double read_c_share;
-        /* Each cache line of a tile that is not whole and aligned adds this much. */
+        /* Each cache line of a C that is not aligned adds this much. */
         double odd_line_cycles;
         /* Traffic to main memory takes this many times as long as the device's rate says. */
         double memory_factor;

@@ -74,10 +74,8 @@ static void try_slices(search *s, kernel_choice kernel, const gemm_problem *p, i
         const double seconds = before +
                                kernel_seconds(p, s->device, kernel.tiling, kernel.sharing, slices, slice_k) +
                                reduce_seconds(p, s->device, slices);
-        /* Where the host is the slower, a trace of the device's time remains, to break ties. */
-        const double enqueue = MICROSECOND * s->device->costs->enqueue_split_us;
         keep_if_faster(s, kernel, (gemm_split){slices, slice_k, from}, (int64_t)bytes,
-                       seconds > enqueue ? seconds : enqueue + seconds / 100);
+                       split_call_seconds(s->device, seconds));
     }
 }
 

@@ -35,34 +35,58 @@ static int64_t count_cluster_tiles(const gemm_problem *p, cluster_tile tile) {
     return grid.rows * grid.cols * p->batch;
 }
 
-static bool splits_lines(int64_t length, gemm_type type) {
-    return length * element_size(type) % ROW_BYTES != 0;
+/* A step takes a cache line's worth of each run. This share of those straddle two lines. */
+static double split_share(int64_t length, gemm_type type) {
+    const int64_t bytes = length * element_size(type) | ROW_BYTES;
+    return 1 - (double)(bytes & -bytes) / ROW_BYTES;
 }
 
-static double predicted_seconds(const gemm_problem *p, const gemm_device *device, cluster_tile tile,
+/* Gives the bytes that a cluster fetches in a mean step, with more weight for those that split lines. */
+static double step_bytes(const gemm_plan *plan, const gemm_problem *p, cluster_tile tile) {
+    const int64_t extents[] = {p->m * type_parts(p->type), p->n};
+    const int64_t sides[] = {CLUSTER_ROWS / tile.height * tile.width, tile.height};
+    const int64_t lengths[] = {p->a.transposed ? p->k : p->m, p->b.transposed ? p->n : p->k};
+    double rows = 0;
+    for (int side = 0; side < 2; ++side) {
+        const double splits = plan->packs[side] ? 0 : split_share(lengths[side], p->type);
+        rows += (double)round_up64(extents[side], BOX_ROWS) / (double)ceil_div(extents[side], sides[side]) *
+                (1 + plan->device->costs->warpgroup.split_line_width / BOX_ROWS * splits);
+    }
+    return rows * ROW_BYTES;
+}
+
+static double soft_maximum(double a, double b) {
+    return sqrt(hypot(a * a, b * b));
+}
+
+static double predicted_seconds(const gemm_plan *plan, const gemm_problem *p, cluster_tile tile,
                                 gemm_split split) {
     const int width = tile.width;
+    const gemm_device *device = plan->device;
     const cost_model *costs = device->costs;
-    const double waves = (double)ceil_div(count_cluster_tiles(p, tile) * split.slices, clusters_of(device));
+    const int64_t tiles = count_cluster_tiles(p, tile) * split.slices;
+    const double waves = (double)ceil_div(tiles, clusters_of(device));
     const double steps = (double)ceil_div(split.k * element_size(p->type), ROW_BYTES);
     const double cluster_rate = costs->warpgroup.rate_factor * device->rates.f16 / clusters_of(device);
-    const int split_lines = splits_lines(p->a.transposed ? p->k : p->m, p->type) +
-                            splits_lines(p->b.transposed ? p->n : p->k, p->type);
-    const double step_width = width * (tile.height == BLOCK_ROWS ? costs->warpgroup.side_by_side_factor : 1) +
-                              costs->warpgroup.fixed_width + costs->warpgroup.split_line_width * split_lines;
+    const double step_products =
+        CLUSTER_ROWS * (width + costs->warpgroup.fixed_width) * F16_STEP_K / cluster_rate;
+    const double busy_share = (double)tiles / (waves * clusters_of(device));
+    const double step_copies = step_bytes(plan, p, tile) / CLUSTER_BLOCKS * costs->cycle_seconds *
+                               (1 + costs->warpgroup.crowding * busy_share) / costs->warpgroup.l2_bytes *
+                               (tile.height == BLOCK_ROWS ? costs->warpgroup.side_by_side_factor : 1);
 
     const int64_t floats = p->m * type_parts(p->type);
     const double reads_c = split.slices == 1 && problem_may_read_c(p);
     const double cols = (double)min64(p->n, BLOCK_ROWS);
     const double rows = (double)floats / (double)ceil_div(floats, width);
-    const double odd_share = floats % 2 != 0 ? 1 : 1 - (double)(floats - floats % width) / (double)floats;
+    const double odd_share = floats % 4 != 0;
     const double store_cycles =
         cols * rows *
         (4 / costs->warpgroup.store_bytes + odd_share * costs->warpgroup.odd_line_cycles / LINE_FLOATS) *
         (1 + costs->warpgroup.read_c_share * reads_c);
     const double on_chip =
-        waves * (CLUSTER_ROWS * step_width * F16_STEP_K * steps / cluster_rate +
-                 MICROSECOND * costs->warpgroup.tile_us + costs->cycle_seconds * store_cycles);
+        waves * (steps * soft_maximum(step_products, step_copies) + MICROSECOND * costs->warpgroup.tile_us +
+                 costs->cycle_seconds * store_cycles);
 
     const double c_bytes = 4 * (double)filled_count(p->fill, p->m, p->n) * type_parts(p->type) *
                            (double)(p->batch * split.slices);
@@ -70,18 +94,19 @@ static double predicted_seconds(const gemm_problem *p, const gemm_device *device
         (double)((p->m + p->n) * element_size(p->type)) * (double)p->k * (double)p->batch + c_bytes;
     const double memory = costs->warpgroup.memory_factor * cache_misses(device, footprint) *
                           (footprint + reads_c * c_bytes) / device->rates.bytes;
-    return MICROSECOND * costs->warpgroup.start_us + sqrt(hypot(on_chip * on_chip, memory * memory)) +
+    return MICROSECOND * costs->warpgroup.start_us + soft_maximum(on_chip, memory) +
            (split.slices > 1 ? reduce_seconds(p, device, split.slices) : 0);
 }
 
 /* Splits `p`, the part of the product that starts at `from`. The part before that takes `before`. */
-static void try_slices(gemm_plan *best, const gemm_problem *p, const gemm_device *device, int64_t limit,
-                       cluster_tile tile, int64_t wanted, problem_extent from, double before) {
+static void try_slices(gemm_plan *best, const gemm_problem *p, int64_t limit, cluster_tile tile,
+                       int64_t wanted, problem_extent from, double before) {
     const int64_t slice_k = round_up64(ceil_div(p->k, wanted), ROW_BYTES / element_size(p->type));
     const gemm_split split = {ceil_div(p->k, slice_k), slice_k, from};
     const double bytes = split.slices > 1 ? slice_bytes(p, split.slices) : 0;
     const bool is_possible = bytes <= (double)limit && (split.slices > 1 || before == 0);
-    const double seconds = is_possible ? before + predicted_seconds(p, device, tile, split) : INFINITY;
+    const double kernels = is_possible ? before + predicted_seconds(best, p, tile, split) : INFINITY;
+    const double seconds = split.slices > 1 ? split_call_seconds(best->device, kernels) : kernels;
     if (seconds < best->seconds) {
         best->seconds = seconds;
         best->height = tile.height;
@@ -91,23 +116,24 @@ static void try_slices(gemm_plan *best, const gemm_problem *p, const gemm_device
     }
 }
 
-static void try_last_wave(gemm_plan *best, const gemm_problem *p, const gemm_device *device, int64_t limit,
-                          cluster_tile tile) {
+static void try_last_wave(gemm_plan *best, const gemm_problem *p, int64_t limit, cluster_tile tile) {
     const problem_extent from =
-        last_wave_start(p, CLUSTER_ROWS / tile.height * tile.width, tile.height, clusters_of(device));
+        last_wave_start(p, CLUSTER_ROWS / tile.height * tile.width, tile.height, clusters_of(best->device));
     if (from.m + from.n > 0) {
         const gemm_problem first = problem_before(p, from);
         const gemm_problem rest = subproblem(p, from, (problem_extent){p->m, p->n, p->k, 1});
-        try_slices(best, &rest, device, limit, tile,
-                   max64(1, clusters_of(device) / count_cluster_tiles(&rest, tile)), from,
-                   LAST_WAVE_MARGIN * predicted_seconds(&first, device, tile, (gemm_split){1, p->k, {0}}));
+        try_slices(best, &rest, limit, tile,
+                   max64(1, clusters_of(best->device) / count_cluster_tiles(&rest, tile)), from,
+                   LAST_WAVE_MARGIN * predicted_seconds(best, &first, tile, (gemm_split){1, p->k, {0}}));
     }
 }
 
 static gemm_plan plan_warpgroup(const gemm_problem *p, const gemm_device *device,
                                 const plan_settings *settings) {
-    gemm_plan plan = {
-        .method = GEMM_METHOD_WARPGROUP, .tf32 = scalar_size(p->type) == 4, .seconds = INFINITY};
+    gemm_plan plan = {.device = device,
+                      .method = GEMM_METHOD_WARPGROUP,
+                      .tf32 = scalar_size(p->type) == 4,
+                      .seconds = INFINITY};
     const bool applies = scalar_size(p->type) == 2 || (plan.tf32 && settings->math == GEMM_MATH_TF32);
     if (!applies || (p->m | p->n | p->k | p->batch) >= MOST_EXTENT) {
         return plan;
@@ -131,14 +157,14 @@ static gemm_plan plan_warpgroup(const gemm_problem *p, const gemm_device *device
         const int64_t counts[] = {1, 2, 3, one_wave / 4, one_wave / 2, one_wave};
         for (size_t i = 0; i < sizeof counts / sizeof *counts; ++i) {
             if (settings->forced_slices > 0 ? i == 0 : i < 3 || counts[i] > 3) {
-                try_slices(&plan, p, device, limit, tile,
+                try_slices(&plan, p, limit, tile,
                            settings->forced_slices > 0 ? settings->forced_slices : counts[i],
                            (problem_extent){0}, 0);
             }
         }
         /* Each part would pack its operands again. */
         if (settings->forced_slices == 0 && !plan.packs[0] && !plan.packs[1]) {
-            try_last_wave(&plan, p, device, limit, tile);
+            try_last_wave(&plan, p, limit, tile);
         }
     }
     return with_packing(plan, p, device, settings);
