@@ -72,18 +72,23 @@ LABELLED_TEST(warpgroup_splits_only_its_last_wave, "large") {
 static void check_each_alignment_of_c(gemm_context *ctx, gemm_type type) {
     ctx->settings.forced_height = 256;
     ctx->settings.forced_slices = 1;
-    for (int i = 0; i < 24; ++i) {
-        ctx->settings.forced_width = 64 << i % 3;
-        check_product((product_case){.ctx = ctx,
-                                     .type = type,
-                                     .fill = i < 16 ? GEMM_FULL : GEMM_UPPER + (gemm_fill)(i / 4 % 2),
-                                     .m = 324,
-                                     .n = 324,
-                                     .k = 24,
-                                     .alpha = {1, i / 8 % 2},
-                                     .beta = {i / 4 % 2 + i / 16 * (i % 4 / 2), i % 5 == 0},
-                                     .padding = {[C] = i < 16 ? i : i % 2},
-                                     .whole_numbers = true});
+    const gemm_fill fills[] = {GEMM_FULL, GEMM_UPPER, GEMM_LOWER};
+    const int paddings[] = {0, 1, 2, 4};
+    for (int i = 0; i < 2 * COUNT(paddings) * COUNT(fills); ++i) {
+        const bool reads_c = i % 2 == 1;
+        for (int width = 64; width <= 256; width *= 2) {
+            ctx->settings.forced_width = width;
+            check_product((product_case){.ctx = ctx,
+                                         .type = type,
+                                         .fill = fills[i / 2 / COUNT(paddings)],
+                                         .m = 292,
+                                         .n = 292,
+                                         .k = 8,
+                                         .alpha = {1, i % 3},
+                                         .beta = {2 * reads_c, reads_c},
+                                         .padding = {[C] = paddings[i / 2 % COUNT(paddings)]},
+                                         .whole_numbers = true});
+        }
     }
 }
 

@@ -6,6 +6,7 @@
 #include "run/context.h"
 #include "timing.h"
 #include "timings.h"
+#include "ways.h"
 
 #include <errno.h>
 #include <stdio.h>
@@ -65,7 +66,8 @@ static gemm_status record_timings(char **words, int count) {
 }
 
 static void add_recorded_case(const timed_case *c) {
-    plan_settings ways[MOST_TIMED_WAYS];
+    static way_list list;
+    plan_settings *ways = list.ways;
     double seconds[MOST_TIMED_WAYS];
     for (int i = 0; i < c->end - c->first; ++i) {
         ways[i] = record.timings[c->first + i].way;

@@ -44,7 +44,7 @@ static double split_share(int64_t length, gemm_type type) {
 /* Gives the bytes that a cluster fetches in a mean step, with more weight for those that split lines. */
 static double step_bytes(const gemm_plan *plan, const gemm_problem *p, cluster_tile tile) {
     const int64_t extents[] = {p->m * type_parts(p->type), p->n};
-    const int64_t sides[] = {CLUSTER_ROWS / tile.height * tile.width, tile.height};
+    const int sides[] = {CLUSTER_ROWS / tile.height * tile.width, tile.height};
     const int64_t lengths[] = {p->a.transposed ? p->k : p->m, p->b.transposed ? p->n : p->k};
     double rows = 0;
     for (int side = 0; side < 2; ++side) {

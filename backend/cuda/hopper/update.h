@@ -122,8 +122,7 @@ struct warp_update {
                     const unit product = load_shared<unit>(own);
                     values[round][i] = ReadsC ? with_old(product, values[round][i]) : product;
                 });
-                // This also keeps each load from moving into its store's branch, where it would be waited
-                // for.
+                // This also keeps each load out of its store's branch, where it would be waited for.
                 __syncwarp();
                 for_each_unit<Unit>(done + round, [&](int i, const float *, uintptr_t at, bool inside) {
                     if (inside) {
