@@ -47,7 +47,8 @@ static gemm_status time_call(timed_work *work, const trial *t, double seconds, d
     double restoring = 0;
     TRY(solves(t) ? time_work(restore, t, seconds / 20, &restoring) : GEMM_SUCCESS);
     TRY(time_work(work, t, seconds, mean));
-    *mean -= restoring;
+    /* On a busy device, the copy alone can seem to take longer than the whole. */
+    *mean -= restoring < *mean ? restoring : 0;
     return GEMM_SUCCESS;
 }
 
