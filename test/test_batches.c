@@ -115,37 +115,37 @@ TEST(a_bad_entry_of_a_host_table_is_named) {
 
 /* Such tables are read by a thread each, and one range of memory stands for all entries that it holds. */
 TEST(the_last_entry_of_a_long_host_table_counts) {
-    enum { COUNT = 1 << 17 };
+    enum { BATCH = 1 << 17 };
     const double one = 1;
     const double stray = 3;
     double *values;
     require_type(GEMM_TYPE_F64);
-    CHECK_OK(gemm_malloc(NULL, (void **)&values, (COUNT + 1) * sizeof *values));
-    double *image = calloc(COUNT + 1, sizeof *image);
-    const void **tables = malloc((size_t)OPERANDS * COUNT * sizeof *tables);
+    CHECK_OK(gemm_malloc(NULL, (void **)&values, (BATCH + 1) * sizeof *values));
+    double *image = calloc(BATCH + 1, sizeof *image);
+    const void **tables = malloc((size_t)OPERANDS * BATCH * sizeof *tables);
     const void **a = tables;
-    const void **b = a + COUNT;
-    const void **c = b + COUNT;
-    for (int i = 0; i < COUNT; ++i) {
-        a[i] = b[i] = values + COUNT;
-        c[i] = values + (COUNT - 1 - i);
+    const void **b = a + BATCH;
+    const void **c = b + BATCH;
+    for (int i = 0; i < BATCH; ++i) {
+        a[i] = b[i] = values + BATCH;
+        c[i] = values + (BATCH - 1 - i);
     }
-    image[COUNT] = 2;
-    CHECK_OK(gemm_copy(NULL, values, image, (COUNT + 1) * sizeof *values));
+    image[BATCH] = 2;
+    CHECK_OK(gemm_copy(NULL, values, image, (BATCH + 1) * sizeof *values));
     const void *const last_entries[] = {NULL, (const char *)values + 4, &stray};
     for (int i = 0; i < 3; ++i) {
-        a[COUNT - 1] = last_entries[i];
+        a[BATCH - 1] = last_entries[i];
         const gemm_status status = gemm_real_f64_batched(NULL, GEMM_COL_MAJOR, GEMM_NO_TRANS, GEMM_NO_TRANS,
-                                                         1, 1, 1, &one, a, 1, b, 1, &one, c, 1, COUNT);
+                                                         1, 1, 1, &one, a, 1, b, 1, &one, c, 1, BATCH);
         if (last_entries[i] != &stray) {
             CHECK_FAILS(status, GEMM_INVALID_ARGUMENT, "a[131071]");
         } else {
             CHECK_OK(status);
         }
     }
-    CHECK_OK(gemm_copy(NULL, image, values, COUNT * sizeof *values));
-    for (int i = 0; i < COUNT; ++i) {
-        CHECK_THAT(image[i] == (i == 0 ? 6 : 4), "c[%d] = %g", COUNT - 1 - i, image[i]);
+    CHECK_OK(gemm_copy(NULL, image, values, BATCH * sizeof *values));
+    for (int i = 0; i < BATCH; ++i) {
+        CHECK_THAT(image[i] == (i == 0 ? 6 : 4), "c[%d] = %g", BATCH - 1 - i, image[i]);
     }
     free(tables);
     free(image);

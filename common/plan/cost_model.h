@@ -108,7 +108,7 @@ typedef struct {
         double crowding;
         /* A copy takes as long as one this much wider where its lines straddle those of the cache. */
         double split_line_width;
-        /* They take this many times as long for blocks that lie side by side. */
+        /* The copies take this many times as long for blocks that lie side by side. */
         double side_by_side_factor;
         /* A launch takes at least this long. */
         double start_us;

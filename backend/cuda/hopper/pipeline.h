@@ -169,6 +169,7 @@ class pipeline {
     // The swizzle repeats every 1024 bytes, and the ring must start on such a boundary.
     static constexpr int shared_bytes = 1024 + stages * (stage_bytes + 16) + scratch_bytes;
 
+    // Without the shuffle, the compiler would work out the ring's address again in every step.
     GEMM_DEVICE explicit pipeline(const pipeline_job<Work> &given)
         : job(given), ring(uint32_t(warp_uniform(int(shared_address(dynamic_shared()) + 1023) & ~1023))) {}
 

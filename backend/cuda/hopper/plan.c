@@ -79,10 +79,10 @@ static double predicted_seconds(const gemm_plan *plan, const gemm_problem *p, cl
     const double reads_c = split.slices == 1 && problem_may_read_c(p);
     const double cols = (double)min64(p->n, BLOCK_ROWS);
     const double rows = (double)floats / (double)ceil_div(floats, width);
-    const double odd_share = floats % 4 != 0;
+    const double is_unaligned = floats % 4 != 0;
     const double store_cycles =
         cols * rows *
-        (4 / costs->warpgroup.store_bytes + odd_share * costs->warpgroup.odd_line_cycles / LINE_FLOATS) *
+        (4 / costs->warpgroup.store_bytes + is_unaligned * costs->warpgroup.odd_line_cycles / LINE_FLOATS) *
         (1 + costs->warpgroup.read_c_share * reads_c);
     const double on_chip =
         waves * (steps * soft_maximum(step_products, step_copies) + MICROSECOND * costs->warpgroup.tile_us +
