@@ -93,10 +93,10 @@ gemm_product routine_call(const bench_row *row, const gemm_product *plain) {
     x.op_a = row->op_a;
     x.fill = GEMM_FULL;
     x.uplo = uplo_of(row);
-    x.side = row->is_right ? GEMM_RIGHT : GEMM_LEFT;
-    x.diag = GEMM_NON_UNIT;
     x.k = row->k;
     if (has_square_factor(row->routine)) {
+        x.side = row->is_right ? GEMM_RIGHT : GEMM_LEFT;
+        x.diag = is_triangular(row->routine) ? GEMM_NON_UNIT : 0;
         set_array(&x, A, array_of(plain, row->is_right ? B : A));
         set_array(&x, B, array_of(plain, row->routine == GEMM_ROUTINE_TRSM ? C : row->is_right ? A : B));
     }

@@ -164,7 +164,8 @@ typedef struct {
     int64_t batch; /* 0 means one product, and is refused together with a stride or tables. */
 
     /* Any other routine reads the fields that are named as its function's arguments, and has no batch.
-     * TRMM and TRSM write to c, which for TRSM must be b. */
+     * TRMM and TRSM write to c, which for TRSM must be b. A uplo, side or diag that the routine lacks must
+     * be 0: a plain product asks for a triangle with `fill`. */
     gemm_routine routine;
     gemm_fill uplo;
     gemm_side side;

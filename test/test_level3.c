@@ -289,6 +289,18 @@ TEST(routines_refuse_bad_arguments_by_name) {
     CHECK_REFUSED(TRSM, x->b = x->a, "solves in place");
 }
 
+TEST(an_option_that_means_nothing_to_its_routine_is_refused) {
+    CHECK_REFUSED(GEMM, x->uplo = GEMM_LOWER, "uplo = 122, must be 0 in gemm; it is fill that asks");
+    CHECK_REFUSED(GEMM, x->side = GEMM_LEFT, "side = 141, must be 0");
+    CHECK_REFUSED(GEMM, x->diag = GEMM_UNIT, "diag = 132, must be 0");
+    CHECK_REFUSED(HERK, x->side = GEMM_RIGHT, "side = 142, must be 0, since herk");
+    CHECK_REFUSED(SYRK, x->diag = GEMM_NON_UNIT, "diag = 131, must be 0, since syrk");
+    CHECK_REFUSED(HER2K, x->diag = GEMM_UNIT, "diag = 132");
+    CHECK_REFUSED(SYR2K, x->side = GEMM_LEFT, "side = 141");
+    CHECK_REFUSED(HEMM, x->diag = GEMM_UNIT, "diag = 132");
+    CHECK_REFUSED(SYMM, x->diag = GEMM_NON_UNIT, "diag = 131");
+}
+
 TEST(the_reproducible_mode_refuses_triangular_routines) {
     gemm_context *ctx = create_context();
     CHECK_OK(gemm_set_math(ctx, GEMM_MATH_REPRODUCIBLE));

@@ -31,8 +31,8 @@ static gemm_product transposed(const gemm_product *given) {
     gemm_product x = *given;
     x.m = given->n;
     x.n = given->m;
-    x.side = given->side == GEMM_LEFT ? GEMM_RIGHT : GEMM_LEFT;
-    x.uplo = given->uplo == GEMM_UPPER ? GEMM_LOWER : GEMM_UPPER;
+    x.side = given->side == GEMM_LEFT ? GEMM_RIGHT : given->side == GEMM_RIGHT ? GEMM_LEFT : 0;
+    x.uplo = given->uplo == GEMM_UPPER ? GEMM_LOWER : given->uplo == GEMM_LOWER ? GEMM_UPPER : 0;
     if (is_update(given)) {
         x.op_a = given->op_a != GEMM_NO_TRANS ? GEMM_NO_TRANS
                  : has_real_beta(given)       ? GEMM_CONJ_TRANS

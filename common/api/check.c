@@ -118,10 +118,23 @@ static gemm_status check_square_factor(const gemm_product *product) {
     return check_count("n", product->n);
 }
 
-static gemm_status check_routine(const gemm_product *product) {
-    if ((unsigned)product->routine > GEMM_ROUTINE_TRSM) {
-        return INVALID("routine = %d, must be a gemm_routine (0 to 8)", (int)product->routine);
+/* A caller who sets an option expects it to act, so one that the routine lacks is refused. */
+static gemm_status check_unused_options(const gemm_product *product) {
+    const char *name = routine_name(product->routine);
+    if (product->uplo != 0 && product->routine == GEMM_ROUTINE_GEMM) {
+        return INVALID("uplo = %d, must be 0 in gemm; it is fill that asks for one triangle of C",
+                       (int)product->uplo);
     }
+    if (product->side != 0 && !has_square_factor(product->routine)) {
+        return INVALID("side = %d, must be 0, since %s has no side", (int)product->side, name);
+    }
+    if (product->diag != 0 && !is_triangular(product->routine)) {
+        return INVALID("diag = %d, must be 0, since %s has no triangular factor", (int)product->diag, name);
+    }
+    return GEMM_SUCCESS;
+}
+
+static gemm_status check_routine(const gemm_product *product) {
     const char *name = routine_name(product->routine);
     if (scalar_size(product->type) == 2) {
         return INVALID("type = %d (%s), but %s takes only the f32 and f64 types", (int)product->type,
@@ -148,6 +161,10 @@ static gemm_status check_shape(const gemm_product *product) {
         return INVALID("order = %d, must be GEMM_ROW_MAJOR (101) or GEMM_COL_MAJOR (102)",
                        (int)product->order);
     }
+    if ((unsigned)product->routine > GEMM_ROUTINE_TRSM) {
+        return INVALID("routine = %d, must be a gemm_routine (0 to 8)", (int)product->routine);
+    }
+    TRY(check_unused_options(product));
     if (product->routine != GEMM_ROUTINE_GEMM) {
         return check_routine(product);
     }

@@ -80,14 +80,14 @@ gemm_status gemm_syr2k(gemm_context *ctx, gemm_type type, gemm_order order, gemm
 gemm_status gemm_hemm(gemm_context *ctx, gemm_type type, gemm_order order, gemm_side side, gemm_fill uplo,
                       int64_t m, int64_t n, const void *alpha, const void *a, int64_t lda, const void *b,
                       int64_t ldb, const void *beta, void *c, int64_t ldc) {
-    return apply_square(ctx, GEMM_ROUTINE_HEMM, type, order, side, uplo, GEMM_NO_TRANS, GEMM_NON_UNIT, m, n,
+    return apply_square(ctx, GEMM_ROUTINE_HEMM, type, order, side, uplo, GEMM_NO_TRANS, (gemm_diag)0, m, n,
                         alpha, a, lda, b, ldb, beta, c, ldc);
 }
 
 gemm_status gemm_symm(gemm_context *ctx, gemm_type type, gemm_order order, gemm_side side, gemm_fill uplo,
                       int64_t m, int64_t n, const void *alpha, const void *a, int64_t lda, const void *b,
                       int64_t ldb, const void *beta, void *c, int64_t ldc) {
-    return apply_square(ctx, GEMM_ROUTINE_SYMM, type, order, side, uplo, GEMM_NO_TRANS, GEMM_NON_UNIT, m, n,
+    return apply_square(ctx, GEMM_ROUTINE_SYMM, type, order, side, uplo, GEMM_NO_TRANS, (gemm_diag)0, m, n,
                         alpha, a, lda, b, ldb, beta, c, ldc);
 }
 

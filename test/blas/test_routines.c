@@ -62,6 +62,8 @@ static void check_form(gemm_routine routine, unsigned form) {
     if (is_update(&x) && x.op_a != GEMM_NO_TRANS) {
         x.op_a = has_real_beta(&x) ? GEMM_CONJ_TRANS : GEMM_TRANS;
     }
+    x.side = has_square_factor(&x) ? x.side : 0;
+    x.diag = is_triangular(&x) ? x.diag : 0;
     call_cblas(&x);
     x.c = arrays[3];
     x.b = is_triangular(&x) ? x.c : x.b;

@@ -57,9 +57,9 @@ static gemm_product call_of(const routine_fixture *r) {
     const gemm_product *plain = &r->product->call;
     gemm_product x = *plain;
     x.routine = given->routine;
-    x.uplo = given->uplo;
-    x.side = given->side;
-    x.diag = given->diag;
+    x.uplo = given->routine != GEMM_ROUTINE_GEMM ? given->uplo : 0;
+    x.side = has_square_factor(given->routine) ? given->side : 0;
+    x.diag = is_triangular(given->routine) ? given->diag : 0;
     x.op_a = given->product.op_a;
     x.fill = given->routine == GEMM_ROUTINE_GEMM ? x.fill : GEMM_FULL;
     if (has_square_factor(given->routine)) {
