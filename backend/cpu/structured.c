@@ -1,4 +1,5 @@
 /* The steps of level 3 that are not products, as plain loops in double. */
+#include "core/division.h"
 #include "core/epilogue.h"
 #include "run/backend.h"
 #include "scalar.h"
@@ -28,18 +29,9 @@ static number plus_product(number sum, double sign, number factor, number x, int
     return sum;
 }
 
-/* Smith's method squares nothing, and so does not overflow early. */
 static number quotient(number x, number pivot) {
-    if (pivot.part[1] == 0) {
-        return (number){{x.part[0] / pivot.part[0], x.part[1] / pivot.part[0]}};
-    }
-    const int large = fabs(pivot.part[1]) > fabs(pivot.part[0]);
-    const double ratio = pivot.part[1 - large] / pivot.part[large];
-    const double divisor = pivot.part[large] + ratio * pivot.part[1 - large];
-    const double re = large ? ratio : 1;
-    const double im = large ? 1 : ratio;
-    return (number){
-        {(x.part[0] * re + x.part[1] * im) / divisor, (x.part[1] * re - x.part[0] * im) / divisor}};
+    divide_complex(x.part, pivot.part);
+    return x;
 }
 
 static number diagonal_entry(const structured_problem *x, int64_t index) {

@@ -7,6 +7,8 @@
 
 #include "core/structured.h"
 #include "epilogue.h"
+#include "pivot.h"
+#include "warp_reduce.h"
 
 namespace gemm_detail {
 
@@ -34,47 +36,6 @@ GEMM_DEVICE T from_real(typename element<T>::scalar x) {
         return x;
     }
 }
-
-// A diagonal entry, ready to divide by. A complex one is turned real by Smith's method, which squares
-// nothing.
-template <class T>
-class alignas(16) pivot {
-    using real = typename element<T>::scalar;
-    T turn;
-    real divisor, reciprocal;
-
-    // One correction makes the quotient exact wherever it can be, for much less than a division takes.
-    GEMM_DEVICE real divide(real x) const {
-        const real estimate = x * reciprocal;
-        return reciprocal != 0 ? fma(fma(-estimate, divisor, x), reciprocal, estimate) : x / divisor;
-    }
-
-  public:
-    pivot() = default;
-
-    GEMM_DEVICE explicit pivot(T entry) {
-        if constexpr (element<T>::parts == 2) {
-            const bool is_imaginary = fabs(entry.im) > fabs(entry.re);
-            const real large = is_imaginary ? entry.im : entry.re, small = is_imaginary ? entry.re : entry.im;
-            const real ratio = small / large;
-            turn = {is_imaginary ? ratio : 1, is_imaginary ? -1 : -ratio};
-            divisor = fma(ratio, small, large);
-        } else {
-            turn = 1;
-            divisor = entry;
-        }
-        const bool has_reciprocal = fabs(divisor) > real(0x1p-100) && fabs(divisor) < real(0x1p100);
-        reciprocal = has_reciprocal ? 1 / divisor : 0;
-    }
-
-    GEMM_DEVICE T quotient(T x) const {
-        if constexpr (element<T>::parts == 2) {
-            return {divide(fma(turn.re, x.re, -turn.im * x.im)), divide(fma(turn.re, x.im, turn.im * x.re))};
-        } else {
-            return divide(x);
-        }
-    }
-};
 
 template <class T>
 struct leaf_memory {
@@ -126,7 +87,28 @@ class leaf {
         }
     }
 
+    template <bool Careful>
+    GEMM_DEVICE T divided(T entry, int row) const {
+        const T quotient = shared.pivots[row].quick_quotient(entry);
+        if (Careful && !shared.pivots[row].can_trust(quotient)) {
+            return careful_quotient(entry, shared.triangle[shared.place(row, row)]);
+        }
+        return quotient;
+    }
+
+    // Checking after the sweep keeps the check out of its chain of dependent steps.
+    GEMM_DEVICE bool warp_trusts(const T (&unknowns)[leaf_share]) const {
+        uint32_t doubts = 0;
+        GEMM_UNROLL
+        for (int slot = 0; slot < leaf_share; ++slot) {
+            const int row = slot * leaf_team + member;
+            doubts |= row < order && !shared.pivots[row].can_trust(unknowns[slot]);
+        }
+        return warp_max(doubts) == 0;
+    }
+
     // A solve has its vector in `sums`, and needs no `entries`.
+    template <bool Careful = false>
     GEMM_DEVICE void sweep(T (&sums)[leaf_share], const T (&entries)[leaf_share]) const {
         GEMM_UNROLL
         for (int slot = 0; slot < leaf_share; ++slot) {
@@ -135,7 +117,7 @@ class leaf {
                 const int col = slot * leaf_team + owner;
                 T entry = from_member(Solves ? sums[slot] : entries[slot], owner);
                 if (Solves && x.diagonal != DIAGONAL_ONES) {
-                    entry = shared.pivots[col].quotient(entry);
+                    entry = divided<Careful>(entry, col);
                 }
                 const T *const column = shared.triangle + shared.place(member, col);
                 if (member > owner) {
@@ -200,13 +182,20 @@ class leaf {
         const auto exists = [&](int slot) { return slot * leaf_team + member < rows; };
         const epilogue<T> finish(x.p.alpha, x.p.beta);
         T entries[leaf_share], sums[leaf_share] = {};
-        load(entries, address_of(input, of_input, member, vector), of_input.down * leaf_team, exists);
-        GEMM_UNROLL
-        for (int slot = 0; slot < leaf_share && Solves; ++slot) {
-            sums[slot] =
-                finish.alpha_is_one() ? entries[slot] : finish.scaled(entries[slot], finish.uses_sums());
-        }
+        const auto fetch_vector = [&] {
+            load(entries, address_of(input, of_input, member, vector), of_input.down * leaf_team, exists);
+            GEMM_UNROLL
+            for (int slot = 0; slot < leaf_share && Solves; ++slot) {
+                sums[slot] =
+                    finish.alpha_is_one() ? entries[slot] : finish.scaled(entries[slot], finish.uses_sums());
+            }
+        };
+        fetch_vector();
         sweep(sums, entries);
+        if (Solves && x.diagonal != DIAGONAL_ONES && !warp_trusts(sums)) {
+            fetch_vector();
+            sweep<true>(sums, entries);
+        }
         const uintptr_t first = address_of(x.p.c, of_c, member, vector);
         const auto for_each_entry = [&](auto visit) {
             uintptr_t at = first;

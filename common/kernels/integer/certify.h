@@ -2,6 +2,7 @@
 #ifndef CROSSGEMM_KERNELS_INTEGER_CERTIFY_H
 #define CROSSGEMM_KERNELS_INTEGER_CERTIFY_H
 
+#include "kernels/warp_reduce.h"
 #include "vectors.h"
 
 namespace gemm_detail {
@@ -108,14 +109,6 @@ template <int Parts>
 GEMM_DEVICE void separate_parts(float (&parts)[Parts], int32_t both, int32_t excess) {
     parts[Parts - 1] = float((uint32_t(both) - uint32_t(excess)) / 2);
     parts[0] = float((uint32_t(both) + uint32_t(excess)) / 2);
-}
-
-GEMM_DEVICE uint32_t warp_sum(uint32_t x) {
-    GEMM_UNROLL
-    for (int mask = 1; mask < GEMM_WARP_SIZE; mask *= 2) {
-        x += shuffle_xor(x, mask);
-    }
-    return x;
 }
 
 // Stores the levels of four slots of one row, and counts them.

@@ -1,0 +1,30 @@
+// Reductions over a warp. All its lanes take part, and each gets the result.
+#ifndef CROSSGEMM_KERNELS_WARP_REDUCE_H
+#define CROSSGEMM_KERNELS_WARP_REDUCE_H
+
+#include <crossgemm/detail/target.h>
+
+#include GEMM_TARGET_FRAGMENTS
+
+namespace gemm_detail {
+
+template <class Combine>
+GEMM_DEVICE uint32_t warp_reduce(uint32_t x, Combine combine) {
+    GEMM_UNROLL
+    for (int mask = 1; mask < GEMM_WARP_SIZE; mask *= 2) {
+        x = combine(x, shuffle_xor(x, mask));
+    }
+    return x;
+}
+
+GEMM_DEVICE uint32_t warp_sum(uint32_t x) {
+    return warp_reduce(x, [](uint32_t a, uint32_t b) { return a + b; });
+}
+
+GEMM_DEVICE uint32_t warp_max(uint32_t x) {
+    return warp_reduce(x, [](uint32_t a, uint32_t b) { return a > b ? a : b; });
+}
+
+} // namespace gemm_detail
+
+#endif
