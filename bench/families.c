@@ -49,6 +49,28 @@ static double decaying(const scalar_place *at, double normal) {
     return normal * at->weights[llabs(at->row - at->col)];
 }
 
+/* Each vector has about 24 nonzero entries, at random places. */
+static bool is_scattered_entry(int64_t vector, int64_t l, int64_t k) {
+    random_source source = {(uint64_t)(vector * k + l)};
+    return (random_bits(&source) >> 32) * (uint64_t)k < (uint64_t)24 << 32;
+}
+
+static double sparse(const scalar_place *at, double normal) {
+    return at->in_b || is_scattered_entry(at->row, at->col, at->k) ? normal : 0;
+}
+
+static double sparse_right(const scalar_place *at, double normal) {
+    return !at->in_b || is_scattered_entry(at->col, at->row, at->k) ? normal : 0;
+}
+
+static double tridiagonal(const scalar_place *at, double normal) {
+    return at->in_b || llabs(at->row - at->col) <= 1 ? normal : 0;
+}
+
+static double banded(const scalar_place *at, double normal) {
+    return at->in_b || llabs(at->row - at->col) <= 200 ? normal : 0;
+}
+
 const data_family families[FAMILY_COUNT] = {
     {.name = "normal"},
     {.name = "lognormal2", .draw = lognormal2},
@@ -59,6 +81,10 @@ const data_family families[FAMILY_COUNT] = {
     {.name = "triangular", .shape = triangular},
     {.name = "small-imag", .shape = small_imag},
     {.name = "decaying", .shape = decaying, .weight = decay},
+    {.name = "sparse", .shape = sparse},
+    {.name = "sparse-right", .shape = sparse_right},
+    {.name = "tridiagonal", .shape = tridiagonal},
+    {.name = "banded", .shape = banded},
     {.name = "update", .beta_is_one = true},
     {.name = "gram", .b_is_a = true},
 };

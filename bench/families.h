@@ -25,7 +25,7 @@ typedef struct {
     bool b_is_a, beta_is_one;
 } data_family;
 
-enum { FAMILY_COUNT = 11 };
+enum { FAMILY_COUNT = 15 };
 /* The first is plain normal data. */
 extern const data_family families[FAMILY_COUNT];
 

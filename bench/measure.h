@@ -10,7 +10,7 @@ typedef struct {
 typedef struct {
     side ours, peer;
     const char *peer_name;
-    char method[128];
+    char method[640];
     bool right;
 } measurement;
 

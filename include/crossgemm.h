@@ -88,7 +88,7 @@ GEMM_API gemm_status gemm_get_tolerance(gemm_context *ctx, double *tolerance);
 /* How the context's last product ran. The text lasts until the next call on the context. */
 GEMM_API const char *gemm_last_method(gemm_context *ctx);
 /* Waits for the last product. If it took the integer path: the most moduli that it used, and how many of C's
- * 128 x 128 tiles went to the native kernel. Otherwise all three are 0. */
+ * 128 x 128 tiles were rejected, and went to the native kernel. Otherwise all three are 0. */
 GEMM_API gemm_status gemm_last_integer_report(gemm_context *ctx, int *moduli, int64_t *native_tiles,
                                               int64_t *tiles);
 
@@ -219,6 +219,11 @@ typedef struct {
     double total_operations; /* A real multiply-add counts as 2, and a complex one as 8. */
     int64_t total_tiles, total_native_tiles;
     int64_t pending_calls; /* The tiles of this many are not in the totals yet. */
+
+    /* On the integer path, zeros saved work in these tiles of the last product: some of their entries were
+     * summed from lists of few terms, or else part of k was skipped. They are 0 while it is pending. */
+    int64_t few_term_tiles, shortened_tiles;
+    int64_t total_few_term_tiles, total_shortened_tiles;
 } gemm_report;
 
 /* It never waits. */

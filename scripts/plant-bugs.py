@@ -22,11 +22,9 @@ class Bug(NamedTuple):
 
 
 BUGS = {
-    "even-ignores-spread": Bug(
-        "scale.h", "(2 - rule.k * survey.squares[part] * slack * inverse * inverse)", "1"
-    ),
+    "even-ignores-spread": Bug("scale.h", "(2 - k * survey.squares[part] * slack * inverse * inverse -", "(1 -"),
     "even-ignores-a-part": Bug("scale.h", "if (!(relative_error *", "if (part == 0 && !(relative_error *"),
-    "shared-peak-twice": Bug("vectors.h", "col_peak == row_peak ? no_peak : col_peak", "col_peak"),
+    "shared-peak-twice": Bug("vectors.h", "col_peak == row_peak ? no_peak : ", ""),
     "tied-peak-is-lost": Bug(
         "survey.h", "winner == i / Parts ? old : value", "winner == i / Parts ? 0 : value"
     ),
@@ -36,9 +34,17 @@ BUGS = {
         "[](double x) { return x != 0 ?",
         "[&](double x) { return in_units(magnitude(x)) > 0x1p-20 ?",
     ),
-    "zeros-forget-a-side": Bug("certify.h", " + of_a.largest * worst(b)", ""),
+    "error-forgets-a-side": Bug("certify.h", "error_from<Parts>(b, a, of_a.largest, part, most_terms[part])", "0"),
+    "zeros-count-as-terms": Bug("certify.h", "terms.least < float(rule.k)", "false"),
+    "counts-always-overlap": Bug("certify.h", "larger(0, a - k + b)", "larger(a, b)"),
+    "whole-numbers-may-round": Bug("job.h", "fminf(4 * root_of_terms, terms - 2)", "4 * root_of_terms"),
+    "last-bit-counts-as-kept": Bug("scale.h", "survey.lowest + exponent >= 0", "survey.lowest + exponent >= -1"),
+    "row-peak-comes-first": Bug("vectors.h", "use(a[0], b[0]);", "if (row_peak > col_peak) { use(a[1], b[1]); use(a[0], b[0]); return; } use(a[0], b[0]);"),
+    "range-forgets-the-peak": Bug("survey.h", " || winner < Share;", ";"),
+    "list-forgets-a-part": Bug("lists.h", "values[i][0] != 0 || ", ""),
+    "listed-is-rebuilt": Bug("rebuild.h", "(gaps & UNENCODED_VECTORS) == 0", "true"),
     "repair-skips-a-slot": Bug("repair.h", "failing >>= 8, ++slot", "failing >>= 16, slot += 2"),
-    "repaired-is-rebuilt": Bug("rebuild.h", "fate == TILE_REPAIRED", "false"),
+    "repaired-is-rebuilt": Bug("rebuild.h", "method == TILE_REPAIRED", "false"),
     "tolerance-too-loose": Bug("../../core/fixed_point.h", "+ 3 - ilogb", "- 3 - ilogb"),
 }
 
@@ -50,8 +56,8 @@ def campaign_passes(build: Path) -> bool:
         capture_output=True,
     )
     outcome = subprocess.run([build / "crossgemm-test", "quick_campaign_*"], capture_output=True, text=True)
-    # Only an entry outside its bound counts, and not a change in how many cases were accepted.
-    return " +- " not in outcome.stdout + outcome.stderr
+    # Only a wrong entry counts, and not a change in how many cases were accepted.
+    return not any(sign in outcome.stdout + outcome.stderr for sign in (" +- ", "mirror images"))
 
 
 def main(names: list[str]) -> int:
@@ -59,7 +65,7 @@ def main(names: list[str]) -> int:
     with tempfile.TemporaryDirectory() as folder:
         source, build = Path(folder, "source"), Path(folder, "build")
         shutil.copytree(ROOT, source, ignore=shutil.ignore_patterns("build*", ".git"))
-        options = ["-DBACKEND=model", "-DMODEL_TARGET=sm_80", "-DCROSSGEMM_TYPES=complex_f64"]
+        options = ["-DBACKEND=model", "-DMODEL_TARGET=sm_80", "-DCROSSGEMM_TYPES=complex_f64,real_f64"]
         subprocess.run(
             ["cmake", "-G", "Ninja", "-S", source, "-B", build, *options], check=True, capture_output=True
         )

@@ -1,5 +1,6 @@
 /* Random cases aimed at the weak points of each way in which the integer path accepts an entry. Every part of
- * every entry is held to its mode's bound. scripts/plant-bugs.py checks that a mistake in any is found. */
+ * every entry is held to its mode's bound, for its own count of nonzero terms, and whole numbers that fit
+ * must be exact. scripts/plant-bugs.py checks that a mistake in any is found. */
 #include "core/sizes.h"
 #include "core/types.h"
 #include "integer_fixture.h"
@@ -55,22 +56,27 @@ static void draw_bulk(const operands *x, int side) {
 
 /* Many pairs of vectors get few terms in common, or none. Some or all of the zeros are only tiny. */
 static void add_zeros(const operands *x) {
-    enum { CLASSES, TRIANGLES, SCATTERED, BAND };
+    enum { CLASSES, TRIANGLES, SCATTERED, FEW, BAND };
     const int kind = draw(x, CLASSES, BAND);
     const int classes = draw(x, 2, 4);
     const int true_zeros = (int[]){1, 3, 60, INT32_MAX}[draw(x, 0, 3)];
     const double tiny = tiny_factor(x);
     const double share = random_uniform(x->source);
+    const int dense_side = draw(x, A, 3);
     for (int side = A; side <= B; ++side) {
         const bool is_upper = one_in(x, 2);
+        const bool thins_one_part = one_in(x, 8);
         for (int64_t i = 0; i < x->vectors[side] * x->k; ++i) {
             const int64_t l = i % x->k;
             const int64_t diagonal = i / x->k * x->k / x->vectors[side];
             const bool is_kept = kind == CLASSES     ? (i / x->k + l) % classes == 0
                                  : kind == TRIANGLES ? (l >= diagonal) == is_upper
                                  : kind == SCATTERED ? random_uniform(x->source) < share
+                                 : kind == FEW       ? draw(x, 1, x->k) <= classes
                                                      : llabs(l - diagonal) < (int64_t)classes * classes;
-            scale_entry(x->entries[side][i], is_kept ? 1 : one_in(x, true_zeros) ? tiny : 0);
+            const double factor = is_kept || side == dense_side ? 1 : one_in(x, true_zeros) ? tiny : 0;
+            x->entries[side][i][0] *= factor;
+            x->entries[side][i][1] *= thins_one_part ? 1 : factor;
         }
     }
 }
@@ -117,9 +123,33 @@ static void add_stragglers(const operands *x) {
     }
 }
 
+/* One side picks a few of the other's whole numbers, whose sums nearly fill the significand. Some of the
+ * numbers that it never picks are far larger, so that rounding to the vector's norm would lose the picked
+ * ones' last bits.
+ */
+static void draw_whole_numbers(const operands *x) {
+    const int picker = draw(x, A, B);
+    const int picks = 1 << draw(x, 1, one_in(x, 2) ? 2 : 5);
+    const int64_t pickable = one_in(x, 2) ? x->k : min64(x->k, picks);
+    const double size = ldexp(1, x->digits - (one_in(x, 4) ? draw(x, 1, 3) : 0)) / picks;
+    const double unpicked_size = ldexp(size, draw(x, 0, one_in(x, 4) ? 12 : 2));
+    const int parts = draw(x, 1, 2);
+    for (int side = A; side <= B; ++side) {
+        for (int64_t i = 0; i < 2 * x->vectors[side] * x->k; ++i) {
+            const bool is_pickable = i / 2 % x->k < pickable;
+            x->entries[side][i / 2][i % 2] =
+                i % 2 >= parts ? 0
+                : side != picker
+                    ? floor((is_pickable ? size : unpicked_size) * (0.5 + random_uniform(x->source) / 2))
+                : is_pickable && draw(x, 1, pickable * parts) <= picks ? 2 * draw(x, 0, 1) - 1
+                                                                       : 0;
+        }
+    }
+}
+
 /* Moves each side's largest number to an ordinary size, or to one where it or the sums nearly overflow, or
  * underflow. */
-static void store_at_random_size(const operands *x, fixture *f) {
+static void store_at_random_size(const operands *x, fixture *f, bool is_symmetric) {
     const int top = x->range;
     const int room = ilogb((double)x->k) + 8;
     const int sizes[][2] = {{0, 0},
@@ -128,7 +158,7 @@ static void store_at_random_size(const operands *x, fixture *f) {
                             {-top - draw(x, 0, x->digits - 4), top},
                             {top / 2, top / 2 - room},
                             {-top / 2, -top / 2 - draw(x, 0, x->digits)}};
-    const int *const exponents = sizes[draw(x, 0, COUNT(sizes) - 1)];
+    const int *const exponents = sizes[is_symmetric ? 0 : draw(x, 0, COUNT(sizes) - 1)];
     const int first_side = draw(x, A, B);
     for (int side = A; side <= B; ++side) {
         double largest = 0x1p-900;
@@ -143,7 +173,7 @@ static void store_at_random_size(const operands *x, fixture *f) {
     }
 }
 
-static void draw_operands(fixture *f, random_source *source) {
+static void draw_operands(fixture *f, random_source *source, bool is_symmetric) {
     const bool is_f64 = scalar_size(f->host.type) == 8;
     operands x = {{f->host.m, f->host.n}, f->host.k, {0}, is_f64 ? 53 : 24, is_f64 ? 1023 : 127, source};
     for (int side = A; side <= B; ++side) {
@@ -156,13 +186,19 @@ static void draw_operands(fixture *f, random_source *source) {
             traits[i](&x);
         }
     }
-    store_at_random_size(&x, f);
+    if (one_in(&x, 5)) {
+        draw_whole_numbers(&x);
+    }
+    if (is_symmetric) {
+        memcpy(x.entries[A], x.entries[B], (size_t)(x.vectors[B] * x.k) * sizeof(double[2]));
+    }
+    store_at_random_size(&x, f, is_symmetric);
     free(x.entries[A]);
     free(x.entries[B]);
 }
 
 typedef struct {
-    int cases, by_level[INTEGER_LEVELS], repaired, native;
+    int cases, by_level[INTEGER_LEVELS], repaired, native, listed, shortened;
 } campaign_counts;
 
 static void run_case(gemm_context *ctx, gemm_type type, uint64_t seed, campaign_counts *counts) {
@@ -184,14 +220,24 @@ static void run_case(gemm_context *ctx, gemm_type type, uint64_t seed, campaign_
     if (random_between(&source, 0, 3) > 0) {
         drawn.beta[0] = drawn.beta[1] = 0;
     }
+    const bool is_symmetric =
+        type_parts(type) == 1 && drawn.beta[0] == 0 && random_between(&source, 0, 3) == 0;
+    drawn.m = is_symmetric ? drawn.n : drawn.m;
+    /* Without lists, the certificate meets entries of very few terms. */
+    ctx->settings.skips_lists = random_between(&source, 0, 1) == 0;
     fixture *f = fixture_create(drawn);
-    draw_operands(f, &source);
+    draw_operands(f, &source, is_symmetric);
     fixture_check(f);
+    if (is_symmetric) {
+        fixture_verify_symmetric(f);
+    }
     fixture_destroy(f);
     const integer_report outcome = last_outcome(ctx);
     ++counts->cases;
     counts->repaired += outcome.repaired_entries > 0;
     counts->native += outcome.native_tiles > 0;
+    counts->listed += outcome.few_term_tiles > 0;
+    counts->shortened += outcome.shortened_tiles > 0;
     CHECK(math == GEMM_MATH_INTEGER || outcome.native_tiles + outcome.repaired_entries == 0);
     if (math == GEMM_MATH_INTEGER && outcome.moduli > 0) {
         ++counts->by_level[outcome.moduli - least_moduli(type)];
@@ -206,17 +252,19 @@ static void run_campaign(gemm_type type, int cases) {
     for (int i = 0; i < cases; ++i) {
         run_case(ctx, type, 4 * (uint64_t)i + type, &counts);
     }
-    printf("%d cases; %d, %d, %d, %d, %d and %d by level, %d with repairs, %d with native tiles\n",
+    printf("%d cases; %d, %d, %d, %d, %d and %d by level, %d with repairs, %d with native tiles, %d with "
+           "lists, %d shortened\n",
            counts.cases, counts.by_level[0], counts.by_level[1], counts.by_level[2], counts.by_level[3],
-           counts.by_level[4], counts.by_level[5], counts.repaired, counts.native);
+           counts.by_level[4], counts.by_level[5], counts.repaired, counts.native, counts.listed,
+           counts.shortened);
     CHECK(counts.by_level[0] > cases / 10 && counts.by_level[1] > 0 && counts.repaired > 0 &&
-          counts.native > 0);
+          counts.native > 0 && counts.listed > 0 && counts.shortened > 0);
     gemm_destroy(ctx);
 }
 
 #define CAMPAIGN(name, type)                                                                                 \
     TEST(quick_campaign_##name) {                                                                            \
-        run_campaign(type, 200);                                                                             \
+        run_campaign(type, 300);                                                                             \
     }                                                                                                        \
     LABELLED_TEST(whole_campaign_##name, "large") {                                                          \
         run_campaign(type, 5000);                                                                            \

@@ -34,23 +34,38 @@ LABELLED_TEST(reference_is_more_precise_than_double, "host") {
     CHECK(result == 0x1p-60L);
 }
 
-LABELLED_TEST(bound_is_the_documented_one, "host") {
-    const double a[] = {3, 0};
-    const double b[] = {1, 0x1p-80};
+/* The entry is a complex row times a complex column. */
+static expected_entry expect_dot_product(const double *a, const double *b, int64_t k) {
     const gemm_product call = {.order = GEMM_COL_MAJOR,
                                .op_a = GEMM_NO_TRANS,
                                .op_b = GEMM_NO_TRANS,
-                               .k = 1,
+                               .k = k,
                                .alpha = one,
                                .a = a,
                                .lda = 1,
                                .b = b,
-                               .ldb = 1,
+                               .ldb = k,
                                .beta = zero,
                                .ldc = 1};
-    const expected_entry expected = expect_entry(&call, (error_bound){0}, 0, 0, 0);
-    CHECK(within_bound(&expected, 0, 3 + 16 * 0x1p-53));
-    CHECK(!within_bound(&expected, 0, 3 + 20 * 0x1p-53));
-    CHECK(!within_bound(&expected, 0, NAN));
-    CHECK(!within_bound(&expected, 1, 0)); /* a tiny part has a bound of its own */
+    return expect_entry(&call, (error_bound){0}, 0, 0, 0);
+}
+
+LABELLED_TEST(bound_is_the_documented_one, "host") {
+    const double a[100] = {3, 0, 0, 0, 7, 7};
+    const double b[100] = {1, 0x1p-80, 5, 5};
+    for (int64_t k = 1; k <= 50; k += 49) {
+        const expected_entry expected = expect_dot_product(a, b, k);
+        CHECK(within_bound(&expected, 0, 3 + 16 * 0x1p-53));
+        CHECK(!within_bound(&expected, 0, 3 + 20 * 0x1p-53));
+        CHECK(!within_bound(&expected, 0, NAN));
+        CHECK(!within_bound(&expected, 1, 0)); /* a tiny part has a bound of its own */
+    }
+}
+
+LABELLED_TEST(bound_is_zero_for_whole_numbers_that_fit, "host") {
+    const double difference[] = {1, 0, -1, 0};
+    CHECK(expect_dot_product(difference, (const double[]){0x1p52, 0, 0x1p52 - 1, 0}, 2).bound[0] == 0);
+    CHECK(expect_dot_product(difference, (const double[]){0x1p52, 0, 0x1p52 + 1, 0}, 2).bound[0] > 0);
+    CHECK(expect_dot_product(difference, (const double[]){0x1p42, 0, 0x1p-10, 0}, 2).bound[0] == 0);
+    CHECK(expect_dot_product(difference, (const double[]){0x1p43, 0, 0x1p-10, 0}, 2).bound[0] > 0);
 }

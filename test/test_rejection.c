@@ -1,8 +1,6 @@
 /* What becomes of entries that the certificate rejects, and of data that no certificate is asked about. */
-#include "api/call.h"
 #include "core/types.h"
 #include "integer_fixture.h"
-#include "run/run.h"
 
 #include <math.h>
 
@@ -89,23 +87,11 @@ TEST(normwise_accepts_any_finite_data_and_a_tolerance_takes_fewer_moduli) {
     gemm_destroy(ctx);
 }
 
-/* The probe runs only where the path is chosen by price, which takes a large product. So this sets the
- * prices. */
 static integer_report outcome_at_share(fixture *f, float least_share, float failure_share) {
-    gemm_context *ctx = f->given.ctx;
-    fixture_check(f);
-    gemm_plan plan = ctx->last.plan;
-    plan.integer.prices = (integer_prices){
-        .least_share = least_share, .modulus_share = 0.01F, .failure_share = failure_share, .native_wave = 1};
-    void *workspace;
-    CHECK_OK(gemm_malloc(ctx, &workspace, (size_t)plan.workspace_bytes));
-    fixture_upload(f);
-    const gemm_problem problem = normalise(&f->call, ctx->device->index).x.p;
-    ctx->last = (call_record){0};
-    CHECK_OK(run_product(&problem, &plan, workspace, ctx->stream, &ctx->last));
-    fixture_verify(f);
-    CHECK_OK(gemm_free(ctx, workspace));
-    return last_outcome(ctx);
+    return outcome_at_prices(f, (integer_prices){.least_share = least_share,
+                                                 .modulus_share = 0.01F,
+                                                 .failure_share = failure_share,
+                                                 .native_wave = 1});
 }
 
 TEST(the_probe_gives_up_only_where_failures_would_cost_the_gain) {

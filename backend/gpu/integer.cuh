@@ -3,13 +3,12 @@
 #include "core/subproblem.h"
 #include "kernels/integer/choose.h"
 #include "kernels/integer/encode.h"
+#include "kernels/integer/few_terms.h"
 #include "kernels/integer/probe.h"
 #include "kernels/integer/rebuild.h"
 #include "kernels/integer/repair.h"
 #include "kernels/integer/reproducible.h"
 #include "launch.h"
-
-#include <cmath>
 
 namespace gemm_detail {
 namespace {
@@ -26,11 +25,11 @@ __constant__ moduli_tables device_tables = tables;
 GEMM_KERNEL(integer_threads, KERNEL_TYPE == GEMM_TYPE_COMPLEX_F32 ? 2 : 3)
 void survey_vectors(const GEMM_GRID_CONSTANT integer_job job) {
     await_earlier_kernels();
-    const bool hopeless = job.probes && is_hopeless(job);
+    const probe_verdict verdict = job.probes ? judge_samples(job) : probe_verdict{false, true};
     if (blockIdx.x == 0) {
-        clear_findings(job, hopeless);
+        clear_findings(job, verdict.has_failed, verdict.is_worth_survey);
     }
-    if (!hopeless) {
+    if (verdict.is_worth_survey) {
         survey_segments<T>(job);
     }
 }
@@ -38,7 +37,7 @@ void survey_vectors(const GEMM_GRID_CONSTANT integer_job job) {
 GEMM_KERNEL(integer_threads, 4) void measure_norms(const GEMM_GRID_CONSTANT integer_job job) {
     await_earlier_kernels();
     if (blockIdx.x == 0) {
-        clear_findings(job, false);
+        clear_findings(job, false, true);
     }
     survey_norms<T>(job);
 }
@@ -53,11 +52,18 @@ GEMM_KERNEL(integer_threads, 2) void rebuild_entries(const GEMM_GRID_CONSTANT in
     rebuild_with<T, most_moduli>(job, device_tables);
 }
 
-certificate_rule rule_for(int64_t terms) {
-    const auto k = double(terms);
+// These two have nothing to do for dense data, and share a launch so that it pays for only one.
+GEMM_KERNEL(integer_threads, 4) void repair_and_list(const GEMM_GRID_CONSTANT integer_job job) {
+    await_earlier_kernels();
+    repair_entries<T>(job);
+    prepare_few_terms<T>(job);
+}
+
+certificate_rule rule_for(int64_t k) {
     const double roundoff = sizeof(element<T>::scalar) == 8 ? 0x1p-53 : 0x1p-24;
-    // The last factor covers the roundings of the certificate's own arithmetic.
-    return {k, float(std::fmin(4 * std::sqrt(k), std::fmax(k - 2, 0)) * roundoff * (1 - 0x1p-19))};
+    certificate_rule rule = {int32_t(k), float(roundoff * (1 - 0x1p-19)), 0};
+    rule.dense_tolerance = rule.tolerance(float(k), sqrtf(float(k)));
+    return rule;
 }
 
 void place_chunk(integer_job &job, const gemm_problem &chunk) {
@@ -91,7 +97,8 @@ integer_job make_job(int64_t k, const gemm_plan &plan, char *workspace) {
     job.native_lists = reinterpret_cast<tile_list *>(workspace + layout.lists);
     job.surveys = {workspace + layout.surveys, layout.member_bytes};
     job.scalings = {workspace + layout.scalings, layout.member_bytes};
-    job.spoilt_panels = {workspace + layout.spoilt_panels, layout.member_bytes};
+    job.panels = {workspace + layout.panels, layout.member_bytes};
+    job.at.ranges = {workspace + layout.ranges, layout.member_bytes};
     job.verdicts = {workspace + layout.verdicts, layout.member_bytes};
     job.entry_levels = {workspace + layout.entry_levels, layout.member_bytes};
     job.survey_steps = ceil_div(ceil_div(k, INTEGER_TILE), layout.segments);
@@ -103,6 +110,7 @@ integer_job make_job(int64_t k, const gemm_plan &plan, char *workspace) {
     job.rule = rule_for(k);
     job.sample_rule = rule_for(min64(k, probe_most_k));
     job.prices = layout.prices;
+    job.plane_bytes_of_vector = layout.planes * round_up64(layout.k, INTEGER_TILE);
     job.unsigned_residues = layout.unsigned_residues;
     job.spares_f64 = layout.spares_f64;
     job.least_moduli = layout.least_moduli;
@@ -136,18 +144,18 @@ class chunk_launcher {
     }
 
     gemm_status start_scaling(void (*kernel)(integer_job)) const {
-        return start(kernel, ceil_div(vector_count(job), scaling_threads), scaling_threads);
+        return start(kernel, panel_count(job), panel_threads, panel_shared_bytes);
     }
 
     // Encodes and multiplies the first `k` terms, as many at a time as the workspace holds.
     gemm_status multiply_planes(bool bounds, int64_t k, int64_t part_k) const {
         job.at.factor_planes = bounds ? 2 * parts : job.at.planes;
-        plane_job planes = {job.at, job.p.m, job.p.n, job.p.fill, 0, parts, false, {}};
+        plane_job planes = {job.at, job.p.m, job.p.n, job.p.fill, 0, 0, parts, {}};
         memcpy(planes.moduli, tables.moduli, sizeof planes.moduli);
         for (job.first_k = 0; job.first_k < k; job.first_k = job.end_k) {
             job.end_k = min64(k, job.first_k + part_k);
             job.steps = planes.steps = int(ceil_div(job.end_k - job.first_k, INTEGER_TILE));
-            planes.adds = job.first_k > 0;
+            planes.first_step = int(job.first_k / INTEGER_TILE);
             TRY(start(bounds ? encode_bounds<T> : encode_residues, reader::groups(job) * job.steps,
                       integer_threads, 0, bounds ? few_blocks : many_blocks));
             TRY(launch_plane_products(planes, bounds, plan.device, stream));
@@ -192,7 +200,8 @@ class chunk_launcher {
         if (job.reproducible_bits > 0) {
             return start(write_non_finite<T>, 0);
         }
-        TRY(start(repair_entries<T>, 0));
+        TRY(start(repair_and_list, 0));
+        TRY(start(sum_few_terms<T>, 0));
         return launch_native(0);
     }
 
@@ -206,12 +215,12 @@ class chunk_launcher {
         if (job.certifies) {
             TRY(certify());
         }
-        TRY(start(choose_moduli<T>, 1, integer_threads, choose_shared_bytes));
+        TRY(start(choose_moduli<T>, 1, integer_threads, sizeof(choice_memory)));
         TRY(multiply());
-        if (job.certifies) {
-            TRY(start(repair_entries<T>, tiles() * repair_pieces, integer_threads, int(sizeof(repair_memory)),
-                      4));
-        }
+        TRY(start(repair_and_list, tiles() * repair_pieces + reader::groups(job), integer_threads,
+                  larger(sizeof(repair_memory), sizeof(list_memory)), 4));
+        TRY(start(sum_few_terms<T>, tiles() * patches_of_tile<T>, integer_threads, sizeof(patch_memory<T>),
+                  3));
         return launch_native(job.p.batch);
     }
 

@@ -4,6 +4,7 @@
 #include "operands.h"
 
 #include <math.h>
+#include <stdlib.h>
 
 enum { SIDE = 200 };
 
@@ -73,6 +74,28 @@ TEST(each_family_has_its_distribution_however_it_is_stored) {
         CHECK(x.beta[0] == (strcmp(data, "update") == 0));
         release_operands(&x);
     }
+}
+
+/* Counts the nonzero entries at least `distance` from the diagonal. */
+static int count_nonzeros(const operands *x, int operand, int distance) {
+    int count = 0;
+    for (int i = 0; i < SIDE * SIDE; ++i) {
+        count += abs(i % SIDE - i / SIDE) >= distance && part_of(x, operand, i % SIDE, i / SIDE, 0) != 0;
+    }
+    return count;
+}
+
+TEST(the_sparse_families_have_zeros_in_one_factor) {
+    for (int operand = A; operand <= B; ++operand) {
+        const operands x = create(operand == A ? "sparse" : "sparse-right", "NC", "none");
+        CHECK(abs(count_nonzeros(&x, operand, 0) - 24 * SIDE) < SIDE);
+        CHECK(count_nonzeros(&x, 1 - operand, 0) == SIDE * SIDE);
+        release_operands(&x);
+    }
+    const operands x = create("tridiagonal", "TN", "none");
+    CHECK(count_nonzeros(&x, A, 0) == 3 * SIDE - 2 && count_nonzeros(&x, A, 2) == 0);
+    CHECK(count_nonzeros(&x, B, 0) == SIDE * SIDE);
+    release_operands(&x);
 }
 
 TEST(a_permutation_moves_the_structure_and_is_the_same_along_k_in_both_factors) {

@@ -84,6 +84,7 @@ static route_verdict try_device(const blas_call *call, routine_tally *tally) {
     if (status == GEMM_SUCCESS) {
         tally->tiles += report.tiles;
         tally->native_tiles += report.native_tiles;
+        tally->sparse_tiles += report.few_term_tiles + report.shortened_tiles;
     } else if (report.changed_c && reads_its_output(&call->product, false)) {
         /* BLAS has no status, and returning would pass wrong numbers for right ones. */
         fprintf(stderr, "crossgemm: %s cannot be completed, so the program ends: %s\n",

@@ -130,6 +130,10 @@ static void print_shares(FILE *to, const routine_tally *routine) {
                 100 * (double)routine->native_tiles / (double)routine->tiles, routine->native_tiles + 0,
                 routine->tiles + 0);
     }
+    if (routine->sparse_tiles > 0) {
+        fprintf(to, "crossgemm:   %5.1f%% of the integer path's tiles had zeros that were skipped\n",
+                100 * (double)routine->sparse_tiles / (double)routine->tiles);
+    }
 }
 
 /* The list has the latest routine first. */

@@ -19,7 +19,7 @@ typedef struct routine_tally {
     call_tally by_verdict[VERDICTS];
     call_tally by_rival[RIVAL_ROCBLAS + 1]; /* These count the calls that were not taken. */
     _Atomic route_rival rival;
-    atomic_llong tiles, native_tiles;
+    atomic_llong tiles, native_tiles, sparse_tiles;
     atomic_ullong unreproducible_calls;
 } routine_tally;
 

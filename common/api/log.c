@@ -2,6 +2,7 @@
 
 #include "core/variables.h"
 #include "ops/routine.h"
+#include "report.h"
 #include "run/context.h"
 
 #include <inttypes.h>
@@ -20,12 +21,11 @@ typedef struct {
     outcome_receipt receipt;
 } logged_call;
 
-static void log_native_tiles(void *opaque) {
+static void log_tiles(void *opaque) {
     logged_call *logged = opaque;
-    integer_outcome outcome;
-    if (read_outcome(&logged->receipt, &outcome) == OUTCOME_KNOWN && outcome.native_tiles > 0) {
-        fprintf(stderr, "crossgemm: %s: %" PRId64 " of %" PRId64 " tiles native\n", logged->call,
-                outcome.native_tiles, outcome.tiles);
+    char tiles[TILES_TEXT_BYTES];
+    if (describe_tiles(&logged->receipt, tiles)) {
+        fprintf(stderr, "crossgemm: %s: %s\n", logged->call, tiles);
     }
     free(logged);
 }
@@ -65,11 +65,11 @@ static bool is_logging(void) {
 
 static void print_call(gemm_context *ctx, logged_call logged, bool outcome_is_due) {
     fprintf(stderr, "crossgemm: %s: %s\n", logged.call, gemm_last_method(ctx));
-    /* Logging must not make a call wait, so native tiles get a line of their own once the product has run. */
+    /* Logging must not make a call wait, so the tiles get a line of their own once the product has run. */
     logged_call *later = outcome_is_due && !ctx->last.staged ? malloc(sizeof *later) : NULL;
     if (later != NULL) {
         *later = logged;
-        if (backend_call_back(log_native_tiles, later, ctx->stream) != GEMM_SUCCESS) {
+        if (backend_call_back(log_tiles, later, ctx->stream) != GEMM_SUCCESS) {
             free(later);
         }
     }

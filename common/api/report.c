@@ -8,6 +8,22 @@
 
 #include <stdio.h>
 
+bool describe_tiles(const outcome_receipt *receipt, char text[TILES_TEXT_BYTES]) {
+    integer_outcome outcome;
+    read_outcome(receipt, &outcome);
+    const int64_t counts[] = {outcome.native_tiles, outcome.few_term_tiles, outcome.shortened_tiles};
+    static const char *const kinds[] = {"native", "of few terms", "shortened"};
+    int length = 0;
+    for (int i = 0; i < 3; ++i) {
+        if (counts[i] > 0) {
+            length += snprintf(text + length, (size_t)(TILES_TEXT_BYTES - length),
+                               "%s%" PRId64 " of %" PRId64 " tiles %s", length > 0 ? ", " : "", counts[i],
+                               outcome.tiles, kinds[i]);
+        }
+    }
+    return length > 0;
+}
+
 const char *gemm_last_method(gemm_context *ctx) {
     if (context_resolve(&ctx) != GEMM_SUCCESS) {
         return method_name(GEMM_METHOD_NONE);
@@ -29,16 +45,11 @@ const char *gemm_last_method(gemm_context *ctx) {
         snprintf(tile, sizeof tile, " %" PRId64 "x%" PRId64 "x%" PRId64, plan->integer.m, plan->integer.n,
                  plan->integer.k);
     }
-    char native[64] = "";
-    integer_outcome outcome;
-    if (ctx->last.receipt.slot != NULL && read_outcome(&ctx->last.receipt, &outcome) == OUTCOME_KNOWN &&
-        outcome.native_tiles > 0) {
-        snprintf(native, sizeof native, " (%" PRId64 " of %" PRId64 " tiles native)", outcome.native_tiles,
-                 outcome.tiles);
-    }
-    snprintf(ctx->last_method, sizeof ctx->last_method, "%s%s%s%s%s%s%s%s", method_name(plan->method), tile,
-             split, plan->tf32 ? " tf32" : "", plan->packs[0] || plan->packs[1] ? " packed" : "",
-             ctx->last.staged ? " staged" : "", native,
+    char tiles[TILES_TEXT_BYTES] = "";
+    const bool has_tiles = ctx->last.receipt.slot != NULL && describe_tiles(&ctx->last.receipt, tiles);
+    snprintf(ctx->last_method, sizeof ctx->last_method, "%s%s%s%s%s%s%s%s%s%s", method_name(plan->method),
+             tile, split, plan->tf32 ? " tf32" : "", plan->packs[0] || plan->packs[1] ? " packed" : "",
+             ctx->last.staged ? " staged" : "", has_tiles ? " (" : "", tiles, has_tiles ? ")" : "",
              ctx->last.allocation_failed ? " (workspace allocation failed)" : "");
     return ctx->last_method;
 }
@@ -93,7 +104,11 @@ gemm_status gemm_last_report(gemm_context *ctx, gemm_report *report) {
                               .total_operations = ctx->total_operations,
                               .total_tiles = ctx->outcomes.tiles,
                               .total_native_tiles = ctx->outcomes.native_tiles,
-                              .pending_calls = ctx->outcomes.pending_count};
+                              .pending_calls = ctx->outcomes.pending_count,
+                              .few_term_tiles = outcome.few_term_tiles,
+                              .shortened_tiles = outcome.shortened_tiles,
+                              .total_few_term_tiles = ctx->outcomes.few_term_tiles,
+                              .total_shortened_tiles = ctx->outcomes.shortened_tiles};
     write_extensible(&versions, report, &ours);
     return GEMM_SUCCESS;
 }

@@ -2,7 +2,7 @@
 #ifndef CROSSGEMM_PROBLEM_H
 #define CROSSGEMM_PROBLEM_H
 
-#include <crossgemm.h>
+#include "k_range.h"
 
 /* A column-major array. `data` is the first matrix or a table of pointers, and is NULL if it is not read. */
 typedef struct {
@@ -28,11 +28,13 @@ typedef struct {
 /* The tiles of INTEGER_TILE by INTEGER_TILE that the integer path leaves to the native kernel. */
 typedef struct {
     int32_t row, col;
-} tile_index;
+    /* Its other terms are zero. The start keeps the operands' alignment. */
+    k_range range;
+} listed_tile;
 
 typedef struct {
     int32_t count;
-    const tile_index *tiles;
+    const listed_tile *tiles;
 } tile_list;
 
 /* C = alpha A B + beta C. k is 0 exactly when alpha is known to be, and a C with a fill is square. */

@@ -37,11 +37,22 @@ struct slice {
     GEMM_DEVICE slice(const gemm_problem &p, int64_t matrix, int64_t index)
         : a(matrix_address<T>(p.a, matrix)), b(matrix_address<T>(p.b, matrix)), k(p.k) {
         if (p.slices > 1) {
-            const int64_t first = index * p.slice_k;
-            a += uintptr_t(first) * pitch_of<T>(p.a, p.a.transposed).along_k;
-            b += uintptr_t(first) * pitch_of<T>(p.b, !p.b.transposed).along_k;
-            k = p.k - first < p.slice_k ? p.k - first : p.slice_k;
+            skip(p, index * p.slice_k);
+            k = k < p.slice_k ? k : p.slice_k;
         }
+    }
+
+    GEMM_DEVICE void skip(const gemm_problem &p, int64_t terms) {
+        a += uintptr_t(terms) * pitch_of<T>(p.a, p.a.transposed).along_k;
+        b += uintptr_t(terms) * pitch_of<T>(p.b, !p.b.transposed).along_k;
+        k -= terms;
+    }
+
+    // Keeps only the part that lies in a range of the whole of k. The length may become negative.
+    GEMM_DEVICE void narrow(const gemm_problem &p, int64_t index, k_range range) {
+        const int start = int(index * p.slice_k);
+        k = smaller(int(k), range.end - start);
+        skip(p, larger(0, range.first - start));
     }
 };
 

@@ -46,7 +46,7 @@ GEMM_DEVICE Result add_slices(uintptr_t first_slice, uint32_t area, int slices, 
 
 // Gives an entry of a listed tile, or one past the last where the tile overhangs C.
 GEMM_DEVICE uint32_t listed_entry(const reduce_job &job, uint32_t index) {
-    const tile_index tile = job.p.only->tiles[index / (INTEGER_TILE * INTEGER_TILE)];
+    const listed_tile tile = job.p.only->tiles[index / (INTEGER_TILE * INTEGER_TILE)];
     const uint32_t row = uint32_t(tile.row) * INTEGER_TILE + index % INTEGER_TILE,
                    col = uint32_t(tile.col) * INTEGER_TILE + index / INTEGER_TILE % INTEGER_TILE;
     return row < job.m.value && col < job.n.value ? col * job.m.value + row : job.entries;

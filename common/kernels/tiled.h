@@ -66,7 +66,8 @@ struct tiled_product {
     // A block's piece of work.
     struct tile {
         int64_t row, col;
-        int64_t output; // This says which C, and is negative for no tile.
+        int64_t output;     // This says which C, and is negative for no tile.
+        k_range range = {}; // Only a listed tile has this.
     };
 
     const gemm_problem &p;
@@ -74,12 +75,14 @@ struct tiled_product {
     int lane, warp_row, warp_col;
     int64_t row, col, output;
     int rows, cols; // The tile has only these within C.
+    k_range range;
 
     GEMM_DEVICE tiled_product(const gemm_problem &problem, tile where)
         : p(problem), thread(reread_thread_index()), lane(int(thread % GEMM_WARP_SIZE)),
           warp_row(place_of_warp(where) % warps_m * warp_m),
           warp_col(place_of_warp(where) / warps_m * warp_n), row(where.row), col(where.col),
-          output(where.output), rows(at_most(p.m - row, tile_m)), cols(at_most(p.n - col, tile_n)) {}
+          output(where.output), rows(at_most(p.m - row, tile_m)), cols(at_most(p.n - col, tile_n)),
+          range(where.range) {}
 
     // A warp's place decides which matrix unit serves it. Places turn from tile to tile, so that idle warps
     // relieve all units alike.
@@ -122,7 +125,10 @@ struct tiled_product {
     template <class Use>
     GEMM_DEVICE void with_feed(Use use) const {
         const int64_t matrix = p.slices == 1 ? output : uint32_t(output) / uint32_t(p.slices);
-        const slice<T> from(p, matrix, output - matrix * p.slices);
+        slice<T> from(p, matrix, output - matrix * p.slices);
+        if (sizeof(T) > 2 && p.only != nullptr) {
+            from.narrow(p, output - matrix * p.slices, range);
+        }
         if (columns_aligned<T, 16>(from.a, p.a.ld, TransposedA ? p.k : p.m) &&
             columns_aligned<T, 16>(from.b, p.b.ld, TransposedB ? p.n : p.k)) {
             use(feed<16>(*this, from), from.k);
@@ -286,26 +292,27 @@ struct tiled_product {
                          tiles_per_listed = listed_m * listed_n;
     static_assert(sizeof(T) == 2 || tiles_per_listed > 0, "An integer tile must be a whole number of these.");
 
-    static GEMM_DEVICE tile_place place_in_list([[maybe_unused]] const tile_list &list,
-                                                [[maybe_unused]] uint32_t tile) {
+    static GEMM_DEVICE tile tile_in_list([[maybe_unused]] const tile_list &list,
+                                         [[maybe_unused]] uint32_t index) {
         if constexpr (tiles_per_listed > 0) {
-            const uint32_t slice = tile / tiles_per_listed / uint32_t(list.count);
-            const tile_index listed = list.tiles[tile / tiles_per_listed - slice * uint32_t(list.count)];
-            return {slice, int64_t{listed.row} * listed_m + tile % listed_m,
-                    int64_t{listed.col} * listed_n + tile / listed_m % listed_n};
+            const uint32_t slice = index / tiles_per_listed / uint32_t(list.count);
+            const listed_tile listed = list.tiles[index / tiles_per_listed - slice * uint32_t(list.count)];
+            return {(int64_t{listed.row} * listed_m + index % listed_m) * tile_m,
+                    (int64_t{listed.col} * listed_n + index / listed_m % listed_n) * tile_n, slice,
+                    listed.range};
         } else {
             return {};
         }
     }
 
     // The tiles of successive lists are counted in a row. The upper half of `index` says which list it is in.
-    static GEMM_DEVICE bool take_listed(const gemm_problem &p, int64_t &index, tile_place &place) {
+    static GEMM_DEVICE bool take_listed(const gemm_problem &p, int64_t &index, tile &taken) {
         for (; index >> 32 < p.batch; index += int64_t{1} << 32) {
             const tile_list list = p.only[index >> 32];
             const auto tiles = uint32_t(p.slices) * uint32_t(list.count) * tiles_per_listed;
             if (uint32_t(index) < tiles) {
-                place = place_in_list(list, uint32_t(index));
-                place.matrix += index >> 32;
+                taken = tile_in_list(list, uint32_t(index));
+                taken.output += index >> 32;
                 return true;
             }
             index -= tiles;
@@ -316,16 +323,17 @@ struct tiled_product {
     // Gives the block's first tile from `index` on, and leaves `index` at the one after.
     static GEMM_DEVICE tile take_tile(const tiled_job &job, int64_t &index) {
         const gemm_problem &p = job.p;
-        tile_place place = {};
-        while (p.only != nullptr ? take_listed(p, index, place) : index < job.tiles) {
+        tile taken = {};
+        while (p.only != nullptr ? take_listed(p, index, taken) : index < job.tiles) {
             if (p.only == nullptr) {
-                place = place_tile<(tile_m < 128 ? 16 : 8)>(index, job.grid);
+                const tile_place place = place_tile<(tile_m < 128 ? 16 : 8)>(index, job.grid);
+                taken = {place.row * tile_m, place.col * tile_n, place.matrix};
             }
             index += gridDim.x;
-            const int64_t row = place.row * tile_m, col = place.col * tile_n;
+            const int64_t row = taken.row, col = taken.col;
             if (row < p.m && col < p.n &&
                 fill_meets(p.fill, row - col - (tile_n - 1), row - col + (tile_m - 1))) {
-                return {row, col, place.matrix};
+                return taken;
             }
         }
         return {0, 0, -1};

@@ -1,4 +1,4 @@
-// Reductions over a warp. All its lanes take part, and each gets the result.
+// Reductions over a warp. All its lanes take part, and each gets a result.
 #ifndef CROSSGEMM_KERNELS_WARP_REDUCE_H
 #define CROSSGEMM_KERNELS_WARP_REDUCE_H
 
@@ -23,6 +23,18 @@ GEMM_DEVICE uint32_t warp_sum(uint32_t x) {
 
 GEMM_DEVICE uint32_t warp_max(uint32_t x) {
     return warp_reduce(x, [](uint32_t a, uint32_t b) { return a > b ? a : b; });
+}
+
+// Gives the sum over the lanes before this one.
+GEMM_DEVICE uint32_t warp_prefix_sum(uint32_t x) {
+    uint32_t before = 0;
+    GEMM_UNROLL
+    for (int mask = 1; mask < GEMM_WARP_SIZE; mask *= 2) {
+        const uint32_t of_other_half = shuffle_xor(x, mask);
+        before += (threadIdx.x & unsigned(mask)) != 0 ? of_other_half : 0;
+        x += of_other_half;
+    }
+    return before;
 }
 
 } // namespace gemm_detail

@@ -34,7 +34,7 @@ const gemm_plan *cached_plan(plan_cache *cache, const gemm_problem *p, const gem
                                     s->forced_slices,
                                     s->forced_k_workers,
                                     s->least_level,
-                                    s->forced_packing * 2 + s->skips_certificate};
+                                    s->forced_packing * 4 + s->skips_lists * 2 + s->skips_certificate};
     /* A loop asks for the same plan again, or for the one that followed it last time. */
     for (int step = 0; step < CACHED_PLANS; ++step) {
         const int slot = (cache->last_used + step) % CACHED_PLANS;

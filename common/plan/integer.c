@@ -1,12 +1,13 @@
-/* The integer path's chunks, workspace and predicted time. */
+/* The integer path's chunks and workspace. */
 #include "core/fixed_point.h"
+#include "core/k_range.h"
 #include "core/sizes.h"
 #include "core/types.h"
-#include "plan.h"
+#include "integer_cost.h"
 
 #include <math.h>
 
-enum { TILE_BYTES = INTEGER_TILE * INTEGER_TILE, ALIGNMENT = 1024 };
+enum { ALIGNMENT = 1024 };
 /* A block surveys 16 vectors, and there should be enough blocks to fill the device. */
 enum { SURVEYS_IN_UNIT = 6 * 16 };
 
@@ -17,25 +18,11 @@ enum { SURVEYS_IN_UNIT = 6 * 16 };
 /* This keeps every count of tiles, and of steps in them, within 32 bits. */
 #define LARGEST_WORKSPACE ((int64_t)1 << 37)
 
-static int64_t tiles(int64_t extent) {
-    return ceil_div(extent, INTEGER_TILE);
-}
-
 static int64_t reserve(integer_layout *layout, int64_t bytes) {
     const int64_t offset = layout->bytes;
     layout->bytes += round_up64(bytes, ALIGNMENT);
     return offset;
 }
-
-/* What a product asks of the path, and where it runs. */
-typedef struct {
-    const gemm_problem *p;
-    const gemm_device *device;
-    int moduli; /* With a certificate, the device may take more. */
-    bool certifies;
-    int operand_passes;
-    bool shares_planes, mirrors;
-} integer_task;
 
 /* Gives the fewest moduli that hold vectors with norms of 2^bits. */
 static int moduli_for(const gemm_problem *p, int bits) {
@@ -85,9 +72,10 @@ static integer_layout lay_out(const integer_task *task, int64_t m, int64_t n, in
     layout.lists = reserve(&layout, sizeof(tile_list));
     layout.findings = reserve(&layout, INTEGER_STATE_BYTES);
     layout.choice = reserve(&layout, INTEGER_STATE_BYTES);
-    layout.native_tiles = reserve(&layout, area * (int64_t)sizeof(tile_index));
-    layout.spoilt_panels = reserve(&layout, (tiles(m) + tiles(n)) * (int64_t)sizeof(uint32_t));
+    layout.native_tiles = reserve(&layout, area * (int64_t)sizeof(listed_tile));
+    layout.panels = reserve(&layout, (tiles(m) + tiles(n)) * INTEGER_PANEL_BYTES);
     layout.verdicts = reserve(&layout, area * INTEGER_VERDICT_BYTES);
+    layout.ranges = reserve(&layout, area * (int64_t)sizeof(k_range));
     layout.surveys = reserve(&layout, surveys * INTEGER_SURVEY_BYTES);
     layout.scalings = reserve(&layout, vectors * INTEGER_SCALING_BYTES);
     layout.entry_levels = reserve(&layout, task->certifies ? area * TILE_BYTES : 0);
@@ -101,9 +89,9 @@ static integer_layout lay_out(const integer_task *task, int64_t m, int64_t n, in
 /* Each part of the workspace grows in proportion. */
 static integer_layout with_members(integer_layout layout, int64_t members) {
     const int64_t more_lists = (members - 1) * layout.findings;
-    int64_t *const first_members[] = {&layout.findings,      &layout.choice,      &layout.native_tiles,
-                                      &layout.spoilt_panels, &layout.verdicts,    &layout.surveys,
-                                      &layout.scalings,      &layout.entry_levels};
+    int64_t *const first_members[] = {&layout.findings, &layout.choice,   &layout.native_tiles,
+                                      &layout.panels,   &layout.verdicts, &layout.ranges,
+                                      &layout.surveys,  &layout.scalings, &layout.entry_levels};
     for (size_t i = 0; i < sizeof first_members / sizeof *first_members; ++i) {
         *first_members[i] += more_lists;
     }
@@ -114,105 +102,6 @@ static integer_layout with_members(integer_layout layout, int64_t members) {
     layout.members = (int)members;
     layout.segments = (int)ceil_div(layout.segments, members);
     return layout;
-}
-
-static int8_kernel int8_kernel_of(const gemm_device *device) {
-    return device->own_kernels != NULL
-               ? device->own_kernels->int8(device)
-               : (int8_kernel){INTEGER_TILE, device->compute_units,
-                               device->costs->integer.portable_int8_share * device->rates.i8, false};
-}
-
-/* One chunk of C over the whole of k, which passes through the workspace `k_parts` times. */
-typedef struct {
-    gemm_problem p;
-    gemm_fill computed; /* This is the problem's fill, unless the chunk mirrors. */
-    int64_t vectors, k_parts;
-    const gemm_device *device;
-} chunk_shape;
-
-static chunk_shape shape_of(const integer_task *task, const integer_layout *chunk, bool is_on_diagonal) {
-    chunk_shape shape = {.p = *task->p,
-                         .vectors = is_on_diagonal && task->shares_planes ? chunk->m : chunk->m + chunk->n,
-                         .k_parts = ceil_div(task->p->k, chunk->k),
-                         .device = task->device};
-    shape.vectors *= chunk->members;
-    shape.p.m = chunk->m;
-    shape.p.n = chunk->n;
-    shape.p.batch = chunk->members;
-    shape.p.fill = is_on_diagonal ? task->p->fill : GEMM_FULL;
-    shape.computed = is_on_diagonal && task->mirrors ? GEMM_LOWER : shape.p.fill;
-    return shape;
-}
-
-static bool needs_square_chunks(const integer_task *task) {
-    return task->p->fill != GEMM_FULL || task->shares_planes;
-}
-
-/* Predicts the int8 products of `planes` planes. */
-static double product_seconds(const chunk_shape *x, int planes) {
-    const int8_kernel kernel = int8_kernel_of(x->device);
-    const int64_t count =
-        filled_count(x->computed, ceil_div(x->p.m, kernel.tile), ceil_div(x->p.n, kernel.tile));
-    const double waves = (double)ceil_div(count * planes * x->p.batch, kernel.at_once);
-    const double k =
-        (double)round_up64(x->p.k, INTEGER_TILE) + x->device->costs->integer.fixed_k * (double)x->k_parts;
-    return waves * kernel.tile * kernel.tile * kernel.at_once * k / kernel.rate;
-}
-
-static double memory_seconds(const chunk_shape *x, double bytes) {
-    return bytes / (x->device->costs->integer.memory_share * x->device->rates.bytes);
-}
-
-/* The passes take a few f64 operations for each byte that they move. */
-static bool has_slow_f64(const gemm_device *device) {
-    return device->rates.f64 < 2 * device->rates.bytes;
-}
-
-/* In integers a limb takes two multiply-adds, each at half the rate of f32. */
-static double limb_rate(const gemm_device *device) {
-    return has_slow_f64(device) ? fmax(device->rates.f32, device->rates.fma) / 4 : device->rates.f64;
-}
-
-/* Predicts making the planes of `moduli` moduli, and reading their products. */
-static double residue_seconds(const chunk_shape *x, int moduli) {
-    const double inputs = (double)x->vectors * (double)x->p.k;
-    const double outputs = (double)(filled_count(x->computed, x->p.m, x->p.n) * x->p.batch);
-    const double bytes = inputs + outputs * (double)(2 * x->k_parts - 1);
-    return moduli * type_parts(x->p.type) *
-           (memory_seconds(x, bytes) +
-            x->device->costs->integer.modulus_operations * outputs / limb_rate(x->device));
-}
-
-/* With a certificate, this is for data whose vectors are even with the fewest moduli. */
-static double chunk_seconds(const integer_task *task, chunk_shape x) {
-    const gemm_problem *p = &x.p;
-    const cost_model *costs = x.device->costs;
-    const int parts = type_parts(p->type);
-    const double inputs = (double)x.vectors * (double)p->k * parts;
-    const double outputs = (double)(filled_count(p->fill, p->m, p->n) * p->batch) * parts;
-    const double bytes = (inputs * task->operand_passes + outputs * (1 + problem_may_read_c(p))) *
-                         (double)scalar_size(p->type);
-    const double operations =
-        costs->integer.input_operations * inputs + costs->integer.output_operations * outputs;
-    const double launches = costs->integer.launches + costs->integer.k_part_launches * (double)x.k_parts;
-    const double certificate = MICROSECOND * costs->next_kernel_us * costs->integer.certificate_launches;
-    return costs->integer.overlap_factor *
-           (MICROSECOND * costs->next_kernel_us * launches + memory_seconds(&x, bytes) +
-            operations / x.device->rates.f64 + residue_seconds(&x, task->moduli) +
-            product_seconds(&x, parts * task->moduli) + (task->certifies ? certificate : 0));
-}
-
-static double predicted_seconds(const integer_task *task, const integer_layout *chunk) {
-    const gemm_problem *p = task->p;
-    const int64_t down = ceil_div(p->m, chunk->m);
-    const int64_t on_diagonal = needs_square_chunks(task) ? down : 0;
-    const int64_t others = filled_count(p->fill, down, ceil_div(p->n, chunk->n)) - on_diagonal;
-    double seconds = (double)others * chunk_seconds(task, shape_of(task, chunk, false));
-    if (on_diagonal > 0) {
-        seconds += (double)on_diagonal * chunk_seconds(task, shape_of(task, chunk, true));
-    }
-    return seconds * (double)ceil_div(p->batch, chunk->members);
 }
 
 /* Cuts an extent into `count` nearly equal parts. Whole pairs of tiles suit the widest int8 kernel. */
@@ -302,33 +191,31 @@ static gemm_plan plan_native_tiles(const chunk_shape *chunk, const integer_layou
                                                       : plan_from_table(&chunk->p, chunk->device, &settings);
 }
 
-static integer_prices prices_of(const integer_task *task, const chunk_shape *chunk, const gemm_plan *native) {
-    const gemm_device *device = task->device;
-    const double modulus_seconds =
-        product_seconds(chunk, type_parts(task->p->type) * task->moduli) / task->moduli +
-        residue_seconds(chunk, 1);
-    const int64_t wave_entries = (int64_t)device->compute_units * native->tiling->m * native->tiling->n;
-    const int64_t wave = max64(1, wave_entries / TILE_BYTES / native->split.slices / chunk->p.batch);
-    /* Data with failures needs the certificate, which reads the operands again and has the planes of two
-     * moduli. Its last wave of native tiles is half empty on average. */
-    const double operand_bytes = (double)(chunk->vectors * element_size(task->p->type)) * (double)chunk->p.k;
-    const double certificate_seconds = memory_seconds(chunk, operand_bytes) + 2 * modulus_seconds;
-    const double wave_share =
-        fmin(1, (double)wave / (double)filled_count(chunk->p.fill, tiles(chunk->p.m), tiles(chunk->p.n)));
-    /* The path was chosen, so data that passes at once must never look hopeless. */
-    return (integer_prices){.least_share = (float)fmin(chunk_seconds(task, *chunk) / native->seconds, 0.95),
-                            .modulus_share = (float)(modulus_seconds / native->seconds),
-                            .failure_share = (float)(certificate_seconds / native->seconds + wave_share / 2),
-                            .repair_tiles = (float)(1 / device->costs->integer.repairs_in_tile),
-                            .native_wave = (int)wave};
+/* The mode and the workspace leave the device fewer choices than their prices alone would. */
+static void limit_prices(integer_layout *chunk, const gemm_problem *p, const plan_settings *settings,
+                         bool demands_integers) {
+    integer_prices *prices = &chunk->prices;
+    prices->avoids_native = demands_integers;
+    if (demands_integers) {
+        prices->short_k = 0;
+        prices->listed_term_k = 0;
+    }
+    if (settings->math == GEMM_MATH_REPRODUCIBLE || settings->skips_lists) {
+        prices->few_terms = 0;
+    }
+    /* The lists take the room of the planes. */
+    while (list_bytes(prices->few_terms, type_parts(p->type)) >
+           chunk->planes * round_up64(chunk->k, INTEGER_TILE)) {
+        --prices->few_terms;
+    }
 }
 
 gemm_plan plan_integer(const gemm_problem *p, const gemm_device *device, const plan_settings *settings,
                        double rival_seconds) {
     gemm_plan plan = {.method = GEMM_METHOD_INTEGER, .seconds = INFINITY};
     const bool demanded = isinf(rival_seconds);
-    /* The certificate's tolerance shrinks to nothing with k, and the scales need room for sqrt(k). */
-    if (scalar_size(p->type) == 2 || p->k > (int64_t)1 << 40 || (!demanded && p->k < 64) ||
+    /* The certificate's tolerance shrinks to nothing with k. */
+    if (scalar_size(p->type) == 2 || p->k > INTEGER_LONGEST_K || (!demanded && p->k < 64) ||
         is_barred(device, GEMM_METHOD_INTEGER)) {
         return plan;
     }
@@ -358,7 +245,7 @@ gemm_plan plan_integer(const gemm_problem *p, const gemm_device *device, const p
     const chunk_shape largest = shape_of(&task, chunk, chunk->m == p->m);
     const gemm_plan native = plan_native_tiles(&largest, chunk);
     chunk->prices = prices_of(&task, &largest, &native);
-    chunk->prices.avoids_native = demanded;
+    limit_prices(chunk, p, settings, demanded);
     chunk->unsigned_residues = int8_kernel_of(device).is_unsigned;
     chunk->spares_f64 = has_slow_f64(device);
     chunk->least_level = task.certifies ? settings->least_level : 0;

@@ -21,7 +21,7 @@ struct plan_settings {
     int forced_k_workers;
     int forced_packing; /* -1 forbids it. */
     int least_level;
-    bool skips_certificate;
+    bool skips_certificate, skips_lists;
 };
 
 /* Slices of k that run as blocks of their own, and whose sums meet in the workspace. */

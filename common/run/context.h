@@ -16,7 +16,7 @@ struct gemm_context {
     call_record last;
     void *last_integer_call; /* This event follows it. */
 
-    char last_method[256];
+    char last_method[512];
     int64_t total_calls;
     double total_operations;
     outcome_totals outcomes;

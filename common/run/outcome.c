@@ -52,8 +52,7 @@ outcome_state read_outcome(const outcome_receipt *receipt, integer_outcome *outc
     const volatile integer_outcome *slot = receipt->slot;
     const uint64_t stamp = slot->stamp;
     atomic_thread_fence(memory_order_acquire);
-    *outcome =
-        (integer_outcome){slot->tiles, slot->native_tiles, slot->repaired_entries, slot->moduli, stamp};
+    *outcome = *slot;
     atomic_thread_fence(memory_order_acquire);
     if (stamp == outcome_stamp(receipt) && slot->stamp == stamp) {
         return OUTCOME_KNOWN;
@@ -71,6 +70,8 @@ void collect_outcomes(outcome_totals *totals) {
         }
         totals->tiles += outcome.tiles;
         totals->native_tiles += outcome.native_tiles;
+        totals->few_term_tiles += outcome.few_term_tiles;
+        totals->shortened_tiles += outcome.shortened_tiles;
     }
     totals->pending_count = left;
 }

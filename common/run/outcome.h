@@ -18,7 +18,7 @@ outcome_state read_outcome(const outcome_receipt *receipt, integer_outcome *outc
 
 /* The sum of many calls' outcomes. It is empty when it is all zeros. */
 typedef struct {
-    int64_t tiles, native_tiles;
+    int64_t tiles, native_tiles, few_term_tiles, shortened_tiles;
     outcome_receipt *pending;
     int64_t pending_count, capacity;
 } outcome_totals;

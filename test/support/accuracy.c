@@ -1,5 +1,6 @@
 #include "accuracy.h"
 
+#include "core/sizes.h"
 #include "core/types.h"
 
 #include <float.h>
@@ -35,18 +36,75 @@ error_bound bound_of_mode(gemm_type type, gemm_math math, double tolerance) {
     return (error_bound){math == GEMM_MATH_FAST && type_parts(type) == 2 ? BOUND_3M : BOUND_CONVENTIONAL, 0};
 }
 
-static long double product_of_norms(const gemm_product *call, int64_t row, int64_t col, int64_t index) {
-    long double squares[2] = {0};
-    for (int64_t l = 0; l < call->k && modulus(call->type, call->alpha) != 0; ++l) {
-        const void *factors[] = {
-            entry_address(call, array_of(call, A), call->type, call->op_a, row, l, index),
-            entry_address(call, array_of(call, B), call->type, call->op_b, l, col, index)};
-        for (int i = 0; i < 4; ++i) {
-            const long double x = part_size(call->type, factors[i / 2], i % 2);
-            squares[i / 2] += x * x;
-        }
+/* What the bounds need to know of an entry's row and column. */
+typedef struct {
+    long double product_of_norms;
+    /* The first two count the places along k with a nonzero product in that part, and the last in either. */
+    int64_t terms[3];
+    /* Each vector is whole numbers times 2 to this power. */
+    int lowest_bits[2];
+} entry_vectors;
+
+enum { NO_BIT = 10000 };
+
+static int lowest_bit(double x) {
+    const uint64_t bits = gemm_detail_f64_bits(fabs(x));
+    const int exponent = (int)(bits >> 52);
+    return x == 0 ? NO_BIT : (exponent > 0 ? exponent : 1) - 1075 + __builtin_ctzll(bits | (uint64_t)1 << 52);
+}
+
+static entry_vectors read_vectors(const gemm_product *call, int64_t row, int64_t col, int64_t index) {
+    entry_vectors found = {.lowest_bits = {NO_BIT, NO_BIT}};
+    if (call->k == 0 || modulus(call->type, call->alpha) == 0) {
+        return found;
     }
-    return sqrtl(squares[0]) * sqrtl(squares[1]);
+    const void *const starts[] = {
+        entry_address(call, array_of(call, A), call->type, call->op_a, row, 0, index),
+        entry_address(call, array_of(call, B), call->type, call->op_b, 0, col, index)};
+    const int parts = type_parts(call->type);
+    const int64_t steps[] = {entry_offset(call->order, call->op_a, call->lda, 0, 1) * parts,
+                             entry_offset(call->order, call->op_b, call->ldb, 1, 0) * parts};
+    long double squares[2] = {0};
+    for (int64_t l = 0; l < call->k; ++l) {
+        bool is_nonzero[2][2] = {{false}};
+        for (int side = A; side <= B; ++side) {
+            for (int part = 0; part < parts; ++part) {
+                const double x = load_scalar(call->type, starts[side], l * steps[side] + part);
+                squares[side] += (long double)x * x;
+                is_nonzero[side][part] = x != 0;
+                found.lowest_bits[side] = (int)min64(found.lowest_bits[side], lowest_bit(x));
+            }
+        }
+        const bool in_re = (is_nonzero[A][0] && is_nonzero[B][0]) || (is_nonzero[A][1] && is_nonzero[B][1]);
+        const bool in_im = (is_nonzero[A][0] && is_nonzero[B][1]) || (is_nonzero[A][1] && is_nonzero[B][0]);
+        found.terms[0] += in_re;
+        found.terms[1] += in_im;
+        found.terms[2] += in_re || in_im;
+    }
+    found.product_of_norms = sqrtl(squares[0]) * sqrtl(squares[1]);
+    return found;
+}
+
+static int lowest_bit_of_entry(gemm_type type, const void *value) {
+    return (int)min64(lowest_bit((double)part_size(type, value, 0)),
+                      lowest_bit((double)part_size(type, value, 1)));
+}
+
+/* Whether every term of a part is a whole multiple of one power of two, and their magnitudes add up to so few
+ * of those that any order of summation is exact. `size` is that sum without beta's terms. */
+static bool must_be_exact(const gemm_product *call, const entry_vectors *vectors, const void *c, int part,
+                          long double size) {
+    const gemm_type type = call->type;
+    const bool is_f64 = scalar_size(type) == 8;
+    int unit = vectors->lowest_bits[A] + vectors->lowest_bits[B];
+    if (modulus(type, call->beta) != 0) {
+        unit = (int)min64(unit, lowest_bit_of_entry(type, c));
+        size += part_size(type, call->beta, 0) * part_size(type, c, part) +
+                part_size(type, call->beta, 1) * part_size(type, c, 1 - part);
+    }
+    return lowest_bit_of_entry(type, call->alpha) >= 0 && lowest_bit_of_entry(type, call->beta) >= 0 &&
+           unit >= ilogb(is_f64 ? DBL_TRUE_MIN : FLT_TRUE_MIN) && size <= (is_f64 ? DBL_MAX : FLT_MAX) &&
+           size < ldexpl(1, unit + (is_f64 ? DBL_MANT_DIG : FLT_MANT_DIG));
 }
 
 expected_entry expect_entry(const gemm_product *call, error_bound allowed, int64_t row, int64_t col,
@@ -71,15 +129,18 @@ expected_entry expect_entry(const gemm_product *call, error_bound allowed, int64
     const long double kept = beta == 0 ? 0 : beta * modulus(c_type, c);
     /* Tensor cores truncate their sums. */
     const bool truncates = tf32 || scalar_size(call->type) == 2;
-    const long double factor = (2 * (long double)call->k + 4) * (truncates ? 2 : 1);
-    /* Partial sums grow as the root of k. Their rounding errors cancel too, and leave about u S, unless they
-     * truncate. */
     const long double root_k = sqrtl((long double)call->k);
-    const long double typical_factor = fminl(factor, 16 + (truncates ? 2 * root_k : 0));
     const bool parts_are_apart = allowed.kind != BOUND_3M && allowed.kind != BOUND_NORMWISE;
-    const long double of_both =
-        allowed.kind == BOUND_NORMWISE ? product_of_norms(call, row, col, index) : sums[0] + sums[1];
+    const entry_vectors vectors = read_vectors(call, row, col, index);
+    const long double of_both = allowed.kind == BOUND_NORMWISE ? vectors.product_of_norms : sums[0] + sums[1];
     for (int part = 0; part < type_parts(call->type); ++part) {
+        const bool mixes_parts = !parts_are_apart || part_size(c_type, call->alpha, 1) != 0;
+        const int64_t terms =
+            allowed.kind == BOUND_NORMWISE ? call->k : vectors.terms[mixes_parts ? 2 : part];
+        const long double factor = (2 * (long double)terms + 4) * (truncates ? 2 : 1);
+        /* Partial sums grow as the root of k. Their rounding errors cancel too, and leave about u S, unless
+         * they truncate. */
+        const long double typical_factor = fminl(factor, 16 + (truncates ? 2 * root_k : 0));
         const long double own = parts_are_apart ? sums[part] : of_both;
         const long double other = parts_are_apart ? sums[1 - part] : of_both;
         const long double alpha_im = part_size(c_type, call->alpha, 1);
@@ -92,6 +153,10 @@ expected_entry expect_entry(const gemm_product *call, error_bound allowed, int64
         expected.bound[part] = factor * step + inputs + tolerated;
         expected.typical[part] = typical_factor * step + inputs * fminl(1, 8 / root_k) + tolerated;
         expected.rounding[part] = u * sums[part];
+        if (allowed.kind == BOUND_CONVENTIONAL && !truncates &&
+            must_be_exact(call, &vectors, c, part, size)) {
+            expected.bound[part] = expected.typical[part] = 0;
+        }
     }
     return expected;
 }

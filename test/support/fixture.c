@@ -311,6 +311,22 @@ void fixture_verify(const fixture *f) {
                f->given.seed, gemm_last_method(f->given.ctx), wrong);
 }
 
+void fixture_verify_symmetric(const fixture *f) {
+    const operand_view c = view(&f->host, C);
+    const int64_t size = element_size(c.type);
+    char *now = fixture_download(f);
+    const char *entries = first_entry(f, now);
+    int64_t differing = 0;
+    for (int64_t i = 0; i < c.rows * c.cols; ++i) {
+        const int64_t mirror = i % c.rows * c.rows + i / c.rows;
+        differing += memcmp(entries + offset_of(f, &c, i) * size, entries + offset_of(f, &c, mirror) * size,
+                            (size_t)size) != 0;
+    }
+    free(now);
+    CHECK_THAT(differing == 0, "seed %" PRIu64 ": %" PRId64 " entries differ from their mirror images",
+               f->given.seed, differing);
+}
+
 void fixture_verify_untouched(const fixture *f) {
     char *now = fixture_download(f);
     CHECK(memcmp(now, f->arrays[C].image, (size_t)f->arrays[C].bytes) == 0);

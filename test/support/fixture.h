@@ -73,6 +73,8 @@ double fixture_result(const fixture *f, int64_t row, int64_t col, int part);
 void fixture_verify(const fixture *f);
 /* Whether C's entries are within the bound, for tests that expect them not to be. */
 bool fixture_is_accurate(const fixture *f);
+/* Each entry of the first C has the bits of its mirror image. */
+void fixture_verify_symmetric(const fixture *f);
 void fixture_verify_untouched(const fixture *f);
 
 /* Upload, call, verify. */

@@ -2,14 +2,16 @@
 #ifndef CROSSGEMM_TEST_INTEGER_FIXTURE_H
 #define CROSSGEMM_TEST_INTEGER_FIXTURE_H
 
+#include "api/call.h"
 #include "fixture.h"
 #include "run/context.h"
+#include "run/run.h"
 
 #define EVERY_INTEGER_TYPE(type) EVERY_TYPE_UP_TO(GEMM_TYPE_F32, type)
 
 typedef struct {
     int moduli;
-    int64_t native_tiles, tiles, repaired_entries;
+    int64_t native_tiles, tiles, few_term_tiles, shortened_tiles, repaired_entries;
 } integer_report;
 
 static inline gemm_context *create_integer_context(void) {
@@ -25,8 +27,30 @@ static inline integer_report last_outcome(gemm_context *ctx) {
     CHECK_OK(gemm_last_integer_report(ctx, &outcome.moduli, &outcome.native_tiles, &outcome.tiles));
     integer_outcome whole;
     CHECK(read_outcome(&ctx->last.receipt, &whole) == OUTCOME_KNOWN);
+    gemm_report report = {.size = sizeof report};
+    CHECK_OK(gemm_last_report(ctx, &report));
+    outcome.few_term_tiles = report.few_term_tiles;
+    outcome.shortened_tiles = report.shortened_tiles;
     outcome.repaired_entries = whole.repaired_entries;
     return outcome;
+}
+
+/* The device follows the prices of a large product only where the path was chosen by price. So this runs a
+ * fixture's product again, with the given prices in place of its plan's. */
+static inline integer_report outcome_at_prices(fixture *f, integer_prices prices) {
+    gemm_context *ctx = f->given.ctx;
+    fixture_check(f);
+    gemm_plan plan = ctx->last.plan;
+    plan.integer.prices = prices;
+    void *workspace;
+    CHECK_OK(gemm_malloc(ctx, &workspace, (size_t)plan.workspace_bytes));
+    fixture_upload(f);
+    const gemm_problem problem = normalise(&f->call, ctx->device->index).x.p;
+    ctx->last = (call_record){0};
+    CHECK_OK(run_product(&problem, &plan, workspace, ctx->stream, &ctx->last));
+    fixture_verify(f);
+    CHECK_OK(gemm_free(ctx, workspace));
+    return last_outcome(ctx);
 }
 
 static inline void check_all_certified(gemm_context *ctx, const char *what) {

@@ -2,6 +2,7 @@
 //
 // The kernel computes the transpose of C, so that a thread's pairs of sums are neighbours in memory. A
 // complex product arrives as a real one with m and k doubled, and then each pair is one entry.
+#include "core/k_range.h"
 #include "kernels/divisor.h"
 #include "pipeline.h"
 #include "update.h"
@@ -31,8 +32,8 @@ struct float_work {
     __device__ int64_t tiles() const { return tile_count; }
     __device__ bool is_side_by_side() const { return height < CLUSTER_ROWS; }
     __device__ int cluster_width() const { return is_side_by_side() ? 2 * Width : Width; }
-    __device__ int steps() const { return step_count; }
-    __device__ bool is_used(int64_t) const { return true; }
+    __device__ bool is_uniform() const { return true; }
+    __device__ k_range steps(int64_t, bool) const { return {0, step_count}; }
     __device__ tile_place place(int64_t tile) const { return place_tile<8>(tile, grid); }
 
     __device__ tile_origin origin_of(tile_place at, int row, int rows, bool is_shared) const {
@@ -54,7 +55,8 @@ struct float_work {
         return {across_k ? row : k, across_k ? k : row, origin.matrix};
     }
 
-    GEMM_DEVICE void finish(tile_place at, int row, int col, float (&sums)[Width / 2], void *scratch) const {
+    GEMM_DEVICE void finish(tile_place at, k_range, int row, int col, float (&sums)[Width / 2],
+                            void *scratch) const {
         update{{alpha, beta, may_be_complex && parts == 2},
                matrix_address<float>(c, at.matrix),
                c.ld,

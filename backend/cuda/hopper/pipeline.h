@@ -8,13 +8,15 @@
 // A Work says what to multiply:
 //   input, sum, width, tall_across_k, wide_across_k
 //   scratch_bytes                     how much shared memory each warp has for its results
-//   tiles(), steps()                  how many tiles, and how many stages of k each has
+//   tiles()                           how many tiles there are
+//   is_uniform()                      whether all tiles take the same steps, which is asked only once
+//   steps(tile, is_uniform)           the stages of k that it takes, from `first` to `end`; there may be none
 //   is_side_by_side()                 whether the blocks share the tall operand
-//   is_used(tile)                     false for one to pass over
 //   place(tile)                       a tile_place
 //   tall_origin, wide_origin(place)   where the tile starts in each operand
 //   box(across_k, origin, first, step)   coordinates of the 64 rows from `first` within the tile
-//   finish(place, row, col, sums, scratch)   takes a warp's 16 rows from `row`, and its columns from `col`
+//   finish(place, steps, row, col, sums, scratch)   takes a warp's 16 rows from `row`, and its columns from
+//   `col`
 // In a lane, sums[4 j + 2 i + e] is the warp's (lane / 4 + 8 i, lane % 4 * 2 + 8 j + e).
 #ifndef CROSSGEMM_HOPPER_PIPELINE_H
 #define CROSSGEMM_HOPPER_PIPELINE_H
@@ -89,11 +91,11 @@ class pipeline {
     }
 
     template <bool SideBySide>
-    GEMM_DEVICE void feed_tile(tile_place place) {
+    GEMM_DEVICE void feed_tile(tile_place place, int first_step, int end_step) {
         const tile_origin tall = job.work.tall_origin(place), wide = job.work.wide_origin(place);
         const int boxes = arriving_boxes<2, SideBySide>(tall) + arriving_boxes<wide_boxes, !SideBySide>(wide);
         GEMM_NO_UNROLL
-        for (int step = 0; step < job.work.steps(); ++step, advance()) {
+        for (int step = first_step; step < end_step; ++step, advance()) {
             barrier_wait(emptied(stage), lap ^ 1);
             barrier_expect(filled(stage), boxes * box_bytes);
             const uint32_t to = ring + stage * stage_bytes;
@@ -104,10 +106,13 @@ class pipeline {
 
     GEMM_DEVICE void feed() {
         const Work &work = job.work;
+        const bool is_uniform = work.is_uniform();
         for (int64_t tile = blockIdx.x / 2, tiles = work.tiles(); tile < tiles; tile += gridDim.x / 2) {
-            if (work.is_used(tile)) {
+            const auto steps = work.steps(tile, is_uniform);
+            if (steps.first < steps.end) {
                 const tile_place place = work.place(tile);
-                work.is_side_by_side() ? feed_tile<true>(place) : feed_tile<false>(place);
+                work.is_side_by_side() ? feed_tile<true>(place, steps.first, steps.end)
+                                       : feed_tile<false>(place, steps.first, steps.end);
             }
         }
         // A block must outlive its partner's last arrival at its barriers.
@@ -128,12 +133,15 @@ class pipeline {
         constexpr int tall_slice = Work::tall_across_k ? box_bytes / 4 : ROW_BYTES / 4;
         constexpr int wide_slice = Work::wide_across_k ? box_bytes / 4 : ROW_BYTES / 4;
         typename Work::sum sums[Work::width / 2] = {};
+        const bool is_uniform = work.is_uniform();
         for (int64_t tile = blockIdx.x / 2, tiles = work.tiles(); tile < tiles; tile += gridDim.x / 2) {
-            if (!work.is_used(tile)) {
+            const auto steps = work.steps(tile, is_uniform);
+            const int count = steps.end - steps.first;
+            if (count <= 0) {
                 continue;
             }
             int previous = 0;
-            for (int step = 0; step < work.steps(); ++step, advance()) {
+            for (int step = 0; step < count; ++step, advance()) {
                 const auto start = uint32_t(
                     warp_uniform(int(descriptor_start(ring, box_bytes)) + stage * (stage_bytes / 16)));
                 const uint32_t tall = start + warp / 4 * (box_bytes / 16), wide = start + 2 * box_bytes / 16;
@@ -161,7 +169,7 @@ class pipeline {
                 pin(sum);
             }
             const int row = (work.is_side_by_side() ? 0 : rank * BLOCK_ROWS) + warp * 16;
-            work.finish(place, row, work.is_side_by_side() ? rank * Work::width : 0, sums, scratch());
+            work.finish(place, steps, row, work.is_side_by_side() ? rank * Work::width : 0, sums, scratch());
         }
     }
 

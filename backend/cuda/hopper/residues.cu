@@ -18,13 +18,17 @@ struct plane_work {
     tile_grid grid;
 
     __device__ int64_t tiles() const { return grid.rows * grid.cols * numbered_planes<Bounds>(job); }
-    __device__ bool is_used(int64_t tile) const {
-        return job.at.members == 1 ||
-               plane_is_used<Bounds>(job, uint32_t(tile) / uint32_t(grid.rows * grid.cols));
-    }
+    __device__ bool is_uniform() const { return job.at.members == 1 && job.at.choice.of(0)->has_ranges == 0; }
     __device__ bool is_side_by_side() const { return false; }
-    __device__ int steps() const { return job.steps; }
     __device__ tile_place place(int64_t tile) const { return place_tile<8>(tile, grid); }
+
+    __device__ step_range steps(int64_t tile, bool uniform) const {
+        if (uniform) {
+            return all_steps(job);
+        }
+        return steps_of_tiles<Bounds, 2, 2>(job, uint32_t(tile) / uint32_t(grid.rows * grid.cols),
+                                            [&] { return place(tile); });
+    }
 
     // A tile's second panel may lie beyond the last; its sums are dropped.
     __device__ tile_origin origin_of(int tile, int panels, int plane) const {
@@ -47,7 +51,7 @@ struct plane_work {
 
     template <bool Short>
     GEMM_DEVICE void store(tile_place at, plane_place to, int row, int col, const int32_t (&sums)[width / 2],
-                           const modulus &p) const {
+                           const modulus &p, bool adds) const {
         constexpr int per_unit = plane_unit<Bounds>::entries;
         const int tile_row = 2 * int(at.row) + row / INTEGER_TILE;
         GEMM_UNROLL
@@ -68,24 +72,23 @@ struct plane_work {
                         values[e] = sums[4 * (16 * half + (first + e) / 2) + 2 * i + e % 2];
                     }
                     const int slot = first / 16 * 64 + 8 * col + first % 16;
-                    store_unit<Bounds, Short>(plane +
-                                                  unit_offset(row % INTEGER_TILE + 8 * i, slot / per_unit),
-                                              values, p, job.adds);
+                    store_unit<Bounds, Short>(
+                        plane + unit_offset(row % INTEGER_TILE + 8 * i, slot / per_unit), values, p, adds);
                 }
             }
         }
     }
 
     // The tensor cores idle meanwhile, so a short k gains much from the cheaper reduction.
-    GEMM_DEVICE void finish(tile_place at, int first_row, int, const int32_t (&sums)[width / 2],
-                            void *) const {
+    GEMM_DEVICE void finish(tile_place at, step_range done, int first_row, int,
+                            const int32_t (&sums)[width / 2], void *) const {
         const int row = first_row + int(threadIdx.x % 32 / 4), col = int(threadIdx.x % 4 * 2);
         const plane_place to(job.at, at.matrix);
         const modulus p = job.moduli[Bounds ? 0 : to.plane >> (job.parts - 1)];
-        if (!Bounds && job.steps <= p.short_steps) {
-            store<true>(at, to, row, col, sums, p);
+        if (!Bounds && done.end - done.first <= p.short_steps) {
+            store<true>(at, to, row, col, sums, p, done.adds);
         } else {
-            store<false>(at, to, row, col, sums, p);
+            store<false>(at, to, row, col, sums, p, done.adds);
         }
     }
 };

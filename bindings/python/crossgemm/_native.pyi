@@ -26,8 +26,8 @@ def multiply(
 def note_empty_product() -> None:
     """Records that this thread's last product did not need the library."""
 
-def last_product() -> tuple[str, int, int, int]:
-    """The method's description, the moduli, the native tiles and all tiles. It may wait for the device."""
+def last_product() -> tuple[str, int, int, int, int, int]:
+    """The method's description, and then the numbers of a Report. It may wait for the device."""
 
 def backend() -> str: ...
 def version() -> str: ...

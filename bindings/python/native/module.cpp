@@ -43,7 +43,7 @@ void multiply(const matrix_stack &a, const matrix_stack &b, const matrix_stack &
 nb::tuple last_product() {
     gemm_context *ctx = last_context();
     if (ctx == nullptr) {
-        return nb::make_tuple("none", 0, 0, 0);
+        return nb::make_tuple("none", 0, 0, 0, 0, 0);
     }
     gemm_report report = {};
     report.size = sizeof report;
@@ -55,8 +55,10 @@ nb::tuple last_product() {
             return wheel_library.last_integer_report(ctx, &report.moduli, &report.native_tiles,
                                                      &report.tiles);
         });
+        check(wheel_library.last_report(ctx, &report));
     }
-    return nb::make_tuple(wheel_library.last_method(ctx), report.moduli, report.native_tiles, report.tiles);
+    return nb::make_tuple(wheel_library.last_method(ctx), report.moduli, report.native_tiles, report.tiles,
+                          report.few_term_tiles, report.shortened_tiles);
 }
 
 } // namespace

@@ -68,6 +68,14 @@ def test_the_report_counts_native_tiles(kind: Kind) -> None:
     assert (report.method, report.native_tiles, report.tiles) == ("integer", 2, 4)
 
 
+@needs_integer_path
+def test_the_report_counts_tiles_of_few_terms(kind: Kind) -> None:
+    product = crossgemm.matmul(kind.put(np.eye(*A.shape)), kind.put(B), math="integer")
+    report = crossgemm.last_report()
+    assert (report.few_term_tiles, report.shortened_tiles, report.moduli) == (report.tiles, 0, 0)
+    assert np.array_equal(kind.get(product), np.eye(*A.shape) @ B)
+
+
 def test_the_report_of_other_methods(kind: Kind) -> None:
     a = kind.put(integers(4, 4))
     for empty in (a[:0], a), (a[:, :0], a[:0]):

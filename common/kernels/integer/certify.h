@@ -3,6 +3,7 @@
 #define CROSSGEMM_KERNELS_INTEGER_CERTIFY_H
 
 #include "kernels/warp_reduce.h"
+#include "tiles.h"
 #include "vectors.h"
 
 namespace gemm_detail {
@@ -12,49 +13,88 @@ namespace gemm_detail {
 GEMM_DEVICE int certificate_planes(const integer_job &job, int parts) {
     const chunk_findings &findings = *job.findings;
     // One more modulus costs less than the lower bounds.
-    const uint32_t cheap_level = job.prices.avoids_native ? 0 : 1;
-    if (findings.hopeless != 0 || findings.even_level <= cheap_level) {
+    const int cheap_level = larger(int(findings.least_level), job.prices.avoids_native ? 0 : 1);
+    const int other_side = shares_planes(job) ? 0 : 1;
+    if (findings.probe_failed != 0 || proved_level(findings) <= cheap_level ||
+        (findings.needs_planes[0] & findings.needs_planes[other_side]) == 0) {
         return 0;
     }
-    // Unless both sides have zeros, and many between them, the count is little below the sparser vector's.
-    const uint32_t of_a = findings.zeros[0], of_b = findings.zeros[job.first_col_vector > 0 ? 1 : 0];
+    // Unless both sides have zeros, and many between them, the vectors' own counts say enough.
+    const uint32_t of_a = findings.zeros[0], of_b = findings.zeros[other_side];
     const bool counts_terms = job.p.k <= INTEGER_BOUND_K && of_a > 0 && of_b > 0 && of_a + of_b >= 192;
     return counts_terms ? 2 * parts : parts;
 }
 
 // A magnitude in whole units, rounded down, and clamped so that the sum of an entry's parts fits an int8.
 template <int Parts>
+constexpr int most_units = Parts == 2 ? 63 : 127;
+
+template <int Parts>
 GEMM_DEVICE uint32_t whole_units(double x, const power_of_two &in_units) {
-    constexpr double most = Parts == 2 ? 63 : 127;
+    constexpr double most = most_units<Parts>;
     const double units = in_units(magnitude(x));
     return uint32_t(units < most ? units : most);
 }
 
-// For each part of an entry: a lower bound of S in its vectors' units, and a bound of its nonzero terms.
+// For each part of an entry: a lower bound of S in its vectors' units, and perhaps the count of its nonzero
+// real products. Neither has the peaks' terms.
 template <int Parts>
 struct entry_evidence {
     float lower[Parts], terms[Parts];
+    bool is_counted;
 };
 
-// Whether the error of each part of an entry is within what its lower bound allows.
+struct term_bounds {
+    float least, most;
+};
+
+// Bounds the count of nonzero real products in one part of an entry.
+template <int Parts>
+GEMM_DEVICE term_bounds bound_terms(const vector_scaling &of_a, const vector_scaling &of_b, int part,
+                                    const entry_evidence<Parts> &evidence, int k) {
+    if (evidence.is_counted) {
+        return {evidence.terms[part], evidence.terms[part]};
+    }
+    uint32_t least = 0, most = 0;
+    GEMM_UNROLL
+    for (int i = 0; i < Parts; ++i) {
+        const int a = of_a.nonzeros[i], b = of_b.nonzeros[i ^ part];
+        least += uint32_t(larger(0, a - k + b));
+        most += uint32_t(smaller(a, b));
+    }
+    // No product adds more than the square of the clamp to the lower bound.
+    constexpr float inverse_square = (1 - 0x1p-20F) / (most_units<Parts> * most_units<Parts>);
+    return {fmaxf(float(least), evidence.lower[part] * inverse_square), float(most)};
+}
+
+// Halving a float's bits gives its square root, too large by at most 6.1%.
+GEMM_DEVICE float at_most_square_root(float x) {
+    return 0.94F * gemm_detail_bits_f32(gemm_detail_f32_bits(x) / 2 + 0x1FC00000U);
+}
+
+// Bounds the error that rounding x causes in one part of its product with y.
+template <int Parts>
+GEMM_DEVICE float error_from(const rounding_bound &x, const rounding_bound &y, float largest_of_y, int part,
+                             float most_terms) {
+    float by_norms = x.error[0] * y.norm[part];
+    if constexpr (Parts == 2) {
+        by_norms += x.error[1] * y.norm[1 - part];
+    }
+    return fminf(by_norms, most_terms * (fmaxf(x.error[0], x.error[Parts - 1]) * largest_of_y));
+}
+
+// Whether the error of each part of an entry is within what is allowed. Exchanging the two vectors of a real
+// entry changes no rounding here.
 template <int Parts>
 GEMM_DEVICE bool certified(const vector_scaling &of_a, const vector_scaling &of_b, int level,
-                           const entry_evidence<Parts> &evidence, float tolerance) {
+                           const float (&most_terms)[Parts], const float (&allowed)[Parts]) {
     const rounding_bound a = of_a.bounds[level], b = of_b.bounds[level];
-    const auto worst = [](const rounding_bound &x) {
-        return x.error[0] > x.error[Parts - 1] ? x.error[0] : x.error[Parts - 1];
-    };
-    const float error_of_term = worst(a) * of_b.largest + of_a.largest * worst(b);
     bool passes = true;
     GEMM_UNROLL
     for (int part = 0; part < Parts; ++part) {
-        float error = 0;
-        GEMM_UNROLL
-        for (int i = 0; i < Parts; ++i) {
-            error += a.error[i] * b.norm[i ^ part] + a.norm[i] * b.error[i ^ part];
-        }
-        const float allowed = tolerance * evidence.lower[part];
-        passes = passes && (error <= allowed || evidence.terms[part] * error_of_term <= allowed);
+        const float error = error_from<Parts>(a, b, of_b.largest, part, most_terms[part]) +
+                            error_from<Parts>(b, a, of_a.largest, part, most_terms[part]);
+        passes = passes && error <= allowed[part];
     }
     return passes;
 }
@@ -82,26 +122,36 @@ GEMM_DEVICE void add_peak_terms(entry_evidence<Parts> &evidence, const integer_j
     }
 }
 
-// A vector that is not finite has a scaling of zeros, and passes here: its tiles go native in any case.
+// A vector that is not encoded has a scaling of zeros, and passes here: its entries are computed otherwise.
 template <class T, int Parts>
 GEMM_DEVICE int lowest_level(const integer_job &job, int64_t row, int64_t col, const vector_scaling &of_a,
-                             const vector_scaling &of_b, entry_evidence<Parts> evidence, float tolerance) {
+                             const vector_scaling &of_b, entry_evidence<Parts> evidence,
+                             const certificate_rule &rule) {
     const int even_level = larger(of_a.even_level, of_b.even_level);
-    const float most_terms = of_a.nonzeros < of_b.nonzeros ? of_a.nonzeros : of_b.nonzeros;
+    float most_terms[Parts], allowed[Parts];
     GEMM_UNROLL
-    for (float &terms : evidence.terms) {
-        terms = terms < most_terms ? terms : most_terms;
+    for (int part = 0; part < Parts; ++part) {
+        const term_bounds terms = bound_terms(of_a, of_b, part, evidence, rule.k);
+        most_terms[part] = terms.most;
+        allowed[part] = terms.least < float(rule.k)
+                            ? rule.tolerance(terms.least, at_most_square_root(terms.least))
+                            : rule.dense_tolerance;
     }
     if (even_level > 0 && (of_a.peak_k != no_peak || of_b.peak_k != no_peak)) {
         add_peak_terms<T>(evidence, job, row, col, of_a, of_b);
     }
-    int level = 0;
-    // A higher level never has a larger error.
-    GEMM_NO_UNROLL
-    while (level < even_level && !certified(of_a, of_b, level, evidence, tolerance)) {
-        ++level;
+    GEMM_UNROLL
+    for (int part = 0; part < Parts; ++part) {
+        allowed[part] *= evidence.lower[part];
     }
-    return level;
+    // A higher level never has a larger error. Unrolling lets the row's bounds stay in registers.
+    GEMM_UNROLL
+    for (int level = 0; level < INTEGER_LEVELS; ++level) {
+        if (level >= even_level || certified(of_a, of_b, level, most_terms, allowed)) {
+            return level;
+        }
+    }
+    return INTEGER_LEVELS;
 }
 
 // The product of the sums of the parts gives re + im, and that of their differences re - im.
@@ -113,7 +163,8 @@ GEMM_DEVICE void separate_parts(float (&parts)[Parts], int32_t both, int32_t exc
 
 // Stores the levels of four slots of one row, and counts them.
 template <class T>
-GEMM_DEVICE void certify_slots(const integer_job &job, int tile, int row_in_tile, int first_slot, int planes,
+GEMM_DEVICE void certify_slots(const integer_job &job, int tile, int row_in_tile,
+                               const vector_scaling &of_row, int first_slot, int planes,
                                uint32_t (&failures)[INTEGER_LEVELS / 2]) {
     constexpr int parts = element<T>::parts;
     const int tile_row = tile % job.at.tiles_m, tile_col = tile / job.at.tiles_m;
@@ -135,12 +186,9 @@ GEMM_DEVICE void certify_slots(const integer_job &job, int tile, int row_in_tile
             entry_evidence<parts> evidence;
             separate_parts(evidence.lower, sums[0].item[i], sums[parts - 1].item[i]);
             separate_parts(evidence.terms, sums[parts].item[i], sums[2 * parts - 1].item[i]);
-            GEMM_UNROLL
-            for (float &terms : evidence.terms) {
-                terms = planes > parts ? terms : gemm_detail_bits_f32(0x7F800000U);
-            }
-            const int level = lowest_level<T>(job, row, col, job.scalings[row], col_scaling(job, col),
-                                              evidence, job.rule.tolerance);
+            evidence.is_counted = planes > parts;
+            const int level =
+                lowest_level<T>(job, row, col, of_row, col_scaling(job, col), evidence, job.rule);
             levels |= uint32_t(level) << 8 * i;
             GEMM_UNROLL
             for (int word = 0; word < INTEGER_LEVELS / 2; ++word) {
@@ -155,7 +203,7 @@ GEMM_DEVICE void certify_slots(const integer_job &job, int tile, int row_in_tile
 constexpr int certify_pieces = 4;
 
 template <class T>
-GEMM_KERNEL(integer_threads, 3)
+GEMM_KERNEL(integer_threads, element<T>::parts == 2 ? 2 : 3)
 void certify_tiles(const GEMM_GRID_CONSTANT integer_job job) {
     await_earlier_kernels();
     const int planes = job.at.choice->certificate_planes;
@@ -163,16 +211,21 @@ void certify_tiles(const GEMM_GRID_CONSTANT integer_job job) {
     for (uint32_t item = blockIdx.x; item < tiles * certify_pieces; item += gridDim.x) {
         const int tile = int(item / certify_pieces), tile_row = tile % job.at.tiles_m,
                   tile_col = tile / job.at.tiles_m;
-        if (!fill_covers(job.p.fill, tile_row, tile_col) || tile_is_spoilt(job, tile_row, tile_col)) {
+        const k_range range = job.at.choice->has_ranges != 0 ? job.at.ranges[tile] : k_range{0, 1};
+        if (!fill_covers(job.p.fill, tile_row, tile_col) || range_length(range) == 0) {
             continue;
         }
+        // A tile whose range starts after the lower bound's end has no products.
+        const int planes_of_tile = range.first < INTEGER_BOUND_K ? planes : 0;
         const int row = int(threadIdx.x % INTEGER_TILE),
                   first_slot = int(item % certify_pieces * 32 + threadIdx.x / INTEGER_TILE * 16);
         uint32_t failures[INTEGER_LEVELS / 2] = {};
         if (int64_t{tile_row} * INTEGER_TILE + row < job.p.m) {
+            // Neighbouring rows' scalings lie in different cache lines, so they are slow to read again.
+            const vector_scaling of_row = job.scalings[int64_t{tile_row} * INTEGER_TILE + row];
             GEMM_NO_UNROLL
             for (int slot = first_slot; slot < first_slot + 16; slot += 4) {
-                certify_slots<T>(job, tile, row, slot, planes, failures);
+                certify_slots<T>(job, tile, row, of_row, slot, planes_of_tile, failures);
             }
         }
         GEMM_UNROLL

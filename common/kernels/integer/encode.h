@@ -12,8 +12,9 @@ GEMM_DEVICE void store_bytes(uintptr_t address, const uint32_t (&x)[8]) {
 }
 
 // Calls `encode(reader, scaling, step, values)` for this thread's share of both factors, less their peaks.
+// With `has_ranges`, it leaves out the steps that no tile needs.
 template <class T, class Encode>
-GEMM_DEVICE void for_each_share(const integer_job &job, Encode encode) {
+GEMM_DEVICE void for_each_share(const integer_job &job, bool has_ranges, Encode encode) {
     using reader = vector_reader<T>;
     const auto groups = uint32_t(reader::groups(job));
     for (uint32_t item = blockIdx.x; item < groups * uint32_t(job.steps); item += gridDim.x) {
@@ -23,6 +24,12 @@ GEMM_DEVICE void for_each_share(const integer_job &job, Encode encode) {
             continue;
         }
         const int64_t step_k = job.first_k + int64_t{step} * INTEGER_TILE;
+        if (has_ranges) {
+            const k_range needed = encoded_range(job, from.side, int(from.vector / INTEGER_TILE));
+            if (step_k >= needed.end || step_k + INTEGER_TILE <= needed.first) {
+                continue;
+            }
+        }
         double values[reader::share][reader::parts];
         from.read(values, step_k, job.end_k);
         const vector_scaling &scaling = job.scalings[from.index];
@@ -34,8 +41,7 @@ GEMM_DEVICE void for_each_share(const integer_job &job, Encode encode) {
                 x = int(to_peak) == i / reader::parts * reader::pitch ? 0 : x;
             }
         }
-        // The planes of a vector with a NaN or an infinity may hold anything, for nothing uses their sums.
-        if (scaling.usable != 0) {
+        if (scaling.kind == VECTOR_ENCODED) {
             encode(from, scaling, step, values);
         }
     }
@@ -59,27 +65,45 @@ GEMM_DEVICE void store_sums_of_parts(const integer_job &job, const vector_reader
     }
 }
 
+// Says which tiles need the certificate's products, and over what range.
+GEMM_DEVICE void store_certified_ranges(const integer_job &job) {
+    for (int tile = int(blockIdx.x * integer_threads + threadIdx.x); tile < job.at.tiles_m * job.at.tiles_n;
+         tile += int(gridDim.x * integer_threads)) {
+        const int row = tile % job.at.tiles_m, col = tile / job.at.tiles_m;
+        const tile_panels panels(job, row, col);
+        if (fill_covers(job.p.fill, row, col) && panels.method() == TILE_REBUILT) {
+            job.at.ranges[tile] = panels.range();
+        }
+    }
+}
+
 template <class T>
 GEMM_KERNEL(integer_threads, 4)
 void encode_bounds(const GEMM_GRID_CONSTANT integer_job job) {
     constexpr int parts = element<T>::parts;
     await_earlier_kernels();
     const int planes = certificate_planes(job, parts);
-    if (blockIdx.x == 0 && threadIdx.x == 0) {
-        job.at.choice->certificate_planes = planes;
-    }
+    const bool has_ranges = job.findings->is_irregular != 0;
     if (planes == 0) {
         return;
     }
-    for_each_share<T>(job, [&](const auto &from, const vector_scaling &scaling, int step,
-                               const auto &values) {
-        const power_of_two in_units(-scaling.unit);
-        store_sums_of_parts(job, from, 0, step, values,
-                            [&](double x) { return whole_units<parts>(x, in_units); });
-        if (planes > parts) {
-            store_sums_of_parts(job, from, parts, step, values, [](double x) { return x != 0 ? 1U : 0U; });
-        }
-    });
+    if (blockIdx.x == 0 && threadIdx.x == 0) {
+        job.at.choice->certificate_planes = planes;
+        job.at.choice->has_ranges = has_ranges;
+    }
+    if (has_ranges) {
+        store_certified_ranges(job);
+    }
+    for_each_share<T>(job, has_ranges,
+                      [&](const auto &from, const vector_scaling &scaling, int step, const auto &values) {
+                          const power_of_two in_units(-scaling.unit);
+                          store_sums_of_parts(job, from, 0, step, values,
+                                              [&](double x) { return whole_units<parts>(x, in_units); });
+                          if (planes > parts) {
+                              store_sums_of_parts(job, from, parts, step, values,
+                                                  [](double x) { return x != 0 ? 1U : 0U; });
+                          }
+                      });
 }
 
 GEMM_DEVICE int64_t rounded_integer(double with_rounder) {
@@ -187,7 +211,7 @@ GEMM_DEVICE void encode_residues_in(const integer_job &job, const moduli_tables 
             }
         }
     };
-    for_each_share<T>(job, encode);
+    for_each_share<T>(job, choice.has_ranges != 0, encode);
 }
 
 template <class T>

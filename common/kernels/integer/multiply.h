@@ -45,12 +45,14 @@ struct plane_product {
 
     const plane_job &job;
     const tile_place at;
+    const step_range steps;
     const int lane = int(threadIdx.x % GEMM_WARP_SIZE), warp = int(threadIdx.x / GEMM_WARP_SIZE);
     // The warp's sums start at this row and column of one panel's tile.
     const int panel = warp % warps_m * warp_m / INTEGER_TILE, row = warp % warps_m * warp_m % INTEGER_TILE,
               col = warp / warps_m * warp_n;
 
-    GEMM_DEVICE plane_product(const plane_job &given, tile_place place) : job(given), at(place) {}
+    GEMM_DEVICE plane_product(const plane_job &given, tile_place place, step_range needed)
+        : job(given), at(place), steps(needed) {}
 
     GEMM_DEVICE int tile_row(int of_panel) const { return int(at.row) * panels + of_panel; }
     GEMM_DEVICE int rows(int of_panel) const {
@@ -67,7 +69,7 @@ struct plane_product {
             : first_a(block.copy_of(0, block.tile_row(0), block.rows(0), k)),
               last_a(block.copy_of(0, block.tile_row(panels - 1), block.rows(panels - 1), k)),
               b(block.copy_of(1, int(block.at.col), block.cols(), k)),
-              valid_words(k < block.job.steps * INTEGER_TILE ? words : 0) {}
+              valid_words(k < block.steps.end * INTEGER_TILE ? words : 0) {}
 
         GEMM_DEVICE void fetch(stage &into, int burst = 0, int bursts = 1) {
             first_a.fetch(&into.a[0], valid_words, burst, bursts);
@@ -130,7 +132,7 @@ struct plane_product {
         stage *const ring = static_cast<stage *>(dynamic_shared());
         GEMM_NO_UNROLL
         for (int s = 0; s < stages - 1; ++s) {
-            feed operands(*this, s * tiling.stage_k);
+            feed operands(*this, steps.first * INTEGER_TILE + s * tiling.stage_k);
             operands.fetch(ring[s]);
             operands.land(ring[s]);
         }
@@ -140,7 +142,7 @@ struct plane_product {
         typename product::fragments next;
         load(next, ring[0], 0);
         GEMM_NO_UNROLL
-        for (int k = 0; k < job.steps * INTEGER_TILE; k += tiling.stage_k) {
+        for (int k = steps.first * INTEGER_TILE; k < steps.end * INTEGER_TILE; k += tiling.stage_k) {
             feed operands(*this, k + ahead);
             GEMM_UNROLL
             for (int slice = 0; slice < slices; ++slice) {
@@ -180,7 +182,7 @@ struct plane_product {
             store_unit<Bounds>(
                 product_plane<Bounds>(job.at, to.member, tile_row(panel), int(at.col), to.plane) +
                     unit_offset(unit_row, unit),
-                values, job.moduli[Bounds ? 0 : to.plane >> (job.parts - 1)], job.adds);
+                values, job.moduli[Bounds ? 0 : to.plane >> (job.parts - 1)], steps.adds);
         }
     }
 
@@ -241,11 +243,13 @@ void residue_gemm(const GEMM_GRID_CONSTANT plane_job job) {
     const int64_t tiles = grid.rows * grid.cols * numbered_planes<Bounds>(job);
     for (int64_t tile = blockIdx.x; tile < tiles; tile += gridDim.x) {
         const tile_place at = place_tile<16 / block::panels>(tile, grid);
+        const step_range steps =
+            steps_of_tiles<Bounds, block::panels, 1>(reread(job), at.matrix, [&] { return at; });
         // A triangle's last square may reach past C.
-        if (plane_is_used<Bounds>(reread(job), at.matrix) && at.col < job.at.tiles_n) {
+        if (steps.first < steps.end && at.col < job.at.tiles_n) {
             typename block::product sums;
-            block(reread(job), at).accumulate(sums);
-            block(reread(job), at).store(sums);
+            block(reread(job), at, steps).accumulate(sums);
+            block(reread(job), at, steps).store(sums);
         }
     }
 }

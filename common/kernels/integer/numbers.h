@@ -31,6 +31,11 @@ GEMM_DEVICE bool is_finite(double x) {
     return exponent_of(x) < 1024;
 }
 
+// The exponent of a power of two counts its trailing zeros.
+GEMM_DEVICE int trailing_zeros(uint32_t nonzero) {
+    return int(gemm_detail_f32_bits(float(nonzero & (0U - nonzero))) >> 23) - 127;
+}
+
 // Adding this to a number below 2^51 rounds it to an integer, which the sum's low bits then hold.
 constexpr double rounder = 0x1.8p52;
 

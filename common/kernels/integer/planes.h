@@ -7,6 +7,7 @@
 #define CROSSGEMM_KERNELS_INTEGER_PLANES_H
 
 #include "core/integer_layout.h"
+#include "core/k_range.h"
 #include "core/problem.h"
 #include "moduli.h"
 #include <crossgemm/detail/target.h>
@@ -32,15 +33,25 @@ struct member_array {
 // What the device decided for a member.
 struct integer_choice {
     int32_t certificate_planes;
-    int32_t moduli; // With 0, every tile is native.
+    int32_t moduli; // With 0, no tile is rebuilt.
     int32_t level;  // This is moduli less the least count.
     int32_t repairs, has_peaks;
-    int32_t native_tiles;
+    // Unless this is set, every tile is multiplied in int8 over the whole of k, and its range is not stored.
+    int32_t has_ranges;
+    // These count tiles, for the report.
+    uint32_t native_tiles, few_term_tiles, shortened_tiles;
+    // This is the sum, over the tiles that use a side's lists, of the terms in those lists.
+    uint32_t list_work[2];
 };
+
+// That sum counts in units of this many terms, so that it cannot overflow.
+constexpr int list_work_unit = 64;
 
 struct plane_arrays {
     char *factors[2], *products;
     member_array<integer_choice> choice;
+    // Each tile needs its int8 products over only this range.
+    member_array<k_range> ranges;
     int tiles_m, tiles_n, members;
     int planes;        // The workspace has space for this many.
     int factor_planes; // Each member's factors have space for this many of the present kind.
@@ -53,8 +64,8 @@ struct plane_job {
     plane_arrays at;
     int64_t m, n;
     gemm_fill fill;
-    int steps, parts;
-    bool adds; // If so, the products of an earlier part of k are there already.
+    // The factors hold `steps` steps of k, from `first_step` on.
+    int first_step, steps, parts;
     modulus moduli[INTEGER_MOST_MODULI];
 };
 
@@ -80,10 +91,39 @@ GEMM_DEVICE int numbered_planes(const plane_job &job) {
            planes_in_use<Bounds>(job, uint32_t(job.at.members - 1));
 }
 
-template <bool Bounds>
-GEMM_DEVICE bool plane_is_used(const plane_job &job, int64_t number) {
+// These count from the first step that the factors hold.
+struct step_range {
+    int first, end;
+    bool adds; // If so, the products of an earlier part of k are there already.
+};
+
+GEMM_DEVICE step_range all_steps(const plane_job &job) {
+    return {0, job.steps, job.first_step > 0};
+}
+
+// Gives the steps of a plane that any of `Rows` by `Cols` tiles needs. There may be none. `place()` says
+// where those tiles are, and is not called for dense data, since it takes a while.
+template <bool Bounds, int Rows, int Cols, class Place>
+GEMM_DEVICE step_range steps_of_tiles(const plane_job &job, int64_t number, Place place) {
     const plane_place at(job.at, number);
-    return at.plane < planes_in_use<Bounds>(job, at.member);
+    if (at.plane >= planes_in_use<Bounds>(job, at.member)) {
+        return {};
+    }
+    if (job.at.choice.of(at.member)->has_ranges == 0) {
+        return all_steps(job);
+    }
+    const auto group = place();
+    k_range range = empty_range();
+    GEMM_UNROLL
+    for (int i = 0; i < Rows * Cols; ++i) {
+        const int row = int(group.row) * Rows + i % Rows, col = int(group.col) * Cols + i / Rows;
+        if (row < job.at.tiles_m && col < job.at.tiles_n) {
+            range = joined_range(range, job.at.ranges.of(at.member)[col * job.at.tiles_m + row]);
+        }
+    }
+    const int first = range.first / INTEGER_TILE - job.first_step,
+              end = (range.end + INTEGER_TILE - 1) / INTEGER_TILE - job.first_step;
+    return {larger(first, 0), smaller(end, job.steps), first < 0};
 }
 
 template <bool Bounds>

@@ -17,7 +17,7 @@ constexpr int probe_most_k = 8192, probe_run = 32;
 
 struct probe_memory {
     vector_survey surveys[4][probe_team / 2];
-    vector_scaling scalings[4];
+    scaled_vector vectors[4];
     uint32_t sums[probe_threads / GEMM_WARP_SIZE][4];
     int levels[4];
 };
@@ -28,23 +28,35 @@ class probe {
     const integer_job &job;
     probe_memory &shared = *static_cast<probe_memory *>(dynamic_shared());
     const int team = int(threadIdx.x / probe_team), member = int(threadIdx.x % probe_team);
-    const int64_t run_pitch = job.p.k <= probe_most_k ? probe_run : job.p.k / (probe_most_k / probe_run);
+    const int run_pitch = job.p.k <= probe_most_k ? probe_run : int(job.p.k) / (probe_most_k / probe_run);
     // A thread's terms are this far apart.
-    const int64_t pitch = probe_team / probe_run * run_pitch;
+    const int pitch = probe_team / probe_run * run_pitch;
     const int terms = at_most(job.p.k, probe_most_k);
     int64_t first_row, first_col;
 
     GEMM_DEVICE int64_t row(int i) const { return first_row + i < job.p.m ? first_row + i : first_row; }
     GEMM_DEVICE int64_t col(int i) const { return first_col + i < job.p.n ? first_col + i : first_col; }
-    GEMM_DEVICE int64_t place_of(int term) const { return term / probe_run * run_pitch + term % probe_run; }
+    GEMM_DEVICE int place_of(int term) const { return term / probe_run * run_pitch + term % probe_run; }
 
     GEMM_DEVICE void read(double (&values)[probe_share][parts], const vector_view<T> &from, int term,
-                          int64_t left_out) const {
+                          int left_out) const {
         GEMM_UNROLL
         for (int i = 0; i < probe_share; ++i) {
-            const int64_t l = place_of(term) + i * pitch;
+            const int l = place_of(term) + i * pitch;
             from.read_entry(values[i], l, term + i * probe_team < terms && l != left_out);
         }
+    }
+
+    GEMM_DEVICE bool has_few_terms(int vector) const {
+        return int64_t{shared.vectors[vector].terms} * job.p.k <= int64_t{job.prices.few_terms} * terms;
+    }
+
+    // Estimates the range of k that the sample's tile needs, whose other vectors are likely to widen it.
+    GEMM_DEVICE int length_of_tile() const {
+        const scaled_vector(&vectors)[4] = shared.vectors;
+        const int length = range_length(common_range(joined_range(vectors[0].range, vectors[1].range),
+                                                     joined_range(vectors[2].range, vectors[3].range)));
+        return at_most(job.p.k, length + INTEGER_TILE);
     }
 
   public:
@@ -65,6 +77,13 @@ class probe {
         for (int term = member; term < terms; term += probe_share * probe_team) {
             double values[probe_share][parts];
             read(values, from, term, no_peak);
+            GEMM_UNROLL
+            for (int i = 0; i < probe_share; ++i) {
+                const int l = place_of(term) + i * pitch;
+                if (values[i][0] != 0 || values[i][parts - 1] != 0) {
+                    survey.range = joined_range(survey.range, {l, l + 1});
+                }
+            }
             include(survey, values, place_of(term), pitch);
         }
         GEMM_NO_UNROLL
@@ -79,13 +98,15 @@ class probe {
             barrier();
         }
         if (member == 0) {
-            shared.scalings[team] = scaling_of<parts>(survey, job, job.sample_rule);
+            const vector_scaling scaling = scaling_of<parts>(survey, job, job.sample_rule);
+            shared.vectors[team] = {scaling, survey.range, terms_of(survey)};
         }
         barrier();
     }
 
     GEMM_DEVICE void certify_entries() const {
-        const vector_scaling &of_a = shared.scalings[team % 2], &of_b = shared.scalings[2 + team / 2];
+        const vector_scaling &of_a = shared.vectors[team % 2].scaling,
+                             &of_b = shared.vectors[2 + team / 2].scaling;
         const vector_view<T> from_a(job, 0, row(team % 2)), from_b(job, 1, col(team / 2));
         const power_of_two a_in_units(-of_a.unit), b_in_units(-of_b.unit);
         // These are each part's lower bound, and then each part's count of terms.
@@ -115,25 +136,32 @@ class probe {
         barrier();
         if (member == 0) {
             constexpr int warps = probe_team / GEMM_WARP_SIZE;
-            entry_evidence<parts> evidence = {};
+            entry_evidence<parts> evidence = {{}, {}, true};
             GEMM_UNROLL
             for (int i = 0; i < warps * parts; ++i) {
                 const uint32_t(&of_warp)[4] = shared.sums[team * warps + i / parts];
                 evidence.lower[i % parts] += float(of_warp[i % parts]);
                 evidence.terms[i % parts] += float(of_warp[parts + i % parts]);
             }
-            shared.levels[team] = of_a.usable == 0 || of_b.usable == 0
-                                      ? INTEGER_LEVELS
-                                      : lowest_level<T>(job, row(team % 2), col(team / 2), of_a, of_b,
-                                                        evidence, job.sample_rule.tolerance);
+            const bool needs_no_integers = has_few_terms(team % 2) || has_few_terms(2 + team / 2) ||
+                                           length_of_tile() <= job.prices.short_k;
+            shared.levels[team] =
+                of_a.kind == VECTOR_NONFINITE || of_b.kind == VECTOR_NONFINITE ? INTEGER_LEVELS
+                : needs_no_integers                                            ? 0
+                                    : lowest_level<T>(job, row(team % 2), col(team / 2), of_a, of_b, evidence,
+                                                      job.sample_rule);
         }
         barrier();
     }
 
     // Where all four entries fail, so does their region. Where only some do, failures are scattered, and
     // spoil more tiles than their share.
-    GEMM_DEVICE packet<uint32_t, 2> native_tiles_by_level() const {
-        packet<uint32_t, 2> weights = {};
+    GEMM_DEVICE packet<uint32_t, 2> outcome() const {
+        const bool is_listed =
+            (has_few_terms(0) && has_few_terms(1)) || (has_few_terms(2) && has_few_terms(3));
+        const int quarters =
+            is_listed ? 3 : smaller(3, int(4 - 4 * float(length_of_tile()) / float(job.p.k)));
+        packet<uint32_t, 2> weights = {{0, uint32_t(quarters) << INTEGER_LEVELS % 4 * 8}};
         GEMM_UNROLL
         for (int level = 0; level < INTEGER_LEVELS; ++level) {
             int failures = 0;
@@ -155,13 +183,18 @@ void probe_entries(const GEMM_GRID_CONSTANT integer_job job) {
         trial.scale_vectors();
         trial.certify_entries();
         if (threadIdx.x == 0) {
-            job.findings->samples[sample] = trial.native_tiles_by_level();
+            job.findings->samples[sample] = trial.outcome();
         }
     }
 }
 
-// Whether the samples say that no level would beat the native kernel. Whole warps must ask.
-GEMM_DEVICE bool is_hopeless(const integer_job &job) {
+struct probe_verdict {
+    bool has_failed;      // No level would beat the native kernel.
+    bool is_worth_survey; // Even then, the survey may find enough zeros to skip.
+};
+
+// Whole warps must ask.
+GEMM_DEVICE probe_verdict judge_samples(const integer_job &job) {
     uint32_t weights[2] = {};
     for (uint32_t sample = threadIdx.x % GEMM_WARP_SIZE; sample < probe_samples; sample += GEMM_WARP_SIZE) {
         const packet<uint32_t, 2> of_sample = job.findings.of(0)->samples[sample];
@@ -170,15 +203,18 @@ GEMM_DEVICE bool is_hopeless(const integer_job &job) {
     }
     weights[0] = warp_sum(weights[0]);
     weights[1] = warp_sum(weights[1]);
-    bool hopeless = true;
+    const auto mean = [&](int byte) {
+        return float(weights[byte / 4] >> byte % 4 * 8 & 0xFF) / probe_samples;
+    };
+    bool has_failed = true;
     GEMM_UNROLL
     for (int level = 0; level < INTEGER_LEVELS; ++level) {
-        const float native_share = float(weights[level / 4] >> level % 4 * 8 & 0xFF) / probe_samples;
-        const float of_failures = native_share > 0 ? native_share + job.prices.failure_share : 0;
-        hopeless =
-            hopeless && job.prices.least_share + float(level) * job.prices.modulus_share + of_failures >= 1;
+        const float of_failures = mean(level) > 0 ? mean(level) + job.prices.failure_share : 0;
+        has_failed =
+            has_failed && job.prices.least_share + float(level) * job.prices.modulus_share + of_failures >= 1;
     }
-    return hopeless;
+    // Skipping an eighth of k repays a survey.
+    return {has_failed, !has_failed || mean(INTEGER_LEVELS) >= 0.5F};
 }
 
 } // namespace gemm_detail

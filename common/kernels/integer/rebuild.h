@@ -3,6 +3,7 @@
 #define CROSSGEMM_KERNELS_INTEGER_REBUILD_H
 
 #include "result.h"
+#include "tiles.h"
 #include "vectors.h"
 
 namespace gemm_detail {
@@ -127,6 +128,9 @@ struct slot_sums {
 // A block takes half of a tile's rows at a time. A thread has one row of that, and four slots of each unit.
 constexpr int units_of_row = INTEGER_TILE / 16;
 
+// These flags say which entries of a tile another kernel writes.
+enum tile_gaps { NO_GAPS = 0, REPAIRED_ENTRIES = 1, UNENCODED_VECTORS = 2 };
+
 template <class T, int Limbs, int Most>
 class row_rebuilder {
     static constexpr int parts = element<T>::parts;
@@ -142,35 +146,35 @@ class row_rebuilder {
 
     GEMM_DEVICE const vector_scaling &of_col(int col) const { return (&col_scaling(job, first_col))[col]; }
 
-    // Leaves out what the repair, or write_non_finite, is to write.
-    GEMM_DEVICE void find_wanted(bool (&wanted)[slots], int first_slot, tile_fate fate) const {
+    // Leaves out the entries that are repaired, and those of vectors that are not encoded.
+    GEMM_DEVICE void find_wanted(bool (&wanted)[slots], int first_slot, tile_gaps gaps) const {
         GEMM_UNROLL
         for (int slot = 0; slot < slots; ++slot) {
             const int col = column_of_slot(first_slot) + column_of_slot(slot);
             wanted[slot] = first_filled <= col && col < end_filled;
         }
-        if (fate == TILE_REBUILT) {
+        if (gaps == NO_GAPS) {
             return;
         }
         const uint32_t failing =
-            fate == TILE_REPAIRED
+            (gaps & REPAIRED_ENTRIES) != 0
                 ? failing_bytes(entry_levels_at(job, tile, row_in_tile, first_slot / 4 * 4), choice.level) >>
                       first_slot % 4 * 8
                 : 0;
         GEMM_UNROLL
         for (int slot = 0; slot < slots; ++slot) {
             wanted[slot] = wanted[slot] && (failing >> 8 * slot & 0xFF) == 0 &&
-                           (fate != TILE_SPOILT || (job.scalings[row].usable != 0 &&
-                                                    of_col(column_of_slot(first_slot + slot)).usable != 0));
+                           ((gaps & UNENCODED_VECTORS) == 0 ||
+                            of_col(column_of_slot(first_slot + slot)).kind == VECTOR_ENCODED);
         }
     }
 
     GEMM_DEVICE void finish_slots(const uint32_t (&words)[Most][parts], uintptr_t from, int first_slot,
-                                  tile_fate fate, int row_exponent) const {
+                                  tile_gaps gaps, int row_exponent) const {
         const int first = column_of_slot(first_slot);
         const auto distance = [](int slot) { return column_of_slot(slot); };
         bool wanted[slots];
-        find_wanted(wanted, first_slot, fate);
+        find_wanted(wanted, first_slot, gaps);
         entry_writer<T>(job).prefetch(row, first_col + first, wanted, distance);
         const vector_scaling *const cols = &of_col(first);
         int col_exponents[slots];
@@ -221,15 +225,21 @@ class row_rebuilder {
         if (first_filled >= end_filled || end_filled <= 0) {
             return;
         }
-        const tile_fate fate = job.reproducible_bits > 0
-                                   ? (tile_is_spoilt(job, tile_row, tile_col) ? TILE_SPOILT : TILE_REBUILT)
-                               : choice.native_tiles + choice.repairs == 0 ? TILE_REBUILT
-                                                                           : job.verdicts[tile].fate;
+        tile_gaps gaps = NO_GAPS;
+        if (choice.has_ranges != 0 || choice.repairs > 0 || job.reproducible_bits > 0) {
+            const tile_method method = job.verdicts[tile].method;
+            if (method >= TILE_LISTED || job.scalings[row].kind != VECTOR_ENCODED) {
+                return;
+            }
+            gaps = tile_gaps(
+                (method == TILE_REPAIRED ? REPAIRED_ENTRIES : NO_GAPS) |
+                (tile_panels(job, tile_row, tile_col).is_all_encoded() ? NO_GAPS : UNENCODED_VECTORS));
+        }
         const int row_exponent = job.scalings[row].exponents[choice.level];
         uintptr_t from = product_plane<false>(job.at, blockIdx.y, tile_row, tile_col, 0) +
                          unit_offset(row_in_tile, first_unit) + threadIdx.x % 4 * 4;
         GEMM_NO_UNROLL
-        for (int unit = first_unit; unit < first_unit + job.rebuilt_units && fate != TILE_NATIVE;
+        for (int unit = first_unit; unit < first_unit + job.rebuilt_units;
              ++unit, from += unit_offset(0, 1)) {
             const int first_slot = 16 * unit + int(threadIdx.x % 4 * 4);
             if (column_of_slot(first_slot) >= end_filled) {
@@ -246,7 +256,7 @@ class row_rebuilder {
             }
             GEMM_NO_UNROLL
             for (int done = 0; done < 4; done += slots) {
-                finish_slots(words, from, first_slot + done, fate, row_exponent);
+                finish_slots(words, from, first_slot + done, gaps, row_exponent);
             }
         }
     }

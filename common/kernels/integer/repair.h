@@ -12,20 +12,21 @@ struct repair_memory {
     uint32_t levels[integer_threads];
 };
 
-// The whole block computes one entry.
+// The whole block computes one entry, whose other terms are zero.
 template <class T>
-GEMM_DEVICE void repair_entry(const integer_job &job, int64_t row, int64_t col, repair_memory &shared) {
+GEMM_DEVICE void repair_entry(const integer_job &job, int64_t row, int64_t col, k_range range,
+                              repair_memory &shared) {
     constexpr int parts = element<T>::parts, depth = 4;
     const vector_view<T> of_a(job, 0, row), of_b(job, 1, col);
     double sum[parts] = {};
     GEMM_NO_UNROLL
-    for (int64_t first = threadIdx.x; first < job.p.k; first += depth * integer_threads) {
+    for (int first = range.first + int(threadIdx.x); first < range.end; first += depth * integer_threads) {
         double a[depth][parts], b[depth][parts];
         GEMM_UNROLL
         for (int i = 0; i < depth; ++i) {
-            const int64_t l = first + i * integer_threads;
-            of_a.read_entry(a[i], l, l < job.p.k);
-            of_b.read_entry(b[i], l, l < job.p.k);
+            const int l = first + i * integer_threads;
+            of_a.read_entry(a[i], l, l < range.end);
+            of_b.read_entry(b[i], l, l < range.end);
         }
         GEMM_UNROLL
         for (int i = 0; i < depth; ++i) {
@@ -53,15 +54,13 @@ GEMM_DEVICE void repair_entry(const integer_job &job, int64_t row, int64_t col, 
 constexpr int repair_pieces = 16;
 
 template <class T>
-GEMM_KERNEL(integer_threads, 4)
-void repair_entries(const GEMM_GRID_CONSTANT integer_job job) {
+GEMM_DEVICE void repair_entries(const integer_job &job) {
     repair_memory &shared = *static_cast<repair_memory *>(dynamic_shared());
-    await_earlier_kernels();
     const integer_choice choice = *job.at.choice;
     const uint32_t tiles = choice.repairs == 0 ? 0 : uint32_t(job.at.tiles_m * job.at.tiles_n);
     for (uint32_t item = blockIdx.x; item < tiles * repair_pieces; item += gridDim.x) {
         const int tile = int(item / repair_pieces), first_slot = int(item % repair_pieces * 8);
-        if (job.verdicts[tile].fate != TILE_REPAIRED) {
+        if (job.verdicts[tile].method != TILE_REPAIRED) {
             continue;
         }
         const int64_t first_row = int64_t{tile % job.at.tiles_m} * INTEGER_TILE,
@@ -80,7 +79,7 @@ void repair_entries(const GEMM_GRID_CONSTANT integer_job job) {
             for (uint32_t failing = shared.levels[word]; failing != 0; failing >>= 8, ++slot) {
                 if (failing % 256 != 0) {
                     repair_entry<T>(job, first_row + word % INTEGER_TILE, first_col + column_of_slot(slot),
-                                    shared);
+                                    job.at.ranges[tile], shared);
                 }
             }
         }

@@ -26,7 +26,7 @@ void find_largest(const GEMM_GRID_CONSTANT integer_job job) {
     using reader = vector_reader<T>;
     await_earlier_kernels();
     if (blockIdx.x == 0) {
-        clear_findings(job, false);
+        clear_findings(job, false, true);
     }
     summarise_segments<T, largest_number>(
         job, [](const reader &) { return largest_number{0}; },
@@ -76,11 +76,10 @@ void bound_norms(const GEMM_GRID_CONSTANT integer_job job) {
 }
 
 template <class T>
-GEMM_KERNEL(scaling_threads, 1)
+GEMM_KERNEL(panel_threads, 1)
 void scale_reproducibly(const GEMM_GRID_CONSTANT integer_job job) {
     await_earlier_kernels();
     if (blockIdx.x == 0 && threadIdx.x == 0) {
-        *job.at.choice = {};
         job.at.choice->moduli = job.least_moduli;
     }
     store_scalings(job, [&](int64_t index) {
@@ -88,11 +87,10 @@ void scale_reproducibly(const GEMM_GRID_CONSTANT integer_job job) {
         for (int segment = 1; segment < job.segments; ++segment) {
             bound.squares += summary_of<norm_bound>(job, segment, index).squares;
         }
-        vector_scaling scaling = {};
-        scaling.peak_k = no_peak;
+        vector_scaling scaling =
+            bare_scaling(is_finite(largest_of(job, index)) ? VECTOR_ENCODED : VECTOR_NONFINITE);
         scaling.exponents[0] = job.reproducible_bits - bound.unit - ceil_log4(bound.squares);
-        scaling.usable = is_finite(largest_of(job, index));
-        return scaling;
+        return dense_vector(job, scaling);
     });
 }
 
@@ -122,12 +120,14 @@ void write_non_finite(const GEMM_GRID_CONSTANT integer_job job) {
     await_earlier_kernels();
     for (int tile = int(blockIdx.x); tile < job.at.tiles_m * job.at.tiles_n; tile += int(gridDim.x)) {
         const int tile_row = tile % job.at.tiles_m, tile_col = tile / job.at.tiles_m;
-        const int entries = tile_is_spoilt(job, tile_row, tile_col) ? INTEGER_TILE * INTEGER_TILE : 0;
+        const int entries =
+            tile_panels(job, tile_row, tile_col).has_nonfinite() ? INTEGER_TILE * INTEGER_TILE : 0;
         for (int entry = int(threadIdx.x); entry < entries; entry += integer_threads) {
             const int64_t row = int64_t{tile_row} * INTEGER_TILE + entry % INTEGER_TILE,
                           col = int64_t{tile_col} * INTEGER_TILE + entry / INTEGER_TILE;
             if (row < job.p.m && col < job.p.n && fill_covers(job.p.fill, row, col) &&
-                (job.scalings[row].usable == 0 || col_scaling(job, col).usable == 0)) {
+                (job.scalings[row].kind == VECTOR_NONFINITE ||
+                 col_scaling(job, col).kind == VECTOR_NONFINITE)) {
                 write_non_finite_entry<T>(job, row, col);
             }
         }

@@ -121,6 +121,8 @@ GEMM_DEVICE void publish_outcome(const integer_job &job, int members) {
         const integer_choice &choice = *job.at.choice.of(uint32_t(member));
         total.tiles += tiles_of_c(job);
         total.native_tiles += choice.native_tiles;
+        total.few_term_tiles += choice.few_term_tiles;
+        total.shortened_tiles += choice.shortened_tiles;
         total.repaired_entries += choice.repairs;
         total.moduli = larger(total.moduli, choice.moduli);
     }

@@ -9,7 +9,7 @@ namespace gemm_detail {
 constexpr int no_bit = 1 << 20, least_top = -1022, most_top = 1022;
 
 GEMM_DEVICE vector_survey empty_survey() {
-    return {{0, 0}, {0, 0}, {0, 0}, {0, 0}, no_peak, {no_bit, no_bit}, {0, 0}, least_top};
+    return {{0, 0}, {0, 0}, {0, 0}, {0, 0}, empty_range(), no_peak, no_bit, {0, 0}, least_top};
 }
 
 GEMM_DEVICE void raise_top(vector_survey &survey, int top) {
@@ -26,14 +26,14 @@ GEMM_DEVICE void raise_top(vector_survey &survey, int top) {
 
 // The exponent of the lowest set bit, or a lower one. A subnormal's is taken one too low.
 GEMM_DEVICE int lowest_bit(uint32_t high, uint32_t low) {
-    const uint32_t word = low != 0 ? low : high | 0x100000U;
-    // The exponent of a power of two counts its trailing zeros.
-    const int zeros = int(gemm_detail_f32_bits(float(word & (0U - word))) >> 23) - 127;
+    const int zeros = trailing_zeros(low != 0 ? low : high | 0x100000U);
     return (high | low) == 0 ? no_bit : int(high >> 20) - 1075 + zeros + (low != 0 ? 0 : 32);
 }
 
+// Gives whether any of the values is nonzero.
 template <int Share, int Parts>
-GEMM_DEVICE void add_to_sums(vector_survey &survey, const double (&values)[Share][Parts]) {
+GEMM_DEVICE bool add_to_sums(vector_survey &survey, const double (&values)[Share][Parts]) {
+    bool has_nonzero = false;
     GEMM_UNROLL
     for (int part = 0; part < Parts; ++part) {
         uint32_t highest = 0;
@@ -49,8 +49,9 @@ GEMM_DEVICE void add_to_sums(vector_survey &survey, const double (&values)[Share
         if (nonzeros > 0) {
             survey.largest[part] =
                 larger_magnitude(survey.largest[part], from_bits(uint64_t{highest} << 32 | 0xFFFFFFFFU));
-            survey.lowest[part] = smaller(survey.lowest[part], lowest);
-            survey.nonzeros[part] += float(nonzeros);
+            survey.lowest = smaller(survey.lowest, lowest);
+            survey.nonzeros[part] += nonzeros;
+            has_nonzero = true;
         }
     }
     raise_top(survey, smaller(most_top, exponent_of(larger_magnitude(survey.largest[0], survey.largest[1]))));
@@ -61,6 +62,7 @@ GEMM_DEVICE void add_to_sums(vector_survey &survey, const double (&values)[Share
         survey.magnitudes[i % Parts] += x;
         survey.squares[i % Parts] += x * x;
     }
+    return has_nonzero;
 }
 
 // This orders entries only roughly, since any entry may be the peak without harm to the result.
@@ -71,10 +73,9 @@ GEMM_DEVICE uint32_t rough_size(double re, double im) {
 }
 
 // The values are the entries `first`, `first + pitch` and so on. One that beats the peak takes its place, and
-// the old peak is summed in its stead.
+// the old peak is summed in its stead. Gives whether any of them is nonzero.
 template <int Share, int Parts>
-GEMM_DEVICE void include(vector_survey &survey, double (&values)[Share][Parts], int64_t first,
-                         int64_t pitch) {
+GEMM_DEVICE bool include(vector_survey &survey, double (&values)[Share][Parts], int first, int pitch) {
     uint32_t record = rough_size(survey.peak[0], survey.peak[Parts - 1]);
     int winner = Share;
     GEMM_UNROLL
@@ -92,7 +93,7 @@ GEMM_DEVICE void include(vector_survey &survey, double (&values)[Share][Parts], 
             values[i / Parts][i % Parts] = winner == i / Parts ? old : value;
         }
     }
-    add_to_sums(survey, values);
+    return add_to_sums(survey, values) || winner < Share;
 }
 
 template <int Parts>
@@ -106,32 +107,39 @@ GEMM_DEVICE void merge(vector_survey &into, vector_survey other) {
         into.squares[part] += other.squares[part];
         into.nonzeros[part] += other.nonzeros[part];
         into.largest[part] = larger_magnitude(into.largest[part], other.largest[part]);
-        into.lowest[part] = smaller(into.lowest[part], other.lowest[part]);
         rival[0][part] = other.peak[part];
     }
+    into.lowest = smaller(into.lowest, other.lowest);
+    into.range = joined_range(into.range, other.range);
     include(into, rival, other.peak_k, 0);
 }
 
-// Without a certificate, only the 2-norm matters. The fields are those of a vector_survey, for both parts.
+// Without a certificate, only the 2-norm and the zeros matter. The fields are those of a vector_survey, for
+// both parts together.
 struct norm_survey {
     static constexpr int offset = 0;
     double squares = 0, largest = 0;
-    int64_t top = least_top;
+    k_range range = empty_range();
+    int32_t nonzeros = 0, top = least_top;
 
     GEMM_DEVICE void raise_top(int least) {
         if (least > top) {
-            const power_of_two shrunk(int(top) - least);
+            const power_of_two shrunk(top - least);
             squares = shrunk(shrunk(squares));
             top = least;
         }
     }
 
     template <int Share, int Parts>
-    GEMM_DEVICE void add(const double (&values)[Share][Parts]) {
+    GEMM_DEVICE void add(const double (&values)[Share][Parts], k_range run) {
+        const int earlier_nonzeros = nonzeros;
         GEMM_UNROLL
-        for (int i = 0; i < Share * Parts; ++i) {
-            largest = larger_magnitude(largest, magnitude(values[i / Parts][i % Parts]));
+        for (const auto &entry : values) {
+            const double size = larger_magnitude(magnitude(entry[0]), magnitude(entry[Parts - 1]));
+            largest = larger_magnitude(largest, size);
+            nonzeros += gemm_detail_f64_bits(size) != 0;
         }
+        range = nonzeros > earlier_nonzeros ? joined_range(range, run) : range;
         raise_top(smaller(most_top, exponent_of(largest)));
         const double scale = from_bits(uint64_t(1023 - top) << 52);
         GEMM_UNROLL
@@ -142,8 +150,10 @@ struct norm_survey {
     }
 
     GEMM_DEVICE void merge(norm_survey other) {
-        raise_top(int(other.top));
-        other.raise_top(int(top));
+        raise_top(other.top);
+        other.raise_top(top);
+        range = joined_range(range, other.range);
+        nonzeros += other.nonzeros;
         squares += other.squares;
         largest = larger_magnitude(largest, other.largest);
     }
@@ -154,7 +164,9 @@ GEMM_DEVICE void survey_norms(const integer_job &job) {
     using reader = vector_reader<T>;
     summarise_segments<T, norm_survey>(
         job, [](const reader &) { return norm_survey{}; },
-        [](norm_survey &survey, const reader &, const auto &values, int64_t) { survey.add(values); },
+        [](norm_survey &survey, const reader &from, const auto &values, int64_t step_k) {
+            survey.add(values, from.run_of(step_k));
+        },
         [](norm_survey &into, const norm_survey &other) { into.merge(other); });
 }
 
@@ -164,7 +176,9 @@ GEMM_DEVICE void survey_segments(const integer_job &job) {
     summarise_segments<T, vector_survey>(
         job, [](const reader &) { return empty_survey(); },
         [](vector_survey &survey, const reader &from, auto &values, int64_t step_k) {
-            include(survey, values, from.first_of(step_k), reader::pitch);
+            if (include(survey, values, int(from.first_of(step_k)), reader::pitch)) {
+                survey.range = joined_range(survey.range, from.run_of(step_k));
+            }
         },
         [](vector_survey &into, const vector_survey &other) { merge<reader::parts>(into, other); });
 }

@@ -6,6 +6,18 @@
 
 namespace gemm_detail {
 
+GEMM_DEVICE const gemm_matrix &operand_of_side(const integer_job &job, int side) {
+    return side == 0 ? job.p.a : job.p.b;
+}
+
+GEMM_DEVICE int64_t vectors_of_side(const integer_job &job, int side) {
+    return side == 0 ? job.p.m : job.p.n;
+}
+
+GEMM_DEVICE bool is_contiguous_along_k(const integer_job &job, int side) {
+    return operand_of_side(job, side).transposed == (side == 0);
+}
+
 template <class T>
 class vector_view {
   protected:
@@ -17,8 +29,8 @@ class vector_view {
     static constexpr int parts = element<T>::parts;
 
     GEMM_DEVICE vector_view(const integer_job &job, int side, int64_t vector) {
-        const gemm_matrix &x = side == 0 ? job.p.a : job.p.b;
-        const factor_pitch pitch = pitch_of<T>(x, x.transposed == (side == 0));
+        const gemm_matrix &x = operand_of_side(job, side);
+        const factor_pitch pitch = pitch_of<T>(x, is_contiguous_along_k(job, side));
         k_bytes = pitch.along_k;
         start = matrix_address<T>(x, blockIdx.y) + uintptr_t(vector) * pitch.across;
         conjugated = x.conjugated;
@@ -62,6 +74,12 @@ class vector_reader : vector_view<T> {
 
     GEMM_DEVICE int64_t first_of(int64_t step_k) const { return step_k + k_lane / 4 * 32 + k_lane % 4; }
 
+    // Gives the run of 32 that holds this thread's share of a step. It may reach past the end of k.
+    GEMM_DEVICE k_range run_of(int64_t step_k) const {
+        const auto first = int32_t(step_k + k_lane / 4 * 32);
+        return {first, first + 32};
+    }
+
     // Zeros from `end_k` on.
     GEMM_DEVICE void read(double (&values)[share][parts], int64_t step_k, int64_t end_k) const {
         const int64_t first = first_of(step_k);
@@ -104,8 +122,7 @@ class vector_reader : vector_view<T> {
     GEMM_DEVICE vector_reader(const integer_job &job, int of_side, int64_t which)
         : vector_view<T>(job, of_side, which), side(of_side),
           k_lane(int(threadIdx.x % 4 + threadIdx.x / 32 % 4 * 4)), vector(which),
-          index(of_side == 0 ? which : job.p.m + which), present(which < (of_side == 0 ? job.p.m : job.p.n)) {
-    }
+          index(of_side == 0 ? which : job.p.m + which), present(which < vectors_of_side(job, of_side)) {}
 };
 
 // Summaries of different kinds lie side by side in a survey's place, so that one pass can read another's.
@@ -153,13 +170,15 @@ GEMM_DEVICE void summarise_segments(const integer_job &job, Begin begin, Add add
 
 constexpr int survey_shared_bytes = integer_threads * int(sizeof(vector_survey));
 
-// Calls `use(a, b)` for the terms of an entry that the peaks of its row and its column left out.
+// Calls `use(a, b)` for the terms of an entry that the peaks of its row and its column left out. They come in
+// the order of k, which is the same for the entry's mirror image.
 template <class T, class Use>
-GEMM_DEVICE void for_each_peak_term(const integer_job &job, int64_t row, int64_t col, int64_t row_peak,
-                                    int64_t col_peak, Use use) {
+GEMM_DEVICE void for_each_peak_term(const integer_job &job, int64_t row, int64_t col, int row_peak,
+                                    int col_peak, Use use) {
     constexpr int parts = element<T>::parts;
     const vector_view<T> of_a(job, 0, row), of_b(job, 1, col);
-    const int64_t places[2] = {row_peak, col_peak == row_peak ? no_peak : col_peak};
+    const int places[2] = {smaller(row_peak, col_peak),
+                           col_peak == row_peak ? no_peak : larger(row_peak, col_peak)};
     double a[2][parts], b[2][parts];
     GEMM_UNROLL
     for (int i = 0; i < 2; ++i) {

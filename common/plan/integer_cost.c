@@ -1,0 +1,154 @@
+#include "integer_cost.h"
+
+#include "core/types.h"
+
+#include <math.h>
+
+int8_kernel int8_kernel_of(const gemm_device *device) {
+    return device->own_kernels != NULL
+               ? device->own_kernels->int8(device)
+               : (int8_kernel){INTEGER_TILE, device->compute_units,
+                               device->costs->integer.portable_int8_share * device->rates.i8, false};
+}
+
+chunk_shape shape_of(const integer_task *task, const integer_layout *chunk, bool is_on_diagonal) {
+    chunk_shape shape = {.p = *task->p,
+                         .vectors = is_on_diagonal && task->shares_planes ? chunk->m : chunk->m + chunk->n,
+                         .k_parts = ceil_div(task->p->k, chunk->k),
+                         .device = task->device};
+    shape.vectors *= chunk->members;
+    shape.p.m = chunk->m;
+    shape.p.n = chunk->n;
+    shape.p.batch = chunk->members;
+    shape.p.fill = is_on_diagonal ? task->p->fill : GEMM_FULL;
+    shape.computed = is_on_diagonal && task->mirrors ? GEMM_LOWER : shape.p.fill;
+    return shape;
+}
+
+bool needs_square_chunks(const integer_task *task) {
+    return task->p->fill != GEMM_FULL || task->shares_planes;
+}
+
+/* Predicts the int8 products of `planes` planes. */
+static double product_seconds(const chunk_shape *x, int planes) {
+    const int8_kernel kernel = int8_kernel_of(x->device);
+    const int64_t count =
+        filled_count(x->computed, ceil_div(x->p.m, kernel.tile), ceil_div(x->p.n, kernel.tile));
+    const double waves = (double)ceil_div(count * planes * x->p.batch, kernel.at_once);
+    const double k =
+        (double)round_up64(x->p.k, INTEGER_TILE) + x->device->costs->integer.fixed_k * (double)x->k_parts;
+    return waves * kernel.tile * kernel.tile * kernel.at_once * k / kernel.rate;
+}
+
+static double memory_seconds(const chunk_shape *x, double bytes) {
+    return bytes / (x->device->costs->integer.memory_share * x->device->rates.bytes);
+}
+
+bool has_slow_f64(const gemm_device *device) {
+    return device->rates.f64 < 2 * device->rates.bytes;
+}
+
+/* In integers a limb takes two multiply-adds, each at half the rate of f32. */
+static double limb_rate(const gemm_device *device) {
+    return has_slow_f64(device) ? fmax(device->rates.f32, device->rates.fma) / 4 : device->rates.f64;
+}
+
+/* Predicts making the planes of `moduli` moduli, and reading their products. */
+static double residue_seconds(const chunk_shape *x, int moduli) {
+    const double inputs = (double)x->vectors * (double)x->p.k;
+    const double outputs = (double)(filled_count(x->computed, x->p.m, x->p.n) * x->p.batch);
+    const double bytes = inputs + outputs * (double)(2 * x->k_parts - 1);
+    return moduli * type_parts(x->p.type) *
+           (memory_seconds(x, bytes) +
+            x->device->costs->integer.modulus_operations * outputs / limb_rate(x->device));
+}
+
+double chunk_seconds(const integer_task *task, chunk_shape x) {
+    const gemm_problem *p = &x.p;
+    const cost_model *costs = x.device->costs;
+    const int parts = type_parts(p->type);
+    const double inputs = (double)x.vectors * (double)p->k * parts;
+    const double outputs = (double)(filled_count(p->fill, p->m, p->n) * p->batch) * parts;
+    const double bytes = (inputs * task->operand_passes + outputs * (1 + problem_may_read_c(p))) *
+                         (double)scalar_size(p->type);
+    const double operations =
+        costs->integer.input_operations * inputs + costs->integer.output_operations * outputs;
+    const double launches = costs->integer.launches + costs->integer.k_part_launches * (double)x.k_parts;
+    const double certificate = MICROSECOND * costs->next_kernel_us * costs->integer.certificate_launches;
+    return costs->integer.overlap_factor *
+           (MICROSECOND * costs->next_kernel_us * launches + memory_seconds(&x, bytes) +
+            operations / x.device->rates.f64 + residue_seconds(&x, task->moduli) +
+            product_seconds(&x, parts * task->moduli) + (task->certifies ? certificate : 0));
+}
+
+double predicted_seconds(const integer_task *task, const integer_layout *chunk) {
+    const gemm_problem *p = task->p;
+    const int64_t down = ceil_div(p->m, chunk->m);
+    const int64_t on_diagonal = needs_square_chunks(task) ? down : 0;
+    const int64_t others = filled_count(p->fill, down, ceil_div(p->n, chunk->n)) - on_diagonal;
+    double seconds = (double)others * chunk_seconds(task, shape_of(task, chunk, false));
+    if (on_diagonal > 0) {
+        seconds += (double)on_diagonal * chunk_seconds(task, shape_of(task, chunk, true));
+    }
+    return seconds * (double)ceil_div(p->batch, chunk->members);
+}
+
+/* A sum from a list reads one number from L2 for each term, and multiplies in f64 at half the peak at best.
+ */
+static double listed_term_seconds(const chunk_shape *chunk) {
+    enum { L2_BYTES_A_CYCLE = 24 };
+    const gemm_device *device = chunk->device;
+    const int parts = type_parts(chunk->p.type);
+    const double reading = (double)element_size(chunk->p.type) * device->costs->cycle_seconds /
+                           (L2_BYTES_A_CYCLE * device->compute_units);
+    return fmax(reading, 2 * parts * parts / device->rates.f64) *
+           (double)(filled_count(chunk->p.fill, chunk->p.m, chunk->p.n) * chunk->p.batch);
+}
+
+/* `share` is what the integers would take of the native time, and `product_share` their int8 products. */
+static void price_zeros(integer_prices *prices, const chunk_shape *chunk, double native_seconds, double share,
+                        double product_share) {
+    /* With longer lists, the other operand's vectors are likely to be too long for L2. */
+    enum { MOST_FEW_TERMS = 256 };
+    const double k = (double)chunk->p.k;
+    const double term_share = listed_term_seconds(chunk) / native_seconds;
+    /* Both kernels' times grow with the range, but the passes around the int8 products take as long as ever.
+     */
+    const double even_part =
+        product_share < share ? (share - product_share) / fmax(1 - product_share, 0.01) : 0;
+    prices->short_k = (int32_t)(k * fmin(even_part, 0.875));
+    prices->few_terms = (int32_t)fmin(fmin(share, 1) / term_share, fmin(k / 8, MOST_FEW_TERMS));
+    prices->listed_term_k = (float)(k * term_share);
+}
+
+integer_prices prices_of(const integer_task *task, const chunk_shape *chunk, const gemm_plan *native) {
+    const gemm_device *device = task->device;
+    const int parts = type_parts(task->p->type);
+    const double products = product_seconds(chunk, parts * task->moduli);
+    const double modulus_seconds = products / task->moduli + residue_seconds(chunk, 1);
+    const double encode_seconds =
+        memory_seconds(chunk, (double)(chunk->vectors * parts) * (double)chunk->p.k);
+    const int64_t wave_entries = (int64_t)device->compute_units * native->tiling->m * native->tiling->n;
+    const int64_t wave = max64(1, wave_entries / TILE_BYTES / native->split.slices / chunk->p.batch);
+    /* Data with failures needs the certificate, which reads the operands again and has the planes of two
+     * moduli. Its last wave of native tiles is half empty on average. */
+    const double operand_bytes = (double)(chunk->vectors * element_size(task->p->type)) * (double)chunk->p.k;
+    const double certificate_seconds = memory_seconds(chunk, operand_bytes) + 2 * modulus_seconds;
+    const double wave_share =
+        fmin(1, (double)wave / (double)filled_count(chunk->p.fill, tiles(chunk->p.m), tiles(chunk->p.n)));
+    const double least_share = chunk_seconds(task, *chunk) / native->seconds;
+    /* The path was chosen, so the probe must never give up on data that passes at once. */
+    integer_prices prices = {.least_share = (float)fmin(least_share, 0.95),
+                             .modulus_share = (float)(modulus_seconds / native->seconds),
+                             .product_part = (float)(products / task->moduli / modulus_seconds),
+                             .rebuild_part =
+                                 (float)((residue_seconds(chunk, 1) - encode_seconds) / modulus_seconds),
+                             .failure_share = (float)(certificate_seconds / native->seconds + wave_share / 2),
+                             .repair_tiles = (float)(1 / device->costs->integer.repairs_in_tile),
+                             .native_wave = (int)wave};
+    /* Vectors with many zeros are not even, so they need the certificate too. */
+    price_zeros(&prices, chunk, native->seconds,
+                least_share + (task->certifies ? certificate_seconds / native->seconds : 0),
+                products / native->seconds);
+    return prices;
+}

@@ -1,0 +1,46 @@
+/* The integer path's predicted time, and the prices by which the device makes its choices. */
+#ifndef CROSSGEMM_INTEGER_COST_H
+#define CROSSGEMM_INTEGER_COST_H
+
+#include "core/sizes.h"
+#include "plan.h"
+
+enum { TILE_BYTES = INTEGER_TILE * INTEGER_TILE };
+
+static inline int64_t tiles(int64_t extent) {
+    return ceil_div(extent, INTEGER_TILE);
+}
+
+/* What a product asks of the path, and where it runs. */
+typedef struct {
+    const gemm_problem *p;
+    const gemm_device *device;
+    int moduli; /* With a certificate, the device may take more. */
+    bool certifies;
+    int operand_passes;
+    bool shares_planes, mirrors;
+} integer_task;
+
+/* One chunk of C over the whole of k, which passes through the workspace `k_parts` times. */
+typedef struct {
+    gemm_problem p;
+    gemm_fill computed; /* This is the problem's fill, unless the chunk mirrors. */
+    int64_t vectors, k_parts;
+    const gemm_device *device;
+} chunk_shape;
+
+chunk_shape shape_of(const integer_task *task, const integer_layout *chunk, bool is_on_diagonal);
+bool needs_square_chunks(const integer_task *task);
+
+int8_kernel int8_kernel_of(const gemm_device *device);
+/* The passes take a few f64 operations for each byte that they move, which some chips cannot keep up with. */
+bool has_slow_f64(const gemm_device *device);
+
+/* With a certificate, these are for data whose vectors are even with the fewest moduli. */
+double chunk_seconds(const integer_task *task, chunk_shape x);
+double predicted_seconds(const integer_task *task, const integer_layout *chunk);
+
+/* `native` is the plan for the chunk's native tiles. */
+integer_prices prices_of(const integer_task *task, const chunk_shape *chunk, const gemm_plan *native);
+
+#endif
