@@ -1,4 +1,4 @@
-// The little of ROCm's device library that HIP's headers need for threadIdx and __syncthreads.
+// The little of ROCm's device library that HIP's headers need for threadIdx, __syncthreads and ilogb.
 #pragma clang system_header
 
 #if defined(__GFX11__) || defined(__GFX12__)
@@ -30,6 +30,11 @@ LIBRARY_FUNCTION unsigned long __ockl_get_global_size(unsigned axis) {
 
 LIBRARY_FUNCTION unsigned long __ockl_get_num_groups(unsigned axis) {
     return unsigned(__ockl_get_global_size(axis)) / unsigned(__ockl_get_local_size(axis));
+}
+
+// This is right for finite numbers other than zero, and the kernels pass no others.
+LIBRARY_FUNCTION __attribute__((const)) int __ocml_ilogb_f64(double x) {
+    return __builtin_amdgcn_frexp_exp(x) - 1;
 }
 
 // Under another name, because HIP declares it later with enums of its own.
