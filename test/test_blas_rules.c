@@ -91,13 +91,22 @@ TEST(subnormal_results_are_kept) {
     }
 }
 
-TEST(subnormal_f16_inputs_are_kept) {
-    fixture *f = fixture_create((product_case){.type = GEMM_TYPE_F16, .m = 3, .n = 2, .k = 4});
-    fixture_fill(f, A, 0x1p-24, 0);
-    fixture_fill(f, B, 0x1p-15, 0);
-    fixture_check(f);
-    CHECK(fixture_result(f, 2, 1, 0) == 0x1p-37);
-    fixture_destroy(f);
+/* The larger size takes a matrix instruction on every chip. */
+TEST(subnormal_16_bit_inputs_are_kept) {
+    for (int i = 0; i < 4; ++i) {
+        const gemm_type type = i % 2 == 0 ? GEMM_TYPE_F16 : GEMM_TYPE_BF16;
+        const double a = type == GEMM_TYPE_F16 ? 0x1p-24 : 0x1p-133;
+        const double b = type == GEMM_TYPE_F16 ? 0x1p-15 : 0.5;
+        const int64_t size = i < 2 ? 4 : 128;
+        if (has_type(type)) {
+            fixture *f = fixture_create((product_case){.type = type, .m = size, .n = size, .k = size});
+            fixture_fill(f, A, a, 0);
+            fixture_fill(f, B, b, 0);
+            fixture_check(f);
+            CHECK(fixture_result(f, 2, 1, 0) == (double)size * a * b);
+            fixture_destroy(f);
+        }
+    }
 }
 
 TEST(arrays_need_only_scalar_alignment) {

@@ -10,7 +10,7 @@
  * do one f64 multiply-add a cycle. gfx950's 16-bit and int8 peaks are twice these, but need instructions that
  * the kernels do not use. */
 static const amd_chip chips[] = {
-    {"gfx90a", 910, 1.7e9, {.f64 = 128, .f32 = 128, .tf32 = 128, .f16 = 512, .i8 = 512, .bytes = 9.3}},
+    {"gfx90a", 910, 1.7e9, {.f64 = 128, .f32 = 128, .tf32 = 128, .f16 = 128, .i8 = 512, .bytes = 9.3}},
     {"gfx942", 942, 2.1e9, {.f64 = 128, .f32 = 128, .tf32 = 512, .f16 = 1024, .i8 = 2048, .bytes = 8.3}},
     {"gfx950", 950, 2.4e9, {.f64 = 64, .f32 = 128, .tf32 = 128, .f16 = 1024, .i8 = 2048, .bytes = 13}},
     {"gfx1100", 1100, 2.5e9, {.f64 = 4, .f32 = 256, .tf32 = 256, .f16 = 512, .i8 = 512, .bytes = 8}},

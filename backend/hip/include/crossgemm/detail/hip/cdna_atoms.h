@@ -54,11 +54,21 @@ struct half_16x16x16 : mfma_layout<Half, float, 4> {
     }
 };
 
-// gfx90a's f16 instruction takes inputs below 2^-14 for zero, which breaks the error bound on ordinary data.
-struct f16_as_f32 : f32_16x16x4 {
-    using scalar = gemm_half;
-    static GEMM_DEVICE float prepare(gemm_half x) { return convert_to_f32(x); }
+// gfx90a's 16-bit instructions take subnormal numbers for zero, which breaks the error bound.
+template <class Half>
+struct half_as_f32 : f32_16x16x4 {
+    using scalar = Half;
+    static GEMM_DEVICE float prepare(Half x) {
+        if constexpr (std::is_same_v<Half, gemm_half>) {
+            return convert_to_f32(x);
+        } else {
+            return gemm_bf16_to_f32(x);
+        }
+    }
 };
+
+template <class Half>
+using half_atom = std::conditional_t<GEMM_TARGET_ARCH == 910, half_as_f32<Half>, half_16x16x16<Half>>;
 
 struct i8_16x16x16 : mfma_layout<four_i8, int32_t, 1> {
     static GEMM_DEVICE void multiply(int32_t (&sums)[1][4], const four_i8 (&a)[1][1], const four_i8 (&b)[1]) {
@@ -78,8 +88,8 @@ struct i8_16x16x32 : mfma_layout<four_i8, int32_t, 2> {
 using f64_atom = f64_16x16x4;
 using f32_atom = f32_16x16x4;
 using tf32_atom = rounded_to_tf32<std::conditional_t<GEMM_TARGET_ARCH == 942, xf32_16x16x8, f32_16x16x4>>;
-using f16_atom = std::conditional_t<GEMM_TARGET_ARCH == 910, f16_as_f32, half_16x16x16<gemm_half>>;
-using bf16_atom = half_16x16x16<gemm_bf16>;
+using f16_atom = half_atom<gemm_half>;
+using bf16_atom = half_atom<gemm_bf16>;
 using i8_atom = std::conditional_t<GEMM_TARGET_ARCH >= 942, i8_16x16x32, i8_16x16x16>;
 
 } // namespace gemm_detail
