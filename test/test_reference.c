@@ -1,5 +1,6 @@
 /* The reference and the bound, which every other test relies on, against values worked out on paper. */
 #include "accuracy.h"
+#include "core/types.h"
 #include "harness.h"
 
 #include <math.h>
@@ -68,4 +69,29 @@ LABELLED_TEST(bound_is_zero_for_whole_numbers_that_fit, "host") {
     CHECK(expect_dot_product(difference, (const double[]){0x1p52, 0, 0x1p52 + 1, 0}, 2).bound[0] > 0);
     CHECK(expect_dot_product(difference, (const double[]){0x1p42, 0, 0x1p-10, 0}, 2).bound[0] == 0);
     CHECK(expect_dot_product(difference, (const double[]){0x1p43, 0, 0x1p-10, 0}, 2).bound[0] > 0);
+}
+
+LABELLED_TEST(the_bound_of_16_bit_data_counts_its_terms, "host") {
+    gemm_half ones[3];
+    for (int i = 0; i < COUNT(ones); ++i) {
+        store_scalar(GEMM_TYPE_F16, ones, i, 1);
+    }
+    const gemm_product call = {.type = GEMM_TYPE_F16,
+                               .order = GEMM_COL_MAJOR,
+                               .op_a = GEMM_NO_TRANS,
+                               .op_b = GEMM_NO_TRANS,
+                               .m = 1,
+                               .n = 1,
+                               .k = 3,
+                               .alpha = &(float){1},
+                               .a = ones,
+                               .lda = 1,
+                               .b = ones,
+                               .ldb = 3,
+                               .beta = &(float){0},
+                               .c = &(float){0},
+                               .ldc = 1,
+                               .batch = 1};
+    const expected_entry entry = expect_entry(&call, (error_bound){BOUND_CONVENTIONAL, 0}, 0, 0, 0);
+    CHECK(roundl(entry.bound[0] / entry.rounding[0]) == 2 * (2 * 3 + 4));
 }

@@ -55,12 +55,13 @@ static int lowest_bit(double x) {
 
 static entry_vectors read_vectors(const gemm_product *call, int64_t row, int64_t col, int64_t index) {
     entry_vectors found = {.lowest_bits = {NO_BIT, NO_BIT}};
-    if (call->k == 0 || modulus(call->type, call->alpha) == 0) {
-        return found;
-    }
     const void *const starts[] = {
         entry_address(call, array_of(call, A), call->type, call->op_a, row, 0, index),
         entry_address(call, array_of(call, B), call->type, call->op_b, 0, col, index)};
+    if (starts[A] == NULL || starts[B] == NULL || call->k == 0 ||
+        modulus(result_type(call->type), call->alpha) == 0) {
+        return found;
+    }
     const int parts = type_parts(call->type);
     const int64_t steps[] = {entry_offset(call->order, call->op_a, call->lda, 0, 1) * parts,
                              entry_offset(call->order, call->op_b, call->ldb, 1, 0) * parts};
