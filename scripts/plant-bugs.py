@@ -22,7 +22,9 @@ class Bug(NamedTuple):
 
 
 BUGS = {
-    "even-ignores-spread": Bug("scale.h", "(2 - k * survey.squares[part] * slack * inverse * inverse -", "(1 -"),
+    "even-ignores-spread": Bug(
+        "scale.h", "(2 - k * survey.squares[part] * slack * inverse * inverse -", "(1 -"
+    ),
     "even-ignores-a-part": Bug("scale.h", "if (!(relative_error *", "if (part == 0 && !(relative_error *"),
     "shared-peak-twice": Bug("vectors.h", "col_peak == row_peak ? no_peak : ", ""),
     "tied-peak-is-lost": Bug(
@@ -34,12 +36,20 @@ BUGS = {
         "[](double x) { return x != 0 ?",
         "[&](double x) { return in_units(magnitude(x)) > 0x1p-20 ?",
     ),
-    "error-forgets-a-side": Bug("certify.h", "error_from<Parts>(b, a, of_a.largest, part, most_terms[part])", "0"),
+    "error-forgets-a-side": Bug(
+        "certify.h", "error_from<Parts>(b, a, of_a.largest, part, most_terms[part])", "0"
+    ),
     "zeros-count-as-terms": Bug("certify.h", "terms.least < float(rule.k)", "false"),
     "counts-always-overlap": Bug("certify.h", "larger(0, a - k + b)", "larger(a, b)"),
     "whole-numbers-may-round": Bug("job.h", "fminf(4 * root_of_terms, terms - 2)", "4 * root_of_terms"),
-    "last-bit-counts-as-kept": Bug("scale.h", "survey.lowest + exponent >= 0", "survey.lowest + exponent >= -1"),
-    "row-peak-comes-first": Bug("vectors.h", "use(a[0], b[0]);", "if (row_peak > col_peak) { use(a[1], b[1]); use(a[0], b[0]); return; } use(a[0], b[0]);"),
+    "last-bit-counts-as-kept": Bug(
+        "scale.h", "survey.lowest + exponent >= 0", "survey.lowest + exponent >= -1"
+    ),
+    "row-peak-comes-first": Bug(
+        "vectors.h",
+        "use(a[0], b[0]);",
+        "if (row_peak > col_peak) { use(a[1], b[1]); use(a[0], b[0]); return; } use(a[0], b[0]);",
+    ),
     "range-forgets-the-peak": Bug("survey.h", " || winner < Share;", ";"),
     "list-forgets-a-part": Bug("lists.h", "values[i][0] != 0 || ", ""),
     "listed-is-rebuilt": Bug("rebuild.h", "(gaps & UNENCODED_VECTORS) == 0", "true"),

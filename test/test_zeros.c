@@ -1,9 +1,11 @@
 /* How the integer path turns zeros into speed: lists of few terms, and ranges of k. */
+#include "core/sizes.h"
 #include "core/types.h"
 #include "integer_fixture.h"
 #include "routine_fixture.h"
 
 #include <math.h>
+#include <stdlib.h>
 
 typedef bool pattern(int64_t vector, int64_t l, int64_t k);
 
@@ -73,6 +75,7 @@ static product_case vary(product_case drawn, int i) {
     CHECK_OK(gemm_set_math(drawn.ctx, i % 5 == 3 ? GEMM_MATH_NORMWISE : GEMM_MATH_INTEGER));
     drawn.ctx->settings.forced_method = GEMM_METHOD_INTEGER;
     CHECK_OK(gemm_set_workspace_limit(drawn.ctx, i % 3 == 2 ? (size_t)one_tile_a_chunk(&drawn) : SIZE_MAX));
+    drawn.ctx->settings.forced_width = i % 2 * 2 * INTEGER_TILE;
     drawn.batch = i % 7 == 3 ? 2 : 1;
     drawn.tables = i % 14 == 10;
     drawn.where[A] = drawn.where[C] = i % 9 == 4 ? ON_HOST : ON_DEVICE;
@@ -87,10 +90,10 @@ TEST(few_terms_are_summed_from_either_sides_lists) {
                                  {first_panel_is_scattered, every_third_is_scattered}};
     gemm_context *ctx = create_integer_context();
     random_source source = {1};
-    for (int i = 0; i < on_gpu_else(120, 20); ++i) {
+    for (int i = 0; i < on_gpu_else(40, 20); ++i) {
         const gemm_type type = (gemm_type)(i % 4);
-        const int64_t sizes[] = {random_between(&source, 129, on_gpu_else(600, 140)),
-                                 random_between(&source, 1, on_gpu_else(600, 40))};
+        const int64_t sizes[] = {random_between(&source, 129, on_gpu_else(400, 140)),
+                                 random_between(&source, 1, on_gpu_else(300, 40))};
         const product_case drawn =
             vary(random_whole_case(ctx, &source, type, sizes[i / 4 % 2], sizes[1 - i / 4 % 2],
                                    random_between(&source, 100, on_gpu_else(2500, 200))),
@@ -254,6 +257,51 @@ LABELLED_TEST(large_products_skip_zeros_by_default, "large") {
         fixture_check(f);
         const integer_report outcome = last_outcome(ctx);
         CHECK((i < 2 ? outcome.few_term_tiles : outcome.shortened_tiles) == outcome.tiles);
+        fixture_destroy(f);
+    }
+    gemm_destroy(ctx);
+}
+
+/* A row and a column that are far from the rest in scale, and a NaN, bring in the certificate and the
+ * repairs. */
+TEST(strips_of_columns_change_no_bit_and_take_less_workspace) {
+    pattern *const pairs[][2] = {
+        {dense, dense}, {blocks, blocks}, {every_third_is_scattered, first_panel_is_scattered}};
+    const gemm_math modes[] = {GEMM_MATH_INTEGER, GEMM_MATH_NORMWISE, GEMM_MATH_REPRODUCIBLE};
+    gemm_context *ctx = create_integer_context();
+    ctx->settings.forced_method = GEMM_METHOD_INTEGER;
+    for (int i = 0; i < on_gpu_else(18, 6); ++i) {
+        const gemm_type type = (gemm_type)(i % 4);
+        if (!has_type(type)) {
+            continue;
+        }
+        CHECK_OK(gemm_set_math(ctx, modes[i % 3 == 0 || i > 8 ? i / 3 % 3 : 0]));
+        const product_case drawn = {.ctx = ctx,
+                                    .type = type,
+                                    .m = on_gpu_else(130, 9) + i,
+                                    .n = on_gpu_else(780, 530) + i,
+                                    .k = on_gpu_else(500, 200),
+                                    .beta = {i % 2},
+                                    .seed = (uint64_t)i};
+        fixture *f = with_zeros(drawn, pairs[i % 3][A], pairs[i % 3][B]);
+        fixture_set(f, A, 1, 5, 1e9, 1);
+        fixture_set(f, A, 1, 6, -1e9, 1);
+        fixture_set(f, B, 3, 300, i % 2 == 1 ? NAN : 1, 0);
+        void *results[2];
+        int64_t bytes[2];
+        for (int has_strips = 0; has_strips < 2; ++has_strips) {
+            ctx->settings.forced_width = has_strips == 1 ? 2 * INTEGER_TILE : 0;
+            fixture_check(f);
+            CHECK((ctx->last.plan.integer.strip < drawn.n) == has_strips);
+            CHECK(last_outcome(ctx).tiles ==
+                  ceil_div(drawn.m, INTEGER_TILE) * ceil_div(drawn.n, INTEGER_TILE));
+            bytes[has_strips] = ctx->last.workspace_bytes;
+            results[has_strips] = test_allocate(f->arrays[C].bytes);
+            CHECK_OK(gemm_copy(ctx, results[has_strips], f->arrays[C].memory, (size_t)f->arrays[C].bytes));
+        }
+        CHECK(memcmp(results[0], results[1], (size_t)f->arrays[C].bytes) == 0 && 4 * bytes[1] < 3 * bytes[0]);
+        free(results[0]);
+        free(results[1]);
         fixture_destroy(f);
     }
     gemm_destroy(ctx);

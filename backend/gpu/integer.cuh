@@ -34,7 +34,8 @@ void survey_vectors(const GEMM_GRID_CONSTANT integer_job job) {
     }
 }
 
-GEMM_KERNEL(integer_threads, 4) void measure_norms(const GEMM_GRID_CONSTANT integer_job job) {
+GEMM_KERNEL(integer_threads, KERNEL_TYPE == GEMM_TYPE_COMPLEX_F32 ? 3 : 4)
+void measure_norms(const GEMM_GRID_CONSTANT integer_job job) {
     await_earlier_kernels();
     if (blockIdx.x == 0) {
         clear_findings(job, false, true);
@@ -78,7 +79,6 @@ void share_planes(integer_job &job, const integer_layout &layout, bool is_on_dia
     const bool shares = layout.shares_planes && is_on_diagonal;
     job.first_col_vector = shares ? 0 : job.p.m;
     job.first_col_panel = shares ? 0 : job.at.tiles_m;
-    job.at.factors[1] = job.at.factors[0] + (shares ? 0 : layout.factors[1] - layout.factors[0]);
     job.at.is_hermitian = shares && job.p.a.conjugated != job.p.b.conjugated;
     job.mirrors = shares && layout.mirrors;
     job.p.fill = job.mirrors ? GEMM_LOWER : job.p.fill;
@@ -89,8 +89,6 @@ integer_job make_job(int64_t k, const gemm_plan &plan, char *workspace) {
     const integer_layout &layout = plan.integer;
     integer_job job = {};
     job.at.factors[0] = workspace + layout.factors[0];
-    job.at.products = workspace + layout.products;
-    job.at.planes = layout.planes;
     job.at.choice = {workspace + layout.choice, layout.member_bytes};
     job.findings = {workspace + layout.findings, layout.member_bytes};
     job.native_tiles = {workspace + layout.native_tiles, layout.member_bytes};
@@ -110,7 +108,7 @@ integer_job make_job(int64_t k, const gemm_plan &plan, char *workspace) {
     job.rule = rule_for(k);
     job.sample_rule = rule_for(min64(k, probe_most_k));
     job.prices = layout.prices;
-    job.plane_bytes_of_vector = layout.planes * round_up64(layout.k, INTEGER_TILE);
+    job.plane_bytes_of_vector = layout.bytes_of_vector;
     job.unsigned_residues = layout.unsigned_residues;
     job.spares_f64 = layout.spares_f64;
     job.least_moduli = layout.least_moduli;
@@ -147,39 +145,84 @@ class chunk_launcher {
         return start(kernel, panel_count(job), panel_threads, panel_shared_bytes);
     }
 
+    bool has_strips() const { return plan.integer.strip < plan.integer.n; }
+
+    // Says where in the workspace B's planes and the products lie, and how many planes a tile has room for.
+    void place_planes(int64_t of_b, int64_t products, int planes) const {
+        char *const workspace = job.at.factors[0] - plan.integer.factors[0];
+        job.at.factors[1] = shares_planes(job) ? job.at.factors[0] : workspace + of_b;
+        job.at.products = workspace + products;
+        job.at.planes = planes;
+    }
+
+    // Turns to the columns from `first` on, and gives their int8 products as a job of their own. A is encoded
+    // along with the first strip.
+    plane_job take_strip(int64_t first, int64_t width) const {
+        const int64_t cols = min64(width, job.p.n - first), first_panel = first / INTEGER_TILE;
+        const int64_t groups_before = reader::groups(job.p.m) + reader::groups(first);
+        job.at.panels_of_b = int(ceil_div(cols, INTEGER_TILE));
+        job.first_group = uint32_t(first == 0 ? 0 : groups_before);
+        job.end_group = uint32_t(min64(groups_before + reader::groups(cols), reader::groups(job)));
+        job.first_tile = uint32_t(first_panel * job.at.tiles_m);
+        job.end_tile = job.first_tile + uint32_t(job.at.panels_of_b * job.at.tiles_m);
+        plane_job strip = {job.at, job.p.m, cols, job.p.fill, 0, 0, parts, {}};
+        memcpy(strip.moduli, tables.moduli, sizeof strip.moduli);
+        strip.at.tiles_n = job.at.panels_of_b;
+        strip.at.ranges.first += job.first_tile * sizeof(k_range);
+        // The other kernels number panels and tiles through the whole chunk.
+        job.at.factors[1] -= first_panel * ceil_div(job.p.k, INTEGER_TILE) * tile_bytes;
+        job.at.products -= int64_t{job.first_tile} * job.at.planes * tile_bytes;
+        return strip;
+    }
+
     // Encodes and multiplies the first `k` terms, as many at a time as the workspace holds.
-    gemm_status multiply_planes(bool bounds, int64_t k, int64_t part_k) const {
-        job.at.factor_planes = bounds ? 2 * parts : job.at.planes;
-        plane_job planes = {job.at, job.p.m, job.p.n, job.p.fill, 0, 0, parts, {}};
-        memcpy(planes.moduli, tables.moduli, sizeof planes.moduli);
+    gemm_status multiply_planes(plane_job strip, bool bounds, int64_t k, int64_t part_k) const {
+        job.at.factor_planes = strip.at.factor_planes = bounds ? 2 * parts : job.at.planes;
         for (job.first_k = 0; job.first_k < k; job.first_k = job.end_k) {
             job.end_k = min64(k, job.first_k + part_k);
-            job.steps = planes.steps = int(ceil_div(job.end_k - job.first_k, INTEGER_TILE));
-            planes.first_step = int(job.first_k / INTEGER_TILE);
-            TRY(start(bounds ? encode_bounds<T> : encode_residues, reader::groups(job) * job.steps,
-                      integer_threads, 0, bounds ? few_blocks : many_blocks));
-            TRY(launch_plane_products(planes, bounds, plan.device, stream));
+            job.steps = strip.steps = int(ceil_div(job.end_k - job.first_k, INTEGER_TILE));
+            strip.first_step = int(job.first_k / INTEGER_TILE);
+            TRY(start(bounds ? encode_bounds<T> : encode_residues,
+                      int64_t{job.end_group - job.first_group} * job.steps, integer_threads, 0,
+                      bounds ? few_blocks : many_blocks));
+            TRY(launch_plane_products(strip, bounds, plan.device, stream));
         }
         return GEMM_SUCCESS;
     }
 
     gemm_status certify() const {
+        const integer_layout &layout = plan.integer;
+        if (has_strips()) {
+            place_planes(layout.bounds_of_b, layout.bound_products, certificate_tile_planes(parts));
+        } else {
+            place_planes(layout.factors[1], layout.products, layout.planes);
+        }
         // The certificate has few planes, so the same workspace holds several times as much of k.
-        const int64_t part_k = round_up64(plan.integer.k, INTEGER_TILE) * (plan.integer.planes / (2 * parts));
-        TRY(multiply_planes(true, min64(job.p.k, INTEGER_BOUND_K), part_k));
-        return start(certify_tiles<T>, tiles() * certify_pieces);
+        const int64_t part_k = round_up64(layout.k, INTEGER_TILE) * (layout.planes / (2 * parts));
+        TRY(multiply_planes(take_strip(0, job.p.n), true, min64(job.p.k, INTEGER_BOUND_K), part_k));
+        return start(certify_tiles<T>, tiles() * certify_pieces, integer_threads, sizeof(certify_memory));
     }
 
-    gemm_status multiply() const {
-        TRY(multiply_planes(false, job.p.k, plan.integer.k));
+    gemm_status rebuild() const {
         // Longer runs share the cost of finding their place, as long as enough of them are left to even out.
-        const int64_t units = tiles() * 2 * units_of_row;
+        const int64_t units = int64_t{job.end_tile - job.first_tile} * 2 * units_of_row;
         job.rebuilt_units = units_of_row;
         while (job.rebuilt_units > 1 && units * job.at.members < int64_t{plan.device->compute_units} *
                                                                      few_blocks / 2 * job.rebuilt_units) {
             job.rebuilt_units /= 2;
         }
         return start(rebuild_entries, units / job.rebuilt_units, integer_threads, 0, many_blocks);
+    }
+
+    gemm_status multiply() const {
+        const integer_layout &layout = plan.integer;
+        for (int64_t first = 0; first < job.p.n; first += layout.strip) {
+            place_planes(layout.factors[1], layout.products, layout.planes);
+            TRY(multiply_planes(take_strip(first, layout.strip), false, job.p.k, layout.k));
+            TRY(rebuild());
+        }
+        place_planes(has_strips() ? layout.lists_of_b : layout.factors[1], layout.products, layout.planes);
+        return GEMM_SUCCESS;
     }
 
     // The factors' planes are no longer needed, and make room for the sums of a split k.

@@ -3,7 +3,9 @@
  * C is cut into chunks that fit the workspace, and a chunk into square tiles, each of which is rebuilt from
  * integers or computed in floating point. The rows of op(A) and the columns of op(B) are both called vectors,
  * and the vectors of a row or a column of tiles are a panel.
- * A chunk may hold several whole products of a batch, its members, each of which is decided by itself.
+ * A large chunk keeps the planes of all of A, and goes through B and C in strips of columns, which so take
+ * little room. A chunk may hold several whole products of a batch, its members, each of which is decided by
+ * itself.
  */
 #ifndef CROSSGEMM_INTEGER_LAYOUT_H
 #define CROSSGEMM_INTEGER_LAYOUT_H
@@ -94,9 +96,16 @@ GEMM_INLINE int list_bytes(int few_terms, int parts) {
     return (2 * few_terms * parts / LIST_PACKET + 3) * LIST_PACKET * (int)sizeof(int32_t);
 }
 
+/* The certificate has two planes for each part, of int32 sums. They take the room of this many others. */
+GEMM_INLINE int certificate_tile_planes(int parts) {
+    return 2 * parts * (int)sizeof(int32_t);
+}
+
 /* The largest chunk, and the offsets of its arrays in the workspace. */
 typedef struct {
     int64_t m, n, k;
+    int64_t
+        strip; /* This is n unless there are strips. Then k is whole, C is full, and there is one member. */
     int members;
     int least_moduli; /* Without a certificate, this is the only count. */
     bool certifies, unsigned_residues;
@@ -110,6 +119,10 @@ typedef struct {
      */
     int64_t member_bytes, lists, findings, choice, native_tiles, panels, verdicts, ranges, surveys, scalings,
         entry_levels, factors[2], products, bytes;
+    /* The certificate and the lists need all of B at once, so with strips they divide the room of the factors
+     * and the products in their own ways. These are the offsets for B and for the certificate's products. */
+    int64_t bounds_of_b, bound_products, lists_of_b;
+    int64_t bytes_of_vector; /* Each vector has this much of that room, for its list and its copy. */
     integer_prices prices;
     int least_level;
 } integer_layout;

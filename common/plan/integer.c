@@ -15,6 +15,9 @@ enum { SURVEYS_IN_UNIT = 6 * 16 };
  * start. */
 #define ENOUGH_CHUNK_SECONDS 3e-3
 
+/* A strip's int8 products take at least this long, so that its launches and its last wave cost little. */
+#define LEAST_STRIP_SECONDS 4e-3
+
 /* This keeps every count of tiles, and of steps in them, within 32 bits. */
 #define LARGEST_WORKSPACE ((int64_t)1 << 37)
 
@@ -43,18 +46,51 @@ static integer_task task_of(const gemm_problem *p, const gemm_device *device, co
                           .moduli = is_normwise ? moduli_for(p, norm_bits(p->type, p->k, settings->tolerance))
                                                 : least_moduli(p->type),
                           .certifies = !is_normwise && !settings->skips_certificate,
+                          .forced_strip = settings->forced_width,
                           .operand_passes = is_reproducible ? 3 : 2,
                           .shares_planes = problem_is_gram(p),
                           .mirrors = problem_is_gram(p) && p->fill == GEMM_FULL && !is_reproducible};
 }
 
-/* There is room for the most moduli, since only the device knows how many it will use. A smaller chunk never
- * takes more room. */
+/* Cuts an extent into `count` nearly equal parts. Whole pairs of tiles suit the widest int8 kernel. */
+static int64_t part_of(int64_t extent, int64_t count) {
+    const int64_t size = ceil_div(extent, count);
+    return min64(extent, round_up64(size, size > INTEGER_TILE ? 2 * INTEGER_TILE : INTEGER_TILE));
+}
+
+static int64_t strip_of(const integer_task *task, int64_t m, int64_t n, int64_t k) {
+    if (k < task->p->k || needs_square_chunks(task)) {
+        return n;
+    }
+    const double multiply_adds = (double)m * (double)n * (double)k * type_parts(task->p->type) * task->moduli;
+    const int64_t count =
+        task->forced_strip > 0
+            ? ceil_div(n, task->forced_strip)
+            : (int64_t)(multiply_adds / int8_kernel_of(task->device).rate / LEAST_STRIP_SECONDS);
+    /* A strip starts at an even panel, since two panels are encoded over one range of k. */
+    return count > 1 ? min64(n, round_up64(ceil_div(n, count), (int64_t)2 * INTEGER_TILE)) : n;
+}
+
+static void make_room_for_whole_b(integer_layout *layout, int parts) {
+    const int64_t start = layout->factors[0];
+    const int64_t panel_bytes = tiles(layout->k) * TILE_BYTES * 2 * parts;
+    layout->bounds_of_b = start + tiles(layout->m) * panel_bytes;
+    layout->bound_products = layout->bounds_of_b + tiles(layout->n) * panel_bytes;
+    const int64_t product_bytes =
+        tiles(layout->m) * tiles(layout->n) * certificate_tile_planes(parts) * TILE_BYTES;
+    layout->bytes = max64(layout->bytes, layout->bound_products + (layout->certifies ? product_bytes : 0));
+    const int64_t vectors = (tiles(layout->m) + tiles(layout->n)) * INTEGER_TILE;
+    layout->bytes_of_vector = (layout->bytes - start) / vectors / INTEGER_TILE * INTEGER_TILE;
+    layout->lists_of_b = start + tiles(layout->m) * INTEGER_TILE * layout->bytes_of_vector;
+}
+
+/* There is room for the most moduli, since only the device knows how many it will use. */
 static integer_layout lay_out(const integer_task *task, int64_t m, int64_t n, int64_t k) {
     const int most_moduli = task->moduli + (task->certifies ? INTEGER_LEVELS - 1 : 0);
     integer_layout layout = {.m = m,
                              .n = n,
                              .k = k,
+                             .strip = strip_of(task, m, n, k),
                              .members = 1,
                              .least_moduli = task->moduli,
                              .certifies = task->certifies,
@@ -81,8 +117,12 @@ static integer_layout lay_out(const integer_task *task, int64_t m, int64_t n, in
     layout.entry_levels = reserve(&layout, task->certifies ? area * TILE_BYTES : 0);
     layout.member_bytes = layout.bytes - layout.findings;
     layout.factors[0] = reserve(&layout, tiles(m) * tiles(k) * all_planes);
-    layout.factors[1] = reserve(&layout, has_one_factor ? 0 : tiles(n) * tiles(k) * all_planes);
-    layout.products = reserve(&layout, area * all_planes);
+    layout.factors[1] = reserve(&layout, has_one_factor ? 0 : tiles(layout.strip) * tiles(k) * all_planes);
+    layout.products = reserve(&layout, tiles(m) * tiles(layout.strip) * all_planes);
+    layout.bytes_of_vector = layout.planes * round_up64(k, INTEGER_TILE);
+    if (layout.strip < n) {
+        make_room_for_whole_b(&layout, type_parts(task->p->type));
+    }
     return layout;
 }
 
@@ -102,12 +142,6 @@ static integer_layout with_members(integer_layout layout, int64_t members) {
     layout.members = (int)members;
     layout.segments = (int)ceil_div(layout.segments, members);
     return layout;
-}
-
-/* Cuts an extent into `count` nearly equal parts. Whole pairs of tiles suit the widest int8 kernel. */
-static int64_t part_of(int64_t extent, int64_t count) {
-    const int64_t size = ceil_div(extent, count);
-    return min64(extent, round_up64(size, size > INTEGER_TILE ? 2 * INTEGER_TILE : INTEGER_TILE));
 }
 
 static int64_t more_parts(int64_t count) {
@@ -159,7 +193,7 @@ static gemm_plan fastest_chunks(const integer_task *task, int64_t limit) {
              along_m = more_parts(along_m)) {
             m = part_of(p->m, along_m);
             integer_layout chunk = square ? lay_out(task, m, m, k) : widest_chunk(task, m, k, limit);
-            if (chunk.bytes <= limit && chunk.m == p->m && chunk.n == p->n) {
+            if (chunk.bytes <= limit && chunk.m == p->m && chunk.strip == p->n) {
                 chunk = with_members(chunk, members_within(task, limit / chunk.bytes));
             }
             const double seconds = chunk.bytes <= limit ? predicted_seconds(task, &chunk) : INFINITY;
@@ -204,8 +238,7 @@ static void limit_prices(integer_layout *chunk, const gemm_problem *p, const pla
         prices->few_terms = 0;
     }
     /* The lists take the room of the planes. */
-    while (list_bytes(prices->few_terms, type_parts(p->type)) >
-           chunk->planes * round_up64(chunk->k, INTEGER_TILE)) {
+    while (list_bytes(prices->few_terms, type_parts(p->type)) > chunk->bytes_of_vector) {
         --prices->few_terms;
     }
 }

@@ -15,6 +15,7 @@ chunk_shape shape_of(const integer_task *task, const integer_layout *chunk, bool
     chunk_shape shape = {.p = *task->p,
                          .vectors = is_on_diagonal && task->shares_planes ? chunk->m : chunk->m + chunk->n,
                          .k_parts = ceil_div(task->p->k, chunk->k),
+                         .strips = chunk->strip > 0 ? ceil_div(chunk->n, chunk->strip) : 1,
                          .device = task->device};
     shape.vectors *= chunk->members;
     shape.p.m = chunk->m;
@@ -73,7 +74,8 @@ double chunk_seconds(const integer_task *task, chunk_shape x) {
                          (double)scalar_size(p->type);
     const double operations =
         costs->integer.input_operations * inputs + costs->integer.output_operations * outputs;
-    const double launches = costs->integer.launches + costs->integer.k_part_launches * (double)x.k_parts;
+    const double launches =
+        costs->integer.launches + costs->integer.k_part_launches * (double)(x.k_parts * x.strips);
     const double certificate = MICROSECOND * costs->next_kernel_us * costs->integer.certificate_launches;
     return costs->integer.overlap_factor *
            (MICROSECOND * costs->next_kernel_us * launches + memory_seconds(&x, bytes) +

@@ -17,7 +17,7 @@ typedef struct {
     const gemm_device *device;
     int moduli; /* With a certificate, the device may take more. */
     bool certifies;
-    int operand_passes;
+    int operand_passes, forced_strip;
     bool shares_planes, mirrors;
 } integer_task;
 
@@ -25,7 +25,7 @@ typedef struct {
 typedef struct {
     gemm_problem p;
     gemm_fill computed; /* This is the problem's fill, unless the chunk mirrors. */
-    int64_t vectors, k_parts;
+    int64_t vectors, k_parts, strips;
     const gemm_device *device;
 } chunk_shape;
 

@@ -16,7 +16,7 @@ struct plan_settings {
      */
     gemm_method forced_method;
     const gemm_tiling *forced_tiling;
-    int forced_height, forced_width;
+    int forced_height, forced_width; /* On the integer path the width is that of a strip. */
     int64_t forced_slices;
     int forced_k_workers;
     int forced_packing; /* -1 forbids it. */

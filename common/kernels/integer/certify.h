@@ -144,7 +144,7 @@ GEMM_DEVICE int lowest_level(const integer_job &job, int64_t row, int64_t col, c
     for (int part = 0; part < Parts; ++part) {
         allowed[part] *= evidence.lower[part];
     }
-    // A higher level never has a larger error. Unrolling lets the row's bounds stay in registers.
+    // A higher level never has a larger error.
     GEMM_UNROLL
     for (int level = 0; level < INTEGER_LEVELS; ++level) {
         if (level >= even_level || certified(of_a, of_b, level, most_terms, allowed)) {
@@ -161,10 +161,30 @@ GEMM_DEVICE void separate_parts(float (&parts)[Parts], int32_t both, int32_t exc
     parts[0] = float((uint32_t(both) + uint32_t(excess)) / 2);
 }
 
+// A block takes a quarter of a tile at a time, and a thread 16 slots of one row of that.
+constexpr int certify_pieces = 4, slots_of_piece = INTEGER_TILE / certify_pieces;
+
+// Each entry reads its two scalings a field at a time, and would wait for global memory each time.
+struct certify_memory {
+    vector_scaling rows[INTEGER_TILE], slots[slots_of_piece];
+};
+
+GEMM_DEVICE void fetch_scalings(certify_memory &shared, const integer_job &job, int tile_row, int tile_col,
+                                int first_slot) {
+    const int thread = int(threadIdx.x), slot = thread - INTEGER_TILE;
+    const int64_t row = int64_t{tile_row} * INTEGER_TILE + thread,
+                  col = int64_t{tile_col} * INTEGER_TILE + column_of_slot(first_slot + larger(slot, 0));
+    if (slot < 0 && row < job.p.m) {
+        shared.rows[thread] = job.scalings[row];
+    } else if (slot >= 0 && slot < slots_of_piece && col < job.p.n) {
+        shared.slots[slot] = col_scaling(job, col);
+    }
+}
+
 // Stores the levels of four slots of one row, and counts them.
 template <class T>
 GEMM_DEVICE void certify_slots(const integer_job &job, int tile, int row_in_tile,
-                               const vector_scaling &of_row, int first_slot, int planes,
+                               const certify_memory &shared, int first_slot, int planes,
                                uint32_t (&failures)[INTEGER_LEVELS / 2]) {
     constexpr int parts = element<T>::parts;
     const int tile_row = tile % job.at.tiles_m, tile_col = tile / job.at.tiles_m;
@@ -188,7 +208,8 @@ GEMM_DEVICE void certify_slots(const integer_job &job, int tile, int row_in_tile
             separate_parts(evidence.terms, sums[parts].item[i], sums[2 * parts - 1].item[i]);
             evidence.is_counted = planes > parts;
             const int level =
-                lowest_level<T>(job, row, col, of_row, col_scaling(job, col), evidence, job.rule);
+                lowest_level<T>(job, row, col, shared.rows[row_in_tile],
+                                shared.slots[(first_slot + i) % slots_of_piece], evidence, job.rule);
             levels |= uint32_t(level) << 8 * i;
             GEMM_UNROLL
             for (int word = 0; word < INTEGER_LEVELS / 2; ++word) {
@@ -199,12 +220,10 @@ GEMM_DEVICE void certify_slots(const integer_job &job, int tile, int row_in_tile
     entry_levels_at(job, tile, row_in_tile, first_slot) = levels;
 }
 
-// A block takes a quarter of a tile at a time, and a thread 16 slots of one row of that.
-constexpr int certify_pieces = 4;
-
 template <class T>
-GEMM_KERNEL(integer_threads, element<T>::parts == 2 ? 2 : 3)
+GEMM_KERNEL(integer_threads, 3)
 void certify_tiles(const GEMM_GRID_CONSTANT integer_job job) {
+    certify_memory &shared = *static_cast<certify_memory *>(dynamic_shared());
     await_earlier_kernels();
     const int planes = job.at.choice->certificate_planes;
     const uint32_t tiles = planes == 0 ? 0 : uint32_t(job.at.tiles_m * job.at.tiles_n);
@@ -218,14 +237,15 @@ void certify_tiles(const GEMM_GRID_CONSTANT integer_job job) {
         // A tile whose range starts after the lower bound's end has no products.
         const int planes_of_tile = range.first < INTEGER_BOUND_K ? planes : 0;
         const int row = int(threadIdx.x % INTEGER_TILE),
-                  first_slot = int(item % certify_pieces * 32 + threadIdx.x / INTEGER_TILE * 16);
+                  first_of_piece = int(item % certify_pieces * slots_of_piece),
+                  first_slot = first_of_piece + int(threadIdx.x / INTEGER_TILE * 16);
+        fetch_scalings(shared, job, tile_row, tile_col, first_of_piece);
+        barrier();
         uint32_t failures[INTEGER_LEVELS / 2] = {};
         if (int64_t{tile_row} * INTEGER_TILE + row < job.p.m) {
-            // Neighbouring rows' scalings lie in different cache lines, so they are slow to read again.
-            const vector_scaling of_row = job.scalings[int64_t{tile_row} * INTEGER_TILE + row];
             GEMM_NO_UNROLL
             for (int slot = first_slot; slot < first_slot + 16; slot += 4) {
-                certify_slots<T>(job, tile, row, of_row, slot, planes_of_tile, failures);
+                certify_slots<T>(job, tile, row, shared, slot, planes_of_tile, failures);
             }
         }
         GEMM_UNROLL
@@ -235,6 +255,7 @@ void certify_tiles(const GEMM_GRID_CONSTANT integer_job job) {
                 atomic_add(&job.verdicts[tile].failures[word], count);
             }
         }
+        barrier();
     }
 }
 

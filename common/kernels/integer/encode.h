@@ -16,9 +16,9 @@ GEMM_DEVICE void store_bytes(uintptr_t address, const uint32_t (&x)[8]) {
 template <class T, class Encode>
 GEMM_DEVICE void for_each_share(const integer_job &job, bool has_ranges, Encode encode) {
     using reader = vector_reader<T>;
-    const auto groups = uint32_t(reader::groups(job));
+    const uint32_t groups = job.end_group - job.first_group;
     for (uint32_t item = blockIdx.x; item < groups * uint32_t(job.steps); item += gridDim.x) {
-        const reader from(job, item % groups);
+        const reader from(job, job.first_group + item % groups);
         const int step = int(item / groups);
         if (!from.present) {
             continue;

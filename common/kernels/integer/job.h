@@ -130,6 +130,8 @@ struct integer_job {
     // The part of k in hand has `steps` steps of INTEGER_TILE.
     int64_t first_k, end_k;
     int steps;
+    // The strip in hand has these groups of vectors to encode, and these tiles to rebuild.
+    uint32_t first_group, end_group, first_tile, end_tile;
     // A vector is surveyed in this many segments, of `survey_steps` steps each.
     int segments;
     int64_t survey_steps;

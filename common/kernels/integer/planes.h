@@ -53,6 +53,7 @@ struct plane_arrays {
     // Each tile needs its int8 products over only this range.
     member_array<k_range> ranges;
     int tiles_m, tiles_n, members;
+    int panels_of_b;   // The factors hold this many, which with strips is fewer than tiles_n.
     int planes;        // The workspace has space for this many.
     int factor_planes; // Each member's factors have space for this many of the present kind.
     // If so, B's vectors are the conjugates of A's, and share their planes. Conjugation exchanges a modulus's
@@ -132,7 +133,7 @@ GEMM_DEVICE int plane_of_b(const plane_job &job, int plane) {
 }
 
 GEMM_DEVICE uintptr_t factor_panel(const plane_arrays &at, int side, int steps, int plane, int panel) {
-    const int64_t panels = side == 0 ? at.tiles_m : at.tiles_n;
+    const int64_t panels = side == 0 ? at.tiles_m : at.panels_of_b;
     return reinterpret_cast<uintptr_t>(at.factors[side]) +
            uintptr_t((plane * panels + panel) * steps) * tile_bytes;
 }

@@ -265,9 +265,9 @@ class row_rebuilder {
 template <class T, int Limbs, int Most>
 GEMM_DEVICE void rebuild_in(const integer_job &job, const remainder_system &system,
                             const integer_choice &choice) {
-    const uint32_t units = uint32_t(job.at.tiles_m * job.at.tiles_n) * 2 * units_of_row;
-    for (uint32_t unit = blockIdx.x * uint32_t(job.rebuilt_units); unit < units;
-         unit += gridDim.x * uint32_t(job.rebuilt_units)) {
+    constexpr uint32_t units_of_tile = 2 * units_of_row;
+    for (uint32_t unit = job.first_tile * units_of_tile + blockIdx.x * uint32_t(job.rebuilt_units);
+         unit < job.end_tile * units_of_tile; unit += gridDim.x * uint32_t(job.rebuilt_units)) {
         row_rebuilder<T, Limbs, Most>(job, choice, system, unit / units_of_row)
             .rebuild(int(unit % units_of_row));
     }
@@ -280,7 +280,7 @@ GEMM_DEVICE void rebuild_with(const integer_job &job, const moduli_tables &table
     choice.moduli = warp_uniform(choice.moduli);
     choice.level = warp_uniform(choice.level);
     // The fences take many microseconds, which pass unnoticed while the other blocks work.
-    if (blockIdx.x + blockIdx.y + threadIdx.x == 0) {
+    if (blockIdx.x + blockIdx.y + threadIdx.x + job.first_tile == 0) {
         publish_outcome(job, job.at.members);
     }
     if (choice.moduli == 0) {
