@@ -130,7 +130,12 @@ enum {
      * was: with GEMM_OUT_OF_MEMORY, if arrays on the device would get another method for want of memory; */
     GEMM_KEEP_METHOD = 4,
     /* and with GEMM_NOT_SUPPORTED, if a capture would get allocation nodes. */
-    GEMM_NO_ALLOCATION_NODES = 8
+    GEMM_NO_ALLOCATION_NODES = 8,
+    /* The program needs the device's memory itself, so all workspace stays within a tenth of what is free. */
+    GEMM_GUEST = 16,
+    /* C is one triangle of a Hermitian matrix, as in HERK: beta is real, and so is the diagonal afterwards.
+     */
+    GEMM_HERMITIAN_C = 32
 };
 
 typedef enum {
@@ -194,6 +199,7 @@ typedef struct {
     int staged; /* An array has to be copied, so the call would wait for the stream. */
     size_t workspace_bytes;
     double seconds;
+    int memory_is_short; /* With GEMM_GUEST, the product would get less workspace than it wants. */
 } gemm_prediction;
 
 /* How gemm_multiply would run the product under the context's settings. It never waits, and reads no array.
@@ -224,6 +230,8 @@ typedef struct {
      * summed from lists of few terms, or else part of k was skipped. They are 0 while it is pending. */
     int64_t few_term_tiles, shortened_tiles;
     int64_t total_few_term_tiles, total_shortened_tiles;
+
+    size_t held_bytes; /* All contexts of the device had this much workspace after their last call. */
 } gemm_report;
 
 /* It never waits. */

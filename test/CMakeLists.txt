@@ -36,6 +36,7 @@ endif()
 
 if(kernel_language STREQUAL "CUDA")
   add_kernel_sources(crossgemm-test cuda/test_early_launch.cu)
+  target_sources(crossgemm-test PRIVATE cuda/test_contexts.c)
 else()
   # The planner's tests describe both vendors' cards, whatever the backend.
   target_sources(crossgemm-test PRIVATE ../backend/cuda/rates.c ../backend/cuda/hopper/plan.c)

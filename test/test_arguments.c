@@ -10,6 +10,17 @@
         CHECK_FAILS(public_call(NULL, &call), GEMM_INVALID_ARGUMENT, message);                               \
     } while (0)
 
+TEST(a_hermitian_c_is_one_triangle_of_a_single_product) {
+    fixture *f = fixture_create((product_case){.m = 4, .n = 4, .k = 6});
+    fixture_upload(f);
+    f->call.flags = GEMM_HERMITIAN_C;
+    CHECK_FAILS(gemm_multiply(NULL, &f->call), GEMM_INVALID_ARGUMENT, "GEMM_HERMITIAN_C, which needs");
+    f->call.flags = GEMM_GUEST;
+    CHECK_FAILS(gemm_multiply_grouped(NULL, &f->call, 1), GEMM_INVALID_ARGUMENT, "GEMM_GUEST, but members");
+    fixture_verify_untouched(f);
+    fixture_destroy(f);
+}
+
 TEST(bad_arguments_are_named) {
     fixture *f = fixture_create((product_case){.m = 4, .n = 5, .k = 6, .beta = {2}});
     fixture_upload(f);

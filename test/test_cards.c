@@ -32,18 +32,18 @@ static gemm_device describe_card(int card) {
     static const struct {
         nvidia_chip chip;
         int shared_kib, cache_mib;
-    } nvidia[] = {[T4] = {{"Tesla T4", 75, 40, 1.59e9, 320e9}, 64, 4},
-                  [A100] = {{"NVIDIA A100-SXM4-80GB", 80, 108, 1.41e9, 2039e9}, 163, 40},
-                  [RTX_4090] = {{"NVIDIA GeForce RTX 4090", 89, 128, 2.52e9, 1008e9}, 99, 72},
-                  [L40S] = {{"NVIDIA L40S", 89, 142, 2.52e9, 864e9}, 99, 96},
-                  [H100] = {{"NVIDIA H100 80GB HBM3", 90, 132, 1.98e9, 3350e9}, 227, 50},
-                  [H200] = {{"NVIDIA H200", 90, 132, 1.98e9, 4800e9}, 227, 50},
-                  [H20] = {{"NVIDIA H20", 90, 78, 1.98e9, 4000e9}, 227, 60},
-                  [H800] = {{"NVIDIA H800", 90, 132, 1.98e9, 3350e9}, 227, 50},
-                  [B200] = {{"NVIDIA B200", 100, 148, 1.965e9, 7700e9}, 227, 126},
-                  [B300] = {{"NVIDIA B300", 103, 148, 2.03e9, 7700e9}, 227, 126},
-                  [THOR] = {{"NVIDIA Thor", 110, 20, 1.05e9, 0}, 227, 32},
-                  [RTX_5090] = {{"NVIDIA GeForce RTX 5090", 120, 170, 2.41e9, 1792e9}, 99, 96}};
+    } nvidia[] = {[T4] = {{"Tesla T4", 75, 40, 1.59e9, 320e9, 32}, 64, 4},
+                  [A100] = {{"NVIDIA A100-SXM4-80GB", 80, 108, 1.41e9, 2039e9, 2}, 163, 40},
+                  [RTX_4090] = {{"NVIDIA GeForce RTX 4090", 89, 128, 2.52e9, 1008e9, 64}, 99, 72},
+                  [L40S] = {{"NVIDIA L40S", 89, 142, 2.52e9, 864e9, 64}, 99, 96},
+                  [H100] = {{"NVIDIA H100 80GB HBM3", 90, 132, 1.98e9, 3350e9, 2}, 227, 50},
+                  [H200] = {{"NVIDIA H200", 90, 132, 1.98e9, 4800e9, 2}, 227, 50},
+                  [H20] = {{"NVIDIA H20", 90, 78, 1.98e9, 4000e9, 2}, 227, 60},
+                  [H800] = {{"NVIDIA H800", 90, 132, 1.98e9, 3350e9, 2}, 227, 50},
+                  [B200] = {{"NVIDIA B200", 100, 148, 1.965e9, 7700e9, 2}, 227, 126},
+                  [B300] = {{"NVIDIA B300", 103, 148, 2.03e9, 7700e9, 64}, 227, 126},
+                  [THOR] = {{"NVIDIA Thor", 110, 20, 1.05e9, 0, 64}, 227, 32},
+                  [RTX_5090] = {{"NVIDIA GeForce RTX 5090", 120, 170, 2.41e9, 1792e9, 64}, 99, 96}};
     /* A device is one of the MI250's two dies, and a Radeon's units are counted in pairs. */
     static const struct {
         const char *name, *target;
@@ -146,4 +146,13 @@ LABELLED_TEST(hoppers_with_little_f64_are_told_from_the_others, "host") {
                   TILING_FMA);
         }
     }
+}
+
+LABELLED_TEST(an_unknown_chip_is_judged_by_the_speed_of_its_f64, "host") {
+    nvidia_chip chip = {"NVIDIA of the future", 107, 100, 1e9, 1e12, 2};
+    const device_rates for_data_centres = nvidia_rates(&chip, 80);
+    CHECK(for_data_centres.f64 == 64e11 && for_data_centres.i8 == 2048e11);
+    chip.f32_per_f64 = 64;
+    const device_rates for_games = nvidia_rates(&chip, 80);
+    CHECK(for_games.f64 == 2e11 && for_games.i8 == 1024e11);
 }

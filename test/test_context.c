@@ -131,6 +131,33 @@ LABELLED_TEST(sixteen_threads_whose_first_calls_coincide, "threaded") {
     pthread_barrier_destroy(&starting_line);
 }
 
+static void *call_and_wait(void *f) {
+    CHECK_OK(fixture_call(f));
+    CHECK_OK(gemm_synchronize(((fixture *)f)->given.ctx));
+    return NULL;
+}
+
+TEST(a_thread_with_a_small_stack_can_multiply) {
+    const gemm_math modes[] = {GEMM_MATH_DEFAULT, GEMM_MATH_REPRODUCIBLE};
+    pthread_attr_t small;
+    CHECK(pthread_attr_init(&small) == 0);
+    if (pthread_attr_setstacksize(&small, 64 << 10) != 0) {
+        skip_test("needs a system that allows a stack of 64 KiB");
+    }
+    gemm_context *ctx = create_context();
+    for (int i = 0; i < COUNT(modes); ++i) {
+        CHECK_OK(gemm_set_math(ctx, modes[i]));
+        fixture *f = fixture_create((product_case){.ctx = ctx, .m = 2, .n = 2, .k = 2});
+        fixture_upload(f);
+        pthread_t thread;
+        CHECK(pthread_create(&thread, &small, call_and_wait, f) == 0 && pthread_join(thread, NULL) == 0);
+        fixture_verify(f);
+        fixture_destroy(f);
+    }
+    gemm_destroy(ctx);
+    pthread_attr_destroy(&small);
+}
+
 TEST(a_forked_child_is_told_that_it_has_no_gpu) {
     gemm_context *ctx = create_context();
     fixture *f = fixture_create((product_case){.ctx = ctx, .m = 8, .n = 8, .k = 8});

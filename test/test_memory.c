@@ -168,12 +168,15 @@ LABELLED_TEST(a_device_without_pools_gets_plain_allocations, "alone") {
             (product_case){.ctx = ctx, .m = 9, .n = 5, .k = i == 0 ? 40 : 140, .seed = (uint64_t)i});
         fixture_upload(fixtures[i]);
     }
-    /* The second needs a larger block, and the third takes that over from another stream. */
+    /* The second needs a larger block, and the third takes that over from another stream. None waits. */
+    atomic_bool gate = false;
+    platform_block_stream(streams[0], &gate);
     for (int i = 0; i < COUNT(fixtures); ++i) {
         CHECK_OK(gemm_set_stream(ctx, streams[i % 2]));
         CHECK_OK(fixture_call(fixtures[i]));
         CHECK(ctx->last.plan.method == GEMM_METHOD_INTEGER && !ctx->last.allocation_failed);
     }
+    gate = true;
     for (int i = COUNT(fixtures) - 1; i >= 0; --i) {
         fixture_verify(fixtures[i]);
         fixture_destroy(fixtures[i]);

@@ -64,8 +64,8 @@ LABELLED_TEST(the_stored_sample_of_format_1_opens_whole, "host") {
 LABELLED_TEST(a_profile_reads_back_as_it_was_printed, "host") {
     const gemm_device cards[] = {
         describe_h100(), describe_amd("MI300X", "gfx942", 304, 64, 4),
-        describe_nvidia((nvidia_chip){"Tesla T4", 75, 40, 1.59e9, 320e9}, 64, 4),
-        describe_nvidia((nvidia_chip){"RTX 5090", 120, 170, 2.41e9, 1792e9}, 99, 96)};
+        describe_nvidia((nvidia_chip){"Tesla T4", 75, 40, 1.59e9, 320e9, 32}, 64, 4),
+        describe_nvidia((nvidia_chip){"RTX 5090", 120, 170, 2.41e9, 1792e9, 64}, 99, 96)};
     for (int card = 0; card < COUNT(cards); ++card) {
         make_tunable(&tuned, &cards[card]);
         tuned.device.barred_methods = 1U << GEMM_METHOD_3M | 1U << GEMM_METHOD_INTEGER;
@@ -92,6 +92,23 @@ LABELLED_TEST(a_profile_may_be_typed_untidily, "host") {
     CHECK(tuned.costs.tiled.hit_us == h100_costs.tiled.hit_us);
 }
 
+LABELLED_TEST(numbers_of_a_later_release_are_skipped_and_named, "host") {
+    CHECK_OK(read_text(HEADER "tiled.hit = 1\ntiled.start_us = 25\nrate.f4 = -2e9\nend"));
+    CHECK(tuned.costs.tiled.start_us == 25 && tuned.costs.tiled.hit_us == h100_costs.tiled.hit_us);
+    CHECK(strstr(tuned.device.description, "as unknown: tiled.hit, rate.f4)") != NULL);
+    /* The note is no part of the card's name. */
+    char *written = printed(&tuned.device);
+    CHECK_OK(read_text(written));
+    CHECK(strstr(tuned.device.description, "unknown") == NULL);
+    free(written);
+    char many[2048] = HEADER;
+    for (int i = 0; i <= 100; ++i) {
+        snprintf(many + strlen(many), sizeof many - strlen(many), i < 100 ? "later.%d = 1\n" : "end", i);
+    }
+    CHECK_OK(read_text(many));
+    CHECK(strstr(tuned.device.description, "later.10 and 89 more)") != NULL);
+}
+
 LABELLED_TEST(a_bad_profile_is_refused_with_its_cause_and_line, "host") {
     static const char *const faults[][2] = {
         {"", "is empty"},
@@ -101,7 +118,8 @@ LABELLED_TEST(a_bad_profile_is_refused_with_its_cause_and_line, "host") {
          "line 4: it is for another card, \"Tesla T4\"; this is \"NVIDIA H100"},
         {HEADER "tiled.hit_us = 0.2", "line 4: it is cut short"},
         {HEADER "end\nrate.i8 = 1\n", "line 5: nothing may follow"},
-        {HEADER "tiled.hit = 1\nend", "line 4: \"tiled.hit\" is not one of"},
+        {"\xEF\xBB\xBF", "the profile \"/tmp/crossgemm-profile-"},
+        {HEADER "nevr = integer\nend", "line 4: \"nevr\" is not one of"},
         {HEADER " = 1\nend", "line 4: \"\" is not one of"},
         {HEADER "rate.i8 = 1\nRATE.I8 = 1\nend", "line 5: rate.i8 is given twice"},
         {HEADER "rate.i8\nend", "line 4: rate.i8 = \"\", must be a number"},

@@ -145,7 +145,7 @@ static gemm_status tune(gemm_context *ctx, const options *o, tunable_device *tun
                .limits = {.array_bytes = (int64_t)fmin(0x1p29, 0x1p16 + 0x1p23 * o->seconds),
                           .most_multiply_adds = 1e4 + 2e9 * o->seconds},
                .source = {1}};
-    puts(ctx->device->description);
+    puts(untuned.device.description);
     return check_and_fit(&t, tuned, o);
 }
 

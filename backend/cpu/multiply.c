@@ -7,12 +7,24 @@
 #include "scalar.h"
 
 #include <fenv.h>
+#include <stdlib.h>
 
 /* One part of a tile, column-major, with zeros beyond the matrix. */
 typedef union {
     double f64[TILE][TILE];
     float f32[TILE][TILE];
 } plane;
+
+/* This is on the heap, since a thread's stack may be smaller. */
+typedef struct {
+    tile_sums sums;
+    union {
+        struct {
+            plane partial[2], a[2], b[2];
+        };
+        reproducible_scratch reproducible;
+    };
+} tile_scratch;
 
 static void pack(plane parts[2], gemm_type type, gemm_matrix from, int64_t rows, int64_t cols) {
     const int count = type_parts(type);
@@ -75,11 +87,11 @@ static void write_tile(const gemm_problem *tile, tile_sums sums) {
     }
 }
 
-static void floating_point_sums(const gemm_problem *tile, tile_sums sums) {
+static void floating_point_sums(const gemm_problem *tile, tile_scratch *scratch) {
     const int parts = type_parts(tile->type);
-    plane partial[2] = {0};
-    plane a[2] = {0};
-    plane b[2] = {0};
+    plane *partial = memset(scratch->partial, 0, sizeof scratch->partial);
+    plane *a = scratch->a;
+    plane *b = scratch->b;
     for (int64_t first = 0; first < tile->k; first += TILE) {
         const gemm_problem step =
             subproblem(tile, (problem_extent){.k = first}, (problem_extent){TILE, TILE, TILE, 1});
@@ -93,28 +105,28 @@ static void floating_point_sums(const gemm_problem *tile, tile_sums sums) {
     }
     for (int64_t col = 0; col < tile->n; ++col) {
         for (int64_t i = 0; i < tile->m * parts; ++i) {
-            sums[col][i / parts][i % parts] =
+            scratch->sums[col][i / parts][i % parts] =
                 load_scalar(result_type(tile->type), &partial[i % parts], col * TILE + i / parts);
         }
     }
 }
 
-static void multiply_tile(const gemm_problem *whole, const gemm_plan *plan, problem_extent at) {
+static void multiply_tile(const gemm_problem *whole, const gemm_plan *plan, problem_extent at,
+                          tile_scratch *scratch) {
     const gemm_problem tile = subproblem(whole, at, (problem_extent){TILE, TILE, whole->k, 1});
-    tile_sums sums = {0};
     if (plan->reproducible_bits > 0) {
-        reproducible_sums(&tile, plan->reproducible_bits, sums);
+        reproducible_sums(&tile, plan->reproducible_bits, &scratch->reproducible, scratch->sums);
     } else {
-        floating_point_sums(&tile, sums);
+        floating_point_sums(&tile, scratch);
     }
-    write_tile(&tile, sums);
+    write_tile(&tile, scratch->sums);
 }
 
 static const void *table_entry(const void *table, int64_t index) {
     return table == NULL ? NULL : ((const void *const *)table)[index];
 }
 
-static void multiply_batch(const gemm_problem *problem, const gemm_plan *plan) {
+static void multiply_batch(const gemm_problem *problem, const gemm_plan *plan, tile_scratch *scratch) {
     for (int64_t index = 0; index < problem->batch; ++index) {
         gemm_problem direct = *problem;
         if (problem->c.is_table) {
@@ -126,7 +138,7 @@ static void multiply_batch(const gemm_problem *problem, const gemm_plan *plan) {
         for (int64_t col = 0; col < problem->n; col += TILE) {
             for (int64_t row = 0; row < problem->m; row += TILE) {
                 if (fill_covers(problem->fill, row, col)) {
-                    multiply_tile(&direct, plan, (problem_extent){row, col, 0, index});
+                    multiply_tile(&direct, plan, (problem_extent){row, col, 0, index}, scratch);
                 }
             }
         }
@@ -135,16 +147,22 @@ static void multiply_batch(const gemm_problem *problem, const gemm_plan *plan) {
 
 gemm_status backend_multiply(const gemm_problem *problem, const gemm_plan *plan, void *workspace,
                              void *stream, outcome_receipt *receipt) {
-    if (plan->reproducible_bits == 0) {
-        multiply_batch(problem, plan);
-        return GEMM_SUCCESS;
+    tile_scratch *scratch = malloc(sizeof *scratch);
+    if (scratch == NULL) {
+        return FAIL(GEMM_OUT_OF_MEMORY, "no host memory for a tile of the product");
     }
-    /* A GPU ignores the caller's rounding mode, and keeps subnormals, so the same bits need that here too. */
-    fenv_t callers;
-    fegetenv(&callers);
-    fesetenv(FE_DFL_ENV);
-    multiply_batch(problem, plan);
-    fesetenv(&callers);
+    if (plan->reproducible_bits == 0) {
+        multiply_batch(problem, plan, scratch);
+    } else {
+        /* A GPU ignores the caller's rounding mode, and keeps subnormals, so the same bits need that here
+         * too. */
+        fenv_t callers;
+        fegetenv(&callers);
+        fesetenv(FE_DFL_ENV);
+        multiply_batch(problem, plan, scratch);
+        fesetenv(&callers);
+    }
+    free(scratch);
     return GEMM_SUCCESS;
 }
 

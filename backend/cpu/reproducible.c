@@ -5,8 +5,6 @@
 #include "core/fixed_point.h"
 #include "core/subproblem.h"
 
-__extension__ typedef __int128 wide_integer;
-
 /* This is a row of op(A) or a column of op(B). */
 typedef struct {
     const gemm_problem *p;
@@ -46,9 +44,6 @@ static vector scaled_vector(const gemm_problem *p, const gemm_matrix *matrix, bo
     return v;
 }
 
-/* These are up to TILE terms of a vector, by part. */
-typedef int64_t rounded_terms[2][TILE];
-
 static void round_terms(const vector *v, int64_t first, int count, rounded_terms terms) {
     for (int part = 0; part < type_parts(v->p->type); ++part) {
         for (int l = 0; l < count; ++l) {
@@ -83,7 +78,8 @@ static double non_finite_sum(const vector *a, const vector *b, int part) {
     return sum;
 }
 
-void reproducible_sums(const gemm_problem *tile, int norm_bits, tile_sums sums) {
+void reproducible_sums(const gemm_problem *tile, int norm_bits, reproducible_scratch *scratch,
+                       tile_sums sums) {
     const int parts = type_parts(tile->type);
     const int64_t m = tile->m;
     const int64_t n = tile->n;
@@ -95,10 +91,10 @@ void reproducible_sums(const gemm_problem *tile, int norm_bits, tile_sums sums) 
     for (int64_t col = 0; col < n; ++col) {
         cols[col] = scaled_vector(tile, &tile->b, !tile->b.transposed, col, norm_bits);
     }
-    wide_integer exact[TILE][TILE][2] = {0};
+    memset(scratch->exact, 0, sizeof scratch->exact);
     for (int64_t first = 0; first < tile->k; first += TILE) {
         const int count = (int)min64(TILE, tile->k - first);
-        rounded_terms a[TILE];
+        rounded_terms *a = scratch->rows;
         rounded_terms b;
         for (int64_t row = 0; row < m; ++row) {
             round_terms(&rows[row], first, count, a[row]);
@@ -106,7 +102,7 @@ void reproducible_sums(const gemm_problem *tile, int norm_bits, tile_sums sums) 
         for (int64_t col = 0; col < n; ++col) {
             round_terms(&cols[col], first, count, b);
             for (int64_t row = 0; row < m; ++row) {
-                add_terms(exact[col][row], a[row], b, parts, count);
+                add_terms(scratch->exact[col][row], a[row], b, parts, count);
             }
         }
     }
@@ -115,10 +111,10 @@ void reproducible_sums(const gemm_problem *tile, int norm_bits, tile_sums sums) 
             const vector *a = &rows[row];
             const vector *b = &cols[col];
             for (int part = 0; part < parts; ++part) {
-                sums[col][row][part] =
-                    a->is_finite && b->is_finite
-                        ? ldexp((double)exact[col][row][part], -a->scale_exponent - b->scale_exponent)
-                        : non_finite_sum(a, b, part);
+                sums[col][row][part] = a->is_finite && b->is_finite
+                                           ? ldexp((double)scratch->exact[col][row][part],
+                                                   -a->scale_exponent - b->scale_exponent)
+                                           : non_finite_sum(a, b, part);
             }
         }
     }

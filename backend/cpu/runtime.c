@@ -14,13 +14,25 @@ gemm_status backend_device_count(int *count) {
     return GEMM_SUCCESS;
 }
 
-gemm_status backend_current_device(int *index) {
-    *index = 0;
+gemm_status backend_current_binding(thread_binding *binding) {
+    *binding = (thread_binding){0};
     return GEMM_SUCCESS;
 }
 
-gemm_status backend_set_device(int index) {
+gemm_status backend_bind(thread_binding binding) {
     return GEMM_SUCCESS;
+}
+
+gemm_status backend_open_device(int index, thread_binding *binding) {
+    return backend_current_binding(binding);
+}
+
+bool backend_device_is_open(int index) {
+    return true;
+}
+
+uint64_t backend_context_id(void) {
+    return 1;
 }
 
 gemm_status backend_describe(int index, gemm_device *device) {
@@ -77,6 +89,10 @@ gemm_status backend_pool_create(int index, void **pool) {
 void backend_pool_destroy(void *pool) {}
 
 bool backend_pools_survive_reset(void) {
+    return false;
+}
+
+bool backend_pools_merge_blocks(void) {
     return false;
 }
 
@@ -137,6 +153,10 @@ gemm_status backend_wait_event(void *event, void *stream) {
 
 gemm_status backend_synchronize_event(void *event) {
     return GEMM_SUCCESS;
+}
+
+bool backend_event_is_pending(void *event) {
+    return false;
 }
 
 void backend_destroy_event(void *event) {}

@@ -25,6 +25,13 @@ static device_rates hopper_per_cycle(const nvidia_chip *chip) {
                           .i8 = 2450 * share};
 }
 
+/* Only chips for data centres have fast f64, and those have had the wider tensor cores too. */
+static device_rates per_cycle_by_ratio(int f32_per_f64) {
+    const double f64 = f32_per_f64 > 0 ? 128.0 / f32_per_f64 : 2;
+    return f64 >= 16 ? (device_rates){.f64 = f64, .f32 = 128, .tf32 = 512, .f16 = 1024, .i8 = 2048}
+                     : (device_rates){.f64 = f64, .f32 = 128, .tf32 = 128, .f16 = 256, .i8 = 1024};
+}
+
 /* Multiply-adds a cycle in one multiprocessor. */
 static device_rates per_cycle(const nvidia_chip *chip) {
     switch (chip->capability) {
@@ -43,7 +50,7 @@ static device_rates per_cycle(const nvidia_chip *chip) {
     case 110:
         return (device_rates){.f64 = 2, .f32 = 128, .tf32 = 512, .f16 = 1024, .i8 = 2048};
     default:
-        return (device_rates){.f64 = 2, .f32 = 128, .tf32 = 128, .f16 = 256, .i8 = 1024};
+        return per_cycle_by_ratio(chip->f32_per_f64);
     }
 }
 

@@ -3,12 +3,13 @@
 
 #include "plan/device_info.h"
 
-/* This is what the runtime reports. A clock or a bandwidth that it does not know is 0. */
+/* This is what the runtime reports. A figure that it does not know is 0. */
 typedef struct {
     const char *name;
     int capability; /* 86 stands for 8.6. */
     int multiprocessors;
     double hertz, bytes_a_second;
+    int f32_per_f64; /* This is the ratio of its peaks in the two types. */
 } nvidia_chip;
 
 /* The chip runs code that was compiled for `arch`. */

@@ -2,38 +2,27 @@
  * context, whose id is never used again, so recent ones are remembered. */
 #include "shared_limit.h"
 
-#include "driver.h"
+#include "run/backend.h"
 
-#include <cuda.h>
 #include <pthread.h>
 #include <stdbool.h>
 #include <stdint.h>
-#include <string.h>
 
 /* A prime count spreads aligned addresses over all slots. */
 enum { SLOTS = 127 };
 
 typedef struct {
     const void *kernel;
-    unsigned long long context;
+    uint64_t context;
     int bytes;
 } raised_limit;
 
 static raised_limit remembered[SLOTS];
 static pthread_mutex_t lock = PTHREAD_MUTEX_INITIALIZER;
-static CUresult (*get_context_id)(CUcontext context, unsigned long long *id);
-
-static void find_get_context_id(void) {
-    void *function = find_driver_function("cuCtxGetId");
-    memcpy(&get_context_id, &function, sizeof function);
-}
 
 cudaError_t raise_shared_limit(const void *kernel, int bytes) {
-    static pthread_once_t once = PTHREAD_ONCE_INIT;
-    pthread_once(&once, find_get_context_id);
-    unsigned long long context = 0;
-    /* A new thread has no context until its first call of the runtime. */
-    const bool has_context = get_context_id != NULL && get_context_id(NULL, &context) == CUDA_SUCCESS;
+    const uint64_t context = backend_context_id();
+    const bool has_context = context != 0;
     raised_limit *slot = &remembered[((uintptr_t)kernel + context) % SLOTS];
     pthread_mutex_lock(&lock);
     const raised_limit last = *slot;

@@ -72,11 +72,18 @@ gemm_status backend_describe(int index, gemm_device *device) {
                      "describing the device"));
     TRY(vendor_check(cudaDeviceGetAttribute(&memory_kilohertz, cudaDevAttrMemoryClockRate, index),
                      "describing the device"));
+    int f32_per_f64;
+    TRY(vendor_check(cudaDeviceGetAttribute(&f32_per_f64, cudaDevAttrSingleToDoublePrecisionPerfRatio, index),
+                     "describing the device"));
     device->compute_units = chip.multiProcessorCount;
     device->lanes = chip.warpSize;
     device->cache_bytes = chip.l2CacheSize;
-    const nvidia_chip reported = {chip.name, 10 * chip.major + chip.minor, chip.multiProcessorCount,
-                                  1e3 * kilohertz, 2e3 * memory_kilohertz * chip.memoryBusWidth / 8};
+    const nvidia_chip reported = {chip.name,
+                                  10 * chip.major + chip.minor,
+                                  chip.multiProcessorCount,
+                                  1e3 * kilohertz,
+                                  2e3 * memory_kilohertz * chip.memoryBusWidth / 8,
+                                  f32_per_f64};
     device->rates = nvidia_rates(&reported, device->arch);
     device->own_kernels = has_wgmma && device->compute_units >= 2 ? &hopper_kernels : NULL;
     device->integer_by_default = true;

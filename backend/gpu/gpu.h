@@ -17,6 +17,17 @@ extern "C" {
 /* The status for a runtime result; on failure the last error says what the library was `doing`, and why. */
 gemm_status vendor_check(GPU(Error_t) result, const char *doing);
 
+/* Managing memory and events is no part of any graph, but would invalidate a capture in its default, strict
+ * mode. So this thread is relaxed for the length of the call. */
+#define RELAXED(call)                                                                                        \
+    __extension__({                                                                                          \
+        enum GPU(StreamCaptureMode) mode = GPU(StreamCaptureModeRelaxed);                                    \
+        (void)GPU(ThreadExchangeStreamCaptureMode)(&mode);                                                   \
+        const GPU(Error_t) relaxed_result = (call);                                                          \
+        (void)GPU(ThreadExchangeStreamCaptureMode)(&mode);                                                   \
+        relaxed_result;                                                                                      \
+    })
+
 /* Widens the range to the whole of the device allocation that it starts in, if the runtime can tell. */
 void vendor_widen_to_allocation(memory_range *range);
 

@@ -21,17 +21,6 @@ static gemm_status check_allocation(GPU(Error_t) result, size_t bytes, const cha
                : status;
 }
 
-/* Managing memory is no part of any graph, but would invalidate a capture in its default, strict mode. So
- * this thread is relaxed for the length of the call. */
-#define RELAXED(call)                                                                                        \
-    __extension__({                                                                                          \
-        enum GPU(StreamCaptureMode) mode = GPU(StreamCaptureModeRelaxed);                                    \
-        (void)GPU(ThreadExchangeStreamCaptureMode)(&mode);                                                   \
-        const GPU(Error_t) relaxed_result = (call);                                                          \
-        (void)GPU(ThreadExchangeStreamCaptureMode)(&mode);                                                   \
-        relaxed_result;                                                                                      \
-    })
-
 gemm_status backend_allocate(void **memory, size_t bytes) {
     return check_allocation(GPU(Malloc)(memory, bytes), bytes, "device");
 }
@@ -77,6 +66,10 @@ void backend_pool_destroy(void *pool) {
 
 bool backend_pools_survive_reset(void) {
     return GPU_POOLS_SURVIVE_RESET;
+}
+
+bool backend_pools_merge_blocks(void) {
+    return GPU_POOLS_MERGE_BLOCKS;
 }
 
 gemm_status backend_pool_keep(void *pool, int64_t bytes) {

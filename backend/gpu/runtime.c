@@ -24,16 +24,32 @@ gemm_status backend_device_count(int *count) {
     return *count > 0 ? GEMM_SUCCESS : FAIL(GEMM_NO_DEVICE, "no GPU was found");
 }
 
-gemm_status backend_current_device(int *index) {
+#ifndef GPU_HAS_CONTEXTS
+gemm_status backend_current_binding(thread_binding *binding) {
     /* Counting is the one call that reliably tells why there is no device. */
     int count;
     TRY(backend_device_count(&count));
-    return vendor_check(GPU(GetDevice)(index), "asking for the current device");
+    *binding = (thread_binding){0};
+    return vendor_check(GPU(GetDevice)(&binding->device), "asking for the current device");
 }
 
-gemm_status backend_set_device(int index) {
-    return vendor_check(GPU(SetDevice)(index), "selecting the device");
+gemm_status backend_bind(thread_binding binding) {
+    return vendor_check(GPU(SetDevice)(binding.device), "selecting the device");
 }
+
+gemm_status backend_open_device(int index, thread_binding *binding) {
+    *binding = (thread_binding){.device = index};
+    return GEMM_SUCCESS;
+}
+
+bool backend_device_is_open(int index) {
+    return true;
+}
+
+uint64_t backend_context_id(void) {
+    return 1;
+}
+#endif
 
 gemm_status backend_create_stream(void **stream) {
     GPU(Stream_t) fresh;
@@ -46,6 +62,11 @@ void backend_destroy_stream(void *stream) {
     (void)GPU(StreamDestroy)(stream);
 }
 
+#ifdef GPU_HAS_HOST_FUNCTIONS
+gemm_status backend_call_back(void (*function)(void *data), void *data, void *stream) {
+    return vendor_check(GPU(LaunchHostFunc)(stream, function, data), "enqueuing a callback");
+}
+#else
 typedef struct {
     void (*function)(void *data);
     void *data;
@@ -69,6 +90,7 @@ gemm_status backend_call_back(void (*function)(void *data), void *data, void *st
     }
     return vendor_check(result, "enqueuing a callback");
 }
+#endif
 
 gemm_status backend_synchronize(void *stream) {
     return vendor_check(GPU(StreamSynchronize)(stream), "waiting for the stream");
@@ -97,7 +119,15 @@ gemm_status backend_wait_event(void *event, void *stream) {
 }
 
 gemm_status backend_synchronize_event(void *event) {
-    return vendor_check(GPU(EventSynchronize)(event), "waiting for an event");
+    return vendor_check(RELAXED(GPU(EventSynchronize)(event)), "waiting for an event");
+}
+
+bool backend_event_is_pending(void *event) {
+    const GPU(Error_t) result = RELAXED(GPU(EventQuery)(event));
+    if (result != GPU(Success)) {
+        (void)GPU(GetLastError)();
+    }
+    return result == GPU(ErrorNotReady);
 }
 
 void backend_destroy_event(void *event) {

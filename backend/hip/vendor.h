@@ -11,6 +11,7 @@
 #define GPU_MAX_BLOCKS 0x3FFFFF
 #define GPU_PAGE_BYTES 4096
 #define GPU_POOLS_SURVIVE_RESET false
+#define GPU_POOLS_MERGE_BLOCKS false
 
 #ifdef __cplusplus
 template <class Arguments>

@@ -1,5 +1,6 @@
 #include "arguments.h"
 
+#include "dropin/services.h"
 #include "dropin/symbols.h"
 
 #include <stdio.h>
@@ -13,7 +14,9 @@ extern __attribute__((weak, visibility("default"))) cblas_handler cblas_xerbla;
 /* While this is set, Netlib's cblas_xerbla exchanges the positions of m and n, and of lda and ldb. */
 extern __attribute__((weak, visibility("default"))) int RowMajorStrg;
 
-const blas_argument *arguments_of(gemm_routine routine) {
+const blas_argument *arguments_of(const blas_call *call) {
+    static const blas_argument gemmt[14] = {FILL, TRANSA,  TRANSB, SIZE_N, SIZE_K,  ALPHA, ARRAY_A,
+                                            LDA,  ARRAY_B, LDB,    BETA,   ARRAY_C, LDC};
     static const blas_argument forms[][14] = {
         {TRANSA, TRANSB, SIZE_M, SIZE_N, SIZE_K, ALPHA, ARRAY_A, LDA, ARRAY_B, LDB, BETA, ARRAY_C, LDC},
         {UPLO, TRANSA, SIZE_N, SIZE_K, ALPHA, ARRAY_A, LDA, BETA, ARRAY_C, LDC},
@@ -21,18 +24,16 @@ const blas_argument *arguments_of(gemm_routine routine) {
         {SIDE, UPLO, SIZE_M, SIZE_N, ALPHA, ARRAY_A, LDA, ARRAY_B, LDB, BETA, ARRAY_C, LDC},
         {SIDE, UPLO, TRANSA, DIAG, SIZE_M, SIZE_N, ALPHA, ARRAY_A, LDA, ARRAY_B, LDB}};
     /* After the product, the routines come in pairs. */
-    return forms[(routine + 1) / 2];
+    return is_gemmt(call->routine) ? gemmt : forms[(call->product.routine + 1) / 2];
 }
 
 /* An option's values follow one another, as its letters do. */
 static const struct {
     const char *letters;
     unsigned first;
-} options[] = {[SIDE] = {"LR", GEMM_LEFT},
-               [UPLO] = {"UL", GEMM_UPPER},
-               [TRANSA] = {"NTCR", GEMM_NO_TRANS},
-               [TRANSB] = {"NTCR", GEMM_NO_TRANS},
-               [DIAG] = {"NU", GEMM_NON_UNIT}};
+} options[] = {
+    [SIDE] = {"LR", GEMM_LEFT},         [UPLO] = {"UL", GEMM_UPPER},        [FILL] = {"UL", GEMM_UPPER},
+    [TRANSA] = {"NTCR", GEMM_NO_TRANS}, [TRANSB] = {"NTCR", GEMM_NO_TRANS}, [DIAG] = {"NU", GEMM_NON_UNIT}};
 
 unsigned option_of(blas_argument option, char letter) {
     for (unsigned i = 0; options[option].letters[i] != '\0'; ++i) {
@@ -44,8 +45,8 @@ unsigned option_of(blas_argument option, char letter) {
 }
 
 static unsigned index_of(blas_argument option, const gemm_product *x) {
-    const unsigned values[] = {
-        [SIDE] = x->side, [UPLO] = x->uplo, [TRANSA] = x->op_a, [TRANSB] = x->op_b, [DIAG] = x->diag};
+    const unsigned values[] = {[SIDE] = x->side,   [UPLO] = x->uplo,   [FILL] = x->fill,
+                               [TRANSA] = x->op_a, [TRANSB] = x->op_b, [DIAG] = x->diag};
     return values[option] - options[option].first;
 }
 
@@ -69,6 +70,7 @@ static bool is_good(blas_argument argument, const gemm_product *x, blas_rules ru
     switch (argument) {
     case SIDE:
     case UPLO:
+    case FILL:
     case DIAG:
         return index_of(argument, x) < 2;
     case TRANSA:
@@ -96,7 +98,7 @@ int bad_argument(const blas_call *call, blas_rules rules) {
     if (x->order != GEMM_ROW_MAJOR && x->order != GEMM_COL_MAJOR) {
         return 1;
     }
-    const blas_argument *arguments = arguments_of(x->routine);
+    const blas_argument *arguments = arguments_of(call);
     for (int i = 0; arguments[i] != END; ++i) {
         if (!is_good(arguments[i], x, rules)) {
             return i + (call->interface == FORTRAN ? 1 : 2);
@@ -109,8 +111,7 @@ int bad_argument(const blas_call *call, blas_rules rules) {
 
 static bool tell_xerbla(blas_routine routine, blas_int position) {
     static const char *const names[ROUTINES] = {BLAS_ROUTINES(CAPITALS)};
-    fortran_handler *handler =
-        xerbla_ != NULL ? xerbla_ : (fortran_handler *)find_hidden("xerbla_", UNVERSIONED, NULL);
+    fortran_handler *handler = xerbla_ != NULL ? xerbla_ : (fortran_handler *)find_hidden("xerbla_", NULL);
     char padded[8];
     if (handler != NULL) {
         handler(padded, &position, (size_t)snprintf(padded, sizeof padded, "%-6s", names[routine]));
@@ -120,7 +121,7 @@ static bool tell_xerbla(blas_routine routine, blas_int position) {
 
 static bool tell_cblas_xerbla(blas_routine routine, blas_int position) {
     cblas_handler *handler =
-        cblas_xerbla != NULL ? cblas_xerbla : (cblas_handler *)find_hidden("cblas_xerbla", UNVERSIONED, NULL);
+        cblas_xerbla != NULL ? cblas_xerbla : (cblas_handler *)find_hidden("cblas_xerbla", NULL);
     if (&RowMajorStrg != NULL) {
         RowMajorStrg = 0;
     }
@@ -131,12 +132,13 @@ static bool tell_cblas_xerbla(blas_routine routine, blas_int position) {
 }
 
 void report_bad_argument(const blas_call *call, int position) {
-    static const char *const names[] = {"order", "side", "uplo", "transa", "transb", "diag", "m", "n",  "k",
-                                        "alpha", "a",    "lda",  "b",      "ldb",    "beta", "c", "ldc"};
+    static const char *const names[] = {"order", "side", "uplo", "uplo", "transa", "transb",
+                                        "diag",  "m",    "n",    "k",    "alpha",  "a",
+                                        "lda",   "b",    "ldb",  "beta", "c",      "ldc"};
     const int index = position - (call->interface == FORTRAN ? 1 : 2);
     if (!(call->interface == FORTRAN ? tell_xerbla : tell_cblas_xerbla)(call->routine, position)) {
-        fprintf(stderr, "crossgemm: argument %d (%s) of %s has an illegal value; C was left as it was\n",
-                position, names[index < 0 ? 0 : arguments_of(call->product.routine)[index]],
-                symbol_name(call->interface, call->routine));
+        dropin()->warn("crossgemm: argument %d (%s) of %s has an illegal value; C was left as it was\n",
+                       position, names[index < 0 ? 0 : arguments_of(call)[index]],
+                       symbol_name(call->interface, call->routine));
     }
 }

@@ -6,13 +6,13 @@
 
 // clang-format off
 typedef enum {
-    END, SIDE, UPLO, TRANSA, TRANSB, DIAG,
+    END, SIDE, UPLO, FILL, TRANSA, TRANSB, DIAG,
     SIZE_M, SIZE_N, SIZE_K, ALPHA, ARRAY_A, LDA, ARRAY_B, LDB, BETA, ARRAY_C, LDC
 } blas_argument;
 // clang-format on
 
 /* Gives the arguments in Fortran's order, up to END. CBLAS has the order before them. */
-const blas_argument *arguments_of(gemm_routine routine);
+const blas_argument *arguments_of(const blas_call *call);
 
 /* These turn an option's letter into its enum's value, which is 0 for a bad letter, and back. */
 unsigned option_of(blas_argument option, char letter);

@@ -20,6 +20,8 @@ typedef const void *blas_complex;
 /* X takes a routine's name in both cases, its type, what it is, the form of its arguments, and the kinds of its
  * alpha and beta. */
 #define BLAS_TYPE_ROUTINES(X, letter, LETTER, type, scalar)                \
+    X(letter##gemmt, LETTER##GEMMT, type, GEMM, TRIANGLE, scalar, scalar)  \
+    X(letter##gemmtr, LETTER##GEMMTR, type, GEMM, TRIANGLE, scalar, scalar) \
     X(letter##syrk, LETTER##SYRK, type, SYRK, RANK_K, scalar, scalar)      \
     X(letter##syr2k, LETTER##SYR2K, type, SYR2K, RANK_2K, scalar, scalar)  \
     X(letter##symm, LETTER##SYMM, type, SYMM, SYMMETRIC, scalar, scalar)   \
@@ -34,6 +36,7 @@ typedef const void *blas_complex;
     X(dgemm, DGEMM, F64, GEMM, GENERAL, f64, f64)                          \
     X(cgemm, CGEMM, COMPLEX_F32, GEMM, GENERAL, complex, complex)          \
     X(zgemm, ZGEMM, COMPLEX_F64, GEMM, GENERAL, complex, complex)          \
+    X(cgemm3m, CGEMM3M, COMPLEX_F32, GEMM, GENERAL, complex, complex)      \
     X(zgemm3m, ZGEMM3M, COMPLEX_F64, GEMM, GENERAL, complex, complex)      \
     BLAS_TYPE_ROUTINES(X, s, S, F32, f32)                                  \
     BLAS_TYPE_ROUTINES(X, d, D, F64, f64)                                  \
@@ -46,6 +49,9 @@ typedef const void *blas_complex;
 /* Each form's parameters, given the types of an option, a size, alpha and beta. */
 #define GENERAL_PARAMETERS(Option, Size, Alpha, Beta)                                                        \
     Option transa, Option transb, Size m, Size n, Size k, Alpha alpha, const void *a, Size lda,              \
+        const void *b, Size ldb, Beta beta, void *c, Size ldc
+#define TRIANGLE_PARAMETERS(Option, Size, Alpha, Beta)                                                       \
+    Option uplo, Option transa, Option transb, Size n, Size k, Alpha alpha, const void *a, Size lda,         \
         const void *b, Size ldb, Beta beta, void *c, Size ldc
 #define RANK_K_PARAMETERS(Option, Size, Alpha, Beta)                                                         \
     Option uplo, Option transa, Size n, Size k, Alpha alpha, const void *a, Size lda, Beta beta, void *c,    \
@@ -78,6 +84,19 @@ GEMM_API blas_int pilaenv_(const blas_int *grid, const char *precision, size_t p
 #define ENUMERATOR(lower, upper, ...) BLAS_##upper,
 typedef enum { BLAS_ROUTINES(ENUMERATOR) ROUTINES } blas_routine;
 typedef enum { FORTRAN, CBLAS, INTERFACES } blas_interface;
+
+static inline bool is_3m(blas_routine routine) {
+    return routine == BLAS_CGEMM3M || routine == BLAS_ZGEMM3M;
+}
+
+#define IS_TRIANGLE(lower, upper, type, routine, form, ...) FORM_##form == FORM_TRIANGLE,
+
+/* GEMMT, which the reference BLAS calls GEMMTR, computes one triangle of a product. Its uplo is the fill. */
+static inline bool is_gemmt(blas_routine routine) {
+    enum { FORM_GENERAL, FORM_TRIANGLE, FORM_RANK_K, FORM_RANK_2K, FORM_SYMMETRIC, FORM_TRIANGULAR };
+    static const bool answers[ROUTINES] = {BLAS_ROUTINES(IS_TRIANGLE)};
+    return answers[routine];
+}
 
 enum { MOST_OPTIONS = 4 };
 

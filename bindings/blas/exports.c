@@ -13,6 +13,9 @@
 #define GENERAL_FIELDS(OPTION, SIZE, ALPHA, BETA)                                                            \
     .op_a = OPTION(TRANSA, transa), .op_b = OPTION(TRANSB, transb), .k = SIZE(k),                            \
     TWO_FACTOR_FIELDS(SIZE, ALPHA), OUTPUT_FIELDS(SIZE, BETA)
+#define TRIANGLE_FIELDS(OPTION, SIZE, ALPHA, BETA)                                                           \
+    .fill = OPTION(FILL, uplo), .op_a = OPTION(TRANSA, transa), .op_b = OPTION(TRANSB, transb),              \
+    .k = SIZE(k), FACTOR_FIELDS(SIZE, ALPHA), .b = b, .ldb = SIZE(ldb), OUTPUT_FIELDS(SIZE, BETA)
 #define SYMMETRIC_FIELDS(OPTION, SIZE, ALPHA, BETA)                                                          \
     .side = OPTION(SIDE, side), .uplo = OPTION(UPLO, uplo), TWO_FACTOR_FIELDS(SIZE, ALPHA),                  \
     OUTPUT_FIELDS(SIZE, BETA)
@@ -29,6 +32,7 @@
                                   __VA_ARGS__})
 
 #define GENERAL_LETTERS *transa, *transb
+#define TRIANGLE_LETTERS *uplo, *transa, *transb
 #define RANK_K_LETTERS *uplo, *transa
 #define RANK_2K_LETTERS *uplo, *transa
 #define SYMMETRIC_LETTERS *side, *uplo
@@ -60,6 +64,9 @@
 
 #define GENERAL_ARGUMENTS(alpha, beta)                                                                       \
     (int)x->op_a, (int)x->op_b, x->m, x->n, x->k, alpha, x->a, x->lda, x->b, x->ldb, beta, x->c, x->ldc
+#define TRIANGLE_ARGUMENTS(alpha, beta)                                                                      \
+    (int)x->fill, (int)x->op_a, (int)x->op_b, x->n, x->k, alpha, x->a, x->lda, x->b, x->ldb, beta, x->c,     \
+        x->ldc
 #define RANK_K_ARGUMENTS(alpha, beta)                                                                        \
     (int)x->uplo, (int)x->op_a, x->n, x->k, alpha, x->a, x->lda, beta, x->c, x->ldc
 #define RANK_2K_ARGUMENTS(alpha, beta)                                                                       \

@@ -1,9 +1,8 @@
 #include "loop.h"
 
-#include "dropin/library.h"
 #include "dropin/product.h"
+#include "dropin/services.h"
 
-#include <stdio.h>
 #include <stdlib.h>
 
 /* The reference gives long doubles, so C passes through a buffer, a square of this side at a time. */
@@ -29,21 +28,27 @@ static void multiply_square(const gemm_product *x, int64_t row, int64_t col) {
     const int64_t m = x->m - row < SIDE ? x->m - row : SIDE;
     const int64_t n = x->n - col < SIDE ? x->n - col : SIDE;
     long double result[2 * SIDE * SIDE];
-    const gemm_library *library = dropin_library();
+    const gemm_library *library = dropin()->library();
     if (library == NULL || library->reference(x->type, x->order, x->op_a, x->op_b, m, n, x->k, x->alpha,
                                               entry_of(x, x->a, x->op_a, x->lda, row, 0), x->lda,
                                               entry_of(x, x->b, x->op_b, x->ldb, 0, col), x->ldb, x->beta,
                                               entry_of(x, x->c, GEMM_NO_TRANS, x->ldc, row, col), x->ldc,
                                               result, NULL) != GEMM_SUCCESS) {
         /* BLAS has no status, and returning would pass wrong numbers for right ones. */
-        fprintf(stderr, "crossgemm: a product cannot be computed, so the program ends: %s\n",
-                library != NULL ? library->last_error() : "the library is missing");
+        dropin()->warn("crossgemm: a product cannot be computed, so the program ends: %s\n",
+                       library != NULL ? library->last_error() : "the library is missing");
         exit(EXIT_FAILURE);
     }
     const int64_t line = (x->order == GEMM_COL_MAJOR ? m : n) * parts_of(x->type);
     for (int64_t i = 0; i < m * n * parts_of(x->type); ++i) {
         const int64_t at =
             offset_of(x, GEMM_NO_TRANS, x->ldc, row, col) + i / line * x->ldc * parts_of(x->type) + i % line;
+        const int64_t along = i % line / parts_of(x->type);
+        const int64_t below_diagonal =
+            row - col + (x->order == GEMM_COL_MAJOR ? along - i / line : i / line - along);
+        if (x->fill == GEMM_LOWER ? below_diagonal < 0 : x->fill == GEMM_UPPER && below_diagonal > 0) {
+            continue;
+        }
         if (is_f64(x->type)) {
             ((double *)x->c)[at] = (double)result[i];
         } else {

@@ -10,7 +10,8 @@ typedef struct {
     blas_interface interface;
 } next_routine;
 
-/* Gives the routine of the call's own name, or else the nearest: not every BLAS has CBLAS, or zgemm3m. */
+/* Gives the routine of the call's own name, or else the nearest: not every BLAS has CBLAS, the 3m
+ * products, or both names of GEMMT. */
 next_routine find_next(const blas_call *call);
 void call_next(next_routine next, const blas_call *call);
 

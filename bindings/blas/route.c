@@ -1,11 +1,9 @@
 /* Where a call runs: on the device, in the next BLAS, or, for want of both, in a built-in loop. */
 #include "arguments.h"
-#include "dropin/settings.h"
+#include "dropin/services.h"
 #include "loop.h"
 #include "next.h"
 #include "offload.h"
-
-#include <stdio.h>
 
 /* Netlib's CBLAS calls the Fortran names, which lead back here. */
 static _Thread_local bool inside_next_blas;
@@ -22,16 +20,16 @@ __attribute__((constructor(101))) static void name_tallies(void) {
 static void run_built_in_loop(const blas_call *call, bool is_large) {
     static atomic_bool warned;
     if (is_large && !atomic_exchange(&warned, true)) {
-        fprintf(stderr, "crossgemm: %s has neither a GPU nor another BLAS to use, and runs in a slow loop\n",
-                symbol_name(call->interface, call->routine));
+        dropin()->warn("crossgemm: %s has neither a GPU nor another BLAS to use, and runs in a slow loop\n",
+                       symbol_name(call->interface, call->routine));
     }
     (call->product.routine == GEMM_ROUTINE_GEMM ? multiply_slowly : run_routine_slowly)(&call->product);
 }
 
 /* With an alpha of 0 there is nothing to gain, but even beta C has bits to reproduce. */
 static bool wants_device(route_rival rival, const gemm_product *x) {
-    return dropin_route_by_size(rival, x) == TAKEN &&
-           (dropin_settings()->min_size == 0 || must_reproduce() || !alpha_is_zero(x));
+    return dropin()->route_by_size(rival, x) == TAKEN &&
+           (dropin()->settings()->min_size == 0 || must_reproduce() || !alpha_is_zero(x));
 }
 
 static void run_somewhere(const blas_call *call, next_routine next) {
@@ -47,7 +45,7 @@ static void run_somewhere(const blas_call *call, next_routine next) {
         call_next(next, call);
         inside_next_blas = false;
     }
-    dropin_count(tally, rival, verdict, x);
+    dropin()->count(tally, rival, verdict, x);
 }
 
 void route_call(const blas_call *call) {

@@ -10,16 +10,20 @@ function(add_preloaded_library name)
 endfunction()
 
 # What the drop-ins share, so that a process with several has one set of settings and one report. It is not public.
-add_preloaded_library(dropin library.c report.c route.c settings.c ${PROJECT_SOURCE_DIR}/common/core/variables.c)
+add_preloaded_library(dropin beside.c idle.c library.c record.c report.c route.c services.c settings.c spool.c standard_error.c
+                      ${PROJECT_SOURCE_DIR}/common/core/variables.c)
 
 target_compile_definitions(crossgemm_dropin PRIVATE LIBRARY_NAME="$<TARGET_SONAME_FILE_NAME:crossgemm>")
+target_link_options(crossgemm_dropin PRIVATE LINKER:-Bsymbolic)
 add_dependencies(crossgemm_dropin crossgemm)
-install(TARGETS crossgemm_dropin EXPORT crossgemm LIBRARY NAMELINK_SKIP)
+install(TARGETS crossgemm_dropin LIBRARY NAMELINK_SKIP)
 
 function(add_drop_in name)
   # What comes next in the search order depends on who asks, so each drop-in has its own symbols.c.
-  add_preloaded_library(${name} ${ARGN} ${PROJECT_SOURCE_DIR}/bindings/dropin/symbols.c)
-  target_link_libraries(crossgemm_${name} PRIVATE crossgemm_dropin)
+  set(shared ${PROJECT_SOURCE_DIR}/bindings/dropin)
+  add_preloaded_library(${name} ${ARGN} ${shared}/attach.c ${shared}/beside.c ${shared}/symbols.c)
+  target_compile_definitions(crossgemm_${name} PRIVATE SERVICES_NAME="$<TARGET_SONAME_FILE_NAME:crossgemm_dropin>")
+  add_dependencies(crossgemm_${name} crossgemm_dropin)
   add_library(crossgemm::${name} ALIAS crossgemm_${name})
   install(TARGETS crossgemm_${name} EXPORT crossgemm)
 endfunction()

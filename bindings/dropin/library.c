@@ -1,7 +1,7 @@
-#define _GNU_SOURCE // NOLINT: for RTLD_DEFAULT
 #include "library.h"
 
-#include "settings.h"
+#include "beside.h"
+#include "services.h"
 
 #include <dlfcn.h>
 #include <pthread.h>
@@ -22,12 +22,13 @@ bool dropin_give_up(const char *reason) {
     }
     snprintf(kept, sizeof kept, "%s", reason);
     why_unusable = kept;
+    note_device_use();
     return true;
 }
 
 void dropin_give_up_aloud(const char *reason) {
     if (dropin_give_up(reason)) {
-        fprintf(stderr, "crossgemm: no product will be taken: %s\n", reason);
+        print_warning("crossgemm: no product will be taken: %s\n", reason);
     }
 }
 
@@ -35,20 +36,20 @@ bool dropin_has_given_up(void) {
     return why_unusable != NULL;
 }
 
-static bool find_function(const char *name, void *function) {
-    void *address = dlsym(RTLD_DEFAULT, name);
+static bool find_function(void *handle, const char *name, void *function) {
+    void *address = dlsym(handle, name);
     memcpy(function, &address, sizeof address);
     return address != NULL;
 }
 
 static void load(void) {
-    /* The names then resolve as if the drop-in had been linked to the library. */
-    is_loaded = dlopen(LIBRARY_NAME, RTLD_NOW | RTLD_GLOBAL) != NULL;
-#define FIND_FUNCTION(name) is_loaded = is_loaded && find_function("gemm_" #name, &library.name);
+    void *handle = open_beside(LIBRARY_NAME);
+    is_loaded = handle != NULL;
+#define FIND_FUNCTION(name) is_loaded = is_loaded && find_function(handle, "gemm_" #name, &library.name);
     LIBRARY_FUNCTIONS(FIND_FUNCTION)
-    const char *error = is_loaded ? NULL : dlerror();
-    if (error != NULL) {
-        dropin_give_up_aloud(error);
+    if (!is_loaded) {
+        const char *error = dlerror();
+        dropin_give_up_aloud(error != NULL ? error : "the installation's folder is gone");
     }
 }
 
@@ -68,11 +69,12 @@ static void look_for_a_device(void) {
     if (dropin_library() == NULL) {
         return;
     }
-    if (strcmp(library.backend(), "cpu") == 0 && dropin_settings()->min_size != 0 && !must_reproduce()) {
+    if (strcmp(library.backend(), "cpu") != 0) {
+        pthread_atfork(NULL, NULL, give_up_in_child);
+    } else if (dropin_settings()->min_size != 0 && !must_reproduce()) {
         dropin_give_up("this build has no GPU backend");
         return;
     }
-    pthread_atfork(NULL, NULL, give_up_in_child);
     int count;
     if (library.device_count(&count) != GEMM_SUCCESS) {
         dropin_give_up(library.last_error());
@@ -99,6 +101,7 @@ gemm_status dropin_create_context(int device, gemm_context **ctx) {
     if (device_description == NULL) {
         described_device = device;
         device_description = description;
+        note_device_use();
     }
     return limit_mib == NOT_SET ? GEMM_SUCCESS : library.set_workspace_limit(*ctx, (size_t)limit_mib << 20);
 }

@@ -26,17 +26,17 @@ typedef struct {
 
 /* These give NULL if the library cannot be loaded, and the second also if the process has no device to use.
  */
-GEMM_API const gemm_library *dropin_library(void);
-GEMM_API const gemm_library *dropin_library_with_device(void);
+const gemm_library *dropin_library(void);
+const gemm_library *dropin_library_with_device(void);
 
 /* Stops all use of devices. Only the first reason is kept, and only that call gives true. */
-GEMM_API bool dropin_give_up(const char *reason);
+bool dropin_give_up(const char *reason);
 /* This also warns, once, for a fault that the user can mend. */
-GEMM_API void dropin_give_up_aloud(const char *reason);
-GEMM_API bool dropin_has_given_up(void);
+void dropin_give_up_aloud(const char *reason);
+bool dropin_has_given_up(void);
 
 /* Creates a context with the settings' tolerance and workspace limit, and notes its device for the report. */
-GEMM_API gemm_status dropin_create_context(int device, gemm_context **ctx);
+gemm_status dropin_create_context(int device, gemm_context **ctx);
 /* Says which device was used, or why none was. It makes no runtime call. */
 void describe_device_use(char *text, size_t size);
 

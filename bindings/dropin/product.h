@@ -38,13 +38,14 @@ static inline bool is_update(const gemm_product *x) {
 }
 
 static inline bool has_real_beta(const gemm_product *x) {
-    return x->routine == GEMM_ROUTINE_HERK || x->routine == GEMM_ROUTINE_HER2K;
+    return x->routine == GEMM_ROUTINE_HERK || x->routine == GEMM_ROUTINE_HER2K ||
+           (x->flags & GEMM_HERMITIAN_C) != 0;
 }
 
 /* Gives a routine the m or the k that it lacks, which the library ignores. All that follows relies on them.
  */
 static inline gemm_product with_all_sizes(gemm_product x) {
-    x.m = is_update(&x) ? x.n : x.m;
+    x.m = is_update(&x) || x.fill != GEMM_FULL ? x.n : x.m;
     x.k = !has_square_factor(&x) ? x.k : x.side == GEMM_LEFT ? x.m : x.n;
     return x;
 }
@@ -64,8 +65,8 @@ static inline bool reads_its_output(const gemm_product *x, bool has_device_scala
 }
 
 static inline double multiply_adds(const gemm_product *x) {
-    const bool has_half =
-        is_triangular(x) || x->routine == GEMM_ROUTINE_HERK || x->routine == GEMM_ROUTINE_SYRK;
+    const bool has_half = is_triangular(x) || x->fill != GEMM_FULL || x->routine == GEMM_ROUTINE_HERK ||
+                          x->routine == GEMM_ROUTINE_SYRK;
     return (has_half ? 0.5 : 1) * (double)x->m * (double)x->n * (double)x->k;
 }
 

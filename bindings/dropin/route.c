@@ -1,8 +1,7 @@
 #include "route.h"
 
-#include "library.h"
 #include "product.h"
-#include "settings.h"
+#include "services.h"
 
 enum {
     /* A cube of this side repays the way to the device and back. */
@@ -61,6 +60,7 @@ static gemm_prediction predict(gemm_context *ctx, const gemm_product *x, gemm_ma
                                 .order = GEMM_COL_MAJOR,
                                 .op_a = x->op_a,
                                 .op_b = x->op_b,
+                                .fill = x->fill,
                                 .flags = x->flags & GEMM_POINTER_TABLES,
                                 .m = x->m,
                                 .n = x->n,
@@ -112,19 +112,15 @@ static bool is_gram(const gemm_product *x) {
 /* A query without addresses cannot say that B is A, but on the integer path that costs what a SYRK does. */
 static gemm_product as_rank_k_update(gemm_product x) {
     x.routine = GEMM_ROUTINE_SYRK;
+    x.fill = GEMM_FULL;
     x.uplo = GEMM_LOWER;
     x.op_a = is_transposed(x.op_a) ? GEMM_TRANS : GEMM_NO_TRANS;
     return x;
 }
 
-static bool gains_clearly(gemm_context *ctx, const gemm_product *x, route_leave leave) {
+static bool gains_clearly(gemm_context *ctx, const gemm_product *x, route_leave leave, gemm_prediction ours) {
     /* The vendors' TF32 is about as fast as anything of ours. */
-    if (leave.tf32) {
-        return false;
-    }
-    const gemm_product our_call = is_gram(x) ? as_rank_k_update(*x) : *x;
-    const gemm_prediction ours = predict(ctx, &our_call, dropin_math_for(RIVAL_CUBLAS, leave));
-    if (ours.method != GEMM_METHOD_INTEGER) {
+    if (leave.tf32 || ours.method != GEMM_METHOD_INTEGER) {
         return false;
     }
     const double native_seconds = predict(ctx, x, GEMM_MATH_NATIVE).seconds;
@@ -140,14 +136,17 @@ bool dropin_routes_by_prediction(void) {
 }
 
 route_verdict dropin_route_by_prediction(gemm_context *ctx, route_cache *cache, const gemm_product *product,
-                                         route_leave leave) {
+                                         route_leave leave, const gemm_prediction *ours) {
     if (!dropin_routes_by_prediction()) {
         return TAKEN;
+    }
+    if (ours != NULL) {
+        return gains_clearly(ctx, product, leave, *ours) ? TAKEN : MEMORY_SHORT;
     }
     const int64_t form = (int64_t)product->type << 24 | (int64_t)product->op_a << 16 |
                          (int64_t)product->op_b << 8 | (product->flags & GEMM_POINTER_TABLES) << 2 |
                          leave.three_products << 1 | leave.tf32;
-    const int64_t routine = (int64_t)product->routine << 32 | (int64_t)product->uplo << 16 |
+    const int64_t routine = (int64_t)product->routine << 32 | (int64_t)(product->uplo | product->fill) << 16 |
                             (int64_t)product->side << 1 | is_gram(product);
     const int64_t key[ROUTE_KEY_WORDS] = {product->m, product->n, product->k, product->batch, form, routine};
     uint64_t hash = 0;
@@ -157,7 +156,9 @@ route_verdict dropin_route_by_prediction(gemm_context *ctx, route_cache *cache, 
     const size_t slot = (hash >> 32) % REMEMBERED_ROUTES;
     if (memcmp(cache->keys[slot], key, sizeof key) != 0) {
         memcpy(cache->keys[slot], key, sizeof key);
-        cache->verdicts[slot] = gains_clearly(ctx, product, leave) ? TAKEN : NO_CLEAR_GAIN;
+        const gemm_product our_call = is_gram(product) ? as_rank_k_update(*product) : *product;
+        const gemm_prediction with_plenty = predict(ctx, &our_call, dropin_math_for(RIVAL_CUBLAS, leave));
+        cache->verdicts[slot] = gains_clearly(ctx, product, leave, with_plenty) ? TAKEN : NO_CLEAR_GAIN;
     }
     return cache->verdicts[slot];
 }

@@ -1,5 +1,5 @@
 /* Which calls a drop-in takes. The answer is a pure function of the call, the settings and the device's
- * model, so a program's runs repeat. */
+ * model, so a program's runs repeat unless memory is short. */
 #ifndef CROSSGEMM_DROPIN_ROUTE_H
 #define CROSSGEMM_DROPIN_ROUTE_H
 
@@ -11,8 +11,10 @@ typedef enum {
     NO_CLEAR_GAIN,
     NOT_ASKED_FOR,
     PEDANTIC,
+    EMULATED,
     NOT_SERVED,
     BAD_ARGUMENTS,
+    SHARE_OF_DEVICE,
     SIZE_QUERY,
     DIRECTED_ROUNDING,
     HOST_MEMORY,
@@ -27,14 +29,14 @@ typedef enum {
 typedef enum { RIVAL_SLOW_LOOP, RIVAL_CPU_BLAS, RIVAL_CUBLAS, RIVAL_ROCBLAS } route_rival;
 
 /* This part needs only the shape, and takes nanoseconds. */
-GEMM_API route_verdict dropin_route_by_size(route_rival rival, const gemm_product *product);
+route_verdict dropin_route_by_size(route_rival rival, const gemm_product *product);
 
 /* What a call allows beyond the conventional product. */
 typedef struct {
     bool three_products, tf32;
 } route_leave;
 
-GEMM_API gemm_math dropin_math_for(route_rival rival, route_leave leave);
+gemm_math dropin_math_for(route_rival rival, route_leave leave);
 
 enum { REMEMBERED_ROUTES = 64, ROUTE_KEY_WORDS = 6 };
 
@@ -45,14 +47,15 @@ typedef struct {
 } route_cache;
 
 /* It is false if the user has said which calls to take. */
-GEMM_API bool dropin_routes_by_prediction(void);
+bool dropin_routes_by_prediction(void);
 
-/* A GPU's own BLAS is close enough to need this second part, after the first. It may change the context's
- * math mode. */
-GEMM_API route_verdict dropin_route_by_prediction(gemm_context *ctx, route_cache *cache,
-                                                  const gemm_product *product, route_leave leave);
+/* A GPU's own BLAS is close enough to need this second part, after the first. `ours` is NULL unless memory
+ * is short, and then the prediction for the workspace that can be had. It may change the context's math mode.
+ */
+route_verdict dropin_route_by_prediction(gemm_context *ctx, route_cache *cache, const gemm_product *product,
+                                         route_leave leave, const gemm_prediction *ours);
 
 /* Gives the verdict on a call that the library refused. */
-GEMM_API route_verdict dropin_verdict_of(gemm_status status);
+route_verdict dropin_verdict_of(gemm_status status);
 
 #endif

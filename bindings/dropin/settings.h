@@ -21,11 +21,6 @@ typedef struct {
 
 /* They are read at the first product, so that the shells and launchers which inherit LD_PRELOAD stay silent.
  */
-GEMM_API const drop_in_settings *dropin_settings(void);
-
-/* Then a call that is passed on breaks a promise, so no gain or loss of speed counts. */
-static inline bool must_reproduce(void) {
-    return dropin_settings()->math == GEMM_MATH_REPRODUCIBLE;
-}
+const drop_in_settings *dropin_settings(void);
 
 #endif

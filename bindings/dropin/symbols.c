@@ -1,43 +1,101 @@
-#define _GNU_SOURCE // NOLINT: for RTLD_NEXT, dladdr and dl_iterate_phdr
+#define _GNU_SOURCE // NOLINT: for RTLD_NEXT and dl_iterate_phdr
 #include "symbols.h"
 
 #include <dlfcn.h>
-#include <limits.h>
 #include <link.h>
 #include <stdatomic.h>
 #include <stdbool.h>
 #include <stdint.h>
-#include <stdio.h>
 #include <stdlib.h>
 #include <string.h>
 
+/* The program or a library. They are numbered from 0 in the order of loading, so preloads come early. */
 typedef struct {
-    int to_skip;
-    char path[PATH_MAX];
-} library_query;
+    int index;
+    char *path; /* The caller frees it. It is NULL if there is no such object. */
+    bool has_versions;
+} loaded_object;
 
-/* Only copies the path, since opening a library from here could deadlock in the loader. */
-static int take_path(struct dl_phdr_info *library, size_t size, void *argument) {
-    library_query *query = argument;
-    if (query->to_skip-- > 0) {
+typedef struct {
+    /* The object holds this address, or, if that is NULL, has this index. */
+    const void *address;
+    int index;
+    loaded_object found;
+} object_query;
+
+static bool holds(const struct dl_phdr_info *object, const void *address) {
+    for (const ElfW(Phdr) *part = object->dlpi_phdr; part < object->dlpi_phdr + object->dlpi_phnum; ++part) {
+        if (part->p_type == PT_LOAD &&
+            (uintptr_t)address - object->dlpi_addr - part->p_vaddr < part->p_memsz) {
+            return true;
+        }
+    }
+    return false;
+}
+
+static bool defines_versions(const struct dl_phdr_info *object) {
+    for (const ElfW(Phdr) *part = object->dlpi_phdr; part < object->dlpi_phdr + object->dlpi_phnum; ++part) {
+        // NOLINTNEXTLINE: the loader gives addresses as numbers
+        for (const ElfW(Dyn) *entry = (const void *)(object->dlpi_addr + part->p_vaddr);
+             part->p_type == PT_DYNAMIC && entry->d_tag != DT_NULL; ++entry) {
+            if (entry->d_tag == DT_VERDEF) {
+                return true;
+            }
+        }
+    }
+    return false;
+}
+
+/* It only copies, since opening a library from here could deadlock in the loader. */
+static int match_object(struct dl_phdr_info *object, size_t size, void *argument) {
+    object_query *query = argument;
+    if (query->address != NULL ? !holds(object, query->address) : query->found.index != query->index) {
+        ++query->found.index;
         return 0;
     }
-    snprintf(query->path, sizeof query->path, "%s", library->dlpi_name);
+    query->found.path = strdup(object->dlpi_name);
+    query->found.has_versions = defines_versions(object);
     return 1;
 }
 
-static bool is_in_another_library(const void *address) {
-    static const char here;
-    Dl_info ours;
-    Dl_info theirs;
-    return dladdr(&here, &ours) && dladdr(address, &theirs) && ours.dli_fbase != theirs.dli_fbase;
+static loaded_object find_object(const void *address, int index) {
+    object_query query = {.address = address, .index = index};
+    dl_iterate_phdr(match_object, &query);
+    return query.found;
 }
 
-/* A library that has the name stays open, so that what is remembered of it outlives its owner's dlclose. */
-static void *find_from_library(const char *path, const char *name) {
-    void *library = dlopen(path, RTLD_LAZY | RTLD_NOLOAD);
+static loaded_object object_at(const void *address) {
+    return find_object(address, -1);
+}
+
+static int own_index(void) {
+    static const char here;
+    const loaded_object own = object_at(&here);
+    free(own.path);
+    return own.index;
+}
+
+/* Another installation's drop-in would only count the call again, and an old one would send it back. */
+static bool is_a_drop_in(const loaded_object *object) {
+    const char *slash = object->path != NULL ? strrchr(object->path, '/') : NULL;
+    return slash != NULL && strncmp(slash, "/libcrossgemm_", strlen("/libcrossgemm_")) == 0;
+}
+
+/* A definition that comes before ours has had the call already, and would send it here again. */
+static bool may_forward_to(const void *address) {
+    const loaded_object owner = object_at(address);
+    const bool may = owner.index > own_index() && !is_a_drop_in(&owner);
+    free(owner.path);
+    return may;
+}
+
+/* Searches an object and the libraries that it needs. One that has the name stays open, so that what is
+ * remembered of it outlives its owner's dlclose. */
+static void *find_from(loaded_object object, const char *name, bool (*is_wanted)(const void *address)) {
+    void *library = object.path != NULL ? dlopen(object.path, RTLD_LAZY | RTLD_NOLOAD) : NULL;
+    free(object.path);
     void *address = library != NULL ? dlsym(library, name) : NULL;
-    if (address != NULL && is_in_another_library(address)) {
+    if (address != NULL && (is_wanted == NULL || is_wanted(address))) {
         return address;
     }
     if (library != NULL) {
@@ -46,33 +104,31 @@ static void *find_from_library(const char *path, const char *name) {
     return NULL;
 }
 
-/* Searches the library that holds an address, and those that it needs. */
-static void *find_from_address(const void *address, const char *name) {
-    Dl_info owner;
-    return dladdr(address, &owner) ? find_from_library(owner.dli_fname, name) : NULL;
-}
-
 static void *find_anywhere(const char *name) {
-    library_query query;
     void *address = NULL;
-    /* The first is the program. */
-    for (int index = 1; address == NULL && (query.to_skip = index, dl_iterate_phdr(take_path, &query) != 0);
+    loaded_object object;
+    for (int index = own_index() + 1; address == NULL && (object = find_object(NULL, index)).path != NULL;
          ++index) {
-        address = find_from_library(query.path, name);
+        address = find_from(object, name, may_forward_to);
     }
     return address;
 }
 
-static void *search(const char *name, symbol_kind kind, const void *site) {
-    void *address = kind == UNVERSIONED ? dlsym(RTLD_NEXT, name) : NULL;
-    address = address != NULL ? address : find_from_address(site, name);
-    address = address != NULL ? address : dlsym(RTLD_NEXT, name);
+/* This follows the loader. That prefers a global definition to one in a library that was opened with
+ * RTLD_LOCAL, as an interpreter opens its modules. But a name with a version, as cuBLAS's have, matches only
+ * in the library that the caller was linked to, or in a wrapper that has no versions. */
+static void *search(const char *name, const void *site) {
+    void *global = dlsym(RTLD_NEXT, name);
+    const loaded_object owner = object_at(global);
+    global = is_a_drop_in(&owner) ? NULL : global;
+    free(owner.path);
+    void *address = owner.has_versions ? NULL : global;
+    address = address != NULL ? address : find_from(object_at(site), name, may_forward_to);
+    address = address != NULL ? address : global;
     /* The caller may rely on a library that another has brought in. */
     address = address != NULL ? address : find_anywhere(name);
-    if (address != NULL) {
-        /* This keeps its library open. */
-        find_from_address(address, name);
-    }
+    /* This keeps its library open. */
+    find_from(object_at(address), name, NULL);
     return address;
 }
 
@@ -111,14 +167,15 @@ static any_function *remember(const char *name, const void *key, void *address) 
     return found.function; // NOLINT: the list holds `kept`
 }
 
-any_function *find_hidden(const char *name, symbol_kind kind, const void *site) {
+any_function *find_hidden(const char *name, const void *site) {
     const known_symbol *known = recall(name, site);
-    return known != NULL ? known->function : remember(name, site, search(name, kind, site));
+    return known != NULL ? known->function : remember(name, site, search(name, site));
 }
 
 any_function *find_beside(const char *name, any_function *neighbour) {
     const void *address;
     memcpy(&address, &neighbour, sizeof address);
     const known_symbol *known = recall(name, address);
-    return known != NULL ? known->function : remember(name, address, find_from_address(address, name));
+    return known != NULL ? known->function
+                         : remember(name, address, find_from(object_at(address), name, NULL));
 }

@@ -3,10 +3,9 @@ enable_language(CXX)
 find_package(Python 3.10 REQUIRED COMPONENTS Interpreter Development.Module)
 find_package(nanobind CONFIG REQUIRED)
 
-# The module, the drop-ins and the tuner share one library. It has its own name and binds its own calls, so that a
-# libcrossgemm.so of another backend or release cannot take its place.
+# The module, the drop-ins and the tuner share one library. It has its own name, so that a libcrossgemm.so of
+# another backend or release cannot take its place.
 target_sources(crossgemm PRIVATE native/library.c)
-target_link_options(crossgemm PRIVATE LINKER:-Bsymbolic)
 set_target_properties(crossgemm PROPERTIES OUTPUT_NAME crossgemm_python)
 
 nanobind_add_module(crossgemm_python NB_SUPPRESS_WARNINGS native/contexts.cpp native/module.cpp native/product.cpp native/stack.cpp)
@@ -21,10 +20,10 @@ set(libraries dropin blas blas64 ${vendor_drop_ins})
 list(TRANSFORM libraries PREPEND crossgemm_)
 # A wheel cannot hold links, so each library has only the name that the loader asks for.
 set_target_properties(crossgemm ${libraries} PROPERTIES VERSION ${PROJECT_VERSION_MAJOR})
-set_target_properties(crossgemm-run crossgemm-tune PROPERTIES INSTALL_RPATH $ORIGIN)
+set_target_properties(crossgemm-tune PROPERTIES INSTALL_RPATH $ORIGIN)
 # Unlike a RUNPATH, an RPATH comes before LD_LIBRARY_PATH, and keeps the interpreter's own. Under conda that leads to
 # the newer libstdc++ that PyTorch needs.
-set_property(TARGET crossgemm_python ${libraries} crossgemm-run crossgemm-tune APPEND PROPERTY LINK_OPTIONS LINKER:--disable-new-dtags)
+set_property(TARGET crossgemm_python ${libraries} crossgemm-tune APPEND PROPERTY LINK_OPTIONS LINKER:--disable-new-dtags)
 install(TARGETS crossgemm ${libraries} crossgemm-run crossgemm-tune
         LIBRARY DESTINATION crossgemm/lib COMPONENT python NAMELINK_SKIP
         RUNTIME DESTINATION crossgemm/lib COMPONENT python)

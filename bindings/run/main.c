@@ -1,18 +1,16 @@
 /* crossgemm-run: sets the drop-ins' variables and becomes the program, which so gets its signals and gives
  * its status. */
-#define _GNU_SOURCE // NOLINT: for asprintf and dladdr
 #include "dropin/settings.h"
+#include "fail.h"
+#include "preload.h"
+#include "sanitizer.h"
+#include "watcher.h"
 
-#include <dlfcn.h>
 #include <errno.h>
 #include <getopt.h>
-#include <stdarg.h>
 #include <stdio.h>
 #include <stdlib.h>
 #include <unistd.h>
-
-/* These are the statuses of env, which leaves the lower ones to the program. */
-enum { LAUNCHER_FAILED = 125, CANNOT_EXECUTE = 126, NOT_FOUND = 127 };
 
 static const char usage[] =
     "crossgemm-run [OPTION]... PROGRAM [ARGUMENT]...\n"
@@ -22,7 +20,7 @@ static const char usage[] =
     "  --report          at exit, say what was taken, and why the rest was not\n"
     "  --math MODE       " MATH_NAMES_TEXT "\n"
     "  --tolerance X     the error that the last two may add, relative to the norms of row and column (0)\n"
-    "  --workspace MIB   the most GPU memory that a product takes (8192)\n"
+    "  --workspace MIB   the most GPU memory that products take together (8192)\n"
     "  --min-size N      take every product of at least N x N x N, whatever is predicted\n"
     "  --cpu-blas[=64]   also move a CPU BLAS's large products to the GPU; 64 if its integers have 64 bits\n"
     "  --help, --version\n"
@@ -30,62 +28,6 @@ static const char usage[] =
     "With MPI, put it after the launcher: mpirun -n 4 crossgemm-run PROGRAM\n"
     "The exit status is the program's; or 125 for a bad option, and 126 or 127 if the program cannot "
     "start.\n";
-
-__attribute__((format(printf, 2, 3))) static _Noreturn void fail(int status, const char *format, ...) {
-    va_list arguments;
-    va_start(arguments, format);
-    fputs("crossgemm-run: ", stderr);
-    vfprintf(stderr, format, arguments);
-    fputc('\n', stderr);
-    va_end(arguments);
-    exit(status);
-}
-
-static void set(const char *name, const char *value) {
-    if (value == NULL || setenv(name, value, 1) != 0) {
-        fail(LAUNCHER_FAILED, "cannot set %s: %s", name, strerror(errno));
-    }
-}
-
-/* The user's own entries stay first, as a sanitizer's must. */
-static void append(const char *name, const char *entry) {
-    const char *list = getenv(name);
-    char *longer;
-    const bool is_empty = list == NULL || *list == '\0';
-    set(name,
-        asprintf(&longer, "%s%s%s", is_empty ? "" : list, is_empty ? "" : ":", entry) < 0 ? NULL : longer);
-    free(longer);
-}
-
-/* The drop-ins lie beside the library that they share, wherever the loader has found that. */
-static char *find_library_folder(void) {
-    Dl_info shared;
-    void *address = dlsym(RTLD_DEFAULT, "dropin_settings");
-    char *folder = address != NULL && dladdr(address, &shared) ? realpath(shared.dli_fname, NULL) : NULL;
-    if (folder == NULL) {
-        fail(LAUNCHER_FAILED, "cannot find crossgemm's libraries");
-    }
-    *strrchr(folder, '/') = '\0';
-    if (strchr(folder, ':') != NULL) {
-        fail(LAUNCHER_FAILED, "the loader cannot preload from %s, whose name has a colon", folder);
-    }
-    return folder;
-}
-
-static void preload(const char *folder, const char *name) {
-    char *path;
-    if (asprintf(&path, "%s/libcrossgemm_%s.so.%d", folder, name, GEMM_VERSION_MAJOR) < 0 ||
-        access(path, R_OK) != 0) {
-        fail(LAUNCHER_FAILED, "cannot read libcrossgemm_%s.so in %s: %s", name, folder, strerror(errno));
-    }
-    /* A space would end an entry of LD_PRELOAD, but not one of the search path. */
-    const bool has_space = strchr(folder, ' ') != NULL;
-    if (has_space) {
-        append("LD_LIBRARY_PATH", folder);
-    }
-    append("LD_PRELOAD", has_space ? strrchr(path, '/') + 1 : path);
-    free(path);
-}
 
 static void set_count(const char *option, const char *variable) {
     if (parse_count(optarg) == NOT_SET) {
@@ -160,18 +102,21 @@ int main(int argc, char **argv) {
     if (optind == argc) {
         fail(LAUNCHER_FAILED, "no program was given; --help says how to give one");
     }
-    char *folder = find_library_folder();
-    for (const char *const *name = vendor_drop_ins; *name != NULL; ++name) {
-        preload(folder, *name);
-    }
     /* A build without a GPU backend has nothing else that could print the report. */
-    if (cpu_drop_in != NULL || vendor_drop_ins[0] == NULL) {
-        preload(folder, cpu_drop_in != NULL ? cpu_drop_in : "blas");
+    if (cpu_drop_in == NULL && vendor_drop_ins[0] == NULL && !has_cpu_drop_in()) {
+        cpu_drop_in = "blas";
     }
-    free(folder);
-    char pid[32];
-    snprintf(pid, sizeof pid, "%ld", (long)getpid());
-    set("CROSSGEMM_RUN_PID", pid);
+    if (cpu_drop_in != NULL) {
+        preload(cpu_drop_in);
+    }
+    for (const char *const *name = vendor_drop_ins; *name != NULL; ++name) {
+        preload(*name);
+    }
+    reassure_sanitizer(argv[optind]);
+    set("CROSSGEMM_RUN_PID", text_of("%ld", (long)getpid()));
+    if (parse_switch(getenv("CROSSGEMM_REPORT")) == 1) {
+        start_watcher();
+    }
     execvp(argv[optind], argv + optind);
     fail(errno == ENOENT ? NOT_FOUND : CANNOT_EXECUTE, "cannot run %s: %s", argv[optind], strerror(errno));
 }

@@ -4,6 +4,7 @@
 #define CROSSGEMM_CALL_H
 
 #include "ops/routine.h"
+#include "run/devices.h"
 
 /* Copies a caller's description, of any release, into ours. */
 gemm_status read_product(const gemm_product *given, gemm_product *product);
@@ -16,7 +17,7 @@ gemm_status check_type_is_built(gemm_type type);
 gemm_status check_mode_serves(gemm_math math, const gemm_product *product);
 
 /* Makes all those checks, and then enters the context. */
-gemm_status check_and_enter(gemm_context **ctx, const gemm_product *product, int *previous_device);
+gemm_status check_and_enter(gemm_context **ctx, const gemm_product *product, device_visit *visit);
 
 /* Gives the column-major form of a call whose layout is sound. It reads the scalars that are not
  * stream-ordered. */

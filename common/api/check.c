@@ -20,8 +20,9 @@ gemm_status read_product(const gemm_product *given, gemm_product *product) {
     static const struct_versions versions = VERSIONS_OF("product", gemm_product, batch);
     TRY(check_extensible(&versions, given));
     read_extensible(&versions, product, given);
-    const uint32_t unknown = product->flags & ~(uint32_t)(GEMM_POINTER_TABLES | GEMM_STREAM_ORDERED_SCALARS |
-                                                          GEMM_KEEP_METHOD | GEMM_NO_ALLOCATION_NODES);
+    const uint32_t unknown =
+        product->flags & ~(uint32_t)(GEMM_POINTER_TABLES | GEMM_STREAM_ORDERED_SCALARS | GEMM_KEEP_METHOD |
+                                     GEMM_NO_ALLOCATION_NODES | GEMM_GUEST | GEMM_HERMITIAN_C);
     if (unknown != 0) {
         return INVALID("flags = %#" PRIx32 ", of which this release does not know %#" PRIx32, product->flags,
                        unknown);
@@ -130,6 +131,11 @@ static gemm_status check_unused_options(const gemm_product *product) {
     }
     if (product->diag != 0 && !is_triangular(product->routine)) {
         return INVALID("diag = %d, must be 0, since %s has no triangular factor", (int)product->diag, name);
+    }
+    const bool is_one_triangle = product->routine == GEMM_ROUTINE_GEMM && product->fill != GEMM_FULL &&
+                                 product->batch == 1 && !has_tables(product);
+    if ((product->flags & GEMM_HERMITIAN_C) != 0 && !is_one_triangle) {
+        return INVALID("flags has GEMM_HERMITIAN_C, which needs a single plain product with a fill");
     }
     return GEMM_SUCCESS;
 }

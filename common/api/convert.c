@@ -138,7 +138,7 @@ gemm_status gemm_convert(gemm_context *ctx, gemm_type to_type, void *to, gemm_ty
                          const void *from, int64_t count, gemm_rounding rounding) {
     const convert_call call = {to_type, from_type, to, from, count, rounding};
     TRY(check_conversion(&call));
-    int previous;
-    TRY(context_enter(&ctx, &previous));
-    return context_leave(ctx, previous, count == 0 ? GEMM_SUCCESS : run_conversion(ctx, &call));
+    device_visit visit;
+    TRY(context_enter(&ctx, &visit));
+    return end_visit(visit, count == 0 ? GEMM_SUCCESS : run_conversion(ctx, &call));
 }

@@ -30,6 +30,10 @@ static gemm_status read_member(const call_environment *env, const gemm_product *
                        "GEMM_NO_ALLOCATION_NODES would ask",
                        product.flags);
     }
+    if ((product.flags & GEMM_GUEST) != 0) {
+        return INVALID(
+            "flags has GEMM_GUEST, but members share their workspace, and have no limit of their own");
+    }
     TRY(check_layout(&product));
     TRY(check_type_is_built(product.type));
     TRY(check_mode_serves(env->settings.math, &product));
@@ -86,9 +90,9 @@ gemm_status gemm_multiply_grouped(gemm_context *ctx, const gemm_product *product
         return count == 0 ? GEMM_SUCCESS
                           : refuse_call(ctx, INVALID("count = %" PRId64 ", must not be negative", count));
     }
-    int previous;
+    device_visit visit;
     gemm_status status = check_pointer("products", products, _Alignof(gemm_product));
-    status = status == GEMM_SUCCESS ? context_enter(&ctx, &previous) : status;
-    return status == GEMM_SUCCESS ? context_leave(ctx, previous, multiply_group(ctx, products, count))
+    status = status == GEMM_SUCCESS ? context_enter(&ctx, &visit) : status;
+    return status == GEMM_SUCCESS ? end_visit(visit, multiply_group(ctx, products, count))
                                   : refuse_call(ctx, status);
 }

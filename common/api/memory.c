@@ -7,24 +7,24 @@
 gemm_status gemm_malloc(gemm_context *ctx, void **memory, size_t bytes) {
     TRY(check_pointer("memory", memory, 1));
     *memory = NULL;
-    int previous;
-    TRY(context_enter(&ctx, &previous));
+    device_visit visit;
+    TRY(context_enter(&ctx, &visit));
     gemm_status status = bytes == 0 ? GEMM_SUCCESS : backend_allocate(memory, bytes);
     if (status == GEMM_OUT_OF_MEMORY) {
         pool_trim(ctx->device->index);
         status = backend_allocate(memory, bytes);
     }
-    return context_leave(ctx, previous, status);
+    return end_visit(visit, status);
 }
 
 gemm_status gemm_free(gemm_context *ctx, void *memory) {
-    int previous;
-    TRY(context_enter(&ctx, &previous));
+    device_visit visit;
+    TRY(context_enter(&ctx, &visit));
     if (memory != NULL && !ctx->device->is_host &&
         is_host_memory(backend_locate(ctx->device->index, memory))) {
-        return context_leave(ctx, previous, INVALID("memory = %p is not device memory", memory));
+        return end_visit(visit, INVALID("memory = %p is not device memory", memory));
     }
-    return context_leave(ctx, previous, memory == NULL ? GEMM_SUCCESS : backend_free(memory));
+    return end_visit(visit, memory == NULL ? GEMM_SUCCESS : backend_free(memory));
 }
 
 static gemm_status copy(const gemm_context *ctx, void *to, const void *from, int64_t bytes) {
@@ -43,7 +43,7 @@ gemm_status gemm_copy(gemm_context *ctx, void *to, const void *from, size_t byte
         TRY(check_pointer("to", to, 1));
         TRY(check_pointer("from", from, 1));
     }
-    int previous;
-    TRY(context_enter(&ctx, &previous));
-    return context_leave(ctx, previous, bytes == 0 ? GEMM_SUCCESS : copy(ctx, to, from, (int64_t)bytes));
+    device_visit visit;
+    TRY(context_enter(&ctx, &visit));
+    return end_visit(visit, bytes == 0 ? GEMM_SUCCESS : copy(ctx, to, from, (int64_t)bytes));
 }

@@ -34,18 +34,18 @@ static gemm_status multiply_on_current_device(gemm_context *ctx, const gemm_prod
     return GEMM_SUCCESS;
 }
 
-gemm_status check_and_enter(gemm_context **ctx, const gemm_product *product, int *previous_device) {
+gemm_status check_and_enter(gemm_context **ctx, const gemm_product *product, device_visit *visit) {
     TRY(check_layout(product));
     TRY(check_type_is_built(product->type));
-    TRY(context_enter(ctx, previous_device));
+    TRY(context_enter(ctx, visit));
     const gemm_status status = check_mode_serves((*ctx)->settings.math, product);
-    return status == GEMM_SUCCESS ? status : context_leave(*ctx, *previous_device, status);
+    return status == GEMM_SUCCESS ? status : end_visit(*visit, status);
 }
 
 gemm_status multiply_product(gemm_context *ctx, const gemm_product *product) {
-    int previous;
-    const gemm_status status = check_and_enter(&ctx, product, &previous);
-    return status == GEMM_SUCCESS ? context_leave(ctx, previous, multiply_on_current_device(ctx, product))
+    device_visit visit;
+    const gemm_status status = check_and_enter(&ctx, product, &visit);
+    return status == GEMM_SUCCESS ? end_visit(visit, multiply_on_current_device(ctx, product))
                                   : refuse_call(ctx, status);
 }
 

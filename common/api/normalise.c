@@ -57,8 +57,9 @@ static gemm_problem column_major(const gemm_product *product, int device, gemm_f
     const gemm_routine routine = product->routine;
     memory_range known = {0};
     if (!is_triangular(routine)) {
-        problem.beta = scalar_of(product, product->beta,
-                                 has_real_diagonal(routine) ? SCALAR_REAL : SCALAR_AS_GIVEN, device, &known);
+        const bool is_real = has_real_diagonal(routine) || (product->flags & GEMM_HERMITIAN_C) != 0;
+        problem.beta =
+            scalar_of(product, product->beta, is_real ? SCALAR_REAL : SCALAR_AS_GIVEN, device, &known);
     }
     const gemm_scalar alpha =
         scalar_of(product, product->alpha, routine == GEMM_ROUTINE_HERK ? SCALAR_REAL : SCALAR_AS_GIVEN,
@@ -115,13 +116,16 @@ static gemm_product product_with_square(const gemm_product *given) {
 routine_problem normalise(const gemm_product *product, int device) {
     const gemm_routine routine = product->routine;
     if (routine == GEMM_ROUTINE_GEMM) {
-        return (routine_problem){.routine = routine,
+        /* Below the API, HERK is one product of any two factors that leaves a real diagonal. */
+        return (routine_problem){.routine =
+                                     (product->flags & GEMM_HERMITIAN_C) != 0 ? GEMM_ROUTINE_HERK : routine,
                                  .x = {.p = problem_of(product, device)},
                                  .is_swapped = product->order == GEMM_ROW_MAJOR};
     }
     if (!has_square_factor(routine)) {
         const gemm_product first = product_of_update(*product);
-        return (routine_problem){.routine = routine, .x = {.p = problem_of(&first, device)}};
+        return (routine_problem){
+            .routine = routine, .x = {.p = problem_of(&first, device)}, .has_one_factor = !reads_b(routine)};
     }
     const gemm_product full = product_with_square(product);
     const bool by_rows = product->order == GEMM_ROW_MAJOR;

@@ -4,6 +4,7 @@
 #include "extensible.h"
 #include "ops/dispatch.h"
 #include "run/context.h"
+#include "run/pool.h"
 #include "run/run.h"
 
 static const struct_versions prediction_versions = VERSIONS_OF("prediction", gemm_prediction, seconds);
@@ -27,10 +28,17 @@ static gemm_status predict(gemm_context *ctx, const gemm_product *product, gemm_
     if (product->a != NULL || product->b != NULL || product->c != NULL) {
         TRY(check_arrays(product, problem));
     }
-    const call_environment env = context_environment(ctx, NULL);
+    call_environment env = context_environment(ctx, NULL);
     gemm_prediction ours = {0};
     if (problem_changes_c(problem)) {
         ours = predict_routine(&env, &routine);
+        if ((product->flags & GEMM_GUEST) != 0 && ours.workspace_bytes > 0 && ctx->lent.memory == NULL) {
+            TRY(pool_guest_share(ctx->device->index, &env.settings.workspace_limit));
+            if ((int64_t)ours.workspace_bytes > env.settings.workspace_limit) {
+                ours = predict_routine(&env, &routine);
+                ours.memory_is_short = true;
+            }
+        }
         TRY(check_has_method(ours.method));
     }
     write_extensible(&prediction_versions, prediction, &ours);
@@ -43,9 +51,9 @@ gemm_status gemm_query(gemm_context *ctx, const gemm_product *product, gemm_pred
     TRY(check_extensible(&prediction_versions, prediction));
     ours.alpha = ours.alpha != NULL ? ours.alpha : scalar_one(ours.type);
     ours.beta = ours.beta != NULL ? ours.beta : &scalar_zero;
-    int previous;
-    TRY(check_and_enter(&ctx, &ours, &previous));
-    return context_leave(ctx, previous, predict(ctx, &ours, prediction));
+    device_visit visit;
+    TRY(check_and_enter(&ctx, &ours, &visit));
+    return end_visit(visit, predict(ctx, &ours, prediction));
 }
 
 gemm_status gemm_workspace_size(gemm_context *ctx, gemm_type type, gemm_order order, gemm_op op_a,

@@ -4,7 +4,7 @@
 #include "core/pointer.h"
 #include "extensible.h"
 #include "run/context.h"
-#include "run/lifetime.h"
+#include "run/pool.h"
 
 #include <stdio.h>
 
@@ -66,13 +66,23 @@ bool follow_outcome(gemm_context *ctx) {
     if (ctx->last.receipt.slot == NULL) {
         return false;
     }
-    bool capturing = true;
-    if (current_epoch(ctx->device->index, &ctx->epoch) != GEMM_SUCCESS) {
+    device_epoch *epoch;
+    if (current_epoch(ctx->device->index, &epoch) != GEMM_SUCCESS) {
         ctx->last.receipt.slot = NULL;
-    } else if (backend_is_capturing(ctx->stream, &capturing) == GEMM_SUCCESS && !capturing) {
+        return false;
+    }
+    if (ctx->last_integer_call.epoch != epoch) {
+        /* The program may destroy its other context at any time, so what is pending there is given up. */
+        collect_outcomes(&ctx->outcomes);
+        ctx->outcomes.pending_count = 0;
+        mark_clear(&ctx->last_integer_call);
+        ctx->last_integer_call.epoch = epoch;
+    }
+    bool capturing = true;
+    if (backend_is_capturing(ctx->stream, &capturing) == GEMM_SUCCESS && !capturing) {
         /* A graph may run any number of times, or never, so its tiles have no place in the totals. */
         expect_outcome(&ctx->outcomes, &ctx->last.receipt);
-        backend_record_event(&ctx->last_integer_call, ctx->stream);
+        mark_set(&ctx->last_integer_call, ctx->device->index, ctx->stream);
     }
     return !capturing;
 }
@@ -108,17 +118,18 @@ gemm_status gemm_last_report(gemm_context *ctx, gemm_report *report) {
                               .few_term_tiles = outcome.few_term_tiles,
                               .shortened_tiles = outcome.shortened_tiles,
                               .total_few_term_tiles = ctx->outcomes.few_term_tiles,
-                              .total_shortened_tiles = ctx->outcomes.shortened_tiles};
+                              .total_shortened_tiles = ctx->outcomes.shortened_tiles,
+                              .held_bytes = (size_t)pool_held_bytes(ctx->device->index)};
     write_extensible(&versions, report, &ours);
     return GEMM_SUCCESS;
 }
 
 /* The call may be on a stream that the context has left. A graph is taken to run on the present one. */
 static gemm_status await_outcome(gemm_context *ctx, integer_outcome *outcome) {
-    TRY(gemm_synchronize(ctx));
-    if (ctx->last_integer_call != NULL) {
-        TRY(backend_synchronize_event(ctx->last_integer_call));
-    }
+    device_visit visit;
+    TRY(context_enter(&ctx, &visit));
+    const gemm_status status = gemm_synchronize(ctx);
+    TRY(end_visit(visit, status == GEMM_SUCCESS ? mark_await(&ctx->last_integer_call) : status));
     return read_outcome(&ctx->last.receipt, outcome) == OUTCOME_KNOWN
                ? GEMM_SUCCESS
                : FAIL(GEMM_NOT_SUPPORTED,

@@ -1,7 +1,6 @@
 /* Contexts and their settings. */
 #include "core/pointer.h"
 #include "run/context.h"
-#include "run/lifetime.h"
 #include "run/wait.h"
 #include "run/workspace.h"
 
@@ -13,24 +12,34 @@ gemm_status gemm_create(gemm_context **ctx, int device) {
     return context_create(device, ctx);
 }
 
+static gemm_status trim_pool(const gemm_context *ctx) {
+    const int device = ctx->device->index;
+    if (!device_is_in_use(device)) {
+        return GEMM_SUCCESS;
+    }
+    device_visit visit;
+    TRY(begin_visit(device, &visit));
+    pool_trim(device);
+    return end_visit(visit, GEMM_SUCCESS);
+}
+
 void gemm_destroy(gemm_context *ctx) {
     if (ctx == NULL) {
         return;
     }
-    int previous;
-    if (context_enter(&ctx, &previous) == GEMM_SUCCESS) {
-        backend_destroy_event(ctx->lent.last_use);
-        backend_destroy_event(ctx->last_integer_call);
-        pool_trim(ctx->device->index);
-        context_leave(ctx, previous, GEMM_SUCCESS);
+    device_visit visit;
+    if (device_is_in_use(ctx->device->index) && context_enter(&ctx, &visit) == GEMM_SUCCESS) {
+        mark_clear(&ctx->lent.last_use);
+        mark_clear(&ctx->last_integer_call);
+        end_visit(visit, trim_pool(ctx));
     }
     context_destroy(ctx);
 }
 
 gemm_status gemm_synchronize(gemm_context *ctx) {
-    int previous;
-    TRY(context_enter(&ctx, &previous));
-    return context_leave(ctx, previous, wait_for_stream(ctx->stream, "gemm_synchronize"));
+    device_visit visit;
+    TRY(context_enter(&ctx, &visit));
+    return end_visit(visit, wait_for_stream(ctx->stream, "gemm_synchronize"));
 }
 
 gemm_status gemm_get_device(gemm_context *ctx, int *device) {
@@ -94,11 +103,9 @@ static int64_t clamped(size_t bytes) {
 }
 
 gemm_status gemm_set_workspace_limit(gemm_context *ctx, size_t bytes) {
-    int previous;
-    TRY(context_enter(&ctx, &previous));
+    TRY(context_resolve(&ctx));
     ctx->settings.workspace_limit = clamped(bytes);
-    pool_trim(ctx->device->index);
-    return context_leave(ctx, previous, GEMM_SUCCESS);
+    return trim_pool(ctx);
 }
 
 gemm_status gemm_get_workspace_limit(gemm_context *ctx, size_t *bytes) {
@@ -110,13 +117,13 @@ gemm_status gemm_get_workspace_limit(gemm_context *ctx, size_t *bytes) {
 
 static gemm_status lend(gemm_context *ctx, void *memory, size_t bytes) {
     if (memory == NULL) {
-        backend_destroy_event(ctx->lent.last_use);
-        ctx->lent.last_use = NULL;
+        mark_clear(&ctx->lent.last_use);
+        ctx->lent.epoch = NULL;
     } else if (!device_reaches(ctx->device, memory)) {
         return INVALID("memory = %p is not memory of device %d", memory, ctx->device->index);
     } else {
         TRY(check_pointer("memory", memory, WORKSPACE_ALIGNMENT));
-        TRY(ctx->device->is_host ? GEMM_SUCCESS : current_epoch(ctx->device->index, &ctx->epoch));
+        TRY(ctx->device->is_host ? GEMM_SUCCESS : current_epoch(ctx->device->index, &ctx->lent.epoch));
     }
     ctx->lent.memory = memory;
     ctx->lent.bytes = clamped(bytes);
@@ -124,7 +131,7 @@ static gemm_status lend(gemm_context *ctx, void *memory, size_t bytes) {
 }
 
 gemm_status gemm_set_workspace(gemm_context *ctx, void *memory, size_t bytes) {
-    int previous;
-    TRY(context_enter(&ctx, &previous));
-    return context_leave(ctx, previous, lend(ctx, memory, bytes));
+    device_visit visit;
+    TRY(context_enter(&ctx, &visit));
+    return end_visit(visit, lend(ctx, memory, bytes));
 }

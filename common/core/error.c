@@ -1,5 +1,7 @@
 #include "error.h"
 
+#include "variables.h"
+
 #include <stdarg.h>
 #include <stdio.h>
 #include <string.h>
@@ -22,6 +24,13 @@ void prefix_last_error(const char *format, ...) {
     va_end(arguments);
     memcpy(cause, last_error, sizeof cause);
     set_last_error("%s: %s", place, cause);
+}
+
+void print_warning(const char *format, ...) {
+    va_list arguments;
+    va_start(arguments, format);
+    vfprintf(stderr, format, arguments);
+    va_end(arguments);
 }
 
 const char *gemm_last_error(void) {

@@ -7,7 +7,6 @@
 #include <stdio.h>
 #include <stdlib.h>
 #include <string.h>
-#include <strings.h>
 
 static const char spaces[] = " \t\r\n";
 
@@ -51,17 +50,26 @@ double parse_real(const char *text) {
 int parse_choice(const char *text, const char *const *choices) {
     text = after_spaces(text);
     for (int i = 0; choices[i] != NULL; ++i) {
-        const size_t length = strlen(choices[i]);
-        if (strncasecmp(choices[i], text, length) == 0 && *after_spaces(text + length) == '\0') {
+        size_t length = 0;
+        while (choices[i][length] != '\0' && choices[i][length] == ascii_lower(text[length])) {
+            ++length;
+        }
+        if (choices[i][length] == '\0' && *after_spaces(text + length) == '\0') {
             return i;
         }
     }
     return NOT_SET;
 }
 
+int parse_switch(const char *text) {
+    static const char *const off_and_on[] = {"0", "1", "no", "yes", "off", "on", "false", "true", NULL};
+    const int choice = parse_choice(text, off_and_on);
+    return choice == NOT_SET ? NOT_SET : choice % 2;
+}
+
 static void warn_unless_blank(const char *name, const char *expected) {
     if (*after_spaces(getenv(name)) != '\0') {
-        fprintf(stderr, "crossgemm: ignoring %s=\"%s\", which must be %s\n", name, getenv(name), expected);
+        print_warning("crossgemm: ignoring %s=\"%s\", which must be %s\n", name, getenv(name), expected);
     }
 }
 
@@ -89,8 +97,7 @@ int read_choice(const char *name, const char *const *choices, const char *expect
 }
 
 bool read_switch(const char *name) {
-    static const char *const off_and_on[] = {"0", "1", "no", "yes", "off", "on", "false", "true", NULL};
-    return read_choice(name, off_and_on, "0 or 1") % 2 == 1;
+    return or_else(parse_switch(getenv(name)), 0, name, "0 or 1") == 1;
 }
 
 bool read_text_setting(const char *name, char *text, size_t size) {

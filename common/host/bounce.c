@@ -2,7 +2,6 @@
 
 #include "core/error.h"
 #include "run/backend.h"
-#include "run/lifetime.h"
 
 #include <stdlib.h>
 
@@ -12,10 +11,15 @@ static struct {
     atomic_int taken;
 } stock[MAX_DEVICES];
 
-static bounce_buffer *find_or_add(int device) {
+/* A buffer's stream serves only the context that made it. */
+static bounce_buffer *find_or_add(const device_epoch *epoch) {
+    const int device = epoch->device;
     for (bounce_buffer *buffer = atomic_load(&stock[device].first); buffer != NULL; buffer = buffer->next) {
         if (!atomic_exchange(&buffer->taken, true)) {
-            return buffer;
+            if (buffer->epoch == epoch || epoch_is_over(buffer->epoch)) {
+                return buffer;
+            }
+            atomic_store(&buffer->taken, false);
         }
     }
     bounce_buffer *fresh = calloc(1, sizeof *fresh);
@@ -27,7 +31,7 @@ static bounce_buffer *find_or_add(int device) {
     return fresh;
 }
 
-static gemm_status equip(bounce_buffer *buffer, uint64_t epoch) {
+static gemm_status equip(bounce_buffer *buffer, device_epoch *epoch) {
     if (buffer->epoch != epoch) {
         buffer->memory = buffer->stream = buffer->copied = NULL;
         buffer->epoch = epoch;
@@ -44,12 +48,12 @@ static gemm_status equip(bounce_buffer *buffer, uint64_t epoch) {
 }
 
 gemm_status bounce_take(int device, int wanted, bounce_buffer **buffers, int *count) {
-    uint64_t epoch;
+    device_epoch *epoch;
     gemm_status status = current_epoch(device, &epoch);
     *count = 0;
     while (status == GEMM_SUCCESS && *count < wanted &&
            (*count == 0 || atomic_load(&stock[device].taken) < MOST_COPYING_THREADS)) {
-        bounce_buffer *buffer = find_or_add(device);
+        bounce_buffer *buffer = find_or_add(epoch);
         if (buffer == NULL) {
             status = FAIL(GEMM_OUT_OF_MEMORY, "no host memory for a copy buffer");
         } else {
@@ -75,7 +79,7 @@ void bounce_return(int device, bounce_buffer *const *buffers, int count) {
 static void release_buffers(int device) {
     for (bounce_buffer *buffer = atomic_exchange(&stock[device].first, NULL); buffer != NULL;) {
         bounce_buffer *next = buffer->next;
-        if (!epoch_is_over(device, buffer->epoch) && buffer->stream != NULL) {
+        if (!epoch_is_over(buffer->epoch) && buffer->stream != NULL) {
             backend_destroy_event(buffer->copied);
             backend_destroy_stream(buffer->stream);
             backend_free_pinned(buffer->memory);

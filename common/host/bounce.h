@@ -3,7 +3,8 @@
 #ifndef CROSSGEMM_BOUNCE_H
 #define CROSSGEMM_BOUNCE_H
 
-#include <crossgemm.h>
+#include "run/lifetime.h"
+
 #include <stdatomic.h>
 
 enum {
@@ -16,7 +17,7 @@ typedef struct bounce_buffer {
     void *memory;
     void *stream;
     void *copied; /* This is an event. */
-    uint64_t epoch;
+    device_epoch *epoch;
     atomic_bool taken;
     struct bounce_buffer *next;
 } bounce_buffer;

@@ -16,7 +16,9 @@ static int64_t plan_in_workspace(const call_environment *env, void *opaque, int6
 gemm_status staging_buffer_open(const call_environment *env, staging_planner *plan, void *job,
                                 staging_buffer *buffer) {
     TRY(wait_for_stream(env->stream, "a call on host memory"));
-    TRY(workspace_acquire(env, plan_in_workspace, &(staged_job){plan, job}, &buffer->workspace));
+    call_environment waiting = *env;
+    waiting.is_synchronous = true;
+    TRY(workspace_acquire(&waiting, plan_in_workspace, &(staged_job){plan, job}, &buffer->workspace));
     void *memory = buffer->workspace.memory;
     if (memory == NULL) {
         const int64_t bytes = plan(env, job, PINNED_STAGING_BYTES, true);

@@ -19,7 +19,7 @@ enum {
 };
 
 struct copy_threads {
-    int device;
+    thread_binding callers_binding;
     bounce_buffer *buffers[MOST_COPYING_THREADS];
     int buffer_count;
     pthread_t helpers[MOST_COPYING_THREADS];
@@ -105,7 +105,7 @@ static void carry_pieces(copy_threads *copiers, int member) {
 static void *help(void *argument) {
     copy_threads *copiers = argument;
     const int member = atomic_fetch_add(&copiers->enrolled, 1) + 1;
-    const gemm_status status = backend_set_device(copiers->device);
+    const gemm_status status = backend_bind(copiers->callers_binding);
     pthread_mutex_lock(&copiers->lock);
     note_status(copiers, status);
     while (!copiers->dismissed) {
@@ -125,11 +125,13 @@ static int threads_for(double bytes) {
 }
 
 gemm_status copy_threads_create(int device, double bytes, copy_threads **created) {
+    thread_binding binding;
+    TRY(backend_current_binding(&binding));
     copy_threads *copiers = malloc(sizeof *copiers);
     if (copiers == NULL) {
         return FAIL(GEMM_OUT_OF_MEMORY, "no host memory for the copying threads");
     }
-    *copiers = (copy_threads){.device = device,
+    *copiers = (copy_threads){.callers_binding = binding,
                               .lock = PTHREAD_MUTEX_INITIALIZER,
                               .posted = PTHREAD_COND_INITIALIZER,
                               .finished = PTHREAD_COND_INITIALIZER};
@@ -180,6 +182,6 @@ void copy_threads_destroy(copy_threads *copiers) {
     for (int i = 0; i < copiers->helper_count; ++i) {
         pthread_join(copiers->helpers[i], NULL);
     }
-    bounce_return(copiers->device, copiers->buffers, copiers->buffer_count);
+    bounce_return(copiers->callers_binding.device, copiers->buffers, copiers->buffer_count);
     free(copiers);
 }

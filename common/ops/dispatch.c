@@ -58,7 +58,7 @@ gemm_prediction predict_routine(const call_environment *env, const routine_probl
     routine_problem placed = *routine;
     /* The planner knows a Gram product by its addresses. */
     static _Alignas(16) const char anywhere[16];
-    if (!reads_b(routine->routine) && placed.x.p.k > 0 && placed.x.p.a.data == NULL) {
+    if (routine->has_one_factor && placed.x.p.k > 0 && placed.x.p.a.data == NULL) {
         placed.x.p.a.data = placed.x.p.b.data = anywhere;
     }
     const routine_plan plan = plan_routine(env, &placed, env->settings.workspace_limit);

@@ -8,7 +8,8 @@
 typedef struct {
     gemm_routine routine;
     structured_problem x;
-    bool is_swapped; /* A product's A is the caller's b. */
+    bool is_swapped;     /* A product's A is the caller's b. */
+    bool has_one_factor; /* A rank-k update's B is its A. */
 } routine_problem;
 
 static inline bool has_square_factor(gemm_routine routine) {

@@ -4,14 +4,13 @@
 #include "core/variables.h"
 #include "plan.h"
 
-#include <ctype.h>
 #include <errno.h>
 #include <stdlib.h>
-#include <strings.h>
 
 enum { FORMAT = 1, MOST_BYTES = 64 << 10, CARD_BYTES = 160 };
 
 static const char spaces[] = " \t";
+static const char byte_order_mark[] = "\xEF\xBB\xBF";
 
 /* The memory's size is left out, since drivers report it differently. */
 static void name_card(const gemm_device *device, char card[CARD_BYTES]) {
@@ -47,6 +46,9 @@ typedef struct {
     tunable_device *tunable;
     profile_part part;
     bool is_given[MOST_PARAMETERS];
+    /* These are the names of the first unknown numbers, and the count of those that did not fit. */
+    char skipped[160];
+    int more_skipped;
 } profile_reader;
 
 static char *trimmed(char *text) {
@@ -61,7 +63,7 @@ static bool has_same_letters(const char *x, const char *y) {
     for (;; ++x, ++y) {
         x += strspn(x, spaces);
         y += strspn(y, spaces);
-        if (*x == '\0' || tolower((unsigned char)*x) != tolower((unsigned char)*y)) {
+        if (*x == '\0' || ascii_lower(*x) != ascii_lower(*y)) {
             return *x == '\0' && *y == '\0';
         }
     }
@@ -100,6 +102,21 @@ static gemm_status bar_method(gemm_device *device, const char *name) {
     return INVALID("never = \"%.40s\", must be direct, 3m, warpgroup or integer", name);
 }
 
+/* A later release may write numbers that this one lacks. Anything else is more likely a misspelt "never". */
+static gemm_status skip_number(profile_reader *reader, const char *name, const char *text) {
+    if (*name == '\0' || parse_real(text + (*text == '-')) == NOT_SET) {
+        return INVALID("\"%.60s\" is not one of the planner's numbers", name);
+    }
+    const size_t length = strlen(reader->skipped);
+    if (length + 64 < sizeof reader->skipped) {
+        snprintf(reader->skipped + length, sizeof reader->skipped - length, "%s%.60s", length > 0 ? ", " : "",
+                 name);
+    } else {
+        ++reader->more_skipped;
+    }
+    return GEMM_SUCCESS;
+}
+
 static gemm_status read_number(profile_reader *reader, const char *name, const char *text) {
     const gemm_device *device = &reader->tunable->device;
     for (int i = 0; i < parameter_count(device) && *name != '\0'; ++i) {
@@ -118,7 +135,7 @@ static gemm_status read_number(profile_reader *reader, const char *name, const c
             return GEMM_SUCCESS;
         }
     }
-    return INVALID("\"%.60s\" is not one of the planner's numbers", name);
+    return skip_number(reader, name, text);
 }
 
 static gemm_status read_line(profile_reader *reader, char *line) {
@@ -146,7 +163,6 @@ static gemm_status read_line(profile_reader *reader, char *line) {
 
 /* The text has a NUL after its end. `line` counts up to the line at fault. */
 static gemm_status read_lines(char *text, const char *end, profile_reader *reader, int *line) {
-    static const char byte_order_mark[] = "\xEF\xBB\xBF";
     text += strncmp(text, byte_order_mark, 3) == 0 ? 3 : 0;
     while (text < end) {
         ++*line;
@@ -172,8 +188,9 @@ static gemm_status read_text(const char *path, char *text, size_t *length) {
         ferror(file) ? INVALID("the profile \"%s\" cannot be read: %s", path, strerror(errno))
         : *length > MOST_BYTES
             ? INVALID("the profile \"%s\" is too large: over %d KiB", path, MOST_BYTES >> 10)
-        : *length == 0 ? INVALID("the profile \"%s\" is empty", path)
-                       : GEMM_SUCCESS;
+        : *length == 0 || (*length == 3 && memcmp(text, byte_order_mark, 3) == 0)
+            ? INVALID("the profile \"%s\" is empty", path)
+            : GEMM_SUCCESS;
     fclose(file);
     return status;
 }
@@ -195,7 +212,19 @@ static gemm_status read_file(const char *path, profile_reader *reader) {
 gemm_status read_profile(const char *path, tunable_device *tunable) {
     /* The tuner has timed the integer path, so the planner may trust its predictions on any vendor. */
     tunable->device.integer_by_default = true;
-    return read_file(path, &(profile_reader){.tunable = tunable});
+    profile_reader reader = {.tunable = tunable};
+    TRY(read_file(path, &reader));
+    if (reader.skipped[0] != '\0') {
+        char more[32] = "";
+        if (reader.more_skipped > 0) {
+            snprintf(more, sizeof more, " and %d more", reader.more_skipped);
+        }
+        char *description = tunable->device.description;
+        const size_t length = strlen(description);
+        snprintf(description + length, sizeof tunable->device.description - length,
+                 " (skipped in the profile, as unknown: %s%s)", reader.skipped, more);
+    }
+    return GEMM_SUCCESS;
 }
 
 bool starts_as_profile(const char *path) {

@@ -6,7 +6,8 @@
 
 #include <stdio.h>
 
-/* After a failure the device is half changed, and must be thrown away. */
+/* Numbers that it does not know are skipped, and named in the device's description. After a failure the
+ * device is half changed, and must be thrown away. */
 gemm_status read_profile(const char *path, tunable_device *tunable);
 /* This holds if the file gives a format that we read and then any card, whatever follows. */
 bool starts_as_profile(const char *path);

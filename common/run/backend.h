@@ -30,9 +30,23 @@ static inline bool is_host_memory(memory_kind kind) {
 
 /* GEMM_NO_DEVICE, with the cause, unless there is at least one. */
 gemm_status backend_device_count(int *count);
-gemm_status backend_current_device(int *index);
-gemm_status backend_set_device(int index);
 gemm_status backend_describe(int index, gemm_device *device);
+
+/* Where a thread's calls of the runtime go. Only CUDA has contexts, and a thread without one has device 0. */
+typedef struct {
+    int device;
+    void *context;
+    bool lacks_context;
+} thread_binding;
+
+/* The other four may be called only once this has succeeded in the process. */
+gemm_status backend_current_binding(thread_binding *binding);
+gemm_status backend_bind(thread_binding binding);
+/* Starts the device's primary context, which takes hundreds of MiB, unless that is open already. */
+gemm_status backend_open_device(int index, thread_binding *binding);
+bool backend_device_is_open(int index);
+/* No two contexts of a device ever have the same id. It is 0 if the thread has none that has started. */
+uint64_t backend_context_id(void);
 
 memory_kind backend_locate(int index, const void *pointer);
 /* Gives a range around the pointer, all of which is in the same place. */
@@ -51,6 +65,8 @@ gemm_status backend_free_bytes(int64_t *bytes);
 gemm_status backend_pool_create(int index, void **pool);
 void backend_pool_destroy(void *pool);
 bool backend_pools_survive_reset(void);
+/* Whether neighbouring blocks that one stream has freed can serve it as a larger one. */
+bool backend_pools_merge_blocks(void);
 /* Whenever the host waits for the device, the pool gives back what it holds beyond this. */
 gemm_status backend_pool_keep(void *pool, int64_t bytes);
 /* Gives what the pool holds, in use or idle. */
@@ -74,6 +90,7 @@ gemm_status backend_is_capturing(void *stream, bool *capturing);
 gemm_status backend_record_event(void **event, void *stream);
 gemm_status backend_wait_event(void *event, void *stream);
 gemm_status backend_synchronize_event(void *event);
+bool backend_event_is_pending(void *event);
 void backend_destroy_event(void *event);
 
 /* Enqueues a product whose arrays the device can address. `workspace` has the plan's size. Only the integer

@@ -3,8 +3,6 @@
 
 #include "core/error.h"
 #include "core/sizes.h"
-#include "devices.h"
-#include "lifetime.h"
 
 #include <pthread.h>
 #include <stdatomic.h>
@@ -84,11 +82,13 @@ static gemm_status find_default(int device, gemm_context **ctx) {
 }
 
 static void forget_what_a_reset_destroyed(gemm_context *ctx) {
-    if (ctx->epoch != 0 && epoch_is_over(ctx->device->index, ctx->epoch)) {
-        ctx->epoch = 0;
+    if (ctx->lent.epoch != NULL && epoch_is_over(ctx->lent.epoch)) {
+        mark_clear(&ctx->lent.last_use);
         ctx->lent = (lent_memory){0};
+    }
+    if (ctx->last_integer_call.epoch != NULL && epoch_is_over(ctx->last_integer_call.epoch)) {
+        mark_clear(&ctx->last_integer_call);
         ctx->last.receipt.slot = NULL;
-        ctx->last_integer_call = NULL;
         ctx->outcomes.pending_count = 0;
     }
 }
@@ -96,7 +96,7 @@ static void forget_what_a_reset_destroyed(gemm_context *ctx) {
 gemm_status context_resolve(gemm_context **ctx) {
     if (*ctx == NULL) {
         int current;
-        TRY(backend_current_device(&current));
+        TRY(current_device(&current));
         TRY(find_default(current, ctx));
     }
     forget_what_a_reset_destroyed(*ctx);
@@ -106,28 +106,19 @@ gemm_status context_resolve(gemm_context **ctx) {
 gemm_context *context_if_created(gemm_context *ctx) {
     gemm_context **defaults = ctx == NULL && has_defaults_key ? pthread_getspecific(defaults_key) : NULL;
     int current;
-    return defaults != NULL && backend_current_device(&current) == GEMM_SUCCESS && current < MAX_DEVICES
+    return defaults != NULL && current_device(&current) == GEMM_SUCCESS && current < MAX_DEVICES
                ? defaults[current]
                : ctx;
 }
 
-gemm_status context_enter(gemm_context **ctx, int *previous_device) {
-    TRY(backend_current_device(previous_device));
-    if (*ctx == NULL) {
-        TRY(find_default(*previous_device, ctx));
-    }
-    forget_what_a_reset_destroyed(*ctx);
-    const int device = (*ctx)->device->index;
-    return device == *previous_device ? GEMM_SUCCESS : backend_set_device(device);
-}
-
-gemm_status context_leave(const gemm_context *ctx, int previous_device, gemm_status status) {
-    return ctx->device->index == previous_device ? status
-                                                 : first_failure(status, backend_set_device(previous_device));
+gemm_status context_enter(gemm_context **ctx, device_visit *visit) {
+    TRY(context_resolve(ctx));
+    return begin_visit((*ctx)->device->index, visit);
 }
 
 call_environment context_environment(gemm_context *ctx, call_record *record) {
-    call_environment env = {ctx->device, ctx->stream, ctx->settings, &ctx->lent, &ctx->plans, record, 0};
+    call_environment env = {ctx->device, ctx->stream, ctx->settings, &ctx->lent, &ctx->plans,
+                            record,      0,           false};
     if (ctx->lent.memory != NULL) {
         env.settings.workspace_limit = min64(env.settings.workspace_limit, ctx->lent.bytes);
     }

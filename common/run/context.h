@@ -1,6 +1,7 @@
 #ifndef CROSSGEMM_CONTEXT_H
 #define CROSSGEMM_CONTEXT_H
 
+#include "devices.h"
 #include "environment.h"
 #include "outcome.h"
 
@@ -10,11 +11,10 @@ struct gemm_context {
     plan_settings settings;
     lent_memory lent;
     plan_cache plans;
-    uint64_t epoch; /* This is 0 until the context holds something that a reset would destroy. */
 
     /* Only the API writes the rest, for its reports. */
     call_record last;
-    void *last_integer_call; /* This event follows it. */
+    stream_mark last_integer_call; /* The receipts of the last call and of the totals have its epoch. */
 
     char last_method[512];
     int64_t total_calls;
@@ -32,10 +32,8 @@ gemm_status context_resolve(gemm_context **ctx);
 /* Gives NULL in place of a default context that has not been created, so it never starts the runtime. */
 gemm_context *context_if_created(gemm_context *ctx);
 
-/* Resolves the context and makes its device current. After a success, context_leave undoes that, and passes
- * `status` on. */
-gemm_status context_enter(gemm_context **ctx, int *previous_device);
-gemm_status context_leave(const gemm_context *ctx, int previous_device, gemm_status status);
+/* Resolves the context and begins a visit to its device. After a success, the caller ends that. */
+gemm_status context_enter(gemm_context **ctx, device_visit *visit);
 
 call_environment context_environment(gemm_context *ctx, call_record *record);
 

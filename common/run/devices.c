@@ -12,13 +12,43 @@
 
 static _Atomic(tunable_device *) described[MAX_DEVICES];
 
+gemm_status current_device(int *index) {
+    thread_binding binding;
+    TRY(backend_current_binding(&binding));
+    *index = binding.device;
+    return GEMM_SUCCESS;
+}
+
+static bool is_bound_to(thread_binding binding, int index) {
+    return binding.device == index && !binding.lacks_context;
+}
+
+gemm_status begin_visit(int index, device_visit *visit) {
+    TRY(backend_current_binding(&visit->previous));
+    visit->has_moved = !is_bound_to(visit->previous, index);
+    if (!visit->has_moved) {
+        return GEMM_SUCCESS;
+    }
+    thread_binding primary;
+    TRY(backend_open_device(index, &primary));
+    return backend_bind(primary);
+}
+
+gemm_status end_visit(device_visit visit, gemm_status status) {
+    return visit.has_moved ? first_failure(status, backend_bind(visit.previous)) : status;
+}
+
+bool device_is_in_use(int index) {
+    thread_binding binding;
+    return backend_current_binding(&binding) == GEMM_SUCCESS &&
+           ((is_bound_to(binding, index) && backend_context_id() != 0) || backend_device_is_open(index));
+}
+
 static gemm_status describe(int index, tunable_device *tunable) {
-    int previous;
-    TRY(backend_current_device(&previous));
-    TRY(backend_set_device(index));
+    device_visit visit;
+    TRY(begin_visit(index, &visit));
     gemm_device device = {.index = index, .costs = &h100_costs};
-    const gemm_status status = backend_describe(index, &device);
-    TRY(first_failure(status, backend_set_device(previous)));
+    TRY(end_visit(visit, backend_describe(index, &device)));
     make_tunable(tunable, &device);
     char path[PATH_MAX];
     return read_text_setting("CROSSGEMM_PROFILE", path, sizeof path) ? read_profile(path, tunable)
@@ -26,9 +56,9 @@ static gemm_status describe(int index, tunable_device *tunable) {
 }
 
 gemm_status find_device(int index, const gemm_device **device) {
-    if (index == -1) {
-        TRY(backend_current_device(&index));
-    }
+    int current;
+    TRY(current_device(&current));
+    index = index == -1 ? current : index;
     int count;
     TRY(backend_device_count(&count));
     count = (int)min64(count, MAX_DEVICES);

@@ -4,6 +4,7 @@
 #define CROSSGEMM_ENVIRONMENT_H
 
 #include "backend.h"
+#include "mark.h"
 #include "plan/cache.h"
 
 typedef struct {
@@ -16,7 +17,8 @@ typedef struct {
 typedef struct {
     void *memory;
     int64_t bytes;
-    void *last_use; /* This event keeps two streams from using the memory at once. */
+    device_epoch *epoch;
+    stream_mark last_use; /* This keeps two streams from using the memory at once. */
 } lent_memory;
 
 /* The device is current. */
@@ -27,7 +29,8 @@ typedef struct {
     lent_memory *lent;
     plan_cache *plans;
     call_record *record;
-    uint32_t flags; /* These are the caller's, from gemm_product. */
+    uint32_t flags;      /* These are the caller's, from gemm_product. */
+    bool is_synchronous; /* The host waits for this step, so it may wait for its workspace too. */
 } call_environment;
 
 /* Whether the device's kernels may use an array where it is. */

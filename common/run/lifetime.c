@@ -1,16 +1,15 @@
 #include "lifetime.h"
 
-#include "backend.h"
 #include "core/error.h"
+#include "devices.h"
 
 #include <assert.h>
 #include <pthread.h>
 #include <stdatomic.h>
 #include <stdlib.h>
 
-/* An epoch lasts as long as a word of pinned memory holds it. Its address alone might be handed out again. */
-static _Atomic(uint64_t *) witnesses[MAX_DEVICES];
-static _Atomic uint64_t epochs[MAX_DEVICES];
+/* Each list has its latest epoch first. It only grows, so reading it needs no lock. */
+static _Atomic(device_epoch *) epochs[MAX_DEVICES];
 static pthread_mutex_t lock = PTHREAD_MUTEX_INITIALIZER;
 static atomic_bool exiting;
 
@@ -21,37 +20,53 @@ static int release_count;
 /* Other data at a witness's address is most unlikely to match this. */
 #define BEFORE_FIRST_EPOCH 0x63726f7373676d00U
 
-bool epoch_is_over(int device, uint64_t epoch) {
-    const uint64_t *witness = atomic_load(&witnesses[device]);
-    return witness == NULL || !backend_is_pinned(witness) || *witness != epoch;
+bool epoch_is_over(const device_epoch *epoch) {
+    return !backend_is_pinned(epoch->witness) || *epoch->witness != epoch->number;
+}
+
+static device_epoch *find_epoch(int device) {
+    const uint64_t context_id = backend_context_id();
+    device_epoch *epoch = epochs[device];
+    while (epoch != NULL && epoch->context_id != context_id) {
+        epoch = epoch->next;
+    }
+    return epoch != NULL && !epoch_is_over(epoch) ? epoch : NULL;
 }
 
 static void note_exit(void) {
     exiting = true;
 }
 
-static gemm_status begin_epoch(int device) {
+static gemm_status begin_epoch(int device, device_epoch **epoch) {
     static uint64_t latest = BEFORE_FIRST_EPOCH;
+    device_epoch *fresh = malloc(sizeof *fresh);
     void *witness;
-    TRY(backend_allocate_pinned(&witness, sizeof latest));
+    const gemm_status status = fresh != NULL ? backend_allocate_pinned(&witness, sizeof latest)
+                                             : FAIL(GEMM_OUT_OF_MEMORY, "no host memory to track a device");
+    if (status != GEMM_SUCCESS) {
+        free(fresh);
+        return status;
+    }
     /* At exit this runs before the destructors, and at unloading after them. */
     if (latest == BEFORE_FIRST_EPOCH) {
         (void)atexit(note_exit);
     }
-    *(uint64_t *)witness = ++latest;
-    epochs[device] = latest;
-    witnesses[device] = witness;
+    /* After a reset, the context has an id only once that allocation has started it again. */
+    *fresh = (device_epoch){epochs[device], device, backend_context_id(), witness, ++latest, NULL};
+    *fresh->witness = latest;
+    epochs[device] = fresh;
+    *epoch = fresh;
     return GEMM_SUCCESS;
 }
 
-gemm_status current_epoch(int device, uint64_t *epoch) {
-    *epoch = epochs[device];
-    if (!epoch_is_over(device, *epoch)) {
+gemm_status current_epoch(int device, device_epoch **epoch) {
+    *epoch = find_epoch(device);
+    if (*epoch != NULL) {
         return GEMM_SUCCESS;
     }
     pthread_mutex_lock(&lock);
-    const gemm_status status = epoch_is_over(device, epochs[device]) ? begin_epoch(device) : GEMM_SUCCESS;
-    *epoch = epochs[device];
+    *epoch = find_epoch(device);
+    const gemm_status status = *epoch == NULL ? begin_epoch(device, epoch) : GEMM_SUCCESS;
     pthread_mutex_unlock(&lock);
     return status;
 }
@@ -61,18 +76,26 @@ void release_at_unloading(void (*release)(int device)) {
     releases[release_count++] = release;
 }
 
+static void release_device(int device) {
+    for (int i = 0; i < release_count; ++i) {
+        releases[i](device);
+    }
+    for (device_epoch *epoch = epochs[device], *next; epoch != NULL; epoch = next) {
+        if (!epoch_is_over(epoch)) {
+            backend_free_pinned(epoch->outcome_slots);
+            backend_free_pinned(epoch->witness);
+        }
+        next = epoch->next;
+        free(epoch);
+    }
+}
+
 __attribute__((destructor)) static void release_everything(void) {
     for (int device = 0; !exiting && device < MAX_DEVICES; ++device) {
-        int previous;
-        if (epochs[device] != 0 && backend_current_device(&previous) == GEMM_SUCCESS &&
-            backend_set_device(device) == GEMM_SUCCESS) {
-            for (int i = 0; i < release_count; ++i) {
-                releases[i](device);
-            }
-            if (!epoch_is_over(device, epochs[device])) {
-                backend_free_pinned(witnesses[device]);
-            }
-            backend_set_device(previous);
+        device_visit visit;
+        if (epochs[device] != NULL && begin_visit(device, &visit) == GEMM_SUCCESS) {
+            release_device(device);
+            end_visit(visit, GEMM_SUCCESS);
         }
     }
 }

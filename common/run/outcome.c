@@ -8,44 +8,29 @@
 #include <stdatomic.h>
 #include <stdlib.h>
 
-static struct {
-    integer_outcome *slots;
-    uint64_t epoch;
-} rings[MAX_DEVICES];
 static pthread_mutex_t lock = PTHREAD_MUTEX_INITIALIZER;
 static atomic_uint tickets;
 
-static gemm_status prepare_ring(int device) {
-    uint64_t epoch;
-    TRY(current_epoch(device, &epoch));
-    if (rings[device].epoch != epoch) {
+static gemm_status prepare_slots(device_epoch *epoch) {
+    if (epoch->outcome_slots == NULL) {
         void *fresh;
         TRY(backend_allocate_pinned(&fresh, OUTCOME_SLOTS * sizeof(integer_outcome)));
-        rings[device].slots = memset(fresh, 0, OUTCOME_SLOTS * sizeof(integer_outcome));
-        rings[device].epoch = epoch;
+        epoch->outcome_slots = memset(fresh, 0, OUTCOME_SLOTS * sizeof(integer_outcome));
     }
     return GEMM_SUCCESS;
 }
 
 gemm_status issue_receipt(int device, outcome_receipt *receipt) {
+    device_epoch *epoch;
+    TRY(current_epoch(device, &epoch));
     pthread_mutex_lock(&lock);
-    const gemm_status status = prepare_ring(device);
+    const gemm_status status = prepare_slots(epoch);
     if (status == GEMM_SUCCESS) {
         const uint32_t ticket = ++tickets;
-        *receipt = (outcome_receipt){rings[device].slots + ticket % OUTCOME_SLOTS, ticket, 0};
+        *receipt = (outcome_receipt){epoch->outcome_slots + ticket % OUTCOME_SLOTS, ticket, 0};
     }
     pthread_mutex_unlock(&lock);
     return status;
-}
-
-static void release_ring(int device) {
-    if (!epoch_is_over(device, rings[device].epoch)) {
-        backend_free_pinned(rings[device].slots);
-    }
-}
-
-__attribute__((constructor)) static void register_release(void) {
-    release_at_unloading(release_ring);
 }
 
 outcome_state read_outcome(const outcome_receipt *receipt, integer_outcome *outcome) {

@@ -11,7 +11,7 @@ enum { OUTCOME_SLOTS = 1 << 14 };
 
 typedef enum { OUTCOME_PENDING, OUTCOME_KNOWN, OUTCOME_REPLACED } outcome_state;
 
-/* The receipt lasts until the end of the device's epoch. */
+/* The receipt lasts until the end of the current epoch. */
 gemm_status issue_receipt(int device, outcome_receipt *receipt);
 /* The outcome is all zeros unless it is known. */
 outcome_state read_outcome(const outcome_receipt *receipt, integer_outcome *outcome);

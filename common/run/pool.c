@@ -1,27 +1,37 @@
-/* This is the runtime's stream-ordered pool, or, on a device that has none, one plain allocation that calls
- * take in turn. */
+/* The cap on a device's workspace, and the threads that share it. slabs.c has the memory. */
 #include "pool.h"
 
 #include "backend.h"
 #include "core/error.h"
 #include "core/sizes.h"
-#include "lifetime.h"
+#include "slabs.h"
 
-#include <pthread.h>
+#include <stdatomic.h>
+#include <time.h>
 
 enum {
-    /* The runtime's pool grows and shrinks by this much. */
-    GRANULE = 32 << 20,
     /* This much stays free, since loading a kernel takes device memory too. */
-    HEADROOM = 16 << 20
+    HEADROOM = 16 << 20,
+    /* A product whose block is this small can be so short that a slab's event would show in its time. Such
+     * blocks have a runtime pool beside the slabs, if the cap is at least this much larger than that pool. */
+    SMALL_BLOCK = 8 << 20,
+    LEAST_CAP_FOR_SMALL_BLOCKS = 32 * GRANULE,
+    /* Enqueuing a call takes far less, unless its stream's queue is full and it is waiting for the device. */
+    ENQUEUE_NANOSECONDS = 100 * 1000 * 1000
 };
 
 typedef struct {
     pthread_mutex_t lock;
-    uint64_t epoch;
-    void *handle; /* It is NULL on a device without pools. */
-    int64_t keeps, in_use;
-    pool_block spare;
+    pthread_cond_t returned;
+    device_epoch *epoch;
+    int64_t cap;
+    slab_set slabs;
+    /* This serves small blocks, and gives graphs their allocation nodes. It is NULL on a device without
+     * pools.
+     */
+    void *small_pool;
+    int64_t small_bytes;
+    _Atomic int64_t held;
 } device_pool;
 
 static device_pool pools[MAX_DEVICES];
@@ -29,149 +39,198 @@ static device_pool pools[MAX_DEVICES];
 static void create_locks(void) {
     for (int device = 0; device < MAX_DEVICES; ++device) {
         pthread_mutex_init(&pools[device].lock, NULL);
+        pthread_cond_init(&pools[device].returned, NULL);
     }
+}
+
+static void start_afresh(device_pool *pool, bool has_live_pools) {
+    destroy_slabs(&pool->slabs, has_live_pools);
+    if (pool->small_pool != NULL && has_live_pools) {
+        backend_pool_destroy(pool->small_pool);
+    }
+    pool->small_pool = NULL;
+    pool->epoch = NULL;
+    pool->held = pool->small_bytes = pool->cap = 0;
+}
+
+static const workspace_slab *find_taken_slab(const device_pool *pool, bool may_be_synchronous) {
+    for (int i = 0; i < pool->slabs.count; ++i) {
+        const workspace_slab *slab = &pool->slabs.slabs[i];
+        if (slab->is_taken && (may_be_synchronous || !slab->is_synchronous)) {
+            return slab;
+        }
+    }
+    return NULL;
 }
 
 static device_pool *lock_pool(int device) {
     static pthread_once_t once = PTHREAD_ONCE_INIT;
     pthread_once(&once, create_locks);
-    pthread_mutex_lock(&pools[device].lock);
-    return &pools[device];
-}
-
-static void free_plain(pool_block *block) {
-    if (block->memory != NULL) {
-        /* Freeing waits for the work that uses it. */
-        backend_free(block->memory);
-        backend_destroy_event(block->last_use);
+    device_pool *pool = &pools[device];
+    pthread_mutex_lock(&pool->lock);
+    /* A thread in another context may be using a slab, and then the pools have outlived this epoch. */
+    if (pool->epoch != NULL && epoch_is_over(pool->epoch) && find_taken_slab(pool, true) == NULL) {
+        start_afresh(pool, backend_pools_survive_reset());
     }
-    *block = (pool_block){0};
+    return pool;
 }
 
-static void forget_what_a_reset_destroyed(device_pool *pool, int device) {
-    if (pool->epoch != 0 && epoch_is_over(device, pool->epoch)) {
-        if (pool->handle != NULL && backend_pools_survive_reset()) {
-            backend_pool_destroy(pool->handle);
-        }
-        pool->handle = NULL;
-        pool->spare = (pool_block){0};
-        pool->keeps = pool->in_use = 0;
-        pool->epoch = 0;
-    }
-}
-
-static gemm_status prepare(device_pool *pool, int device, int64_t limit) {
-    forget_what_a_reset_destroyed(pool, device);
-    if (pool->epoch == 0) {
-        uint64_t epoch;
-        TRY(current_epoch(device, &epoch));
-        const gemm_status status = backend_pool_create(device, &pool->handle);
+static gemm_status prepare(device_pool *pool, pool_request *request) {
+    TRY(current_epoch(request->device, &request->epoch));
+    if (pool->epoch == NULL) {
+        const gemm_status status = backend_pool_create(request->device, &pool->small_pool);
         TRY(status == GEMM_NOT_SUPPORTED ? GEMM_SUCCESS : status);
-        pool->epoch = epoch;
+        pool->slabs.has_pools = status == GEMM_SUCCESS;
+        pool->epoch = request->epoch;
     }
-    const int64_t keeps = round_up64(min64(limit, INT64_MAX - GRANULE), GRANULE);
-    if (pool->handle != NULL && keeps > pool->keeps) {
-        TRY(backend_pool_keep(pool->handle, keeps));
-        pool->keeps = keeps;
+    if (pool->cap == 0 && pool->small_pool != NULL) {
+        TRY(backend_pool_keep(pool->small_pool, GRANULE));
     }
+    pool->cap = max64(pool->cap, round_up64(min64(request->limit, INT64_MAX - GRANULE), GRANULE));
     return GEMM_SUCCESS;
 }
 
-/* A request that cannot be met is never made: it is slow, and under ROCm 7 it corrupts the heap. In a graph
- * it would fail only at the launch. */
-static gemm_status check_available(int64_t idle, pool_block *block) {
-    int64_t free_bytes;
-    if (block->bytes <= idle) {
-        return GEMM_SUCCESS;
+/* The runtime's pools also shrink by themselves, when another allocation would fail. */
+static void update_held(device_pool *pool) {
+    if (pool->small_pool != NULL) {
+        backend_pool_bytes(pool->small_pool, &pool->small_bytes);
     }
-    TRY(backend_free_bytes(&free_bytes));
-    const int64_t available = idle + max64(0, free_bytes - HEADROOM) / GRANULE * GRANULE;
-    if (block->bytes <= available) {
-        return GEMM_SUCCESS;
-    }
-    block->bytes = available;
-    return GEMM_OUT_OF_MEMORY;
+    pool->held = pool->small_bytes + slab_bytes(&pool->slabs);
 }
 
-/* Someone else may have taken the memory meanwhile. */
-static gemm_status halve_on_failure(gemm_status status, pool_block *block) {
-    block->bytes /= status == GEMM_OUT_OF_MEMORY ? 2 : 1;
+static int64_t guest_share(const device_pool *pool, int64_t free_bytes) {
+    return max64(0, (pool->held + free_bytes) / 10 / GRANULE * GRANULE - pool->small_bytes);
+}
+
+/* Lowers the cap to what the device can give. A request that cannot be met is never made: it is slow, and
+ * under ROCm 7 it corrupts the heap. In a graph it would fail only at the launch. */
+static gemm_status find_cap(const device_pool *pool, const pool_request *request, int64_t *cap) {
+    int64_t free_bytes;
+    TRY(backend_free_bytes(&free_bytes));
+    const int64_t growth = max64(0, free_bytes - HEADROOM) / GRANULE * GRANULE;
+    *cap = min64(pool->cap, growth + (request->is_captured ? 0 : pool->held - pool->small_bytes));
+    *cap = request->is_guest ? min64(*cap, guest_share(pool, free_bytes)) : *cap;
+    /* A graph would need plain memory for as long as it lives, and nothing tells how long that is. */
+    *cap = request->is_captured && pool->small_pool == NULL ? 0 : *cap;
+    return GEMM_SUCCESS;
+}
+
+/* A stream can wait only for work that has been enqueued, so a call lets other threads finish enqueuing
+ * theirs. An asynchronous call never waits for more than that. */
+static gemm_status take_or_wait(device_pool *pool, const pool_request *request, int64_t cap,
+                                pool_block *block) {
+    struct timespec deadline;
+    clock_gettime(CLOCK_REALTIME, &deadline);
+    deadline.tv_sec += (deadline.tv_nsec + ENQUEUE_NANOSECONDS) / 1000000000;
+    deadline.tv_nsec = (deadline.tv_nsec + ENQUEUE_NANOSECONDS) % 1000000000;
+    gemm_status status;
+    do {
+        status = take_slab(&pool->slabs, request, cap, block);
+    } while (status == GEMM_OUT_OF_MEMORY && find_taken_slab(pool, request->is_synchronous) != NULL &&
+             (request->is_synchronous
+                  ? pthread_cond_wait(&pool->returned, &pool->lock)
+                  : pthread_cond_timedwait(&pool->returned, &pool->lock, &deadline)) == 0);
     return status;
 }
 
-static gemm_status take_pooled(device_pool *pool, void *stream, bool capturing, pool_block *block) {
-    int64_t held = 0;
-    if (!capturing) {
-        TRY(backend_pool_bytes(pool->handle, &held));
-    }
-    TRY(check_available(max64(0, held - pool->in_use), block));
-    TRY(halve_on_failure(backend_pool_allocate(pool->handle, &block->memory, (size_t)block->bytes, stream),
-                         block));
-    pool->in_use += block->bytes;
-    return GEMM_SUCCESS;
+static bool suits_small_pool(const device_pool *pool, const pool_request *request, int64_t bytes) {
+    return pool->small_pool != NULL && bytes <= SMALL_BLOCK && !request->is_guest &&
+           pool->cap >= LEAST_CAP_FOR_SMALL_BLOCKS && pool->small_bytes <= GRANULE;
 }
 
-static gemm_status take_plain(device_pool *pool, void *stream, bool capturing, pool_block *block) {
-    /* A graph would need the memory for as long as it lives, and nothing tells how long that is. */
-    if (capturing) {
-        block->bytes = 0;
+static gemm_status take_without_slab(const device_pool *pool, const pool_request *request,
+                                     pool_block *block) {
+    return backend_pool_allocate(pool->small_pool, &block->memory, (size_t)block->bytes, request->stream);
+}
+
+/* If it fails, `available` is the most that there seemed to be. */
+static gemm_status take(device_pool *pool, const pool_request *request, pool_block *block,
+                        int64_t *available) {
+    const bool is_small = suits_small_pool(pool, request, block->bytes);
+    /* Asking for the free memory takes longer than a small product does. */
+    if (!request->is_guest && !request->is_captured) {
+        if (is_small && pool->small_bytes > 0) {
+            return take_without_slab(pool, request, block);
+        }
+        if (!is_small && take_ready_slab(&pool->slabs, request, block)) {
+            return GEMM_SUCCESS;
+        }
+    }
+    int64_t cap;
+    TRY(find_cap(pool, request, &cap));
+    if (block->bytes > cap) {
+        *available = cap;
         return GEMM_OUT_OF_MEMORY;
     }
-    if (block->bytes <= pool->spare.bytes) {
-        TRY(backend_wait_event(pool->spare.last_use, stream));
-        *block = pool->spare;
-        pool->spare = (pool_block){0};
-        return GEMM_SUCCESS;
+    if (request->is_captured || (is_small && cap >= pool->held + GRANULE)) {
+        return take_without_slab(pool, request, block);
     }
-    TRY(check_available(pool->spare.bytes, block));
-    free_plain(&pool->spare);
-    block->is_plain = true;
-    return halve_on_failure(backend_allocate(&block->memory, (size_t)block->bytes), block);
+    /* A guest's share shrinks as the program takes more. */
+    release_idle_slabs(&pool->slabs, cap);
+    const gemm_status status = take_or_wait(pool, request, cap, block);
+    *available = largest_block(&pool->slabs, cap);
+    return status;
 }
 
-gemm_status pool_take(int device, int64_t limit, void *stream, bool capturing, pool_block *block) {
-    device_pool *pool = lock_pool(device);
-    gemm_status status = halve_on_failure(prepare(pool, device, limit), block);
+gemm_status pool_take(pool_request request, pool_block *block) {
+    int64_t available = block->bytes;
+    device_pool *pool = lock_pool(request.device);
+    gemm_status status = prepare(pool, &request);
     if (status == GEMM_SUCCESS) {
-        status = (pool->handle != NULL ? take_pooled : take_plain)(pool, stream, capturing, block);
+        update_held(pool);
+        status = take(pool, &request, block, &available);
+    }
+    if (block->slab != NULL) {
+        update_held(pool);
     }
     pthread_mutex_unlock(&pool->lock);
+    if (status == GEMM_OUT_OF_MEMORY) {
+        /* If there seemed to be enough, someone else has taken it meanwhile. */
+        *block = (pool_block){.bytes = available < block->bytes ? available : block->bytes / 2};
+    }
     return status;
 }
 
 gemm_status pool_return(int device, void *stream, pool_block block) {
-    const gemm_status status = block.is_plain ? backend_record_event(&block.last_use, stream)
-                                              : backend_pool_free(block.memory, stream);
-    device_pool *pool = lock_pool(device);
-    if (!block.is_plain) {
-        pool->in_use -= block.bytes;
-    } else if (status == GEMM_SUCCESS && block.bytes > pool->spare.bytes) {
-        free_plain(&pool->spare);
-        pool->spare = block;
-    } else {
-        free_plain(&block);
+    if (block.slab == NULL) {
+        return backend_pool_free(block.memory, stream);
     }
+    device_pool *pool = lock_pool(device);
+    const gemm_status status = return_slab(device, block);
+    pthread_cond_broadcast(&pool->returned);
+    pthread_mutex_unlock(&pool->lock);
+    return status;
+}
+
+gemm_status pool_guest_share(int device, int64_t *bytes) {
+    device_pool *pool = lock_pool(device);
+    update_held(pool);
+    int64_t free_bytes = 0;
+    const gemm_status status = backend_free_bytes(&free_bytes);
+    *bytes = guest_share(pool, free_bytes);
     pthread_mutex_unlock(&pool->lock);
     return status;
 }
 
 void pool_trim(int device) {
     device_pool *pool = lock_pool(device);
-    forget_what_a_reset_destroyed(pool, device);
-    if (pool->handle != NULL) {
-        backend_pool_trim(pool->handle);
-        /* What is still in use goes back at the next wait, unless a call comes first. */
-        backend_pool_keep(pool->handle, pool->keeps = 0);
+    pool->cap = 0;
+    trim_slabs(&pool->slabs);
+    if (pool->small_pool != NULL) {
+        backend_pool_trim(pool->small_pool);
+        backend_pool_keep(pool->small_pool, 0);
     }
-    free_plain(&pool->spare);
+    update_held(pool);
     pthread_mutex_unlock(&pool->lock);
+}
+
+int64_t pool_held_bytes(int device) {
+    return pools[device].held;
 }
 
 static void destroy_pool(int device) {
     pool_trim(device);
-    if (pools[device].handle != NULL) {
-        backend_pool_destroy(pools[device].handle);
-    }
+    start_afresh(&pools[device], true);
 }
 
 __attribute__((constructor)) static void register_release(void) {

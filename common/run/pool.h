@@ -1,4 +1,7 @@
-/* The memory that a device's contexts share for their workspace. */
+/* The memory that a device's contexts share for their workspace.
+ *
+ * All of it, in use or idle, stays within a cap: the largest limit that a call has had since the last trim. A
+ * call that would exceed the cap makes its stream wait for earlier calls, and takes over their memory. */
 #ifndef CROSSGEMM_POOL_H
 #define CROSSGEMM_POOL_H
 
@@ -7,17 +10,32 @@
 typedef struct {
     void *memory;
     int64_t bytes;
-    void *last_use; /* Only a plain allocation has this event. */
-    bool is_plain;
+    struct workspace_slab *slab; /* A graph's memory has none, and a small block may have none. */
 } pool_block;
 
-/* The block is valid for work enqueued on the stream until its return. What stays idle after that is within
- * the largest `limit` since the last trim. GEMM_OUT_OF_MEMORY lowers block->bytes to what is worth asking for
- * next. */
-gemm_status pool_take(int device, int64_t limit, void *stream, bool capturing, pool_block *block);
+typedef struct {
+    int device;
+    void *stream;
+    int64_t limit;
+    bool is_captured;
+    /* The call waits for its stream in any case, so it may as well wait for other threads' calls to end. */
+    bool is_synchronous;
+    /* If so, the cap is no more than pool_guest_share. */
+    bool is_guest;
+    struct device_epoch *epoch; /* pool_take fills this in. */
+} pool_request;
+
+/* The block is valid for work enqueued on the stream until its return. GEMM_OUT_OF_MEMORY lowers block->bytes
+ * to what is worth asking for next. */
+gemm_status pool_take(pool_request request, pool_block *block);
 gemm_status pool_return(int device, void *stream, pool_block block);
+
+/* Gives a tenth of the memory that would be free without the pool. */
+gemm_status pool_guest_share(int device, int64_t *bytes);
 
 /* Gives the idle memory back to the device. */
 void pool_trim(int device);
+/* Gives what the pool held after the last call or trim. It makes no runtime call. */
+int64_t pool_held_bytes(int device);
 
 #endif

@@ -9,13 +9,17 @@ static gemm_status borrow(const call_environment *env, void **memory) {
     *memory = env->lent->memory;
     bool capturing;
     TRY(backend_is_capturing(env->stream, &capturing));
-    return capturing || env->lent->last_use == NULL ? GEMM_SUCCESS
-                                                    : backend_wait_event(env->lent->last_use, env->stream);
+    return capturing ? GEMM_SUCCESS : mark_await_on(&env->lent->last_use, env->stream);
 }
 
 gemm_status workspace_acquire(const call_environment *env, workspace_planner *plan, void *job,
                               pool_block *block) {
-    int64_t limit = env->settings.workspace_limit;
+    pool_request request = {.device = env->device->index,
+                            .stream = env->stream,
+                            .limit = env->settings.workspace_limit,
+                            .is_synchronous = env->is_synchronous,
+                            .is_guest = (env->flags & GEMM_GUEST) != 0};
+    int64_t limit = request.limit;
     while (true) {
         *block = (pool_block){.bytes = plan(env, job, limit)};
         env->record->workspace_bytes = block->bytes;
@@ -25,14 +29,12 @@ gemm_status workspace_acquire(const call_environment *env, workspace_planner *pl
         if (env->lent->memory != NULL) {
             return borrow(env, &block->memory);
         }
-        bool capturing;
-        TRY(backend_is_capturing(env->stream, &capturing));
-        if (capturing && (env->flags & GEMM_NO_ALLOCATION_NODES) != 0) {
+        TRY(backend_is_capturing(env->stream, &request.is_captured));
+        if (request.is_captured && (env->flags & GEMM_NO_ALLOCATION_NODES) != 0) {
             return FAIL(GEMM_NOT_SUPPORTED,
                         "flags has GEMM_NO_ALLOCATION_NODES, but the captured product needs workspace");
         }
-        const gemm_status status =
-            pool_take(env->device->index, env->settings.workspace_limit, env->stream, capturing, block);
+        const gemm_status status = pool_take(request, block);
         if (status != GEMM_OUT_OF_MEMORY) {
             return status;
         }
@@ -50,5 +52,5 @@ gemm_status workspace_release(const call_environment *env, pool_block block) {
     }
     bool capturing;
     TRY(backend_is_capturing(env->stream, &capturing));
-    return capturing ? GEMM_SUCCESS : backend_record_event(&env->lent->last_use, env->stream);
+    return capturing ? GEMM_SUCCESS : mark_set(&env->lent->last_use, env->device->index, env->stream);
 }

@@ -16,9 +16,10 @@ stand_in_state *load_next_blas(int scope) {
     name((int)x->order, (int)x->op_a, (int)x->op_b, m, n, k, alpha, x->a, lda, x->b, ldb, beta, c, ldc)
 
 void call_blas(const blas_call *call, const char *letters) {
-    static __typeof__(dgemm_) *const fortran[GEMM_ROUTINES] = {sgemm_, dgemm_, cgemm_, zgemm_, zgemm3m_};
+    static __typeof__(dgemm_) *const fortran[GEMM_ROUTINES] = {sgemm_, dgemm_,   cgemm_,
+                                                               zgemm_, cgemm3m_, zgemm3m_};
     static __typeof__(cblas_zgemm) *const cblas[GEMM_ROUTINES] = {
-        [BLAS_CGEMM] = cblas_cgemm, cblas_zgemm, cblas_zgemm3m};
+        [BLAS_CGEMM] = cblas_cgemm, cblas_zgemm, cblas_cgemm3m, cblas_zgemm3m};
     const gemm_product *x = &call->product;
     const blas_int m = (blas_int)x->m;
     const blas_int n = (blas_int)x->n;
@@ -54,8 +55,9 @@ static void *whole_numbers(gemm_type type, int64_t count, int64_t step) {
 
 void check_blas_product(blas_interface interface, blas_routine routine, gemm_order order, const char *letters,
                         blas_int m, blas_int n, blas_int k, double beta) {
-    static const gemm_type types[GEMM_ROUTINES] = {GEMM_TYPE_F32, GEMM_TYPE_F64, GEMM_TYPE_COMPLEX_F32,
-                                                   GEMM_TYPE_COMPLEX_F64, GEMM_TYPE_COMPLEX_F64};
+    static const gemm_type types[GEMM_ROUTINES] = {GEMM_TYPE_F32,         GEMM_TYPE_F64,
+                                                   GEMM_TYPE_COMPLEX_F32, GEMM_TYPE_COMPLEX_F64,
+                                                   GEMM_TYPE_COMPLEX_F32, GEMM_TYPE_COMPLEX_F64};
     const gemm_type type = types[routine];
     const int64_t parts = type_parts(type);
     const int64_t side = m + n + k;

@@ -65,6 +65,33 @@ static gemm_fill uplo_of(const char *letter) {
     return *letter == 'L' ? GEMM_LOWER : GEMM_UPPER;
 }
 
+/* It has only the newer of this routine's two names, and reads the length of the last option. */
+void zgemmtr_with_lengths(FORTRAN_PARAMETERS(TRIANGLE), size_t uplo_length, size_t transa_length,
+                          size_t transb_length) __asm__("zgemmtr_");
+
+GEMM_API void zgemmtr_with_lengths(FORTRAN_PARAMETERS(TRIANGLE), size_t uplo_length, size_t transa_length,
+                                   size_t transb_length) {
+    ++stand_in.calls;
+    stand_in.refused_calls +=
+        transb_length != 1 || gemm_multiply(NULL, &(gemm_product){.size = sizeof(gemm_product),
+                                                                  .type = GEMM_TYPE_COMPLEX_F64,
+                                                                  .order = GEMM_COL_MAJOR,
+                                                                  .op_a = op_of(transa),
+                                                                  .op_b = op_of(transb),
+                                                                  .fill = uplo_of(uplo),
+                                                                  .m = *n,
+                                                                  .n = *n,
+                                                                  .k = *k,
+                                                                  .alpha = alpha,
+                                                                  .a = a,
+                                                                  .lda = *lda,
+                                                                  .b = b,
+                                                                  .ldb = *ldb,
+                                                                  .beta = beta,
+                                                                  .c = c,
+                                                                  .ldc = *ldc}) != GEMM_SUCCESS;
+}
+
 static gemm_side side_of(const char *letter) {
     return *letter == 'L' ? GEMM_LEFT : GEMM_RIGHT;
 }

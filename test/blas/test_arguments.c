@@ -33,7 +33,8 @@ static gemm_op op_of(char letter) {
 }
 
 static void check_refused(blas_interface interface, blas_routine routine, bad_call bad) {
-    static const char *const names[GEMM_ROUTINES] = {"SGEMM ", "DGEMM ", "CGEMM ", "ZGEMM ", "ZGEMM3M"};
+    static const char *const names[GEMM_ROUTINES] = {"SGEMM ", "DGEMM ",  "CGEMM ",
+                                                     "ZGEMM ", "CGEMM3M", "ZGEMM3M"};
     static const double scalar[] = {3, 3};
     /* Without arrays, a call that went ahead would crash. */
     const gemm_product x = {.order = (gemm_order)bad.order,

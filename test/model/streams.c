@@ -101,6 +101,15 @@ modelError_t modelStreamWaitEvent(modelStream_t stream, modelEvent_t event, unsi
     return unlock_device(modelSuccess);
 }
 
+modelError_t modelEventQuery(modelEvent_t event) {
+    lock_device();
+    if (breaks_capture()) {
+        return unlock_device(modelErrorStreamCaptureUnsupported);
+    }
+    return unlock_device(event->queue == NULL || event->queue->done >= event->position ? modelSuccess
+                                                                                       : modelErrorNotReady);
+}
+
 modelError_t modelEventSynchronize(modelEvent_t event) {
     lock_device();
     reach_event(event);

@@ -15,6 +15,7 @@
 /* The model's device memory comes from the heap, and is only this far from the host's. */
 #define GPU_PAGE_BYTES 16
 #define GPU_POOLS_SURVIVE_RESET false
+#define GPU_POOLS_MERGE_BLOCKS false
 
 #ifdef __cplusplus
 extern "C" {
@@ -26,6 +27,7 @@ typedef enum {
     modelErrorInvalidConfiguration,
     modelErrorMemoryAllocation,
     modelErrorNotSupported,
+    modelErrorNotReady,
     modelErrorLaunchFailure,
     modelErrorStreamCaptureUnsupported,
     modelErrorStreamCaptureInvalidated,
@@ -99,6 +101,7 @@ modelError_t modelStreamAddCallback(modelStream_t stream, modelStreamCallback_t 
 modelError_t modelEventCreateWithFlags(modelEvent_t *event, unsigned flags);
 modelError_t modelEventRecord(modelEvent_t event, modelStream_t stream);
 modelError_t modelStreamWaitEvent(modelStream_t stream, modelEvent_t event, unsigned flags);
+modelError_t modelEventQuery(modelEvent_t event);
 modelError_t modelEventSynchronize(modelEvent_t event);
 modelError_t modelEventDestroy(modelEvent_t event);
 modelError_t modelLaunchKernel(model_grid grid, const void *closure, size_t bytes, modelStream_t stream);

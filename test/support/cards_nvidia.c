@@ -22,5 +22,5 @@ gemm_device describe_nvidia(nvidia_chip chip, int shared_kib, int cache_mib) {
 }
 
 gemm_device describe_h100(void) {
-    return describe_nvidia((nvidia_chip){"NVIDIA H100 80GB HBM3", 90, 132, 1.98e9, 3.35e12}, 227, 50);
+    return describe_nvidia((nvidia_chip){"NVIDIA H100 80GB HBM3", 90, 132, 1.98e9, 3.35e12, 2}, 227, 50);
 }

@@ -43,7 +43,7 @@ void platform_destroy_stream(void *stream) {
     CHECK_RUNTIME(GPU(StreamDestroy)(stream));
 }
 
-static void wait_for_gate(GPU(Stream_t) stream, GPU(Error_t) result, void *gate) {
+static void wait_for_gate(void *gate) {
     for (int waited_ms = 0; !atomic_load((atomic_bool *)gate); ++waited_ms) {
         CHECK_THAT(waited_ms < 20000, "a call waited for the stream, and should not have");
         usleep(1000);
@@ -51,7 +51,7 @@ static void wait_for_gate(GPU(Stream_t) stream, GPU(Error_t) result, void *gate)
 }
 
 void platform_block_stream(void *stream, atomic_bool *gate) {
-    CHECK_RUNTIME(GPU(StreamAddCallback)(stream, wait_for_gate, (void *)gate, 0));
+    CHECK_OK(backend_call_back(wait_for_gate, (void *)gate, stream));
 }
 
 void platform_enqueue_copy(void *to, const void *from, int64_t bytes, void *stream) {

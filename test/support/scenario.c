@@ -8,6 +8,26 @@
 
 static void (*current)(void);
 
+/* The drop-ins write only to the standard error that a process started with. So that is this file while they
+ * are loaded, and again in each scenario. */
+static FILE *errors;
+static int callers_errors;
+
+static void start_with_own_standard_error(void) {
+    errors = tmpfile();
+    callers_errors = dup(STDERR_FILENO);
+    if (errors == NULL || dup2(fileno(errors), STDERR_FILENO) < 0) {
+        abort();
+    }
+}
+
+__attribute__((section(".preinit_array"),
+               used)) static void (*const before_libraries)(void) = start_with_own_standard_error;
+
+__attribute__((constructor)) static void restore_standard_error(void) {
+    dup2(callers_errors, STDERR_FILENO);
+}
+
 /* In a thread of its own, a failed check ends the process instead of returning to the harness. */
 static void *play(void *unused) {
     current();
@@ -15,10 +35,18 @@ static void *play(void *unused) {
 }
 
 static _Noreturn void be_the_child(const char *const *variables) {
-    static const char *const inherited[] = {
-        "CROSSGEMM_MIN_SIZE",      "CROSSGEMM_MATH",       "CROSSGEMM_TOLERANCE",
-        "CROSSGEMM_WORKSPACE_MIB", "CROSSGEMM_REPORT",     "CROSSGEMM_LOG",
-        "CROSSGEMM_RUN_PID",       "NVIDIA_TF32_OVERRIDE", RANK_VARIABLES};
+    static const char *const inherited[] = {"CROSSGEMM_MIN_SIZE",
+                                            "CROSSGEMM_MATH",
+                                            "CROSSGEMM_TOLERANCE",
+                                            "CROSSGEMM_WORKSPACE_MIB",
+                                            "CROSSGEMM_REPORT",
+                                            "CROSSGEMM_LOG",
+                                            "CROSSGEMM_RUN_PID",
+                                            "CROSSGEMM_RUN_SPOOL",
+                                            "NVIDIA_TF32_OVERRIDE",
+                                            "CUBLAS_EMULATE_SINGLE_PRECISION",
+                                            "CUBLAS_EMULATE_DOUBLE_PRECISION",
+                                            RANK_VARIABLES};
     for (int i = 0; i < COUNT(inherited); ++i) {
         unsetenv(inherited[i]);
     }
@@ -31,8 +59,7 @@ static _Noreturn void be_the_child(const char *const *variables) {
 
 const char *run_scenario(void (*scenario)(void), const char *const *variables, int expected_status) {
     static char said[1 << 16];
-    FILE *errors = tmpfile();
-    CHECK(errors != NULL);
+    CHECK(ftruncate(fileno(errors), 0) == 0 && lseek(fileno(errors), 0, SEEK_SET) == 0);
     current = scenario;
     fflush(stdout);
     const pid_t child = fork();
@@ -42,9 +69,8 @@ const char *run_scenario(void (*scenario)(void), const char *const *variables, i
     }
     int status;
     CHECK(child > 0 && waitpid(child, &status, 0) == child);
-    rewind(errors);
-    said[fread(said, 1, sizeof said - 1, errors)] = '\0';
-    fclose(errors);
+    const ssize_t length = pread(fileno(errors), said, sizeof said - 1, 0);
+    said[length > 0 ? length : 0] = '\0';
     CHECK_THAT(WIFEXITED(status) && WEXITSTATUS(status) == expected_status, "wait status %#x after:\n%s",
                (unsigned)status, said);
     return said;

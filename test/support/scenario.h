@@ -34,6 +34,7 @@ typedef struct {
     /* Unless this is 0, the integer path is predicted to be this many times as fast as the native one. */
     double predicted_gain;
     double predicted_seconds; /* This is then the integer path's time, or 1 if it is 0. */
+    double gain_when_short;   /* Unless this is 0, a guest is short of memory, and gains only this. */
     atomic_int queries;
     /* If so, a stream is only noted, and the default one is used. */
     bool has_pretended_streams;
@@ -41,9 +42,9 @@ typedef struct {
     _Atomic gemm_math math;
     atomic_size_t workspace_limit;
     atomic_uint flags;
+    bool idle; /* If so, products are counted, and not computed. */
     /* The rest apply to real f64 products. */
     atomic_int calls;
-    bool idle;
     gemm_status failure;
     bool spoils_c; /* If so, the failure comes after a write to C. */
 } library_spy;

@@ -10,6 +10,14 @@ library_spy spy;
 
 #define REAL(name) (__extension__(__typeof__(name) *) dlsym(RTLD_NEXT, #name))
 
+/* The drop-ins take the library's functions from its own handle. They get the whole program's instead, in
+ * which the functions below come first. */
+__attribute__((visibility("default"))) void *dlopen(const char *file, int mode) {
+    const bool is_the_library =
+        file != NULL && strstr(file, "/libcrossgemm.so") != NULL && (mode & RTLD_NOLOAD) == 0;
+    return REAL(dlopen)(is_the_library ? NULL : file, mode);
+}
+
 /* The drop-in keeps ordinary products away from the cpu backend. */
 const char *gemm_backend(void) {
     return "spied upon";
@@ -54,10 +62,13 @@ gemm_status gemm_query(gemm_context *ctx, const gemm_product *product, gemm_pred
     gemm_math math;
     CHECK_OK(gemm_get_math(ctx, &math));
     const gemm_status status = REAL(gemm_query)(ctx, product, prediction);
+    const bool is_short = spy.gain_when_short > 0 && (product->flags & GEMM_GUEST) != 0;
     if (spy.predicted_gain > 0) {
         prediction->method = math == GEMM_MATH_NATIVE ? GEMM_METHOD_TILED : GEMM_METHOD_INTEGER;
         prediction->seconds = (math == GEMM_MATH_NATIVE ? spy.predicted_gain : 1) *
                               (spy.predicted_seconds > 0 ? spy.predicted_seconds : 1);
+        prediction->seconds *= is_short ? spy.predicted_gain / spy.gain_when_short : 1;
+        prediction->memory_is_short = is_short;
     }
     return status;
 }
@@ -83,7 +94,7 @@ gemm_status gemm_multiply(gemm_context *ctx, const gemm_product *product) {
     spy.math = math;
     spy.workspace_limit = limit;
     spy.flags = product->flags;
-    if (product->type != GEMM_TYPE_F64) {
+    if (product->type != GEMM_TYPE_F64 && !spy.idle) {
         return REAL(gemm_multiply)(ctx, product);
     }
     ++spy.calls;

@@ -21,19 +21,9 @@ gemm_status describe_tensor(CUtensorMap *map, const void *data, int element_byte
     const cuuint32_t dense[] = {1, 1, 1};
     // Fetching 256 bytes at a time would cost a seventh of the speed where an operand's lines are not
     // aligned.
-    const auto attempt = [&] {
-        return encode(map, type, 3, const_cast<void *>(data), extents, strides, box, dense,
-                      CU_TENSOR_MAP_INTERLEAVE_NONE, CU_TENSOR_MAP_SWIZZLE_128B,
-                      CU_TENSOR_MAP_L2_PROMOTION_L2_128B, CU_TENSOR_MAP_FLOAT_OOB_FILL_NONE);
-    };
-    CUresult result = attempt();
-    if (result == CUDA_ERROR_INVALID_CONTEXT) {
-        // The runtime binds its context to a new thread only when it needs it itself.
-        int index;
-        TRY(backend_current_device(&index));
-        TRY(backend_set_device(index));
-        result = attempt();
-    }
+    const CUresult result = encode(map, type, 3, const_cast<void *>(data), extents, strides, box, dense,
+                                   CU_TENSOR_MAP_INTERLEAVE_NONE, CU_TENSOR_MAP_SWIZZLE_128B,
+                                   CU_TENSOR_MAP_L2_PROMOTION_L2_128B, CU_TENSOR_MAP_FLOAT_OOB_FILL_NONE);
     return result == CUDA_SUCCESS
                ? GEMM_SUCCESS
                : FAIL(GEMM_DEVICE_ERROR, "describing an operand: driver error %d", int(result));

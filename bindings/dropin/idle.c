@@ -1,7 +1,6 @@
 #include "idle.h"
 
-#include "dropin/library.h"
-#include "offer.h"
+#include "library.h"
 
 #include <pthread.h>
 #include <signal.h>
@@ -10,20 +9,25 @@
 
 /* Workspace goes back after one or two such pauses. Getting it again takes milliseconds, so that costs
  * little. */
-enum { PAUSE_SECONDS = 1 };
+enum { PAUSE_MICROSECONDS = 500 * 1000 };
 
 /* It guards the rest. The sets have a bit for each device. */
 static pthread_mutex_t lock = PTHREAD_MUTEX_INITIALIZER;
 static uint64_t holding, used_lately;
 static bool is_watching, is_exiting;
 
-static void release_workspace(int device) {
+/* Gives false if some is still held, by products that are under way. */
+static bool release_workspace(int device) {
     const gemm_library *library = dropin_library();
+    gemm_report report = {.size = sizeof report};
     gemm_context *ctx;
-    /* Destroying any context empties the device's pool. */
     if (library->create(&ctx, device) == GEMM_SUCCESS) {
+        /* Setting any context's limit empties the device's pool. */
+        library->set_workspace_limit(ctx, 0);
+        library->last_report(ctx, &report);
         library->destroy(ctx);
     }
+    return report.held_bytes == 0;
 }
 
 static void *watch(void *unused) {
@@ -31,12 +35,12 @@ static void *watch(void *unused) {
     while (holding != 0 && !is_exiting) {
         used_lately = 0;
         pthread_mutex_unlock(&lock);
-        sleep(PAUSE_SECONDS);
+        usleep(PAUSE_MICROSECONDS);
         pthread_mutex_lock(&lock);
         for (uint64_t idle = holding & ~used_lately; idle != 0 && !is_exiting; idle &= idle - 1) {
-            vendor.visit_device(__builtin_ctzll(idle), release_workspace);
+            const int device = __builtin_ctzll(idle);
+            holding &= ~((uint64_t)release_workspace(device) << device);
         }
-        holding &= used_lately;
     }
     is_watching = false;
     pthread_mutex_unlock(&lock);
@@ -68,7 +72,7 @@ static bool start_watching(void) {
     return started && pthread_detach(watcher) == 0;
 }
 
-void release_workspace_when_idle(int device) {
+void dropin_release_workspace_when_idle(int device) {
     static pthread_once_t once = PTHREAD_ONCE_INIT;
     pthread_once(&once, register_stop);
     pthread_mutex_lock(&lock);

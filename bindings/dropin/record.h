@@ -1,0 +1,42 @@
+/* The counts behind a process's report. A record holds no pointer, so another process can print it. */
+#ifndef CROSSGEMM_DROPIN_RECORD_H
+#define CROSSGEMM_DROPIN_RECORD_H
+
+#include "route.h"
+
+#include <stdatomic.h>
+
+/* All the drop-ins together export fewer names than this. */
+enum { MOST_ROUTINES = 512 };
+
+typedef struct {
+    atomic_ullong calls;
+    _Atomic double operations;
+} call_tally;
+
+typedef struct {
+    char name[48];
+    route_rival rival;
+    call_tally by_verdict[VERDICTS];
+    call_tally by_rival[RIVAL_ROCBLAS + 1]; /* These count the calls that were not taken. */
+    atomic_llong tiles, native_tiles, sparse_tiles;
+    atomic_ullong unreproducible_calls;
+} routine_record;
+
+typedef struct {
+    atomic_long process; /* This is 0 until the record is ready. */
+    atomic_bool is_printed;
+    char program[64];
+    char device[1024];
+    gemm_math math;
+    atomic_int routine_count;
+    routine_record routines[MOST_ROUTINES];
+} process_record;
+
+const char *verdict_text(route_verdict verdict);
+
+/* Prints the report to standard error, unless another process has. A record of no calls prints the likely
+ * causes of that. */
+void print_record(process_record *record);
+
+#endif
