@@ -118,7 +118,7 @@ LABELLED_TEST(a_bad_profile_is_refused_with_its_cause_and_line, "host") {
          "line 4: it is for another card, \"Tesla T4\"; this is \"NVIDIA H100"},
         {HEADER "tiled.hit_us = 0.2", "line 4: it is cut short"},
         {HEADER "end\nrate.i8 = 1\n", "line 5: nothing may follow"},
-        {"\xEF\xBB\xBF", "the profile \"/tmp/crossgemm-profile-"},
+        {"\xEF\xBB\xBF", "is empty"},
         {HEADER "nevr = integer\nend", "line 4: \"nevr\" is not one of"},
         {HEADER " = 1\nend", "line 4: \"\" is not one of"},
         {HEADER "rate.i8 = 1\nRATE.I8 = 1\nend", "line 5: rate.i8 is given twice"},

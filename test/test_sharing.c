@@ -24,10 +24,14 @@ static int64_t free_bytes(void) {
 /* Two such products fit the limit, and three do not. */
 #define LIMIT (on_gpu_else(1024, 32) * MIB)
 
-static fixture *product_of_a_third(gemm_context *ctx, int seed) {
+static fixture *product_of_a_third(gemm_context *ctx, int seed, location where) {
     const int64_t side = on_gpu_else(2048, 2);
-    fixture *f = fixture_create((product_case){
-        .ctx = ctx, .m = side, .n = side, .k = on_gpu_else(2048, 1200), .seed = (uint64_t)seed});
+    fixture *f = fixture_create((product_case){.ctx = ctx,
+                                               .m = side,
+                                               .n = side,
+                                               .k = on_gpu_else(2048, 1200),
+                                               .where = {where, where, where},
+                                               .seed = (uint64_t)seed});
     fixture_upload(f);
     return f;
 }
@@ -38,7 +42,7 @@ LABELLED_TEST(streams_share_one_cap_and_no_call_waits_for_it, "alone") {
     fixture *fixtures[STREAMS];
     void *streams[STREAMS];
     for (int i = 0; i < STREAMS; ++i) {
-        fixtures[i] = product_of_a_third(ctx, i);
+        fixtures[i] = product_of_a_third(ctx, i, ON_DEVICE);
         streams[i] = platform_create_stream();
     }
     fixture_check(fixtures[0]);
@@ -121,8 +125,8 @@ LABELLED_TEST(blocks_of_any_sizes_stay_within_the_cap_while_they_are_in_flight, 
 TEST(a_stream_does_not_wait_for_another_while_both_fit) {
     require_type(GEMM_TYPE_COMPLEX_F64);
     gemm_context *ctx = create_integer_context();
-    fixture *held_back = product_of_a_third(ctx, 0);
-    fixture *free_to_go = product_of_a_third(ctx, 1);
+    fixture *held_back = product_of_a_third(ctx, 0, ON_DEVICE);
+    fixture *free_to_go = product_of_a_third(ctx, 1, ON_DEVICE);
     void *streams[] = {platform_create_stream(), platform_create_stream()};
     fixture_check(held_back);
     fixture_upload(held_back);
@@ -166,15 +170,7 @@ LABELLED_TEST(threads_share_the_cap_with_arrays_on_either_side, "alone threaded"
         streams[i] = platform_create_stream();
         CHECK_OK(gemm_set_stream(ctx, streams[i]));
         CHECK_OK(gemm_set_workspace_limit(ctx, (size_t)LIMIT));
-        const location where = i % 2 == 0 ? ON_DEVICE : ON_HOST;
-        const int64_t side = on_gpu_else(2048, 2);
-        fixtures[i] = fixture_create((product_case){.ctx = ctx,
-                                                    .m = side,
-                                                    .n = side,
-                                                    .k = on_gpu_else(2048, 1200),
-                                                    .where = {where, where, where},
-                                                    .seed = (uint64_t)i});
-        fixture_upload(fixtures[i]);
+        fixtures[i] = product_of_a_third(ctx, i, i % 2 == 0 ? ON_DEVICE : ON_HOST);
     }
     for (int i = 0; i < STREAMS; ++i) {
         CHECK(pthread_create(&threads[i], NULL, multiply_a_few_times, fixtures[i]) == 0);

@@ -12,6 +12,10 @@ static inline bool is_f64(gemm_type type) {
     return type == GEMM_TYPE_COMPLEX_F64 || type == GEMM_TYPE_F64;
 }
 
+static inline bool is_f32(gemm_type type) {
+    return type == GEMM_TYPE_COMPLEX_F32 || type == GEMM_TYPE_F32;
+}
+
 static inline bool is_transposed(gemm_op op) {
     return op == GEMM_TRANS || op == GEMM_CONJ_TRANS;
 }

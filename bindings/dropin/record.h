@@ -6,7 +6,7 @@
 
 #include <stdatomic.h>
 
-/* All the drop-ins together export fewer names than this. */
+/* All the drop-ins together count fewer routines than this. */
 enum { MOST_ROUTINES = 512 };
 
 typedef struct {
@@ -16,7 +16,7 @@ typedef struct {
 
 typedef struct {
     char name[48];
-    route_rival rival;
+    _Atomic route_rival rival;
     call_tally by_verdict[VERDICTS];
     call_tally by_rival[RIVAL_ROCBLAS + 1]; /* These count the calls that were not taken. */
     atomic_llong tiles, native_tiles, sparse_tiles;

@@ -119,8 +119,7 @@ static gemm_product as_rank_k_update(gemm_product x) {
 }
 
 static bool gains_clearly(gemm_context *ctx, const gemm_product *x, route_leave leave, gemm_prediction ours) {
-    /* The vendors' TF32 is about as fast as anything of ours. */
-    if (leave.tf32 || ours.method != GEMM_METHOD_INTEGER) {
+    if (ours.method != GEMM_METHOD_INTEGER) {
         return false;
     }
     const double native_seconds = predict(ctx, x, GEMM_MATH_NATIVE).seconds;
@@ -136,16 +135,17 @@ bool dropin_routes_by_prediction(void) {
 }
 
 route_verdict dropin_route_by_prediction(gemm_context *ctx, route_cache *cache, const gemm_product *product,
-                                         route_leave leave, const gemm_prediction *ours) {
+                                         route_leave leave) {
     if (!dropin_routes_by_prediction()) {
         return TAKEN;
     }
-    if (ours != NULL) {
-        return gains_clearly(ctx, product, leave, *ours) ? TAKEN : MEMORY_SHORT;
+    /* The vendors' TF32 is about as fast as anything of ours. */
+    if (leave.tf32) {
+        return NO_CLEAR_GAIN;
     }
     const int64_t form = (int64_t)product->type << 24 | (int64_t)product->op_a << 16 |
                          (int64_t)product->op_b << 8 | (product->flags & GEMM_POINTER_TABLES) << 2 |
-                         leave.three_products << 1 | leave.tf32;
+                         leave.three_products;
     const int64_t routine = (int64_t)product->routine << 32 | (int64_t)(product->uplo | product->fill) << 16 |
                             (int64_t)product->side << 1 | is_gram(product);
     const int64_t key[ROUTE_KEY_WORDS] = {product->m, product->n, product->k, product->batch, form, routine};
@@ -161,6 +161,11 @@ route_verdict dropin_route_by_prediction(gemm_context *ctx, route_cache *cache, 
         cache->verdicts[slot] = gains_clearly(ctx, product, leave, with_plenty) ? TAKEN : NO_CLEAR_GAIN;
     }
     return cache->verdicts[slot];
+}
+
+bool dropin_is_still_worth_taking(gemm_context *ctx, const gemm_product *product, route_leave leave,
+                                  gemm_prediction with_less) {
+    return !dropin_routes_by_prediction() || gains_clearly(ctx, product, leave, with_less);
 }
 
 route_verdict dropin_verdict_of(gemm_status status) {

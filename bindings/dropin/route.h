@@ -49,11 +49,15 @@ typedef struct {
 /* It is false if the user has said which calls to take. */
 bool dropin_routes_by_prediction(void);
 
-/* A GPU's own BLAS is close enough to need this second part, after the first. `ours` is NULL unless memory
- * is short, and then the prediction for the workspace that can be had. It may change the context's math mode.
- */
+/* A GPU's own BLAS is close enough to need this second part, after the first. It may change the context's
+ * math mode. */
 route_verdict dropin_route_by_prediction(gemm_context *ctx, route_cache *cache, const gemm_product *product,
-                                         route_leave leave, const gemm_prediction *ours);
+                                         route_leave leave);
+
+/* Judges a call that was taken once more, when memory is short. `with_less` is the prediction for the
+ * workspace that can be had. This too may change the context's math mode. */
+bool dropin_is_still_worth_taking(gemm_context *ctx, const gemm_product *product, route_leave leave,
+                                  gemm_prediction with_less);
 
 /* Gives the verdict on a call that the library refused. */
 route_verdict dropin_verdict_of(gemm_status status);

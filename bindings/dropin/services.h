@@ -16,7 +16,7 @@
     X(settings)                                                                                        \
     X(library) X(library_with_device) X(give_up) X(give_up_aloud) X(has_given_up) X(create_context)    \
     X(route_by_size) X(math_for) X(routes_by_prediction) X(route_by_prediction) X(verdict_of)          \
-    X(release_workspace_when_idle)                                                                     \
+    X(is_still_worth_taking) X(release_workspace_when_idle)                                            \
     X(count) X(count_tiles) X(expect_calls)
 // clang-format on
 

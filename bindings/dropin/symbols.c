@@ -75,7 +75,7 @@ static int own_index(void) {
     return own.index;
 }
 
-/* Another installation's drop-in would only count the call again, and an old one would send it back. */
+/* Another installation's drop-in would count the call again, or even send it back here. */
 static bool is_a_drop_in(const loaded_object *object) {
     const char *slash = object->path != NULL ? strrchr(object->path, '/') : NULL;
     return slash != NULL && strncmp(slash, "/libcrossgemm_", strlen("/libcrossgemm_")) == 0;
