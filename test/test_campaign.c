@@ -125,8 +125,7 @@ static void add_stragglers(const operands *x) {
 
 /* One side picks a few of the other's whole numbers, whose sums nearly fill the significand. Some of the
  * numbers that it never picks are far larger, so that rounding to the vector's norm would lose the picked
- * ones' last bits.
- */
+ * ones' last bits. */
 static void draw_whole_numbers(const operands *x) {
     const int picker = draw(x, A, B);
     const int picks = 1 << draw(x, 1, one_in(x, 2) ? 2 : 5);

@@ -3,9 +3,9 @@
  * C is cut into chunks that fit the workspace, and a chunk into square tiles, each of which is rebuilt from
  * integers or computed in floating point. The rows of op(A) and the columns of op(B) are both called vectors,
  * and the vectors of a row or a column of tiles are a panel.
- * A large chunk keeps the planes of all of A, and goes through B and C in strips of columns, which so take
- * little room. A chunk may hold several whole products of a batch, its members, each of which is decided by
- * itself.
+ *
+ * To save room, a large chunk keeps the planes of all of A, but goes through B and C in strips of columns.
+ * A chunk may hold several whole products of a batch, its members, each of which is decided by itself.
  */
 #ifndef CROSSGEMM_INTEGER_LAYOUT_H
 #define CROSSGEMM_INTEGER_LAYOUT_H
@@ -104,8 +104,9 @@ GEMM_INLINE int certificate_tile_planes(int parts) {
 /* The largest chunk, and the offsets of its arrays in the workspace. */
 typedef struct {
     int64_t m, n, k;
-    int64_t
-        strip; /* This is n unless there are strips. Then k is whole, C is full, and there is one member. */
+    /* This is the width of a strip, or n if there are none. A chunk with strips has the whole of k, no fill
+     * and one member. */
+    int64_t strip;
     int members;
     int least_moduli; /* Without a certificate, this is the only count. */
     bool certifies, unsigned_residues;

@@ -12,9 +12,10 @@
 enum {
     /* This much stays free, since loading a kernel takes device memory too. */
     HEADROOM = 16 << 20,
-    /* A product whose block is this small can be so short that a slab's event would show in its time. Such
-     * blocks have a runtime pool beside the slabs, if the cap is at least this much larger than that pool. */
+    /* A product with a block this small is so short that a slab's event would show in its time. So its block
+     * comes from the small pool. */
     SMALL_BLOCK = 8 << 20,
+    /* The small pool lies outside the cap, so it is used only where the cap is far larger. */
     LEAST_CAP_FOR_SMALL_BLOCKS = 32 * GRANULE,
     /* Enqueuing a call takes far less, unless its stream's queue is full and it is waiting for the device. */
     ENQUEUE_NANOSECONDS = 100 * 1000 * 1000
@@ -26,9 +27,7 @@ typedef struct {
     device_epoch *epoch;
     int64_t cap;
     slab_set slabs;
-    /* This serves small blocks, and gives graphs their allocation nodes. It is NULL on a device without
-     * pools.
-     */
+    /* This serves small blocks and graphs' allocation nodes. It is NULL on a device without pools. */
     void *small_pool;
     int64_t small_bytes;
     _Atomic int64_t held;

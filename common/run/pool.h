@@ -1,7 +1,8 @@
 /* The memory that a device's contexts share for their workspace.
  *
  * All of it, in use or idle, stays within a cap: the largest limit that a call has had since the last trim. A
- * call that would exceed the cap makes its stream wait for earlier calls, and takes over their memory. */
+ * call that would exceed the cap makes its stream wait for earlier calls, and takes over their memory.
+ * Only a few small blocks, and the memory of graphs, lie outside it. */
 #ifndef CROSSGEMM_POOL_H
 #define CROSSGEMM_POOL_H
 

@@ -15,8 +15,7 @@
 //   place(tile)                       a tile_place
 //   tall_origin, wide_origin(place)   where the tile starts in each operand
 //   box(across_k, origin, first, step)   coordinates of the 64 rows from `first` within the tile
-//   finish(place, steps, row, col, sums, scratch)   takes a warp's 16 rows from `row`, and its columns from
-//   `col`
+//   finish(place, steps, row, col, sums, scratch)   takes the sums of a warp's 16 rows from (row, col)
 // In a lane, sums[4 j + 2 i + e] is the warp's (lane / 4 + 8 i, lane % 4 * 2 + 8 j + e).
 #ifndef CROSSGEMM_HOPPER_PIPELINE_H
 #define CROSSGEMM_HOPPER_PIPELINE_H
