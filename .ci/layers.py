@@ -29,8 +29,8 @@ def resolve(source: Path, name: str, tracked: set[Path]) -> Path | None:
 def objection(source: Path, target: Path) -> str | None:
     if target.parts[0] == "include":
         return None
-    # The reader of environment variables is compiled into the drop-ins too.
-    if source.parts[0] == "bindings" and target.name == "variables.h":
+    # These need only the public headers, and are compiled into the drop-ins too.
+    if source.parts[0] == "bindings" and target.name in ("variables.h", "routines.h", "types.h"):
         return None
     if source.parts[0] in ("include", "bindings"):
         return None if target.parts[0] == source.parts[0] else "may use only the public headers"

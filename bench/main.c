@@ -142,7 +142,7 @@ static void print_row(const options *o, const bench_row *row, const measurement 
     const bench_row plain = plain_row(row);
     const double flops = (type_parts(row->type) == 2 ? 8 : 2) *
                          (double)filled_count(plain.fill, row->m, row->n) * (double)plain.k *
-                         (double)row->batch * (is_triangular(row->routine) ? 0.5 : 1);
+                         (double)row->batch * (has_triangular_factor(row->routine) ? 0.5 : 1);
     const double speedup = result->peer.seconds / result->ours.seconds;
     const bool product = row->conversion == NULL;
     char math[64];

@@ -188,7 +188,7 @@ gemm_status create_operands(const bench_row *row, operands *x) {
     store_scalar(result_type(row->type), x->alpha, 0, 1);
     store_scalar(result_type(row->type), x->beta, 0, beta_of(row));
     TRY(create_factor(row, x, A));
-    if (row->data->b_is_a || !reads_b(row->routine)) {
+    if (row->data->b_is_a || !has_b(row->routine)) {
         set_array(&x->call, B, array_of(&x->call, A));
     } else {
         TRY(is_of_rank_2k(row->routine) ? create_exchanged_halves(row, x) : create_factor(row, x, B));

@@ -23,7 +23,7 @@ gemm_status check_routine_row(const bench_row *row) {
     if (!has_square_factor(row->routine)) {
         return row->m == row->n ? GEMM_SUCCESS : INVALID("%s needs m = n", name);
     }
-    if (is_triangular(row->routine) && beta_of(row) != 0) {
+    if (has_triangular_factor(row->routine) && beta_of(row) != 0) {
         return INVALID("%s has no beta", name);
     }
     return row->k == (row->is_right ? row->n : row->m)
@@ -38,7 +38,7 @@ static gemm_fill uplo_of(const bench_row *row) {
 bench_row plain_row(const bench_row *row) {
     bench_row plain = *row;
     if (has_square_factor(row->routine)) {
-        const gemm_op op = is_triangular(row->routine) ? row->op_a : GEMM_NO_TRANS;
+        const gemm_op op = has_triangular_factor(row->routine) ? row->op_a : GEMM_NO_TRANS;
         plain.op_a = row->is_right ? GEMM_NO_TRANS : op;
         plain.op_b = row->is_right ? op : GEMM_NO_TRANS;
         plain.fill = GEMM_FULL;
@@ -83,8 +83,9 @@ const data_family *family_of(const bench_row *row, int operand) {
     if (!has_square_factor(row->routine) || (operand == B) != row->is_right) {
         return row->data;
     }
-    return is_triangular(row->routine) ? &squares[1][(uplo_of(row) == GEMM_LOWER) != op_transposes(row->op_a)]
-                                       : &squares[0][row->routine == GEMM_ROUTINE_HEMM];
+    return has_triangular_factor(row->routine)
+               ? &squares[1][(uplo_of(row) == GEMM_LOWER) != op_transposes(row->op_a)]
+               : &squares[0][row->routine == GEMM_ROUTINE_HEMM];
 }
 
 gemm_product routine_call(const bench_row *row, const gemm_product *plain) {
@@ -96,7 +97,7 @@ gemm_product routine_call(const bench_row *row, const gemm_product *plain) {
     x.k = row->k;
     if (has_square_factor(row->routine)) {
         x.side = row->is_right ? GEMM_RIGHT : GEMM_LEFT;
-        x.diag = is_triangular(row->routine) ? GEMM_NON_UNIT : 0;
+        x.diag = has_triangular_factor(row->routine) ? GEMM_NON_UNIT : 0;
         set_array(&x, A, array_of(plain, row->is_right ? B : A));
         set_array(&x, B, array_of(plain, row->routine == GEMM_ROUTINE_TRSM ? C : row->is_right ? A : B));
     }

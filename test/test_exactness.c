@@ -108,7 +108,7 @@ static void multiply_on_device(gemm_context *ctx, const gemm_product *x) {
 
 typedef struct {
     entry_function *left, *right;
-    enum { WITHIN_BOUND, EXACT, SYMMETRIC } expectation;
+    enum { WITHIN_BOUND, EXACT, MIRRORED } expectation;
 } product_of_zeros;
 
 /* The first rows have the fewest terms in a triangle, so they are checked in any case. */
@@ -150,7 +150,7 @@ static void check_product_of_zeros(gemm_context *ctx, gemm_type type, const prod
                             .ldc = m};
     multiply_on_device(ctx, &x);
     check_entries(&x, given->expectation == EXACT);
-    for (int64_t i = 0; i < m * n && given->expectation == SYMMETRIC; ++i) {
+    for (int64_t i = 0; i < m * n && given->expectation == MIRRORED; ++i) {
         CHECK(load_scalar(type, x.c, i) == load_scalar(type, x.c, i % m * m + i / m));
     }
     for (int operand = A; operand < OPERANDS; ++operand) {
@@ -163,7 +163,7 @@ static void check_small(product_of_zeros given) {
     EVERY_INTEGER_TYPE(type) {
         for (int lists = 0; lists < 2; ++lists) {
             ctx->settings.skips_lists = lists == 0;
-            if (given.expectation != SYMMETRIC) {
+            if (given.expectation != MIRRORED) {
                 check_product_of_zeros(ctx, type, &given, 128, 8, 512);
             } else if (type_parts(type) == 1 && lists == 1) {
                 check_product_of_zeros(ctx, type, &given, 136, 136, 136);
@@ -197,7 +197,7 @@ PRODUCT_OF_ZEROS(diagonal_blocks_have_the_error_of_two_terms, GEMM_TYPE_COMPLEX_
                  WITHIN_BOUND)
 PRODUCT_OF_ZEROS(running_sums_have_the_error_of_their_terms, GEMM_TYPE_COMPLEX_F64, triangle_of_ones, noise,
                  WITHIN_BOUND)
-PRODUCT_OF_ZEROS(a_symmetric_square_is_symmetric, GEMM_TYPE_F64, nearly_diagonal, nearly_diagonal, SYMMETRIC)
+PRODUCT_OF_ZEROS(a_symmetric_square_is_symmetric, GEMM_TYPE_F64, nearly_diagonal, nearly_diagonal, MIRRORED)
 
 LABELLED_TEST(real_differences_are_exact_by_default, "large") {
     for (gemm_type type = GEMM_TYPE_F64; type <= GEMM_TYPE_F32; ++type) {

@@ -27,7 +27,7 @@ static void check_every_form(gemm_type type) {
     require_type(type);
     random_source source = {type};
     EVERY_ROUTINE(routine) {
-        for (int form = 0; form < (is_triangular(routine) ? 64 : 8); ++form) {
+        for (int form = 0; form < (has_triangular_factor(routine) ? 64 : 8); ++form) {
             routine_case drawn = random_routine(&source, type, routine);
             drawn.product.order = (gemm_order)(GEMM_ROW_MAJOR + form % 2);
             drawn.uplo = (gemm_fill)(GEMM_UPPER + form / 2 % 2);
@@ -107,7 +107,7 @@ TEST(routines_reach_the_integer_path_in_every_mode_that_has_it) {
     for (int i = 0; i < on_gpu_else(32, 8); ++i) {
         const gemm_routine routine = (gemm_routine)(GEMM_ROUTINE_HERK + i % 8);
         const gemm_type type = (gemm_type)((i + i / 8) % 4);
-        CHECK_OK(gemm_set_math(ctx, modes[i % (is_triangular(routine) ? 2 : 3)]));
+        CHECK_OK(gemm_set_math(ctx, modes[i % (has_triangular_factor(routine) ? 2 : 3)]));
         if (has_type(type)) {
             check_routine(drawn_in(ctx, &source, type, routine, on_gpu_else(600, 90), on_gpu_else(300, 20)));
             gemm_report report = {.size = sizeof report};
@@ -244,10 +244,10 @@ TEST(the_query_and_the_report_describe_routines) {
         CHECK_OK(gemm_last_report(ctx, &report));
         CHECK(report.method == prediction.method && report.workspace_bytes == prediction.workspace_bytes);
         operations += 8 * 70 * 10 *
-                      (is_triangular(routine)       ? 35
-                       : has_square_factor(routine) ? 70
-                       : reads_b(routine)           ? 71
-                                                    : 35.5);
+                      (has_triangular_factor(routine) ? 35
+                       : has_square_factor(routine)   ? 70
+                       : has_b(routine)               ? 71
+                                                      : 35.5);
         CHECK(report.total_calls == routine && report.total_operations == operations);
         routine_destroy(r);
     }

@@ -13,7 +13,8 @@ static bool has_tables(const gemm_product *product) {
 }
 
 static bool works_in_place(const gemm_product *product) {
-    return is_triangular(product->routine) && product->c == product->b && product->ldc == product->ldb;
+    return has_triangular_factor(product->routine) && product->c == product->b &&
+           product->ldc == product->ldb;
 }
 
 gemm_status read_product(const gemm_product *given, gemm_product *product) {
@@ -51,7 +52,7 @@ gemm_status check_mode_serves(gemm_math math, const gemm_product *product) {
         return FAIL(GEMM_NOT_SUPPORTED, "type = %d (%s), but GEMM_MATH_REPRODUCIBLE serves no 16-bit data",
                     (int)product->type, product_name(product->type));
     }
-    if (math == GEMM_MATH_REPRODUCIBLE && is_triangular(product->routine)) {
+    if (math == GEMM_MATH_REPRODUCIBLE && has_triangular_factor(product->routine)) {
         return FAIL(GEMM_NOT_SUPPORTED, "GEMM_MATH_REPRODUCIBLE does not serve %s",
                     routine_name(product->routine));
     }
@@ -105,7 +106,7 @@ static gemm_status check_square_factor(const gemm_product *product) {
     if (product->side != GEMM_LEFT && product->side != GEMM_RIGHT) {
         return INVALID("side = %d, must be GEMM_LEFT (141) or GEMM_RIGHT (142)", (int)product->side);
     }
-    if (is_triangular(product->routine)) {
+    if (has_triangular_factor(product->routine)) {
         TRY(check_op("op_a", product->op_a));
         if (product->diag != GEMM_NON_UNIT && product->diag != GEMM_UNIT) {
             return INVALID("diag = %d, must be GEMM_NON_UNIT (131) or GEMM_UNIT (132)", (int)product->diag);
@@ -129,7 +130,7 @@ static gemm_status check_unused_options(const gemm_product *product) {
     if (product->side != 0 && !has_square_factor(product->routine)) {
         return INVALID("side = %d, must be 0, since %s has no side", (int)product->side, name);
     }
-    if (product->diag != 0 && !is_triangular(product->routine)) {
+    if (product->diag != 0 && !has_triangular_factor(product->routine)) {
         return INVALID("diag = %d, must be 0, since %s has no triangular factor", (int)product->diag, name);
     }
     const bool is_one_triangle = product->routine == GEMM_ROUTINE_GEMM && product->fill != GEMM_FULL &&
@@ -266,7 +267,7 @@ static inline gemm_status check_extent(const gemm_product *product, stored_array
 gemm_status check_layout(const gemm_product *product) {
     TRY(check_shape(product));
     TRY(check_extent(product, stored(product, 'a')));
-    TRY(reads_b(product->routine) ? check_extent(product, stored(product, 'b')) : GEMM_SUCCESS);
+    TRY(has_b(product->routine) ? check_extent(product, stored(product, 'b')) : GEMM_SUCCESS);
     const stored_array c = stored(product, 'c');
     TRY(check_extent(product, c));
     if (product->batch > 1 && product->m > 0 && product->n > 0) {
@@ -282,7 +283,8 @@ gemm_status check_layout(const gemm_product *product) {
     }
     const int64_t alignment = scalar_size(result_type(product->type));
     TRY(check_pointer("alpha", product->alpha, alignment));
-    return is_triangular(product->routine) ? GEMM_SUCCESS : check_pointer("beta", product->beta, alignment);
+    return has_triangular_factor(product->routine) ? GEMM_SUCCESS
+                                                   : check_pointer("beta", product->beta, alignment);
 }
 
 static byte_lines first_matrix(stored_array x) {
@@ -313,8 +315,7 @@ gemm_status check_arrays(const gemm_product *product, const gemm_problem *proble
     }
     if (problem->k > 0) {
         TRY(check_operand(product, "a"));
-        TRY(reads_b(product->routine) && !works_in_place(product) ? check_operand(product, "b")
-                                                                  : GEMM_SUCCESS);
+        TRY(has_b(product->routine) && !works_in_place(product) ? check_operand(product, "b") : GEMM_SUCCESS);
     }
     return GEMM_SUCCESS;
 }

@@ -48,9 +48,9 @@ static void describe(const gemm_product *x, char *text, size_t size) {
                  op_letter(x->op_a), op_letter(x->op_b), fill_word(x->fill), x->m, x->n, x->k, x->batch);
     } else if (has_square_factor(x->routine)) {
         snprintf(text, size, "%s %c %s%s%s m=%" PRId64 " n=%" PRId64, routine_name(x->routine),
-                 is_triangular(x->routine) ? op_letter(x->op_a) : 'N',
+                 has_triangular_factor(x->routine) ? op_letter(x->op_a) : 'N',
                  x->side == GEMM_LEFT ? "left" : "right", fill_word(x->uplo),
-                 is_triangular(x->routine) && x->diag == GEMM_UNIT ? " unit" : "", x->m, x->n);
+                 has_triangular_factor(x->routine) && x->diag == GEMM_UNIT ? " unit" : "", x->m, x->n);
     } else {
         snprintf(text, size, "%s %c%s n=%" PRId64 " k=%" PRId64, routine_name(x->routine), op_letter(x->op_a),
                  fill_word(x->uplo), x->n, x->k);

@@ -56,7 +56,7 @@ static gemm_problem column_major(const gemm_product *product, int device, gemm_f
     problem.c = matrix_of(product, c, problem.m, problem.n);
     const gemm_routine routine = product->routine;
     memory_range known = {0};
-    if (!is_triangular(routine)) {
+    if (!has_triangular_factor(routine)) {
         const bool is_real = has_real_diagonal(routine) || (product->flags & GEMM_HERMITIAN_C) != 0;
         problem.beta =
             scalar_of(product, product->beta, is_real ? SCALAR_REAL : SCALAR_AS_GIVEN, device, &known);
@@ -73,44 +73,16 @@ static gemm_problem column_major(const gemm_product *product, int device, gemm_f
     return problem;
 }
 
-static gemm_problem problem_of(const gemm_product *product, int device) {
+static gemm_problem problem_of(const gemm_product *call, int device) {
+    gemm_product plain = plain_product_of(call);
+    plain.routine = call->routine;
+    const gemm_product *product = &plain;
     const factor a = {product->a, product->lda, product->stride_a, product->op_a, product->m};
     const factor b = {product->b, product->ldb, product->stride_b, product->op_b, product->n};
     /* A row-major C is a column-major transpose of C, and transposing a product reverses it. */
     return product->order == GEMM_COL_MAJOR
                ? column_major(product, device, product->fill, a, b)
                : column_major(product, device, transposed_fill(product->fill), GEMM_REVERSE(a, b));
-}
-
-/* Of a rank-2k update's two products, this is the first. */
-static gemm_product product_of_update(gemm_product x) {
-    x.m = x.n;
-    x.fill = x.uplo;
-    x.op_b = x.op_a != GEMM_NO_TRANS        ? GEMM_NO_TRANS
-             : has_real_diagonal(x.routine) ? GEMM_CONJ_TRANS
-                                            : GEMM_TRANS;
-    if (!reads_b(x.routine)) {
-        x.b = x.a;
-        x.ldb = x.lda;
-    }
-    return x;
-}
-
-static gemm_product product_with_square(const gemm_product *given) {
-    gemm_product x = *given;
-    x.op_a = is_triangular(x.routine) ? x.op_a : GEMM_NO_TRANS;
-    x.op_b = GEMM_NO_TRANS;
-    x.k = x.m;
-    if (x.side == GEMM_RIGHT) {
-        x.k = x.n;
-        x.op_b = x.op_a;
-        x.op_a = GEMM_NO_TRANS;
-        x.a = given->b;
-        x.lda = given->ldb;
-        x.b = given->a;
-        x.ldb = given->lda;
-    }
-    return x;
 }
 
 routine_problem normalise(const gemm_product *product, int device) {
@@ -123,19 +95,17 @@ routine_problem normalise(const gemm_product *product, int device) {
                                  .is_swapped = product->order == GEMM_ROW_MAJOR};
     }
     if (!has_square_factor(routine)) {
-        const gemm_product first = product_of_update(*product);
         return (routine_problem){
-            .routine = routine, .x = {.p = problem_of(&first, device)}, .has_one_factor = !reads_b(routine)};
+            .routine = routine, .x = {.p = problem_of(product, device)}, .has_one_factor = !has_b(routine)};
     }
-    const gemm_product full = product_with_square(product);
     const bool by_rows = product->order == GEMM_ROW_MAJOR;
-    const bool transposes = is_triangular(routine) && op_transposes(product->op_a);
+    const bool transposes = has_triangular_factor(routine) && op_transposes(product->op_a);
     return (routine_problem){.routine = routine,
-                             .x = {.p = problem_of(&full, device),
+                             .x = {.p = problem_of(product, device),
                                    .is_left = (product->side == GEMM_LEFT) != by_rows,
                                    .is_lower = (product->uplo == GEMM_LOWER) == (transposes == by_rows),
                                    .diagonal = routine == GEMM_ROUTINE_HEMM ? DIAGONAL_REAL
-                                               : is_triangular(routine) && product->diag == GEMM_UNIT
+                                               : has_triangular_factor(routine) && product->diag == GEMM_UNIT
                                                    ? DIAGONAL_ONES
                                                    : DIAGONAL_STORED}};
 }

@@ -54,12 +54,12 @@ const char *gemm_last_method(gemm_context *ctx) {
     return ctx->last_method;
 }
 
-static double operations_of(gemm_routine routine, const gemm_problem *p) {
+static double problem_operations(gemm_routine routine, const gemm_problem *p) {
     const double entries = p->k > 0 ? (double)filled_count(p->fill, p->m, p->n) * (double)p->batch : 0;
     return (type_parts(p->type) == 2 ? 8 : 2) * entries * (double)p->k *
-           (is_triangular(routine)   ? 0.5
-            : is_of_rank_2k(routine) ? 2
-                                     : 1);
+           (has_triangular_factor(routine) ? 0.5
+            : is_of_rank_2k(routine)       ? 2
+                                           : 1);
 }
 
 bool follow_outcome(gemm_context *ctx) {
@@ -89,7 +89,7 @@ bool follow_outcome(gemm_context *ctx) {
 
 void count_product(gemm_context *ctx, const routine_problem *product) {
     ++ctx->total_calls;
-    ctx->total_operations += operations_of(product->routine, &product->x.p);
+    ctx->total_operations += problem_operations(product->routine, &product->x.p);
 }
 
 gemm_status gemm_last_report(gemm_context *ctx, gemm_report *report) {

@@ -3,6 +3,7 @@
 #define CROSSGEMM_PROBLEM_H
 
 #include "k_range.h"
+#include "types.h"
 
 /* A column-major array. `data` is the first matrix or a table of pointers, and is NULL if it is not read. */
 typedef struct {
@@ -55,6 +56,15 @@ typedef struct {
 
 static inline gemm_scalar real_scalar(double value) {
     const gemm_scalar scalar = {{value, 0}, NULL, SCALAR_AS_GIVEN};
+    return scalar;
+}
+
+/* Reads alpha or beta of a product of `type` from host memory. */
+static inline gemm_scalar scalar_at(gemm_type type, const void *address, scalar_form form) {
+    gemm_scalar scalar = real_scalar(load_scalar(result_type(type), address, 0));
+    if (type_parts(type) == 2 && form != SCALAR_REAL) {
+        scalar.value[1] = (form == SCALAR_CONJUGATE ? -1 : 1) * load_scalar(type, address, 1);
+    }
     return scalar;
 }
 

@@ -2,7 +2,7 @@
 #ifndef CROSSGEMM_TYPES_H
 #define CROSSGEMM_TYPES_H
 
-#include "problem.h"
+#include <crossgemm.h>
 
 static inline int type_parts(gemm_type type) {
     return type == GEMM_TYPE_COMPLEX_F64 || type == GEMM_TYPE_COMPLEX_F32 ? 2 : 1;
@@ -53,15 +53,6 @@ static inline double load_scalar(gemm_type type, const void *array, int64_t inde
         return scalar_size(type) == 8 ? ((const double *)array)[index]
                                       : (double)((const float *)array)[index];
     }
-}
-
-/* Reads alpha or beta of a product of `type` from host memory. */
-static inline gemm_scalar scalar_at(gemm_type type, const void *address, scalar_form form) {
-    gemm_scalar scalar = real_scalar(load_scalar(result_type(type), address, 0));
-    if (type_parts(type) == 2 && form != SCALAR_REAL) {
-        scalar.value[1] = (form == SCALAR_CONJUGATE ? -1 : 1) * load_scalar(type, address, 1);
-    }
-    return scalar;
 }
 
 static inline void store_scalar(gemm_type type, void *array, int64_t index, double value) {

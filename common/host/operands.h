@@ -2,7 +2,7 @@
 #ifndef CROSSGEMM_OPERANDS_H
 #define CROSSGEMM_OPERANDS_H
 
-#include "core/types.h"
+#include "core/problem.h"
 
 enum { OPERAND_A, OPERAND_B, OPERAND_C, OPERAND_COUNT };
 

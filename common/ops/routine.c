@@ -82,13 +82,13 @@ static routine_pieces split_triangle(const routine_problem *whole) {
 }
 
 routine_pieces split_routine(const routine_problem *whole) {
-    if (whole->x.p.k == 0 || !reads_b(whole->routine)) {
+    if (whole->x.p.k == 0 || !has_b(whole->routine)) {
         return (routine_pieces){1, {product_piece(whole->x.p)}};
     }
     if (is_of_rank_2k(whole->routine)) {
         return split_rank_2k(&whole->x.p, whole->routine == GEMM_ROUTINE_HER2K);
     }
-    return is_triangular(whole->routine) ? split_triangle(whole) : split_symmetric(whole);
+    return has_triangular_factor(whole->routine) ? split_triangle(whole) : split_symmetric(whole);
 }
 
 routine_pieces halve_vectors(const routine_problem *whole) {

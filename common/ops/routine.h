@@ -2,6 +2,7 @@
 #ifndef CROSSGEMM_ROUTINE_H
 #define CROSSGEMM_ROUTINE_H
 
+#include "core/routines.h"
 #include "core/structured.h"
 
 /* An update has only the problem: its one product, or the first of its two. */
@@ -12,14 +13,6 @@ typedef struct {
     bool has_one_factor; /* A rank-k update's B is its A. */
 } routine_problem;
 
-static inline bool has_square_factor(gemm_routine routine) {
-    return routine >= GEMM_ROUTINE_HEMM;
-}
-
-static inline bool is_triangular(gemm_routine routine) {
-    return routine == GEMM_ROUTINE_TRMM || routine == GEMM_ROUTINE_TRSM;
-}
-
 static inline bool is_of_rank_2k(gemm_routine routine) {
     return routine == GEMM_ROUTINE_HER2K || routine == GEMM_ROUTINE_SYR2K;
 }
@@ -27,16 +20,6 @@ static inline bool is_of_rank_2k(gemm_routine routine) {
 /* This is of C. */
 static inline bool has_real_diagonal(gemm_routine routine) {
     return routine == GEMM_ROUTINE_HERK || routine == GEMM_ROUTINE_HER2K;
-}
-
-static inline bool reads_b(gemm_routine routine) {
-    return routine != GEMM_ROUTINE_HERK && routine != GEMM_ROUTINE_SYRK;
-}
-
-static inline const char *routine_name(gemm_routine routine) {
-    static const char *const names[] = {"gemm", "herk", "syrk", "her2k", "syr2k",
-                                        "hemm", "symm", "trmm", "trsm"};
-    return names[routine];
 }
 
 /* These are to be run in order. */

@@ -57,7 +57,7 @@ static gemm_status walk_pieces(const step_walk *walk, const routine_problem *rou
     if (routine->routine == GEMM_ROUTINE_GEMM) {
         return take_product(walk, &x->p);
     }
-    if (is_triangular(routine->routine) && x->p.k > 0 && x->p.k <= LEAF_ORDER) {
+    if (has_triangular_factor(routine->routine) && x->p.k > 0 && x->p.k <= LEAF_ORDER) {
         return take_step(walk, routine->routine == GEMM_ROUTINE_TRSM ? SOLVE_LEAF : MULTIPLY_LEAF, x);
     }
     const routine_pieces split = split_routine(routine);
@@ -105,7 +105,7 @@ static routine_plan plan_walk(const call_environment *env, const routine_problem
 
 routine_plan plan_routine(const call_environment *env, const routine_problem *routine, int64_t limit) {
     const gemm_problem *p = &routine->x.p;
-    if (!has_square_factor(routine->routine) || is_triangular(routine->routine) || p->k == 0) {
+    if (!has_square_factor(routine->routine) || has_triangular_factor(routine->routine) || p->k == 0) {
         return plan_walk(env, routine, limit, false);
     }
     /* Only one product over the whole of k is reproducible. */

@@ -32,7 +32,7 @@ static void set(fixture *f, int operand, int64_t row, int64_t col, double comple
 static product_case plain_case(const routine_case *given) {
     product_case plain = given->product;
     if (has_square_factor(given->routine)) {
-        const gemm_op op = is_triangular(given->routine) ? plain.op_a : GEMM_NO_TRANS;
+        const gemm_op op = has_triangular_factor(given->routine) ? plain.op_a : GEMM_NO_TRANS;
         plain.k = given->side == GEMM_LEFT ? plain.m : plain.n;
         plain.op_a = given->side == GEMM_LEFT ? op : GEMM_NO_TRANS;
         plain.op_b = given->side == GEMM_LEFT ? GEMM_NO_TRANS : op;
@@ -47,8 +47,9 @@ static product_case plain_case(const routine_case *given) {
                                                          : GEMM_TRANS;
     }
     plain.alpha[1] = given->routine == GEMM_ROUTINE_HERK ? 0 : plain.alpha[1];
-    plain.beta[0] = is_triangular(given->routine) ? 0 : plain.beta[0];
-    plain.beta[1] = is_triangular(given->routine) || has_real_diagonal(given->routine) ? 0 : plain.beta[1];
+    plain.beta[0] = has_triangular_factor(given->routine) ? 0 : plain.beta[0];
+    plain.beta[1] =
+        has_triangular_factor(given->routine) || has_real_diagonal(given->routine) ? 0 : plain.beta[1];
     return plain;
 }
 
@@ -59,13 +60,14 @@ static gemm_product call_of(const routine_fixture *r) {
     x.routine = given->routine;
     x.uplo = given->routine != GEMM_ROUTINE_GEMM ? given->uplo : 0;
     x.side = has_square_factor(given->routine) ? given->side : 0;
-    x.diag = is_triangular(given->routine) ? given->diag : 0;
+    x.diag = has_triangular_factor(given->routine) ? given->diag : 0;
     x.op_a = given->product.op_a;
     x.fill = given->routine == GEMM_ROUTINE_GEMM ? x.fill : GEMM_FULL;
     if (has_square_factor(given->routine)) {
         set_array(&x, A, array_of(plain, r->square));
-        set_array(&x, B,
-                  array_of(plain, is_triangular(given->routine) && !given->out_of_place ? C : r->vectors));
+        set_array(
+            &x, B,
+            array_of(plain, has_triangular_factor(given->routine) && !given->out_of_place ? C : r->vectors));
     } else {
         set_array(&x, B, array_of(plain, A));
     }
@@ -106,7 +108,7 @@ routine_fixture *routine_create(routine_case given) {
     f->host.alpha = r->plain_scalars[0];
     f->host.beta = r->plain_scalars[1];
     fixture_set_scalars(f, (const double[]){alpha[0], given.routine == GEMM_ROUTINE_HERK ? NAN : alpha[1]},
-                        (const double[]){is_triangular(given.routine) ? NAN : beta[0],
+                        (const double[]){has_triangular_factor(given.routine) ? NAN : beta[0],
                                          has_real_diagonal(given.routine) ? NAN : beta[1]});
     return r;
 }
@@ -148,12 +150,13 @@ static void upload_update(const routine_fixture *r) {
 static void complete_square(const routine_fixture *r, bool poisons) {
     fixture *f = r->product;
     const gemm_product *x = &r->call;
-    const bool transposes = is_triangular(x->routine) && op_transposes(x->op_a);
+    const bool transposes = has_triangular_factor(x->routine) && op_transposes(x->op_a);
     const double complex poison = complex_of(NAN, NAN);
     for (int64_t j = 0; j < f->host.k; ++j) {
         for (int64_t i = 0; i < f->host.k; ++i) {
             if (!fill_covers(transposes ? transposed_fill(x->uplo) : x->uplo, i, j)) {
-                const double complex mirror = is_triangular(x->routine) ? 0 : entry(f, r->square, j, i);
+                const double complex mirror =
+                    has_triangular_factor(x->routine) ? 0 : entry(f, r->square, j, i);
                 set(f, r->square, i, j,
                     poisons                           ? poison
                     : x->routine == GEMM_ROUTINE_HEMM ? conj(mirror)
@@ -163,7 +166,7 @@ static void complete_square(const routine_fixture *r, bool poisons) {
         const double complex diagonal = entry(f, r->square, j, j);
         if (x->routine == GEMM_ROUTINE_HEMM) {
             set(f, r->square, j, j, complex_of(creal(diagonal), poisons ? NAN : 0));
-        } else if (is_triangular(x->routine) && x->diag == GEMM_UNIT) {
+        } else if (has_triangular_factor(x->routine) && x->diag == GEMM_UNIT) {
             set(f, r->square, j, j, poisons ? poison : 1);
         } else if (diagonal == 0) {
             set(f, r->square, j, j, 3);
@@ -223,7 +226,7 @@ gemm_status routine_call(const routine_fixture *r) {
     if (x->routine == GEMM_ROUTINE_GEMM || x->flags != 0 || r->given.out_of_place) {
         return gemm_multiply(ctx, x);
     }
-    if (!reads_b(x->routine)) {
+    if (!has_b(x->routine)) {
         return (is_first ? gemm_herk : gemm_syrk)(ctx, x->type, x->order, x->uplo, x->op_a, x->n, x->k,
                                                   x->alpha, x->a, x->lda, x->beta, x->c, x->ldc);
     }
@@ -232,7 +235,7 @@ gemm_status routine_call(const routine_fixture *r) {
                                                     x->alpha, x->a, x->lda, x->b, x->ldb, x->beta, x->c,
                                                     x->ldc);
     }
-    if (is_triangular(x->routine)) {
+    if (has_triangular_factor(x->routine)) {
         return (is_first ? gemm_trmm : gemm_trsm)(ctx, x->type, x->order, x->side, x->uplo, x->op_a, x->diag,
                                                   x->m, x->n, x->alpha, x->a, x->lda, (void *)x->b, x->ldb);
     }

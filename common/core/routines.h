@@ -1,0 +1,146 @@
+/* The table of routines: what each one's operands, scalars and operation count are. The argument checks, the
+ * log, the benchmark and the drop-ins all go by it. It is in the caller's terms, and needs only the public
+ * header. */
+#ifndef CROSSGEMM_ROUTINES_H
+#define CROSSGEMM_ROUTINES_H
+
+#include "types.h"
+
+/* Of any matrix but a general one, only the triangle that uplo names is stored. */
+typedef enum { GENERAL, SYMMETRIC, HERMITIAN, TRIANGULAR } matrix_structure;
+
+/* Says which field of a gemm_product gives an operand's op. */
+typedef enum { WITHOUT_OP, WITH_OP_A, WITH_OP_B } op_field;
+
+typedef struct {
+    /* The names of the rows and the columns of op(X), such as "mk". NULL if the routine lacks the operand. A
+     * square factor is "kk", where k is m if the factor is on the left, and n if it is on the right. */
+    const char *extents;
+    matrix_structure structure;
+    op_field op;
+} operand_description;
+
+typedef enum { NO_SCALAR, REAL_SCALAR, ANY_SCALAR } scalar_kind;
+
+typedef struct {
+    const char *name;
+    operand_description a, b, c;
+    scalar_kind alpha, beta;
+    /* Each entry of C that is computed takes this many times k multiply-adds. */
+    double products;
+    bool has_batch, takes_16_bit_data;
+    bool c_must_be_b;
+} routine_description;
+
+/* Gives NULL for a number that is no routine's. */
+static inline const routine_description *describe_routine(gemm_routine routine) {
+    static const routine_description table[] = {
+        [GEMM_ROUTINE_GEMM] = {"gemm", .a = {"mk", GENERAL, WITH_OP_A}, .b = {"kn", GENERAL, WITH_OP_B},
+                               .c = {"mn"}, .alpha = ANY_SCALAR, .beta = ANY_SCALAR, .products = 1,
+                               .has_batch = true, .takes_16_bit_data = true},
+        [GEMM_ROUTINE_HERK] = {"herk", .a = {"nk", GENERAL, WITH_OP_A}, .c = {"nn", HERMITIAN},
+                               .alpha = REAL_SCALAR, .beta = REAL_SCALAR, .products = 1},
+        [GEMM_ROUTINE_SYRK] = {"syrk", .a = {"nk", GENERAL, WITH_OP_A}, .c = {"nn", SYMMETRIC},
+                               .alpha = ANY_SCALAR, .beta = ANY_SCALAR, .products = 1},
+        [GEMM_ROUTINE_HER2K] = {"her2k", .a = {"nk", GENERAL, WITH_OP_A}, .b = {"nk", GENERAL, WITH_OP_A},
+                                .c = {"nn", HERMITIAN}, .alpha = ANY_SCALAR, .beta = REAL_SCALAR,
+                                .products = 2},
+        [GEMM_ROUTINE_SYR2K] = {"syr2k", .a = {"nk", GENERAL, WITH_OP_A}, .b = {"nk", GENERAL, WITH_OP_A},
+                                .c = {"nn", SYMMETRIC}, .alpha = ANY_SCALAR, .beta = ANY_SCALAR,
+                                .products = 2},
+        [GEMM_ROUTINE_HEMM] = {"hemm", .a = {"kk", HERMITIAN}, .b = {"mn"}, .c = {"mn"}, .alpha = ANY_SCALAR,
+                               .beta = ANY_SCALAR, .products = 1},
+        [GEMM_ROUTINE_SYMM] = {"symm", .a = {"kk", SYMMETRIC}, .b = {"mn"}, .c = {"mn"}, .alpha = ANY_SCALAR,
+                               .beta = ANY_SCALAR, .products = 1},
+        [GEMM_ROUTINE_TRMM] = {"trmm", .a = {"kk", TRIANGULAR, WITH_OP_A}, .b = {"mn"}, .c = {"mn"},
+                               .alpha = ANY_SCALAR, .products = 0.5},
+        [GEMM_ROUTINE_TRSM] = {"trsm", .a = {"kk", TRIANGULAR, WITH_OP_A}, .b = {"mn"}, .c = {"mn"},
+                               .alpha = ANY_SCALAR, .products = 0.5, .c_must_be_b = true},
+    };
+    return (size_t)routine < sizeof table / sizeof table[0] ? &table[routine] : NULL;
+}
+
+/* The rest of this file takes only routines that are in the table. */
+
+static inline const char *routine_name(gemm_routine routine) {
+    return describe_routine(routine)->name;
+}
+
+static inline bool has_b(gemm_routine routine) {
+    return describe_routine(routine)->b.extents != NULL;
+}
+
+/* A is square, and `side` says on which side of B it stands: HEMM, SYMM, TRMM and TRSM. */
+static inline bool has_square_factor(gemm_routine routine) {
+    return describe_routine(routine)->a.structure != GENERAL;
+}
+
+static inline bool has_triangular_factor(gemm_routine routine) {
+    return describe_routine(routine)->a.structure == TRIANGULAR;
+}
+
+/* The rank-k and rank-2k updates compute one triangle of a symmetric or Hermitian C. */
+static inline bool is_rank_update(gemm_routine routine) {
+    return describe_routine(routine)->c.structure != GENERAL;
+}
+
+/* A Hermitian C has a real beta, and is left with an exactly real diagonal. */
+static inline bool has_hermitian_c(const gemm_product *call) {
+    return describe_routine(call->routine)->c.structure == HERMITIAN || (call->flags & GEMM_HERMITIAN_C) != 0;
+}
+
+static inline gemm_op operand_op(const gemm_product *call, const operand_description *operand) {
+    return operand->op == WITH_OP_A ? call->op_a : operand->op == WITH_OP_B ? call->op_b : GEMM_NO_TRANS;
+}
+
+/* Gives the call the m or the k that its routine has no argument for. */
+static inline gemm_product with_all_sizes(gemm_product call) {
+    call.m = is_rank_update(call.routine) ? call.n : call.m;
+    call.k = !has_square_factor(call.routine) ? call.k : call.side == GEMM_LEFT ? call.m : call.n;
+    return call;
+}
+
+/* Gives the plain product that has the call's arrays as its factors, as if a square factor were stored in
+ * full. Of the two products of a rank-2k update, it is the first. */
+static inline gemm_product plain_product_of(const gemm_product *call) {
+    const routine_description *routine = describe_routine(call->routine);
+    gemm_product plain = with_all_sizes(*call);
+    plain.routine = GEMM_ROUTINE_GEMM;
+    plain.uplo = GEMM_FULL;
+    plain.side = (gemm_side)0;
+    plain.diag = (gemm_diag)0;
+    plain.op_a = operand_op(call, &routine->a);
+    plain.op_b = operand_op(call, &routine->b);
+    if (is_rank_update(call->routine)) {
+        const gemm_op adjoint = routine->c.structure == HERMITIAN ? GEMM_CONJ_TRANS : GEMM_TRANS;
+        plain.fill = call->uplo;
+        plain.op_b = call->op_a == GEMM_NO_TRANS ? adjoint : GEMM_NO_TRANS;
+        plain.b = has_b(call->routine) ? call->b : call->a;
+        plain.ldb = has_b(call->routine) ? call->ldb : call->lda;
+    } else if (call->side == GEMM_RIGHT) {
+        plain.op_b = plain.op_a;
+        plain.op_a = GEMM_NO_TRANS;
+        plain.a = call->b;
+        plain.lda = call->ldb;
+        plain.stride_a = call->stride_b;
+        plain.b = call->a;
+        plain.ldb = call->lda;
+        plain.stride_b = call->stride_a;
+    }
+    return plain;
+}
+
+/* Counts the call's multiply-adds, for one member of its batch. No size may be negative. */
+static inline double multiply_adds_of(const gemm_product *call) {
+    const gemm_product sized = with_all_sizes(*call);
+    const bool is_triangle = is_rank_update(call->routine) || call->fill != GEMM_FULL;
+    const double entries = (double)sized.n * (is_triangle ? ((double)sized.n + 1) / 2 : (double)sized.m);
+    return describe_routine(call->routine)->products * entries * (double)sized.k;
+}
+
+/* A real multiply-add counts as 2 operations, and a complex one as 8. A batch of 0 is empty here. */
+static inline double operations_of(const gemm_product *call) {
+    return (type_parts(call->type) == 2 ? 8 : 2) * multiply_adds_of(call) * (double)call->batch;
+}
+
+#endif
