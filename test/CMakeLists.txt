@@ -10,7 +10,7 @@ add_library(crossgemm_checking STATIC support/accuracy.c support/random.c)
 target_include_directories(crossgemm_checking PUBLIC support)
 target_link_libraries(crossgemm_checking PUBLIC crossgemm_objects)
 
-file(GLOB tests CONFIGURE_DEPENDS *.c)
+file(GLOB tests CONFIGURE_DEPENDS *.c api/*.c host/*.c integer/*.c ops/*.c plan/*.c products/*.c scalars/test_*.c)
 add_executable(crossgemm-test ${tests} support/harness.c support/fixture.c support/methods.c
                               support/routine_fixture.c support/cards_amd.c support/cards_nvidia.c
                               ../tune/cases.c)
@@ -26,7 +26,7 @@ add_dependencies(crossgemm-test crossgemm)
 set_target_properties(crossgemm-test PROPERTIES BUILD_RPATH $ORIGIN)
 if(kernel_language)
   target_sources(crossgemm-test PRIVATE support/platform_gpu.c)
-  file(GLOB kernel_tests CONFIGURE_DEPENDS *.cu)
+  file(GLOB kernel_tests CONFIGURE_DEPENDS device/*.cu scalars/*.cu)
   add_kernel_sources(crossgemm-test ${kernel_tests})
 else()
   target_sources(crossgemm-test PRIVATE support/platform_cpu.c)

@@ -1,5 +1,5 @@
 /* The tuning profile, read into the description of an H100. */
-#include "../tune/cases.h"
+#include "../../tune/cases.h"
 #include "cards.h"
 #include "harness.h"
 #include "plan/profile.h"
