@@ -16,7 +16,7 @@ def resolve(source: Path, name: str, tracked: set[Path]) -> Path | None:
         source.parent,
         Path("common"),
         Path("include"),
-        Path("bindings"),
+        Path("dropin"),
         *backends,
         *(b / "include" for b in backends),
     ]:
@@ -30,9 +30,9 @@ def objection(source: Path, target: Path) -> str | None:
     if target.parts[0] == "include":
         return None
     # These need only the public headers, and are compiled into the drop-ins too.
-    if source.parts[0] == "bindings" and target.name in ("variables.h", "routines.h", "types.h"):
+    if source.parts[0] == "dropin" and target.name in ("variables.h", "routines.h", "triangle.h", "types.h"):
         return None
-    if source.parts[0] in ("include", "bindings"):
+    if source.parts[0] in ("include", "dropin", "bindings"):
         return None if target.parts[0] == source.parts[0] else "may use only the public headers"
     if source.parts[0] == "backend":
         above = target.parts[0] == "common" and LAYERS.index(target.parts[1]) < LAYERS.index("run")
@@ -47,7 +47,7 @@ def objection(source: Path, target: Path) -> str | None:
 
 def main() -> bool:
     listing = subprocess.check_output(
-        ["git", "ls-files", "include", "common", "backend", "bindings"], text=True
+        ["git", "ls-files", "include", "common", "backend", "dropin", "bindings"], text=True
     )
     tracked = {Path(line) for line in listing.splitlines() if re.search(r"\.(c|h|cu|cuh|cpp)$", line)}
     sound = True

@@ -1,7 +1,7 @@
 #include "loop.h"
 
-#include "dropin/product.h"
-#include "dropin/services.h"
+#include "shared/product.h"
+#include "shared/services.h"
 
 #include <stdlib.h>
 

@@ -2,8 +2,8 @@
 #ifndef CROSSGEMM_BLAS_H
 #define CROSSGEMM_BLAS_H
 
-#include "dropin/product.h"
-#include "dropin/symbols.h"
+#include "shared/product.h"
+#include "shared/symbols.h"
 
 #ifdef BLAS_64_BIT_INTEGERS
 typedef int64_t blas_int;

@@ -1,6 +1,6 @@
 /* A preload that wraps a function of each BLAS, and forwards with RTLD_NEXT. */
 #define _GNU_SOURCE // NOLINT: for RTLD_NEXT
-#include "../vendor/stand_in.h"
+#include "../gpu_blas/stand_in.h"
 #include "dgemm.h"
 
 #include <dlfcn.h>

@@ -1,6 +1,6 @@
 /* The routines other than the product, entry by entry in long double. */
-#include "dropin/product.h"
 #include "loop.h"
+#include "shared/product.h"
 
 #include <complex.h>
 

@@ -1,7 +1,7 @@
 #include "arguments.h"
 
-#include "dropin/services.h"
-#include "dropin/symbols.h"
+#include "shared/services.h"
+#include "shared/symbols.h"
 
 #include <stdio.h>
 

@@ -1,6 +1,6 @@
 #include "offload.h"
 
-#include "dropin/services.h"
+#include "shared/services.h"
 
 #include <fenv.h>
 #include <pthread.h>

@@ -3,7 +3,7 @@
 #define CROSSGEMM_BLAS_NEXT_H
 
 #include "blas.h"
-#include "dropin/symbols.h"
+#include "shared/symbols.h"
 
 typedef struct {
     any_function *function; /* It is NULL if the process has no other BLAS. */

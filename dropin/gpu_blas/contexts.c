@@ -1,6 +1,6 @@
 #include "contexts.h"
 
-#include "dropin/services.h"
+#include "shared/services.h"
 
 #include <stdlib.h>
 

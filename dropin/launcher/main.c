@@ -1,9 +1,9 @@
 /* crossgemm-run: sets the drop-ins' variables and becomes the program, which so gets its signals and gives
  * its status. */
-#include "dropin/settings.h"
 #include "fail.h"
 #include "preload.h"
 #include "sanitizer.h"
+#include "shared/settings.h"
 #include "watcher.h"
 
 #include <errno.h>

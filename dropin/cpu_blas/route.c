@@ -1,9 +1,9 @@
 /* Where a call runs: on the device, in the next BLAS, or, for want of both, in a built-in loop. */
 #include "arguments.h"
-#include "dropin/services.h"
 #include "loop.h"
 #include "next.h"
 #include "offload.h"
+#include "shared/services.h"
 
 /* Netlib's CBLAS calls the Fortran names, which lead back here. */
 static _Thread_local bool inside_next_blas;

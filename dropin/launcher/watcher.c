@@ -1,7 +1,7 @@
 #include "watcher.h"
 
-#include "dropin/spool.h"
 #include "fail.h"
+#include "shared/spool.h"
 
 #include <dirent.h>
 #include <fcntl.h>

@@ -2,7 +2,7 @@
 #ifndef CROSSGEMM_TEST_CALLS_H
 #define CROSSGEMM_TEST_CALLS_H
 
-#include "blas/blas.h"
+#include "cpu_blas/blas.h"
 #include "scenario.h"
 #include "stand_in.h"
 

@@ -1,5 +1,5 @@
 /* An interpreter's module, which is linked to a BLAS of its own. */
-#include "blas/blas.h"
+#include "cpu_blas/blas.h"
 
 GEMM_API void square(const double a[4], double c[4]);
 

@@ -3,7 +3,7 @@
 #ifndef CROSSGEMM_VENDOR_CONTEXTS_H
 #define CROSSGEMM_VENDOR_CONTEXTS_H
 
-#include "dropin/services.h"
+#include "shared/services.h"
 
 typedef struct vendor_context {
     struct vendor_context *next_of_routine, *next_of_process;

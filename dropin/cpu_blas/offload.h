@@ -3,7 +3,7 @@
 #define CROSSGEMM_BLAS_OFFLOAD_H
 
 #include "blas.h"
-#include "dropin/services.h"
+#include "shared/services.h"
 
 /* Unless the call was TAKEN, the product is still to be done. If it can be neither finished nor repeated,
  * this ends the process. */

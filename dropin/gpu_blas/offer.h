@@ -4,8 +4,8 @@
 #define CROSSGEMM_VENDOR_OFFER_H
 
 #include "contexts.h"
-#include "dropin/product.h"
-#include "dropin/symbols.h"
+#include "shared/product.h"
+#include "shared/symbols.h"
 
 typedef struct {
     void *handle;

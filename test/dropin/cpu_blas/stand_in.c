@@ -1,7 +1,7 @@
 #include "stand_in.h"
 
-#include "blas/blas.h"
 #include "core/types.h"
+#include "cpu_blas/blas.h"
 
 #include <ctype.h>
 #include <stdlib.h>

@@ -1,6 +1,6 @@
 /* A program that knows nothing of crossgemm. It takes its arguments as steps, one after another. */
 #define _GNU_SOURCE // NOLINT: for RTLD_DEFAULT
-#include "../vendor/stand_in.h"
+#include "../gpu_blas/stand_in.h"
 #include "dgemm.h"
 
 #include <dlfcn.h>

@@ -1,7 +1,7 @@
 # Each of these lies beside libcrossgemm.so, so that LD_PRELOAD needs no search path, built or installed.
 function(add_preloaded_library name)
   add_library(crossgemm_${name} SHARED ${ARGN})
-  target_include_directories(crossgemm_${name} PRIVATE ${public_includes} ${PROJECT_SOURCE_DIR}/bindings)
+  target_include_directories(crossgemm_${name} PRIVATE ${public_includes} ${PROJECT_SOURCE_DIR}/dropin)
   target_link_libraries(crossgemm_${name} PRIVATE Threads::Threads m ${CMAKE_DL_LIBS})
   # The report at exit reads their counters.
   target_link_options(crossgemm_${name} PRIVATE LINKER:-z,nodelete)
@@ -20,7 +20,7 @@ install(TARGETS crossgemm_dropin LIBRARY NAMELINK_SKIP)
 
 function(add_drop_in name)
   # What comes next in the search order depends on who asks, so each drop-in has its own symbols.c.
-  set(shared ${PROJECT_SOURCE_DIR}/bindings/dropin)
+  set(shared ${PROJECT_SOURCE_DIR}/dropin/shared)
   add_preloaded_library(${name} ${ARGN} ${shared}/attach.c ${shared}/beside.c ${shared}/symbols.c)
   target_compile_definitions(crossgemm_${name} PRIVATE SERVICES_NAME="$<TARGET_SONAME_FILE_NAME:crossgemm_dropin>")
   add_dependencies(crossgemm_${name} crossgemm_dropin)
