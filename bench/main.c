@@ -1,8 +1,8 @@
 /* crossgemm-bench: options, and the table of results. */
 #include "core/error.h"
+#include "core/routines.h"
 #include "core/types.h"
 #include "measure.h"
-#include "ops/routine.h"
 #include "routines.h"
 
 #include <inttypes.h>

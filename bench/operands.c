@@ -1,9 +1,9 @@
 #include "operands.h"
 
 #include "core/error.h"
+#include "core/routines.h"
 #include "core/sizes.h"
 #include "core/types.h"
-#include "ops/routine.h"
 #include "random.h"
 #include "routines.h"
 #include "run/backend.h"
@@ -191,7 +191,8 @@ gemm_status create_operands(const bench_row *row, operands *x) {
     if (row->data->b_is_a || !has_b(row->routine)) {
         set_array(&x->call, B, array_of(&x->call, A));
     } else {
-        TRY(is_of_rank_2k(row->routine) ? create_exchanged_halves(row, x) : create_factor(row, x, B));
+        TRY(describe_routine(row->routine)->products == 2 ? create_exchanged_halves(row, x)
+                                                          : create_factor(row, x, B));
     }
     return allocate(row, x, C, row->m, row->n);
 }
@@ -203,7 +204,7 @@ static double not_a_number(random_source *source) {
 gemm_status reset_c(const operands *x) {
     const bool reads_c = load_scalar(result_type(x->call.type), x->beta, 0) != 0;
     TRY(fill_alike(&x->call, C, reads_c ? NULL : not_a_number));
-    if (reads_c && has_real_diagonal(x->routine) && type_parts(x->call.type) == 2) {
+    if (reads_c && describe_routine(x->routine)->c.structure == HERMITIAN && type_parts(x->call.type) == 2) {
         const int64_t size = scalar_size(x->call.type);
         void *zeros = calloc((size_t)x->call.n, (size_t)size);
         gemm_status status = zeros == NULL

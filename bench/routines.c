@@ -2,7 +2,7 @@
 
 #include "accuracy.h"
 #include "core/error.h"
-#include "ops/routine.h"
+#include "core/routines.h"
 
 #include <stdio.h>
 
@@ -43,11 +43,11 @@ bench_row plain_row(const bench_row *row) {
         plain.op_b = row->is_right ? op : GEMM_NO_TRANS;
         plain.fill = GEMM_FULL;
     } else if (row->routine != GEMM_ROUTINE_GEMM) {
-        plain.op_b = row->op_a != GEMM_NO_TRANS        ? GEMM_NO_TRANS
-                     : has_real_diagonal(row->routine) ? GEMM_CONJ_TRANS
-                                                       : GEMM_TRANS;
+        plain.op_b = row->op_a != GEMM_NO_TRANS                                 ? GEMM_NO_TRANS
+                     : describe_routine(row->routine)->c.structure == HERMITIAN ? GEMM_CONJ_TRANS
+                                                                                : GEMM_TRANS;
         plain.fill = uplo_of(row);
-        plain.k *= is_of_rank_2k(row->routine) ? 2 : 1;
+        plain.k *= describe_routine(row->routine)->products == 2 ? 2 : 1;
     }
     return plain;
 }

@@ -10,7 +10,7 @@ add_library(crossgemm_checking STATIC support/accuracy.c support/random.c)
 target_include_directories(crossgemm_checking PUBLIC support)
 target_link_libraries(crossgemm_checking PUBLIC crossgemm_objects)
 
-file(GLOB tests CONFIGURE_DEPENDS *.c api/*.c host/*.c integer/*.c ops/*.c plan/*.c products/*.c scalars/test_*.c)
+file(GLOB tests CONFIGURE_DEPENDS api/*.c host/*.c integer/*.c ops/*.c plan/*.c products/*.c run/*.c scalars/test_*.c)
 add_executable(crossgemm-test ${tests} support/harness.c support/fixture.c support/methods.c
                               support/routine_fixture.c support/cards_amd.c support/cards_nvidia.c
                               ../tune/cases.c)

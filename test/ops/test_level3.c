@@ -1,7 +1,7 @@
 /* The routines of level 3 other than the product. Most of the data is whole numbers, so results are exact. */
+#include "core/routines.h"
 #include "core/structured.h"
 #include "integer_fixture.h"
-#include "ops/routine.h"
 #include "routine_fixture.h"
 
 #include <math.h>
@@ -9,9 +9,9 @@
 
 /* The order is that of the square factor, or of an update's C. */
 static routine_case sized(routine_case drawn, int64_t order, int64_t other) {
-    const bool is_right = has_square_factor(drawn.routine) && drawn.side == GEMM_RIGHT;
+    const bool is_right = takes_a_side(drawn.routine) && drawn.side == GEMM_RIGHT;
     drawn.product.m = is_right ? other : order;
-    drawn.product.n = is_right || !has_square_factor(drawn.routine) ? order : other;
+    drawn.product.n = is_right || !takes_a_side(drawn.routine) ? order : other;
     drawn.product.k = other;
     return drawn;
 }
@@ -26,17 +26,18 @@ static routine_case drawn_in(gemm_context *ctx, random_source *source, gemm_type
 static void check_every_form(gemm_type type) {
     require_type(type);
     random_source source = {type};
-    EVERY_ROUTINE(routine) {
-        for (int form = 0; form < (has_triangular_factor(routine) ? 64 : 8); ++form) {
+    for (int nth = 0; nth < COUNT(level3_routines); ++nth) {
+        const gemm_routine routine = level3_routines[nth];
+        for (int form = 0; form < (is_trmm_or_trsm(routine) ? 64 : 8); ++form) {
             routine_case drawn = random_routine(&source, type, routine);
             drawn.product.order = (gemm_order)(GEMM_ROW_MAJOR + form % 2);
             drawn.uplo = (gemm_fill)(GEMM_UPPER + form / 2 % 2);
             drawn.side = (gemm_side)(GEMM_LEFT + form / 4 % 2);
             drawn.diag = (gemm_diag)(GEMM_NON_UNIT + form / 8 % 2);
-            drawn.product.op_a = has_square_factor(routine)   ? GEMM_NO_TRANS + (gemm_op)(form / 16)
-                                 : form < 4                   ? GEMM_NO_TRANS
-                                 : has_real_diagonal(routine) ? GEMM_CONJ_TRANS
-                                                              : GEMM_TRANS;
+            drawn.product.op_a = takes_a_side(routine)       ? GEMM_NO_TRANS + (gemm_op)(form / 16)
+                                 : form < 4                  ? GEMM_NO_TRANS
+                                 : is_herk_or_her2k(routine) ? GEMM_CONJ_TRANS
+                                                             : GEMM_TRANS;
             check_routine(sized(drawn, LEAF_ORDER + random_between(&source, 1, on_gpu_else(150, 9)),
                                 random_between(&source, 1, on_gpu_else(40, 5))));
         }
@@ -65,10 +66,9 @@ TEST(routines_of_random_sizes_in_any_memory_and_workspace) {
     for (int i = 0; i < on_gpu_else(384, 96); ++i) {
         const size_t limits[] = {1 << 30, 150000, 0};
         CHECK_OK(gemm_set_workspace_limit(ctx, limits[i % 3]));
-        routine_case drawn =
-            drawn_in(ctx, &source, (gemm_type)(i / 8 % 4), (gemm_routine)(GEMM_ROUTINE_HERK + i % 8),
-                     random_log_uniform(&source, on_gpu_else(700, 200)),
-                     random_log_uniform(&source, on_gpu_else(700, 70)));
+        routine_case drawn = drawn_in(ctx, &source, (gemm_type)(i / 8 % 4), nth_routine(i),
+                                      random_log_uniform(&source, on_gpu_else(700, 200)),
+                                      random_log_uniform(&source, on_gpu_else(700, 70)));
         for (int operand = A; operand < OPERANDS; ++operand) {
             drawn.product.where[operand] = random_between(&source, 0, 1) ? ON_DEVICE : ON_HOST;
         }
@@ -87,7 +87,8 @@ TEST(routines_of_random_sizes_in_any_memory_and_workspace) {
 TEST(routines_keep_the_products_bound_on_normal_data) {
     random_source source = {6};
     EVERY_INTEGER_TYPE(type) {
-        EVERY_ROUTINE(routine) {
+        for (int nth = 0; nth < COUNT(level3_routines); ++nth) {
+            const gemm_routine routine = level3_routines[nth];
             routine_case drawn =
                 drawn_in(NULL, &source, type, routine, on_gpu_else(333, 70), on_gpu_else(200, 9));
             drawn.product.whole_numbers = false;
@@ -105,9 +106,9 @@ TEST(routines_reach_the_integer_path_in_every_mode_that_has_it) {
     random_source source = {7};
     const gemm_math modes[] = {GEMM_MATH_INTEGER, GEMM_MATH_NORMWISE, GEMM_MATH_REPRODUCIBLE};
     for (int i = 0; i < on_gpu_else(32, 8); ++i) {
-        const gemm_routine routine = (gemm_routine)(GEMM_ROUTINE_HERK + i % 8);
+        const gemm_routine routine = nth_routine(i);
         const gemm_type type = (gemm_type)((i + i / 8) % 4);
-        CHECK_OK(gemm_set_math(ctx, modes[i % (has_triangular_factor(routine) ? 2 : 3)]));
+        CHECK_OK(gemm_set_math(ctx, modes[i % (is_trmm_or_trsm(routine) ? 2 : 3)]));
         if (has_type(type)) {
             check_routine(drawn_in(ctx, &source, type, routine, on_gpu_else(600, 90), on_gpu_else(300, 20)));
             gemm_report report = {.size = sizeof report};
@@ -123,8 +124,7 @@ LABELLED_TEST(large_routines_from_the_device_and_from_the_host, "large") {
     random_source source = {8};
     for (int i = 0; i < 16; i += 1 + (i >= 8)) {
         CHECK_OK(gemm_set_workspace_limit(ctx, (size_t)(i % 3 == 0 ? 150 : 8192) << 20));
-        routine_case drawn = drawn_in(ctx, &source, GEMM_TYPE_COMPLEX_F64,
-                                      (gemm_routine)(GEMM_ROUTINE_HERK + i % 8), 2600, 1100);
+        routine_case drawn = drawn_in(ctx, &source, GEMM_TYPE_COMPLEX_F64, nth_routine(i), 2600, 1100);
         drawn.product.where[A] = drawn.product.where[B] = drawn.product.where[C] =
             i < 8 ? ON_DEVICE : ON_HOST;
         check_routine(drawn);
@@ -189,14 +189,13 @@ TEST(a_zero_pivot_spoils_only_the_later_unknowns) {
 TEST(with_an_alpha_of_0_routines_use_no_factor) {
     random_source source = {10};
     for (int i = 0; i < 16; ++i) {
-        routine_case drawn =
-            drawn_in(NULL, &source, GEMM_TYPE_COMPLEX_F64, (gemm_routine)(GEMM_ROUTINE_HERK + i % 8), 70, 5);
+        routine_case drawn = drawn_in(NULL, &source, GEMM_TYPE_COMPLEX_F64, nth_routine(i), 70, 5);
         drawn.product.zero_alpha = true;
         drawn.product.alpha[0] = drawn.product.alpha[1] = 0;
         drawn.product.beta[0] = 2;
         drawn.product.stream_ordered = i >= 8;
         routine_fixture *r = routine_create(drawn);
-        fixture_fill(r->product, has_square_factor(drawn.routine) ? r->square : A, NAN, NAN);
+        fixture_fill(r->product, takes_a_side(drawn.routine) ? r->square : A, NAN, NAN);
         r->call.a = i < 8 ? NULL : r->call.a;
         routine_check(r);
         routine_destroy(r);
@@ -208,7 +207,8 @@ TEST(routines_with_device_scalars_can_be_captured) {
     gemm_context *ctx = create_context();
     CHECK_OK(gemm_set_stream(ctx, stream));
     random_source source = {11};
-    EVERY_ROUTINE(routine) {
+    for (int nth = 0; nth < COUNT(level3_routines); ++nth) {
+        const gemm_routine routine = level3_routines[nth];
         routine_case drawn = drawn_in(ctx, &source, GEMM_TYPE_COMPLEX_F64, routine, on_gpu_else(2100, 70),
                                       on_gpu_else(1100, 5));
         drawn.product.stream_ordered = true;
@@ -231,7 +231,8 @@ TEST(the_query_and_the_report_describe_routines) {
     gemm_context *ctx = create_context();
     random_source source = {12};
     double operations = 0;
-    EVERY_ROUTINE(routine) {
+    for (int nth = 0; nth < COUNT(level3_routines); ++nth) {
+        const gemm_routine routine = level3_routines[nth];
         routine_fixture *r = routine_create(drawn_in(ctx, &source, GEMM_TYPE_COMPLEX_F64, routine, 70, 10));
         gemm_product unplaced = r->call;
         unplaced.a = unplaced.b = unplaced.c = NULL;
@@ -244,11 +245,11 @@ TEST(the_query_and_the_report_describe_routines) {
         CHECK_OK(gemm_last_report(ctx, &report));
         CHECK(report.method == prediction.method && report.workspace_bytes == prediction.workspace_bytes);
         operations += 8 * 70 * 10 *
-                      (has_triangular_factor(routine) ? 35
-                       : has_square_factor(routine)   ? 70
-                       : has_b(routine)               ? 71
-                                                      : 35.5);
-        CHECK(report.total_calls == routine && report.total_operations == operations);
+                      (is_trmm_or_trsm(routine)     ? 35
+                       : takes_a_side(routine)      ? 70
+                       : is_her2k_or_syr2k(routine) ? 71
+                                                    : 35.5);
+        CHECK(report.total_calls == nth + 1 && report.total_operations == operations);
         routine_destroy(r);
     }
     gemm_destroy(ctx);
@@ -304,7 +305,8 @@ TEST(an_option_that_means_nothing_to_its_routine_is_refused) {
 TEST(the_reproducible_mode_refuses_triangular_routines) {
     gemm_context *ctx = create_context();
     CHECK_OK(gemm_set_math(ctx, GEMM_MATH_REPRODUCIBLE));
-    for (gemm_routine routine = GEMM_ROUTINE_TRMM; routine <= GEMM_ROUTINE_TRSM; ++routine) {
+    for (int solves = 0; solves <= 1; ++solves) {
+        const gemm_routine routine = solves ? GEMM_ROUTINE_TRSM : GEMM_ROUTINE_TRMM;
         routine_fixture *r = routine_create((routine_case){{.ctx = ctx, .m = 4, .n = 5}, .routine = routine});
         routine_upload(r);
         CHECK_FAILS(routine_call(r), GEMM_NOT_SUPPORTED, routine_name(routine));

@@ -1,15 +1,14 @@
 #include "routine_fixture.h"
 
 #include "accuracy.h"
+#include "core/routines.h"
 #include "core/triangle.h"
 #include "core/types.h"
-#include "ops/routine.h"
 
 #include <complex.h>
 #include <math.h>
 #include <stdlib.h>
 
-/* Entries are those of op(X) before conjugation, as for fixture_set. */
 /* glibc hides CMPLX from Clang. */
 static double complex complex_of(double real, double imaginary) {
     const union {
@@ -19,6 +18,7 @@ static double complex complex_of(double real, double imaginary) {
     return z.whole;
 }
 
+/* Entries are those of op(X) before conjugation, as for fixture_set. */
 static double complex entry(const fixture *f, int operand, int64_t row, int64_t col) {
     return complex_of(fixture_entry(f, operand, row, col, 0), fixture_entry(f, operand, row, col, 1));
 }
@@ -31,25 +31,24 @@ static void set(fixture *f, int operand, int64_t row, int64_t col, double comple
 
 static product_case plain_case(const routine_case *given) {
     product_case plain = given->product;
-    if (has_square_factor(given->routine)) {
-        const gemm_op op = has_triangular_factor(given->routine) ? plain.op_a : GEMM_NO_TRANS;
+    if (takes_a_side(given->routine)) {
+        const gemm_op op = is_trmm_or_trsm(given->routine) ? plain.op_a : GEMM_NO_TRANS;
         plain.k = given->side == GEMM_LEFT ? plain.m : plain.n;
         plain.op_a = given->side == GEMM_LEFT ? op : GEMM_NO_TRANS;
         plain.op_b = given->side == GEMM_LEFT ? GEMM_NO_TRANS : op;
     } else {
         plain.m = plain.n;
-        plain.k *= is_of_rank_2k(given->routine) ? 2 : 1;
+        plain.k *= is_her2k_or_syr2k(given->routine) ? 2 : 1;
     }
-    if (given->routine != GEMM_ROUTINE_GEMM && !has_square_factor(given->routine)) {
+    if (given->routine != GEMM_ROUTINE_GEMM && !takes_a_side(given->routine)) {
         plain.fill = given->uplo;
-        plain.op_b = plain.op_a != GEMM_NO_TRANS         ? GEMM_NO_TRANS
-                     : has_real_diagonal(given->routine) ? GEMM_CONJ_TRANS
-                                                         : GEMM_TRANS;
+        plain.op_b = plain.op_a != GEMM_NO_TRANS        ? GEMM_NO_TRANS
+                     : is_herk_or_her2k(given->routine) ? GEMM_CONJ_TRANS
+                                                        : GEMM_TRANS;
     }
     plain.alpha[1] = given->routine == GEMM_ROUTINE_HERK ? 0 : plain.alpha[1];
-    plain.beta[0] = has_triangular_factor(given->routine) ? 0 : plain.beta[0];
-    plain.beta[1] =
-        has_triangular_factor(given->routine) || has_real_diagonal(given->routine) ? 0 : plain.beta[1];
+    plain.beta[0] = is_trmm_or_trsm(given->routine) ? 0 : plain.beta[0];
+    plain.beta[1] = is_trmm_or_trsm(given->routine) || is_herk_or_her2k(given->routine) ? 0 : plain.beta[1];
     return plain;
 }
 
@@ -59,19 +58,18 @@ static gemm_product call_of(const routine_fixture *r) {
     gemm_product x = *plain;
     x.routine = given->routine;
     x.uplo = given->routine != GEMM_ROUTINE_GEMM ? given->uplo : 0;
-    x.side = has_square_factor(given->routine) ? given->side : 0;
-    x.diag = has_triangular_factor(given->routine) ? given->diag : 0;
+    x.side = takes_a_side(given->routine) ? given->side : 0;
+    x.diag = is_trmm_or_trsm(given->routine) ? given->diag : 0;
     x.op_a = given->product.op_a;
     x.fill = given->routine == GEMM_ROUTINE_GEMM ? x.fill : GEMM_FULL;
-    if (has_square_factor(given->routine)) {
+    if (takes_a_side(given->routine)) {
         set_array(&x, A, array_of(plain, r->square));
-        set_array(
-            &x, B,
-            array_of(plain, has_triangular_factor(given->routine) && !given->out_of_place ? C : r->vectors));
+        set_array(&x, B,
+                  array_of(plain, is_trmm_or_trsm(given->routine) && !given->out_of_place ? C : r->vectors));
     } else {
         set_array(&x, B, array_of(plain, A));
     }
-    if (is_of_rank_2k(given->routine)) {
+    if (is_her2k_or_syr2k(given->routine)) {
         /* The plain product's A is the routine's A and B, side by side. */
         x.k /= 2;
         x.b = (const char *)x.a + entry_offset(x.order, x.op_a, x.lda, 0, x.k) * element_size(x.type);
@@ -98,18 +96,18 @@ routine_fixture *routine_create(routine_case given) {
     r->vectors = given.side == GEMM_LEFT ? B : A;
     fixture *f = r->product = fixture_create(plain_case(&given));
     /* The terms of a diagonal entry all have one sign, so only the bound itself holds. */
-    f->is_as_drawn = has_square_factor(given.routine);
+    f->is_as_drawn = takes_a_side(given.routine);
     r->call = call_of(r);
     const double *alpha = f->given.alpha;
     const double *beta = f->given.beta;
-    set_plain_scalar(r, 0, is_of_rank_2k(given.routine) ? !f->given.zero_alpha : alpha[0],
-                     is_of_rank_2k(given.routine) ? 0 : alpha[1]);
+    set_plain_scalar(r, 0, is_her2k_or_syr2k(given.routine) ? !f->given.zero_alpha : alpha[0],
+                     is_her2k_or_syr2k(given.routine) ? 0 : alpha[1]);
     set_plain_scalar(r, 1, beta[0], beta[1]);
     f->host.alpha = r->plain_scalars[0];
     f->host.beta = r->plain_scalars[1];
     fixture_set_scalars(f, (const double[]){alpha[0], given.routine == GEMM_ROUTINE_HERK ? NAN : alpha[1]},
-                        (const double[]){has_triangular_factor(given.routine) ? NAN : beta[0],
-                                         has_real_diagonal(given.routine) ? NAN : beta[1]});
+                        (const double[]){is_trmm_or_trsm(given.routine) ? NAN : beta[0],
+                                         is_herk_or_her2k(given.routine) ? NAN : beta[1]});
     return r;
 }
 
@@ -121,13 +119,13 @@ void routine_destroy(routine_fixture *r) {
 static void upload_update(const routine_fixture *r) {
     fixture *f = r->product;
     const gemm_product *x = &r->call;
-    const bool is_hermitian = has_real_diagonal(x->routine);
+    const bool is_hermitian = is_herk_or_her2k(x->routine);
     double complex alpha = complex_of(f->given.alpha[0], type_parts(x->type) == 2 ? f->given.alpha[1] : 0);
     /* Where op_b conjugates, it does so to alpha too. */
     alpha = is_hermitian && x->op_a == GEMM_NO_TRANS ? conj(alpha) : alpha;
     for (int64_t j = 0; j < x->n; ++j) {
         for (int64_t l = 0; l < x->k; ++l) {
-            if (is_of_rank_2k(x->routine)) {
+            if (is_her2k_or_syr2k(x->routine)) {
                 set(f, B, l, j, alpha * entry(f, A, j, x->k + l));
                 set(f, B, x->k + l, j, (is_hermitian ? conj(alpha) : alpha) * entry(f, A, j, l));
             } else {
@@ -150,13 +148,12 @@ static void upload_update(const routine_fixture *r) {
 static void complete_square(const routine_fixture *r, bool poisons) {
     fixture *f = r->product;
     const gemm_product *x = &r->call;
-    const bool transposes = has_triangular_factor(x->routine) && op_transposes(x->op_a);
+    const bool transposes = is_trmm_or_trsm(x->routine) && op_transposes(x->op_a);
     const double complex poison = complex_of(NAN, NAN);
     for (int64_t j = 0; j < f->host.k; ++j) {
         for (int64_t i = 0; i < f->host.k; ++i) {
             if (!fill_covers(transposes ? transposed_fill(x->uplo) : x->uplo, i, j)) {
-                const double complex mirror =
-                    has_triangular_factor(x->routine) ? 0 : entry(f, r->square, j, i);
+                const double complex mirror = is_trmm_or_trsm(x->routine) ? 0 : entry(f, r->square, j, i);
                 set(f, r->square, i, j,
                     poisons                           ? poison
                     : x->routine == GEMM_ROUTINE_HEMM ? conj(mirror)
@@ -166,7 +163,7 @@ static void complete_square(const routine_fixture *r, bool poisons) {
         const double complex diagonal = entry(f, r->square, j, j);
         if (x->routine == GEMM_ROUTINE_HEMM) {
             set(f, r->square, j, j, complex_of(creal(diagonal), poisons ? NAN : 0));
-        } else if (has_triangular_factor(x->routine) && x->diag == GEMM_UNIT) {
+        } else if (is_trmm_or_trsm(x->routine) && x->diag == GEMM_UNIT) {
             set(f, r->square, j, j, poisons ? poison : 1);
         } else if (diagonal == 0) {
             set(f, r->square, j, j, 3);
@@ -205,7 +202,7 @@ static void make_right_hand_sides(const routine_fixture *r) {
 }
 
 void routine_upload(routine_fixture *r) {
-    if (!has_square_factor(r->call.routine)) {
+    if (!takes_a_side(r->call.routine)) {
         upload_update(r);
         return;
     }
@@ -222,25 +219,27 @@ void routine_upload(routine_fixture *r) {
 gemm_status routine_call(const routine_fixture *r) {
     const gemm_product *x = &r->call;
     gemm_context *ctx = r->given.product.ctx;
-    const bool is_first = x->routine % 2 == GEMM_ROUTINE_HERK % 2;
     if (x->routine == GEMM_ROUTINE_GEMM || x->flags != 0 || r->given.out_of_place) {
         return gemm_multiply(ctx, x);
     }
-    if (!has_b(x->routine)) {
-        return (is_first ? gemm_herk : gemm_syrk)(ctx, x->type, x->order, x->uplo, x->op_a, x->n, x->k,
-                                                  x->alpha, x->a, x->lda, x->beta, x->c, x->ldc);
+    if (x->routine == GEMM_ROUTINE_HERK || x->routine == GEMM_ROUTINE_SYRK) {
+        return (x->routine == GEMM_ROUTINE_HERK ? gemm_herk : gemm_syrk)(ctx, x->type, x->order, x->uplo,
+                                                                         x->op_a, x->n, x->k, x->alpha, x->a,
+                                                                         x->lda, x->beta, x->c, x->ldc);
     }
-    if (is_of_rank_2k(x->routine)) {
-        return (is_first ? gemm_her2k : gemm_syr2k)(ctx, x->type, x->order, x->uplo, x->op_a, x->n, x->k,
-                                                    x->alpha, x->a, x->lda, x->b, x->ldb, x->beta, x->c,
-                                                    x->ldc);
+    if (is_her2k_or_syr2k(x->routine)) {
+        return (x->routine == GEMM_ROUTINE_HER2K ? gemm_her2k : gemm_syr2k)(
+            ctx, x->type, x->order, x->uplo, x->op_a, x->n, x->k, x->alpha, x->a, x->lda, x->b, x->ldb,
+            x->beta, x->c, x->ldc);
     }
-    if (has_triangular_factor(x->routine)) {
-        return (is_first ? gemm_trmm : gemm_trsm)(ctx, x->type, x->order, x->side, x->uplo, x->op_a, x->diag,
-                                                  x->m, x->n, x->alpha, x->a, x->lda, (void *)x->b, x->ldb);
+    if (is_trmm_or_trsm(x->routine)) {
+        return (x->routine == GEMM_ROUTINE_TRMM ? gemm_trmm : gemm_trsm)(
+            ctx, x->type, x->order, x->side, x->uplo, x->op_a, x->diag, x->m, x->n, x->alpha, x->a, x->lda,
+            (void *)x->b, x->ldb);
     }
-    return (is_first ? gemm_hemm : gemm_symm)(ctx, x->type, x->order, x->side, x->uplo, x->m, x->n, x->alpha,
-                                              x->a, x->lda, x->b, x->ldb, x->beta, x->c, x->ldc);
+    return (x->routine == GEMM_ROUTINE_HEMM ? gemm_hemm : gemm_symm)(ctx, x->type, x->order, x->side, x->uplo,
+                                                                     x->m, x->n, x->alpha, x->a, x->lda, x->b,
+                                                                     x->ldb, x->beta, x->c, x->ldc);
 }
 
 /* Each entry of T X - B must be within a few roundings of |T| |X|, of which there may be sqrt(k). */
@@ -285,7 +284,7 @@ void routine_verify(routine_fixture *r) {
                product_name(x->type), routine_name(x->routine), x->order, x->side, x->uplo, x->op_a, x->diag,
                (int)x->m, (int)x->n, (int)x->k, gemm_last_method(f->given.ctx));
     fixture_verify(f);
-    if (has_real_diagonal(x->routine) && type_parts(x->type) == 2) {
+    if (is_herk_or_her2k(x->routine) && type_parts(x->type) == 2) {
         download_into_image(f);
         for (int64_t i = 0; i < x->n; ++i) {
             CHECK(cimag(entry(f, C, i, i)) == 0);
@@ -316,10 +315,10 @@ routine_case random_routine(random_source *source, gemm_type type, gemm_routine 
     product_case *p = &drawn.product;
     if (routine == GEMM_ROUTINE_GEMM && op_transposes(p->op_a) == op_transposes(p->op_b)) {
         p->op_b = op_transposes(p->op_a) ? GEMM_NO_TRANS : GEMM_CONJ_TRANS;
-    } else if (routine != GEMM_ROUTINE_GEMM && !has_square_factor(routine)) {
-        p->op_a = !op_transposes(p->op_a)      ? GEMM_NO_TRANS
-                  : has_real_diagonal(routine) ? GEMM_CONJ_TRANS
-                                               : GEMM_TRANS;
+    } else if (routine != GEMM_ROUTINE_GEMM && !takes_a_side(routine)) {
+        p->op_a = !op_transposes(p->op_a)     ? GEMM_NO_TRANS
+                  : is_herk_or_her2k(routine) ? GEMM_CONJ_TRANS
+                                              : GEMM_TRANS;
     }
     p->whole_numbers = true;
     p->alpha[0] = (const double[]){1, -1, 2}[random_between(source, 0, 2)];

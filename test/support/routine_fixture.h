@@ -7,6 +7,33 @@
 
 #include "fixture.h"
 
+/* The tests say for themselves what each routine is, as BLAS defines it. If they asked core/routines.h, a
+ * wrong entry in its table would change the expected result too. */
+static const gemm_routine level3_routines[] = {GEMM_ROUTINE_HERK,  GEMM_ROUTINE_SYRK, GEMM_ROUTINE_HER2K,
+                                               GEMM_ROUTINE_SYR2K, GEMM_ROUTINE_HEMM, GEMM_ROUTINE_SYMM,
+                                               GEMM_ROUTINE_TRMM,  GEMM_ROUTINE_TRSM};
+
+static inline gemm_routine nth_routine(int n) {
+    return level3_routines[n % COUNT(level3_routines)];
+}
+
+static inline bool is_her2k_or_syr2k(gemm_routine routine) {
+    return routine == GEMM_ROUTINE_HER2K || routine == GEMM_ROUTINE_SYR2K;
+}
+
+static inline bool is_herk_or_her2k(gemm_routine routine) {
+    return routine == GEMM_ROUTINE_HERK || routine == GEMM_ROUTINE_HER2K;
+}
+
+static inline bool is_trmm_or_trsm(gemm_routine routine) {
+    return routine == GEMM_ROUTINE_TRMM || routine == GEMM_ROUTINE_TRSM;
+}
+
+/* These are the routines with a square factor. */
+static inline bool takes_a_side(gemm_routine routine) {
+    return routine == GEMM_ROUTINE_HEMM || routine == GEMM_ROUTINE_SYMM || is_trmm_or_trsm(routine);
+}
+
 /* The product gives the routine's arguments of the same names, and where the arrays are. Its scalars are
  * whole numbers. GEMM_ROUTINE_GEMM stands for a product whose B is its A, with the given op_b. */
 typedef struct {
@@ -44,8 +71,5 @@ void check_routine(routine_case given);
 
 /* Draws everything but the sizes. The data is whole numbers. */
 routine_case random_routine(random_source *source, gemm_type type, gemm_routine routine);
-
-#define EVERY_ROUTINE(routine)                                                                               \
-    for (gemm_routine routine = GEMM_ROUTINE_HERK; (routine) <= GEMM_ROUTINE_TRSM; ++(routine))
 
 #endif

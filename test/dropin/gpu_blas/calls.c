@@ -1,7 +1,7 @@
 #include "calls.h"
 
+#include "core/routines.h"
 #include "core/types.h"
-#include "ops/routine.h"
 
 #include <dlfcn.h>
 #include <stdio.h>
@@ -59,7 +59,8 @@ static void choose_routine(test_call *call, unsigned variant) {
     call->diag = is_triangular(call->routine) ? GEMM_NON_UNIT + variant % 7 % 2 : 0;
     if (call->routine != GEMM_ROUTINE_GEMM && !has_square_factor(call->routine) &&
         call->ops[0] != GEMM_NO_TRANS) {
-        call->ops[0] = has_real_diagonal(call->routine) ? GEMM_CONJ_TRANS : GEMM_TRANS;
+        call->ops[0] =
+            describe_routine(call->routine)->c.structure == HERMITIAN ? GEMM_CONJ_TRANS : GEMM_TRANS;
     }
     /* SYRKX and HERKX are products, whose second op follows from the first. */
     if (strstr(call->name, "rkx") != NULL) {
