@@ -5,16 +5,16 @@
 
 #include <stdlib.h>
 
-/* The list only grows, so it needs no lock. */
+/* Each device has a list of buffers, which only grows and so needs no lock. */
 static struct {
     _Atomic(bounce_buffer *) first;
     atomic_int taken;
-} stock[MAX_DEVICES];
+} pools[MAX_DEVICES];
 
-/* A buffer's stream serves only the context that made it. */
-static bounce_buffer *find_or_add(const device_epoch *epoch) {
+/* A buffer's stream works only in the runtime context that created it, so other contexts skip the buffer. */
+static bounce_buffer *take_or_add_buffer(const device_epoch *epoch) {
     const int device = epoch->device;
-    for (bounce_buffer *buffer = atomic_load(&stock[device].first); buffer != NULL; buffer = buffer->next) {
+    for (bounce_buffer *buffer = atomic_load(&pools[device].first); buffer != NULL; buffer = buffer->next) {
         if (!atomic_exchange(&buffer->taken, true)) {
             if (buffer->epoch == epoch || epoch_is_over(buffer->epoch)) {
                 return buffer;
@@ -25,13 +25,13 @@ static bounce_buffer *find_or_add(const device_epoch *epoch) {
     bounce_buffer *fresh = calloc(1, sizeof *fresh);
     if (fresh != NULL) {
         atomic_init(&fresh->taken, true);
-        while (!atomic_compare_exchange_weak(&stock[device].first, &fresh->next, fresh)) {
+        while (!atomic_compare_exchange_weak(&pools[device].first, &fresh->next, fresh)) {
         }
     }
     return fresh;
 }
 
-static gemm_status equip(bounce_buffer *buffer, device_epoch *epoch) {
+static gemm_status allocate_buffer(bounce_buffer *buffer, device_epoch *epoch) {
     if (buffer->epoch != epoch) {
         buffer->memory = buffer->stream = buffer->copied = NULL;
         buffer->epoch = epoch;
@@ -52,14 +52,14 @@ gemm_status bounce_take(int device, int wanted, bounce_buffer **buffers, int *co
     gemm_status status = current_epoch(device, &epoch);
     *count = 0;
     while (status == GEMM_SUCCESS && *count < wanted &&
-           (*count == 0 || atomic_load(&stock[device].taken) < MOST_COPYING_THREADS)) {
-        bounce_buffer *buffer = find_or_add(epoch);
+           (*count == 0 || atomic_load(&pools[device].taken) < MOST_COPYING_THREADS)) {
+        bounce_buffer *buffer = take_or_add_buffer(epoch);
         if (buffer == NULL) {
             status = FAIL(GEMM_OUT_OF_MEMORY, "no host memory for a copy buffer");
         } else {
-            atomic_fetch_add(&stock[device].taken, 1);
+            atomic_fetch_add(&pools[device].taken, 1);
             buffers[(*count)++] = buffer;
-            status = equip(buffer, epoch);
+            status = allocate_buffer(buffer, epoch);
         }
     }
     if (status != GEMM_SUCCESS) {
@@ -73,11 +73,11 @@ void bounce_return(int device, bounce_buffer *const *buffers, int count) {
     for (int i = 0; i < count; ++i) {
         atomic_store(&buffers[i]->taken, false);
     }
-    atomic_fetch_sub(&stock[device].taken, count);
+    atomic_fetch_sub(&pools[device].taken, count);
 }
 
 static void release_buffers(int device) {
-    for (bounce_buffer *buffer = atomic_exchange(&stock[device].first, NULL); buffer != NULL;) {
+    for (bounce_buffer *buffer = atomic_exchange(&pools[device].first, NULL); buffer != NULL;) {
         bounce_buffer *next = buffer->next;
         if (!epoch_is_over(buffer->epoch) && buffer->stream != NULL) {
             backend_destroy_event(buffer->copied);

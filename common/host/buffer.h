@@ -1,5 +1,5 @@
-/* The memory through which a call passes what the device cannot address. Such a call runs after earlier work
- * on the stream, and to completion. */
+/* The staging buffer, through which a call passes the arrays that the device cannot address. Such a call
+ * first waits for earlier work on the stream, and returns only when it is complete. */
 #ifndef CROSSGEMM_BUFFER_H
 #define CROSSGEMM_BUFFER_H
 
@@ -13,16 +13,15 @@ enum {
 
 typedef struct {
     char *memory;
-    pool_block workspace; /* Its memory is NULL if the buffer is pinned. */
+    pool_block workspace; /* workspace.memory is NULL if the buffer is pinned host memory. */
 } staging_buffer;
 
-/* Plans a job for a buffer of at most `limit` bytes, and gives the bytes that it takes, or 0 if it cannot
- * fit. */
+/* Plans a job for a buffer of at most `limit` bytes. Returns the bytes needed, or 0 if it cannot fit. */
 typedef int64_t staging_planner(const call_environment *env, void *job, int64_t limit, bool is_pinned);
 
 gemm_status staging_buffer_open(const call_environment *env, staging_planner *plan, void *job,
                                 staging_buffer *buffer);
-/* Waits for the stream, and passes the job's `status` on. */
+/* Frees the buffer and waits for the stream. Returns the job's `status` if that is a failure. */
 gemm_status staging_buffer_close(const call_environment *env, staging_buffer buffer, gemm_status status);
 
 #endif

@@ -24,50 +24,50 @@ struct copy_threads {
     int buffer_count;
     pthread_t helpers[MOST_COPYING_THREADS];
     int helper_count;
-    atomic_int enrolled;
+    atomic_int started_helpers;
 
-    pthread_mutex_t lock; /* It guards the rest. */
+    pthread_mutex_t lock; /* The lock guards the fields below. */
     pthread_cond_t posted, finished;
     transfer transfers[MOST_TRANSFERS];
-    int64_t claimed[MOST_TRANSFERS]; /* These count bytes. */
+    int64_t claimed[MOST_TRANSFERS]; /* The bytes of each transfer that threads have claimed. */
     int transfer_count, in_flight;
     int64_t piece_bytes;
-    bool dismissed;
+    bool stopping;
     gemm_status status;
     char error[256];
 };
 
 typedef struct {
-    const transfer *of;
+    const transfer *whole;
     int64_t offset, bytes;
 } piece;
 
-/* One stream for each direction: more would share hardware queues with the computation. */
-static gemm_status carry(const copy_threads *copiers, bounce_buffer *buffer, piece p) {
-    const bool up = p.of->kind == UPLOAD;
+/* Each direction uses one stream, since more would share hardware queues with the computation. */
+static gemm_status copy_piece(const copy_threads *copiers, bounce_buffer *buffer, piece p) {
+    const bool up = p.whole->kind == UPLOAD;
     void *stream = copiers->buffers[up ? 0 : copiers->buffer_count - 1]->stream;
-    void *device = p.of->device + p.offset;
+    void *device = p.whole->device + p.offset;
     if (up) {
-        transfer_piece(p.of, p.offset, p.bytes, buffer->memory);
+        transfer_piece(p.whole, p.offset, p.bytes, buffer->memory);
     }
     TRY(backend_copy(up ? device : buffer->memory, p.bytes, up ? buffer->memory : device, p.bytes, p.bytes, 1,
                      stream));
     const gemm_status recorded = backend_record_event(&buffer->copied, stream);
     if (recorded != GEMM_SUCCESS) {
-        /* The buffer's next user must not meet this copy. */
+        /* The copy must not still be running when the buffer is next used. */
         return first_failure(recorded, backend_synchronize(stream));
     }
     TRY(backend_synchronize_event(buffer->copied));
     if (!up) {
-        transfer_piece(p.of, p.offset, p.bytes, buffer->memory);
+        transfer_piece(p.whole, p.offset, p.bytes, buffer->memory);
     }
     return GEMM_SUCCESS;
 }
 
-/* Members begin with different transfers, which keeps both directions of the link busy. */
-static bool claim(copy_threads *copiers, int member, piece *claimed) {
+/* Threads begin with different transfers, which keeps both directions of the link busy. */
+static bool claim_piece(copy_threads *copiers, int thread, piece *claimed) {
     for (int i = 0; copiers->status == GEMM_SUCCESS && i < copiers->transfer_count; ++i) {
-        const int which = (member + i) % copiers->transfer_count;
+        const int which = (thread + i) % copiers->transfer_count;
         const int64_t left = transfer_bytes(&copiers->transfers[which]) - copiers->claimed[which];
         if (left > 0) {
             *claimed = (piece){&copiers->transfers[which], copiers->claimed[which],
@@ -79,37 +79,37 @@ static bool claim(copy_threads *copiers, int member, piece *claimed) {
     return false;
 }
 
-/* The last error belongs to the thread that failed. */
-static void note_status(copy_threads *copiers, gemm_status status) {
+/* gemm_last_error is thread-local, so the first failure's message is saved for the calling thread. */
+static void record_failure(copy_threads *copiers, gemm_status status) {
     if (status != GEMM_SUCCESS && copiers->status == GEMM_SUCCESS) {
         copiers->status = status;
         snprintf(copiers->error, sizeof copiers->error, "%s", gemm_last_error());
     }
 }
 
-/* Holds the lock, except while it copies. */
-static void carry_pieces(copy_threads *copiers, int member) {
-    for (piece p; claim(copiers, member, &p);) {
+/* The caller holds the lock, which is released during each copy. */
+static void copy_pieces(copy_threads *copiers, int thread) {
+    for (piece p; claim_piece(copiers, thread, &p);) {
         ++copiers->in_flight;
         pthread_mutex_unlock(&copiers->lock);
-        const gemm_status status = carry(copiers, copiers->buffers[member], p);
+        const gemm_status status = copy_piece(copiers, copiers->buffers[thread], p);
         pthread_mutex_lock(&copiers->lock);
         --copiers->in_flight;
-        note_status(copiers, status);
+        record_failure(copiers, status);
     }
     if (copiers->in_flight == 0) {
         pthread_cond_signal(&copiers->finished);
     }
 }
 
-static void *help(void *argument) {
+static void *run_helper(void *argument) {
     copy_threads *copiers = argument;
-    const int member = atomic_fetch_add(&copiers->enrolled, 1) + 1;
+    const int thread = atomic_fetch_add(&copiers->started_helpers, 1) + 1;
     const gemm_status status = backend_bind(copiers->callers_binding);
     pthread_mutex_lock(&copiers->lock);
-    note_status(copiers, status);
-    while (!copiers->dismissed) {
-        carry_pieces(copiers, member);
+    record_failure(copiers, status);
+    while (!copiers->stopping) {
+        copy_pieces(copiers, thread);
         pthread_cond_wait(&copiers->posted, &copiers->lock);
     }
     pthread_mutex_unlock(&copiers->lock);
@@ -118,7 +118,7 @@ static void *help(void *argument) {
 
 static int threads_for(double bytes) {
     cpu_set_t allowed;
-    /* It fails where there are more processors than the set holds. */
+    /* sched_getaffinity fails on a machine with more processors than a cpu_set_t holds. */
     const int processors =
         sched_getaffinity(0, sizeof allowed, &allowed) == 0 ? CPU_COUNT(&allowed) : MOST_COPYING_THREADS;
     return (int)fmax(1, fmin(bytes / BYTES_WORTH_A_THREAD, fmin(processors, MOST_COPYING_THREADS)));
@@ -141,9 +141,9 @@ gemm_status copy_threads_create(int device, double bytes, copy_threads **created
         free(copiers);
         return status;
     }
-    /* Fewer threads than were wanted only take longer. */
+    /* If a thread cannot be created, the others do its share. */
     while (copiers->helper_count + 1 < copiers->buffer_count &&
-           pthread_create(&copiers->helpers[copiers->helper_count], NULL, help, copiers) == 0) {
+           pthread_create(&copiers->helpers[copiers->helper_count], NULL, run_helper, copiers) == 0) {
         ++copiers->helper_count;
     }
     *created = copiers;
@@ -159,10 +159,10 @@ gemm_status copy_threads_transfer(copy_threads *copiers, const transfer *transfe
         bytes += transfer_bytes(&transfers[i]);
     }
     copiers->transfer_count = count;
-    /* A few pieces each, so that the threads finish together. */
+    /* Each thread gets about four pieces, so that the threads finish together. */
     copiers->piece_bytes = min64(BOUNCE_BYTES, round_up64(bytes / 4 / copiers->buffer_count + 1, PIECE_UNIT));
     pthread_cond_broadcast(&copiers->posted);
-    carry_pieces(copiers, 0);
+    copy_pieces(copiers, 0);
     while (copiers->in_flight > 0) {
         pthread_cond_wait(&copiers->finished, &copiers->lock);
     }
@@ -176,7 +176,7 @@ void copy_threads_destroy(copy_threads *copiers) {
         return;
     }
     pthread_mutex_lock(&copiers->lock);
-    copiers->dismissed = true;
+    copiers->stopping = true;
     pthread_cond_broadcast(&copiers->posted);
     pthread_mutex_unlock(&copiers->lock);
     for (int i = 0; i < copiers->helper_count; ++i) {

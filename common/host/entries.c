@@ -12,25 +12,25 @@ typedef struct {
     const void *const *entries;
     int64_t count, alignment;
     memory_range range;
-    bool has_faults, is_within;
+    bool has_bad_entry, is_within;
 } table_scan;
 
-/* Without a branch, this is as fast as the memory. The top bit shows a negative difference, and only NULL
- * sets it in one less than an address. */
+/* The loop has no branch, so it runs as fast as memory. An entry outside the range makes a difference
+ * negative, which sets the top bit of `outside`. Only NULL sets the top bit of entry - 1. */
 static void *scan_table(void *opaque) {
     table_scan *scan = opaque;
     const uintptr_t last = scan->range.start + scan->range.bytes - 1;
     uintptr_t bits = 0;
     uintptr_t nulls = 0;
-    uintptr_t strays = 0;
+    uintptr_t outside = 0;
     for (int64_t i = 0; i < scan->count; ++i) {
         const uintptr_t entry = (uintptr_t)scan->entries[i];
         bits |= entry;
         nulls |= entry - 1;
-        strays |= (entry - scan->range.start) | (last - entry);
+        outside |= (entry - scan->range.start) | (last - entry);
     }
-    scan->has_faults = nulls >> 63 != 0 || bits % (uintptr_t)scan->alignment != 0;
-    scan->is_within = strays >> 63 == 0;
+    scan->has_bad_entry = nulls >> 63 != 0 || bits % (uintptr_t)scan->alignment != 0;
+    scan->is_within = outside >> 63 == 0;
     return NULL;
 }
 
@@ -50,8 +50,8 @@ static void scan_tables(table_scan scans[OPERAND_COUNT]) {
     }
 }
 
-static gemm_status name_first_fault(const table_scan *scan) {
-    for (int64_t i = 0; scan->has_faults && i < scan->count; ++i) {
+static gemm_status report_first_bad_entry(const table_scan *scan) {
+    for (int64_t i = 0; scan->has_bad_entry && i < scan->count; ++i) {
         if (scan->entries[i] == NULL || (uintptr_t)scan->entries[i] % (uintptr_t)scan->alignment != 0) {
             char entry[32];
             snprintf(entry, sizeof entry, "%s[%" PRId64 "]", scan->name, i);
@@ -76,7 +76,7 @@ gemm_status check_and_bound_tables(const gemm_problem *problem, bool swapped,
     }
     scan_tables(scans);
     for (int operand = 0; operand < OPERAND_COUNT; ++operand) {
-        TRY(name_first_fault(&scans[operand]));
+        TRY(report_first_bad_entry(&scans[operand]));
         is_within[operand] = scans[operand].is_within;
     }
     return GEMM_SUCCESS;

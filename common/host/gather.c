@@ -6,7 +6,7 @@
 #include "run/run.h"
 
 enum {
-    /* A larger product repays a call of its own, which overlaps its copies and may have a workspace. */
+    /* A larger product is better staged by itself, which overlaps its copies and allows it a workspace. */
     MOST_PRODUCT_BYTES = 4 << 20,
     /* Larger groups would take more memory and copy no faster. */
     MOST_GROUP_BYTES = 256 << 20,
@@ -16,13 +16,13 @@ enum {
 typedef struct {
     gemm_problem whole;
     const entry_place *places;
-    int64_t group; /* This many products travel together. */
+    int64_t group; /* This many products are copied and multiplied together. */
     char *buffer;
     copy_threads *copiers;
 } gathering;
 
-/* Describes what travels of one operand, for `count` products from `first`: its matrices, or else its table.
- */
+/* Describes what is copied of an operand for `count` products from `first`: its matrices if they are on the
+ * host, and otherwise its table. */
 static transfer transfer_for(const gathering *job, int operand, int64_t first, int64_t count) {
     transfer t = operand_transfer(&job->whole, operand);
     const void *const *table = (const void *const *)t.host + first;
@@ -65,7 +65,7 @@ static int64_t plan_groups(const call_environment *env, void *opaque, int64_t li
 static gemm_status run_group(const call_environment *env, const gathering *job, int64_t first) {
     gemm_problem part = job->whole;
     part.batch = min64(job->group, job->whole.batch - first);
-    const bool c_travels = job->places[OPERAND_C] == ENTRIES_ON_HOST;
+    const bool c_is_on_host = job->places[OPERAND_C] == ENTRIES_ON_HOST;
     transfer transfers[OPERAND_COUNT];
     int count = 0;
     char *next = job->buffer;
@@ -82,18 +82,19 @@ static gemm_status run_group(const call_environment *env, const gathering *job, 
         }
     }
     TRY(copy_threads_transfer(job->copiers, transfers,
-                              c_travels && !problem_may_read_c(&part) ? count - 1 : count));
+                              c_is_on_host && !problem_may_read_c(&part) ? count - 1 : count));
     const bool changed_c = env->record->changed_c;
     gemm_status status = plan_and_run_within(env, &part, NULL, 0);
     status = first_failure(status, backend_synchronize(env->stream));
-    env->record->changed_c = changed_c || !c_travels || status == GEMM_SUCCESS;
+    env->record->changed_c = changed_c || !c_is_on_host || status == GEMM_SUCCESS;
     transfers[count - 1].kind = DOWNLOAD;
-    return status == GEMM_SUCCESS && c_travels ? copy_threads_transfer(job->copiers, &transfers[count - 1], 1)
-                                               : status;
+    return status == GEMM_SUCCESS && c_is_on_host
+               ? copy_threads_transfer(job->copiers, &transfers[count - 1], 1)
+               : status;
 }
 
 static gemm_status run_groups(const call_environment *env, gathering *job) {
-    /* The buffer is ours only in the order of the call's stream, and the copy threads use others. */
+    /* The buffer was allocated in the order of the call's stream, but the copy threads use other streams. */
     TRY(backend_synchronize(env->stream));
     TRY(copy_threads_create(env->device->index, product_bytes(job) * (double)job->whole.batch,
                             &job->copiers));

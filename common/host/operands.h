@@ -6,7 +6,7 @@
 
 enum { OPERAND_A, OPERAND_B, OPERAND_C, OPERAND_COUNT };
 
-/* Without a k, only C is used. */
+/* When k is 0, only C is used. */
 static inline int first_operand(const gemm_problem *p) {
     return p->k > 0 ? OPERAND_A : OPERAND_C;
 }

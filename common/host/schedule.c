@@ -5,7 +5,7 @@
 
 #include <math.h>
 
-/* One more step costs this much, in waking threads and waiting for the last of them. */
+/* Each step costs this much, in waking the copy threads and waiting for the last of them. */
 #define STEP_SECONDS 150e-6
 /* Up to this many bytes, the runtime's own copies have the least latency. */
 #define MOST_DIRECT_BYTES 0x1p19
@@ -18,12 +18,12 @@ static double chunk_bytes(const gemm_problem *p, problem_extent size, int operan
            (double)element_size(operand == OPERAND_C ? result_type(p->type) : p->type);
 }
 
-static bool batch_reloads(const gemm_problem *p, problem_extent count, int operand) {
+static bool changes_across_batch(const gemm_problem *p, problem_extent count, int operand) {
     return operand == OPERAND_A ? p->a.stride != 0 : p->b.stride != 0 || count.n > 1;
 }
 
-/* Gives the place of a step, counted in chunks. */
-static problem_extent place_of(gemm_fill fill, problem_extent count, int64_t step) {
+/* Gives the position of a step along m, n, k and the batch, counted in chunks. */
+static problem_extent chunk_position(gemm_fill fill, problem_extent count, int64_t step) {
     const int64_t in_matrix = filled_count(fill, count.m, count.n);
     const int64_t rank = step / count.k % in_matrix;
     problem_extent at = {rank % count.m, rank / count.m, step % count.k, step / count.k / in_matrix};
@@ -39,28 +39,30 @@ static problem_extent place_of(gemm_fill fill, problem_extent count, int64_t ste
     return at;
 }
 
-static int64_t load_at(const gemm_problem *p, const staging_schedule *s, int operand, int64_t step) {
+static int64_t load_number(const gemm_problem *p, const staging_schedule *s, int operand, int64_t step) {
     const problem_extent count = s->count;
-    const problem_extent at = place_of(p->fill, count, step);
+    const problem_extent at = chunk_position(p->fill, count, step);
     if (operand == OPERAND_C) {
         return step / count.k;
     }
-    if (!s->rings[operand].kept) {
+    if (!s->rings[operand].is_cached) {
         return step;
     }
-    const int64_t matrix = batch_reloads(p, count, operand) ? at.batch : 0;
+    const int64_t matrix = changes_across_batch(p, count, operand) ? at.batch : 0;
     return (operand == OPERAND_A ? matrix * count.m + at.m : matrix * count.n + at.n) * count.k + at.k;
 }
 
 static int64_t slots_needed(const staging_schedule *s, int operand) {
     if (operand == OPERAND_C) {
-        /* Chunks of C that take one step each arrive, compute and leave at the same time. */
+        /* If each chunk of C takes one step, one is uploading, one computing and one downloading. */
         return s->uploads_c && s->count.k == 1 ? 3 : 2;
     }
-    return 1 + (!s->rings[operand].kept ? 1 : operand == OPERAND_A ? s->count.m * s->count.k : s->count.k);
+    return 1 + (!s->rings[operand].is_cached ? 1
+                : operand == OPERAND_A       ? s->count.m * s->count.k
+                                             : s->count.k);
 }
 
-static void choose_route(const staging_job *job, staging_schedule *s) {
+static void choose_copy_method(const staging_job *job, staging_schedule *s) {
     const gemm_problem *p = job->problem;
     double bytes = 0;
     for (int operand = 0; operand < OPERAND_COUNT; ++operand) {
@@ -69,25 +71,25 @@ static void choose_route(const staging_job *job, staging_schedule *s) {
     s->is_small = s->steps == 1 && bytes <= MOST_DIRECT_BYTES;
     /* The runtime would copy a triangle one column at a time. */
     const bool moves_triangle = job->staged[OPERAND_C] && p->fill != GEMM_FULL;
-    s->streamed = job->host_only && !job->buffer_is_pinned && (!s->is_small || moves_triangle);
-    s->adds_on_host =
-        s->streamed && !job->keeps_bits && job->staged[OPERAND_C] && scalar_is_known_to_be(&p->beta, 1);
+    s->uses_copy_threads = job->host_only && !job->buffer_is_pinned && (!s->is_small || moves_triangle);
+    s->adds_on_host = s->uses_copy_threads && !job->is_reproducible && job->staged[OPERAND_C] &&
+                      scalar_is_known_to_be(&p->beta, 1);
     s->uploads_c = job->staged[OPERAND_C] && !s->adds_on_host && problem_may_read_c(p);
 }
 
-/* Completes a schedule that has its size and what it keeps. It gives false if the rings exceed `capacity`. */
+/* Completes a schedule of which `size` and `is_cached` are set. Returns false if it exceeds `capacity`. */
 static bool lay_out(const staging_job *job, int64_t capacity, staging_schedule *s) {
     const gemm_problem *p = job->problem;
     s->count = (problem_extent){ceil_div(p->m, s->size.m), ceil_div(p->n, s->size.n),
                                 p->k > 0 ? ceil_div(p->k, s->size.k) : 1, ceil_div(p->batch, s->size.batch)};
     s->steps = filled_count(p->fill, s->count.m, s->count.n) * s->count.k * s->count.batch;
-    choose_route(job, s);
+    choose_copy_method(job, s);
     for (int operand = 0; operand < OPERAND_COUNT; ++operand) {
         if (!job->staged[operand]) {
             continue;
         }
         chunk_ring *ring = &s->rings[operand];
-        ring->loads = load_at(p, s, operand, s->steps - 1) + 1;
+        ring->loads = load_number(p, s, operand, s->steps - 1) + 1;
         ring->slots = min64(ring->loads, slots_needed(s, operand));
         const double bytes = chunk_bytes(p, s->size, operand);
         if ((bytes + WORKSPACE_ALIGNMENT) * (double)ring->slots >
@@ -127,14 +129,14 @@ staging_step schedule_step(const staging_job *job, const staging_schedule *sched
                            int64_t step) {
     const problem_extent count = schedule->count;
     const problem_extent size = schedule->size;
-    const problem_extent at = place_of(job->problem->fill, count, step);
+    const problem_extent at = chunk_position(job->problem->fill, count, step);
     const problem_extent start = {at.m * size.m, at.n * size.n, at.k * size.k, at.batch * size.batch};
     staging_step result = {.host = subproblem(job->problem, start, size), .completes_c = at.k == count.k - 1};
     const char *slots[OPERAND_COUNT] = {NULL};
     for (int operand = 0; operand < OPERAND_COUNT; ++operand) {
         const chunk_ring *ring = &schedule->rings[operand];
         if (ring->slots > 0) {
-            result.load[operand] = load_at(job->problem, schedule, operand, step);
+            result.load[operand] = load_number(job->problem, schedule, operand, step);
             slots[operand] = buffer + ring->offset + result.load[operand] % ring->slots * ring->slot_bytes;
         }
     }
@@ -142,10 +144,10 @@ staging_step schedule_step(const staging_job *job, const staging_schedule *sched
     return result;
 }
 
-/* Plans the first step, in what the rings leave of the limit, and predicts the time of them all. */
+/* Plans the first step in the memory that the ring buffers leave, and predicts the time of all the steps. */
 static void predict(const staging_job *job, const gemm_device *device, plan_settings settings,
                     staging_schedule *s) {
-    /* The planner looks at a slot's alignment, and at whether B's is A's, but at nothing in it. */
+    /* The planner looks only at a slot's alignment, and at whether A and B have the same address. */
     static _Alignas(WORKSPACE_ALIGNMENT) const char slots[OPERAND_COUNT][WORKSPACE_ALIGNMENT];
     gemm_problem first = device_view(job, s, subproblem(job->problem, (problem_extent){0}, s->size), true,
                                      (const char *const[]){slots[0], slots[1], slots[2]});
@@ -157,29 +159,32 @@ static void predict(const staging_job *job, const gemm_device *device, plan_sett
     s->workspace_bytes = plan.workspace_bytes;
     s->method = plan.method;
 
-    /* Nothing hides the first chunks' arrival or the last one's departure, and the rest overlap unevenly. */
+    /* Nothing overlaps the first upload or the last download, and the other copies overlap imperfectly. */
     const double ends = (double)(s->rings[OPERAND_A].slot_bytes + s->rings[OPERAND_B].slot_bytes +
                                  s->rings[OPERAND_C].slot_bytes * (s->uploads_c ? 2 : 1)) /
                         LINK_RATE;
     const double moving = fmax(0, s->bytes_moved / LINK_RATE - ends);
     const double computing = plan.seconds * (double)(s->steps - 1);
     s->seconds = ends + plan.seconds + fmax(moving, computing) +
-                 (s->streamed ? 0.25 : 1) * fmin(moving, computing) + STEP_SECONDS * (double)s->steps;
-    /* A demand for the integer path outweighs speed. */
+                 (s->uses_copy_threads ? 0.25 : 1) * fmin(moving, computing) +
+                 STEP_SECONDS * (double)s->steps;
+    /* In GEMM_MATH_INTEGER, chunks that can take the integer path win even if they are slower. */
     s->seconds *= settings.math == GEMM_MATH_INTEGER && plan.method != GEMM_METHOD_INTEGER ? 100 : 1;
 }
 
 /* Halves the batch, and then the longest dimension that a staged array has, with k counted `k_weight` times.
- * It gives false when nothing is left to halve. */
+ * Returns false when nothing is left to halve. */
 static bool halve(const staging_job *job, int64_t k_weight, problem_extent *size) {
     const bool *staged = job->staged;
     const int64_t m = staged[OPERAND_A] || staged[OPERAND_C] ? size->m : 0;
     const int64_t n = staged[OPERAND_B] || staged[OPERAND_C] ? size->n : 0;
-    const int64_t k = !job->keeps_bits && (staged[OPERAND_A] || staged[OPERAND_B]) ? size->k : 0;
-    int64_t *halved = size->batch > 1                        ? &size->batch
-                      : k > max64(1, max64(m, n) / k_weight) ? &size->k
-                      : m > n                                ? &size->m
-                                                             : &size->n;
+    const int64_t k = !job->is_reproducible && (staged[OPERAND_A] || staged[OPERAND_B]) ? size->k : 0;
+    int64_t *halved = m > n ? &size->m : &size->n;
+    if (size->batch > 1) {
+        halved = &size->batch;
+    } else if (k > max64(1, max64(m, n) / k_weight)) {
+        halved = &size->k;
+    }
     if (*halved == 1) {
         return false;
     }
@@ -194,13 +199,14 @@ staging_schedule schedule_staging(const staging_job *job, const gemm_device *dev
                                   const plan_settings *settings) {
     const gemm_problem *p = job->problem;
     staging_schedule best = {.seconds = INFINITY};
-    /* Cubes suit the kernels; where memory is short, wide and shallow chunks move fewer bytes. */
+    /* Cubic chunks suit the kernels, but when memory is short, chunks with a short k move fewer bytes. */
     for (int64_t k_weight = 1; k_weight <= 8; k_weight *= 8) {
         problem_extent size = {p->m, p->n, p->k, p->batch};
         int64_t steps = 0;
         do {
-            for (int kept = 0; kept < 4; ++kept) {
-                staging_schedule s = {.size = size, .rings = {{.kept = kept & 2}, {.kept = kept & 1}}};
+            for (int cached = 0; cached < 4; ++cached) {
+                staging_schedule s = {.size = size,
+                                      .rings = {{.is_cached = cached & 2}, {.is_cached = cached & 1}}};
                 const bool fits = lay_out(job, settings->workspace_limit, &s);
                 steps = s.steps;
                 if (fits && (best.steps == 0 || s.bytes_moved / LINK_RATE < best.seconds)) {

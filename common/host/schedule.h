@@ -1,9 +1,9 @@
-/* How a product with staged operands is cut into steps, and where each step's chunks lie in the buffer.
- * Like a plan, it is a pure function of the problem, the device's description and the settings.
+/* How a product with staged operands is cut into steps, and where each step's chunks lie in the buffer. Like
+ * a plan, a schedule is a pure function of the problem, the device's description and the settings.
  *
  * Steps advance along k, then down C, across C and through the batch; a triangle is cut into squares. While
- * step s computes, the C of step s - 1 may still be leaving and the chunks of step s + 1 arriving, so each
- * operand has a ring of slots. */
+ * step s computes, the C of step s - 1 may still be downloading and the chunks of step s + 1 uploading, so
+ * each operand has a ring buffer with several slots. */
 #ifndef CROSSGEMM_SCHEDULE_H
 #define CROSSGEMM_SCHEDULE_H
 
@@ -16,14 +16,15 @@ typedef struct {
     bool staged[OPERAND_COUNT];
     bool host_only; /* No staged operand is on another device. */
     bool buffer_is_pinned;
-    /* If so, one kernel finishes each entry: k is never cut, and the host adds nothing. */
-    bool keeps_bits;
+    /* In GEMM_MATH_REPRODUCIBLE one kernel must finish each entry: k is not cut, and the host adds
+     * nothing. */
+    bool is_reproducible;
 } staging_job;
 
 typedef struct {
-    bool kept; /* If so, chunks stay for the steps that need them again: all of A, or B's current columns. */
-    int64_t loads; /* This many chunks pass through, in all. */
-    int64_t slots; /* An operand that is not staged has none. */
+    bool is_cached; /* Chunks stay for later steps that need them: all of A, or B's current columns. */
+    int64_t loads;  /* This many chunks pass through the ring in all. */
+    int64_t slots;  /* An operand that is not staged has none. */
     int64_t offset, slot_bytes;
 } chunk_ring;
 
@@ -31,14 +32,14 @@ typedef struct {
     problem_extent size, count;
     int64_t steps;
     chunk_ring rings[OPERAND_COUNT];
-    /* The product's own workspace follows the rings. */
+    /* The product's own workspace follows the ring buffers. */
     int64_t workspace_offset, workspace_bytes;
-    /* It is one step, and so few bytes that only latency counts. */
+    /* The schedule has one step, and so few bytes that only latency counts. */
     bool is_small;
-    /* The chunks go through bounce buffers, beside the computation. */
-    bool streamed;
+    /* The copy threads move the chunks while the device computes. Otherwise the runtime copies them. */
+    bool uses_copy_threads;
     bool uploads_c;
-    /* With beta = 1, C need not travel to the device. */
+    /* With beta = 1, C is not uploaded: the host adds the downloaded product to it. */
     bool adds_on_host;
     gemm_method method;
     double bytes_moved, seconds;
@@ -50,9 +51,9 @@ staging_schedule schedule_staging(const staging_job *job, const gemm_device *dev
                                   const plan_settings *settings);
 
 typedef struct {
-    /* These are the chunk where the caller has it, and as the kernels see it. */
+    /* The step's problem on the caller's arrays, and the same on their copies in the buffer. */
     gemm_problem host, device;
-    /* The step uses these of its rings' loads. Each load is first used after the one before. */
+    /* The chunk that the step uses of each operand. Chunks are numbered in the order of their first use. */
     int64_t load[OPERAND_COUNT];
     bool completes_c;
 } staging_step;

@@ -1,4 +1,4 @@
-/* Products of strided arrays, of which the device cannot address some. Their scalars are known. */
+/* Products of strided arrays, some of which the device cannot address. The host must know alpha and beta. */
 #ifndef CROSSGEMM_STAGING_H
 #define CROSSGEMM_STAGING_H
 

@@ -1,5 +1,5 @@
-/* Batches of which a table of pointers is on the host. Such a call waits anyway, so it looks at every entry,
- * and each may be in any memory. */
+/* Batches with a pointer table in host memory. Such a call is synchronous anyway, so it looks up where every
+ * entry points, and each matrix may be in any kind of memory. */
 #include "tables.h"
 
 #include "core/error.h"
@@ -13,7 +13,7 @@
 
 enum { ENTRY_BYTES = sizeof(void *), KNOWN_RANGES = 8 };
 
-/* Asking the runtime about every entry would take far longer than the products. */
+/* The last few allocations that were looked up. Asking the runtime about every entry would be too slow. */
 typedef struct {
     memory_range ranges[KNOWN_RANGES];
     int latest;
@@ -35,9 +35,9 @@ static entry_place place_of(memory_kind kind) {
                                          : ENTRIES_ON_DEVICE;
 }
 
-/* Counts the entries that are in the same place as the first, and gives that place. */
-static int64_t run_length(int device, range_cache *known, const void *const *entries, int64_t most,
-                          entry_place *place) {
+/* Counts the leading entries that are in the same place as the first, and gives that place. */
+static int64_t count_in_same_place(int device, range_cache *known, const void *const *entries, int64_t most,
+                                   entry_place *place) {
     *place = place_of(range_of(device, known, entries[0]).kind);
     int64_t length = 0;
     while (length < most) {
@@ -76,22 +76,23 @@ static gemm_status run_stretches(const call_environment *env, gemm_problem rest,
     }
     bool is_within[OPERAND_COUNT];
     TRY(check_and_bound_tables(&rest, swapped, first_ranges, is_within));
-    int64_t alike[OPERAND_COUNT];
+    int64_t in_same_place[OPERAND_COUNT];
     entry_place places[OPERAND_COUNT];
     for (int operand = 0; operand < OPERAND_COUNT; ++operand) {
-        alike[operand] = is_within[operand] ? rest.batch : 0;
+        in_same_place[operand] = is_within[operand] ? rest.batch : 0;
         places[operand] = place_of(first_ranges[operand].kind);
     }
     while (rest.batch > 0) {
         gemm_problem stretch = rest;
         for (int operand = first_operand(&rest); operand < OPERAND_COUNT; ++operand) {
-            if (alike[operand] == 0) {
-                alike[operand] = run_length(env->device->index, &known[operand],
-                                            operand_of(&rest, operand)->data, rest.batch, &places[operand]);
+            if (in_same_place[operand] == 0) {
+                in_same_place[operand] =
+                    count_in_same_place(env->device->index, &known[operand], operand_of(&rest, operand)->data,
+                                        rest.batch, &places[operand]);
             }
-            stretch.batch = min64(stretch.batch, alike[operand]);
+            stretch.batch = min64(stretch.batch, in_same_place[operand]);
         }
-        /* A gathered group has no workspace, and so no reproducible method. */
+        /* Gathered products get no workspace, which GEMM_MATH_REPRODUCIBLE needs. */
         TRY(env->settings.math != GEMM_MATH_REPRODUCIBLE && suits_gathering(&stretch, places)
                 ? run_gathered(env, &stretch, places)
                 : run_one_by_one(env, &stretch));
@@ -99,13 +100,13 @@ static gemm_status run_stretches(const call_environment *env, gemm_problem rest,
         for (int operand = first_operand(&rest); operand < OPERAND_COUNT; ++operand) {
             gemm_matrix *x = operand_of(&rest, operand);
             x->data = (const char *)x->data + stretch.batch * ENTRY_BYTES;
-            alike[operand] -= stretch.batch;
+            in_same_place[operand] -= stretch.batch;
         }
     }
     return GEMM_SUCCESS;
 }
 
-/* Replaces each table that is not on the host by a copy that is. */
+/* Replaces each table that is in device memory by a copy on the host. */
 static gemm_status fetch_tables(const call_environment *env, gemm_problem *problem,
                                 void *copies[OPERAND_COUNT]) {
     const int64_t bytes = problem->batch * ENTRY_BYTES;

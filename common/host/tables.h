@@ -3,8 +3,8 @@
 
 #include "run/environment.h"
 
-/* The device cannot address at least one of the problem's tables. Its scalars are known.
- * `swapped` says that the problem's A is the caller's b. */
+/* Runs a batch with a pointer table that the device cannot address. The host must know alpha and beta.
+ * `swapped` says that the problem's A is the caller's b, so that an error names the right argument. */
 gemm_status run_host_tables(const call_environment *env, const gemm_problem *problem, bool swapped);
 
 #endif

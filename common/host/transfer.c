@@ -23,7 +23,7 @@ static char *host_line(const transfer *t, int64_t matrix, int64_t line) {
     return (t->table != NULL ? (char *)t->table[matrix] : t->host + matrix * t->stride) + line * t->pitch;
 }
 
-/* Gives the same bytes in as few, and as long, lines as they make. */
+/* Merges lines and matrices that are contiguous, so that the transfer has fewer and longer lines. */
 static transfer merged(transfer t) {
     if (t.fill != GEMM_FULL) {
         return t;
@@ -78,7 +78,7 @@ static void add_f64(double *restrict to, const double *restrict from, size_t cou
     }
 }
 
-static void move_run(transfer_kind kind, void *host, void *packed, size_t bytes) {
+static void copy_or_add(transfer_kind kind, void *host, void *packed, size_t bytes) {
     switch (kind) {
     case UPLOAD:
         memcpy(packed, host, bytes);
@@ -106,8 +106,8 @@ void transfer_piece(const transfer *t, int64_t offset, int64_t bytes, void *piec
         const int64_t first = max64(within, filled.first);
         const int64_t end = min64(within + run, filled.end);
         if (first < end) {
-            move_run(x.kind, host_line(&x, matrix, line) + first, (char *)piece + done + first - within,
-                     (size_t)(end - first));
+            copy_or_add(x.kind, host_line(&x, matrix, line) + first, (char *)piece + done + first - within,
+                        (size_t)(end - first));
         }
         done += run;
         if (++line == x.lines) {

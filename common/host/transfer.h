@@ -9,19 +9,18 @@
 
 typedef enum { UPLOAD, DOWNLOAD, DOWNLOAD_ADDING_F32, DOWNLOAD_ADDING_F64 } transfer_kind;
 
-/* It moves `matrices` of `lines` runs of `line_bytes`. On the host, pitch and stride part them, in bytes.
- * With a fill, the matrices are square, and the host's other triangle is neither read nor written. */
+/* A transfer moves `matrices` matrices, each of `lines` lines of `line_bytes`. On the host, lines are `pitch`
+ * bytes apart and matrices `stride`. With a fill, the host's other triangle is neither read nor written. */
 typedef struct {
     transfer_kind kind;
     gemm_fill fill;
     char *host, *device;
     int64_t line_bytes, lines, matrices;
     int64_t pitch, stride;
-    const void *const
-        *table; /* Unless it is NULL, this gives the host's matrices, in place of `host` and `stride`. */
+    const void *const *table; /* If not NULL, this replaces `host` and `stride`. */
 } transfer;
 
-/* Describes the upload of one of a problem's arrays, all but its destination. */
+/* Describes the upload of one of a problem's arrays. The caller sets `device`. */
 transfer operand_transfer(const gemm_problem *p, int operand);
 
 static inline int64_t transfer_bytes(const transfer *t) {
@@ -30,7 +29,7 @@ static inline int64_t transfer_bytes(const transfer *t) {
 
 /* Enqueues an upload or a plain download as the runtime's own copies. */
 gemm_status transfer_directly(const transfer *t, void *stream);
-/* The host's half of a transfer: between its array and `piece`, which is that range of the packed copy. */
+/* Does the host's half of a transfer: `piece` holds the packed copy's `bytes` from `offset` on. */
 void transfer_piece(const transfer *t, int64_t offset, int64_t bytes, void *piece);
 
 #endif
