@@ -88,7 +88,7 @@ gemm_status backend_describe(int index, gemm_device *device) {
     device->own_kernels = has_wgmma && device->compute_units >= 2 ? &hopper_kernels : NULL;
     device->integer_by_default = true;
     /* Drivers before 12.3 cannot capture an early launch, and any CUDA 12 program may meet one. */
-    device->launches_early = device->arch >= 90 && CUDART_VERSION >= 13000;
+    device->has_dependent_launch = device->arch >= 90 && CUDART_VERSION >= 13000;
     device->has_async_copy = device->arch >= 80;
     /* Other chips may reach pageable memory too, but by page faults, which are slower than staging. */
     device->shares_host_memory = chip.pageableMemoryAccess && chip.pageableMemoryAccessUsesHostPageTables;

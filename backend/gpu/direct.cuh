@@ -20,7 +20,7 @@ static gemm_status launch_direct_row(const gemm_problem &p, k_sharing sharing, c
     return launch(direct_gemm<T, TableRow>, ceil_div(tiles, tiles_in_block(&tiling, device, sharing)),
                   threads,
                   shared_sum_bytes(sharing, threads, sums * int(sizeof(typename element<T>::result))), stream,
-                  job, device->launches_early);
+                  job, device->has_dependent_launch);
 }
 
 template <gemm_type Type>

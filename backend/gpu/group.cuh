@@ -32,10 +32,10 @@ gemm_status launch_group_as(const gemm_problem *const *problems, int64_t count, 
             some.records[i] = {*problems[first + i], job.tiles};
         }
         TRY(launch(describe_members<element_of<Type>>, 1, describing_threads, 0, stream, some,
-                   device->launches_early));
+                   device->has_dependent_launch));
     }
     return launch(grouped_gemm<element_of<Type>>, job.tiles, threads_in_block(tiling, device->lanes),
-                  int(ring_bytes(tiling)), stream, job, device->launches_early);
+                  int(pipeline_bytes(tiling)), stream, job, device->has_dependent_launch);
 }
 
 template gemm_status launch_group_as<KERNEL_TYPE>(const gemm_problem *const *, int64_t, const gemm_device *,

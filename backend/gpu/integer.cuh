@@ -134,7 +134,7 @@ class chunk_launcher {
         const int members = larger(job.at.members, 1);
         return launch(kernel,
                       min64(blocks, ceil_div(int64_t{plan.device->compute_units} * per_unit, members)),
-                      threads, shared_bytes, stream, job, plan.device->launches_early, members);
+                      threads, shared_bytes, stream, job, plan.device->has_dependent_launch, members);
     }
 
     gemm_status start_pass(void (*kernel)(integer_job)) const {
@@ -251,7 +251,7 @@ class chunk_launcher {
     gemm_status run() const {
         if (job.probes) {
             TRY(launch(probe_entries<T>, probe_samples, probe_threads, int(sizeof(probe_memory)), stream, job,
-                       plan.device->launches_early));
+                       plan.device->has_dependent_launch));
         }
         TRY(start_pass(job.certifies ? survey_vectors : measure_norms));
         TRY(start_scaling(job.certifies ? scale_vectors<T> : scale_by_norms<T>));

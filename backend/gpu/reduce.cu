@@ -26,6 +26,6 @@ gemm_status launch_reduce(const gemm_problem *problem, const void *partials, int
         using result = typename element<element_of<type.value>>::result;
         return launch(reduce_slices<result>, blocks, reduce_threads,
                       shared_sum_bytes(sharing, reduce_threads, int(sizeof(result))), stream, job,
-                      device->launches_early);
+                      device->has_dependent_launch);
     });
 }

@@ -10,7 +10,7 @@ static gemm_status launch_step(structured_step step, const structured_problem &x
     const auto start = [&](void (*kernel)(structured_problem), int64_t blocks, int blocks_in_unit,
                            int threads, int shared_bytes) {
         return launch(kernel, min64(blocks, int64_t{device->compute_units} * blocks_in_unit), threads,
-                      shared_bytes, stream, x, device->launches_early);
+                      shared_bytes, stream, x, device->has_dependent_launch);
     };
     const auto squares = [](int64_t rows, int64_t cols) {
         return ceil_div(rows, entrywise_side) * ceil_div(cols, entrywise_side);

@@ -19,7 +19,8 @@ static gemm_status launch_tiled_row(const gemm_problem &p, const gemm_device *de
         p.only != nullptr || (TILING_IS_LARGE(tiling) && (p.slices > 1 ? p.slice_k : p.k) <= SHORT_K);
     const int64_t at_once = device->compute_units * resident_blocks(&tiling, device);
     return launch(kernel, stays ? min64(tiles, at_once) : tiles, threads_in_block(&tiling, device->lanes),
-                  int(ring_bytes(&tiling)), stream, tiled_job{p, grid, tiles}, device->launches_early);
+                  int(pipeline_bytes(&tiling)), stream, tiled_job{p, grid, tiles},
+                  device->has_dependent_launch);
 }
 
 template <gemm_type Type>

@@ -1,31 +1,31 @@
-/* A kernel's time is a soft maximum of what each resource needs: the matrix units, the chain of waits in one
- * block, L1, L2 and main memory. cost_model.h explains the fitted numbers. */
+/* The cost model. A kernel's time is a soft maximum of the time that it needs of each resource: the matrix
+ * units, L1, L2, main memory and one block's chain of latencies. cost_model.h explains the fitted numbers. */
 #include "cost.h"
 
 #include <math.h>
 
-/* A split k must be predicted to gain this much, since a near tie is not worth a workspace. */
+/* Split-k must be predicted to be this much faster, since a near tie is not worth a workspace. */
 #define SPLIT_MARGIN 1.02
 
 enum { LINE = 128, SECTOR = 32 };
 
-/* A launch, in the terms that the parts of the model share. */
+/* The quantities of a launch that several parts of the model use. */
 typedef struct {
     const gemm_problem *p;
     const gemm_tiling *tiling;
     const cost_model *costs;
     double element_bytes, result_bytes;
-    /* Each slice of a split k counts as a matrix, and `k` and `steps` are those of one slice. */
+    /* With split-k each slice counts as a matrix, and `k` and `steps` are those of one slice. */
     double tiles_m, tiles_n, matrices;
     double k, steps;
-    /* The matrix units take this long for one tile and one k. */
+    /* The matrix units take this long to advance one tile by one element of k. */
     double tile_seconds;
-    /* These are shares, from 0 to 1. */
+    /* `reads_c` is 1 if C is read, and `misses` is the share of the traffic that misses L2. */
     double reads_c, misses;
 } launch_shape;
 
-/* The seconds that one block needs of each resource. Blocks that run together share the resources, and
- * overlap their waits. */
+/* The seconds that one block needs of each resource. Blocks that are resident together share the resources,
+ * and hide each other's latencies, which are `waits`. */
 typedef struct {
     double products, l1, l2, memory, waits;
     double starvation;
@@ -41,15 +41,17 @@ static double greater(double a, double b) {
 
 static double peak_rate(const gemm_tiling *tiling, const device_rates *rates) {
     const int64_t size = scalar_size(tiling->type);
-    /* A warp of the direct kernel may take f32 data to the f64 units. */
+    /* A warp of the direct kernel may widen f32 data and use the f64 units. */
     if (size == 4 && tiling->kind == TILING_WARP) {
         return lesser(rates->f32, rates->f64);
     }
-    return tiling->kind == TILING_TF32  ? rates->tf32
-           : tiling->kind == TILING_FMA ? rates->fma
-           : size == 8                  ? rates->f64
-           : size == 4                  ? rates->f32
-                                        : rates->f16;
+    if (tiling->kind == TILING_TF32) {
+        return rates->tf32;
+    }
+    if (tiling->kind == TILING_FMA) {
+        return rates->fma;
+    }
+    return size == 8 ? rates->f64 : size == 4 ? rates->f32 : rates->f16;
 }
 
 static int real_products(const gemm_tiling *tiling) {
@@ -61,7 +63,7 @@ static double tile_seconds(const gemm_tiling *tiling, const gemm_device *device)
            (tiling->percent * peak_rate(tiling, &device->rates));
 }
 
-/* Where columns of `length`, taken `run` at a time, are cut inside a sector, that sector is fetched twice. */
+/* Whether columns of `length`, read `run` at a time, are cut inside a sector, which is then read twice. */
 static bool splits_sectors(const launch_shape *x, int64_t length, int run) {
     return length > run && length * (int64_t)x->element_bytes % SECTOR != 0;
 }
@@ -103,47 +105,48 @@ static block_cost tiled_block(const launch_shape *x) {
         .starvation = costs->tiled.starvation};
 }
 
-/* How many pieces of `unit` bytes one access touches, with `runs` runs of `length` elements `ld` apart. */
-static double touched(double length, double runs, int64_t ld, double size, int unit) {
+/* Counts the lines or sectors, of `unit` bytes, touched by `runs` runs of `length` elements, `ld` apart. */
+static double units_touched(double length, double runs, int64_t ld, double size, int unit) {
     const bool aligned = (ld | (int64_t)length) * (int64_t)size % unit == 0;
     const double slack = aligned ? 0 : unit - size;
     return lesser(runs * (length * size + slack), ((runs - 1) * (double)ld + length) * size + slack) / unit;
 }
 
-/* What the lanes of one access of a direct kernel cover. */
+/* How much of the problem one warp-wide load or store of the direct kernel covers. */
 typedef struct {
     double tiles, rows, cols, k, matrices;
-} coverage;
+} lane_coverage;
 
-static coverage lanes_cover(const launch_shape *x, k_sharing sharing, double block_tiles, int lanes) {
+static lane_coverage lanes_cover(const launch_shape *x, k_sharing sharing, double block_tiles, int lanes) {
     const gemm_problem *p = x->p;
     if (x->tiling->kind == TILING_WARP) {
-        return (coverage){1, lesser(8, (double)p->m), lesser(8, (double)p->n), lesser(4, (double)p->k), 1};
+        return (lane_coverage){1, lesser(8, (double)p->m), lesser(8, (double)p->n), lesser(4, (double)p->k),
+                               1};
     }
     const double tiles =
         sharing.adjacent ? greater(lanes >> sharing.log2_workers, 1) : lesser(block_tiles, lanes);
     const double rows = lesser(tiles, x->tiles_m);
     const double cols = lesser(tiles / rows, x->tiles_n);
-    return (coverage){tiles, rows, cols, lesser(lanes / tiles, (double)p->k),
-                      lesser(tiles / (rows * cols), x->matrices)};
+    return (lane_coverage){tiles, rows, cols, lesser(lanes / tiles, (double)p->k),
+                           lesser(tiles / (rows * cols), x->matrices)};
 }
 
-static double lines_read(const launch_shape *x, const coverage *lanes, bool along_k, double across,
+static double lines_read(const launch_shape *x, const lane_coverage *lanes, bool along_k, double across,
                          int64_t extent) {
-    return lanes->matrices * (along_k ? touched(lanes->k, across, x->p->k, x->element_bytes, LINE)
-                                      : touched(across, lanes->k, extent, x->element_bytes, LINE));
+    return lanes->matrices * (along_k ? units_touched(lanes->k, across, x->p->k, x->element_bytes, LINE)
+                                      : units_touched(across, lanes->k, extent, x->element_bytes, LINE));
 }
 
-static double store_cycles(const launch_shape *x, const coverage *lanes) {
+static double store_cycles(const launch_shape *x, const lane_coverage *lanes) {
     const gemm_problem *p = x->p;
     const bool by_warp = x->tiling->kind == TILING_WARP;
     const double stores =
         (by_warp ? (double)(ceil_div(p->m, 8) * min64(p->n, 2 * ceil_div(p->n, 8))) : (double)(p->m * p->n)) /
         (x->tiles_m * x->tiles_n);
     const double cols = by_warp ? lesser(4, lanes->cols) : lanes->cols;
-    const double lines = lesser(touched(lanes->rows, cols, p->m, x->result_bytes, LINE),
+    const double lines = lesser(units_touched(lanes->rows, cols, p->m, x->result_bytes, LINE),
                                 (double)(p->m * p->n) * x->result_bytes / LINE + 1 / lanes->matrices);
-    const double sectors = touched(lanes->rows, cols, p->m, x->result_bytes, SECTOR);
+    const double sectors = units_touched(lanes->rows, cols, p->m, x->result_bytes, SECTOR);
     /* Warps above one another write parts of the same sector. */
     const double shared = by_warp && splits_sectors(x, p->m, 8) ? cols : 0;
     return stores * lanes->matrices *
@@ -158,7 +161,7 @@ static block_cost direct_block(const launch_shape *x, k_sharing sharing, int blo
     const cost_model *costs = x->costs;
     const double tiles = lesser(block_tiles, x->tiles_m * x->tiles_n * x->matrices);
 
-    /* The next figures are those of one lane. */
+    /* The next figures are for one lane. */
     const bool by_warp = t->kind == TILING_WARP;
     const double rows = by_warp ? t->m / 8.0 : t->m;
     const double cols = by_warp ? t->n / 8.0 : t->n;
@@ -167,7 +170,7 @@ static block_cost direct_block(const launch_shape *x, k_sharing sharing, int blo
     const double step_wait = costs->direct.hit_us + costs->direct.miss_us * x->misses +
                              costs->direct.load_us * (rows + cols) * t->depth;
 
-    const coverage lanes = lanes_cover(x, sharing, block_tiles, warp_lanes);
+    const lane_coverage lanes = lanes_cover(x, sharing, block_tiles, warp_lanes);
     const double lines = rows * lines_read(x, &lanes, p->a.transposed, lanes.rows, p->m) +
                          cols * lines_read(x, &lanes, !p->b.transposed, lanes.cols, p->n);
     const double warp_cycles =
@@ -194,7 +197,7 @@ static block_cost direct_block(const launch_shape *x, k_sharing sharing, int blo
 }
 
 /* Main memory is slower for a direct kernel that takes short runs from many long columns. */
-static double scatter(const launch_shape *x, k_sharing sharing) {
+static double short_run_factor(const launch_shape *x, k_sharing sharing) {
     const int run = x->tiling->k << (x->tiling->kind == TILING_LANE ? sharing.log2_workers : 0);
     return sharing.adjacent && (double)x->p->k * x->element_bytes > 2 * LINE
                ? 1 + x->costs->direct.short_run_bytes / (run * x->element_bytes)
@@ -229,8 +232,8 @@ double least_seconds(const gemm_problem *p, const gemm_device *device, const gem
                                                               device->compute_units;
 }
 
-/* Back to back, busy matrix units reach the power limit, and every byte from L2 draws power as well. A lower
- * clock needs a lower voltage, so a kernel's time grows only as the root of its excess. */
+/* In back-to-back calls, busy matrix units reach the power limit, and each byte from L2 draws power too. A
+ * lower clock needs a lower voltage, so the time grows only as the square root of the excess power. */
 static double sustained_seconds(const gemm_problem *p, const gemm_device *device, const gemm_tiling *tiling,
                                 double rested_seconds) {
     if (tiling->kind == TILING_LANE) {
@@ -272,7 +275,7 @@ double kernel_seconds(const gemm_problem *p, const gemm_device *device, const ge
     block_cost one =
         TILING_IS_DIRECT(*tiling) ? direct_block(&x, sharing, block_tiles, device->lanes) : tiled_block(&x);
     const double bytes = footprint + x.reads_c * output_bytes(p);
-    one.memory = costs->memory_factor * scatter(&x, sharing) * x.misses * bytes /
+    one.memory = costs->memory_factor * short_run_factor(&x, sharing) * x.misses * bytes /
                  (device->rates.bytes * (double)blocks);
     const int64_t full_waves = (blocks - 1) / resident;
     const int64_t last = blocks - full_waves * resident;

@@ -9,26 +9,25 @@
 /* Predicts one launch of `tiling`, over `slices` slices of `slice_k`. */
 double kernel_seconds(const gemm_problem *p, const gemm_device *device, const gemm_tiling *tiling,
                       k_sharing sharing, int64_t slices, int64_t slice_k);
-/* Predicts the time that one tile of `tiling` takes of its compute unit, where other blocks hide its waits.
- */
+/* Predicts a compute unit's time for one tile of `tiling`, when other blocks hide its latencies. */
 double shared_tile_seconds(const gemm_problem *p, const gemm_device *device, const gemm_tiling *tiling);
-/* No way of sharing out the work can beat this, so the search may pass over a row on it alone. */
+/* Gives a lower bound on the time with `tiling`, however k is split, so that the search can skip the row. */
 double least_seconds(const gemm_problem *p, const gemm_device *device, const gemm_tiling *tiling);
 /* Predicts the kernel that adds up the slices. */
 double reduce_seconds(const gemm_problem *p, const gemm_device *device, int64_t slices);
-/* Gives what a call with a split k is charged, if its kernels are predicted to take this long. */
+/* Gives the cost of a split-k call whose kernels take `kernels` seconds, counting the host's time too. */
 double split_call_seconds(const gemm_device *device, double kernels);
 
 /* Gives the share of its arrays that a product of this many bytes does not find in L2. */
 double cache_misses(const gemm_device *device, double bytes);
 
-/* Splitting only the last wave must be predicted to gain this much, since it takes two more kernels. */
+/* Splitting only the last wave must be predicted to be this much faster: it takes two more kernels. */
 #define LAST_WAVE_MARGIN 1.05
-/* Whole rows or columns of tiles give each of `at_once` workers the same number. This gives the start of the
- * rest, whose k may be split, or zeros if that cannot pay. */
+/* Cuts C, between rows or columns of tiles, into whole waves of `at_once` tiles and a remainder that may use
+ * split-k. Gives the start of the remainder, or zeros if such a cut cannot pay. */
 problem_extent last_wave_start(const gemm_problem *p, int tile_m, int tile_n, int at_once);
 
-/* Gives the workspace for the sums of a split k. It is infinite if they are too many to count in 32 bits. */
+/* Gives the workspace for split-k's partial sums, or infinity if they are too many to index in 32 bits. */
 static inline double slice_bytes(const gemm_problem *p, int64_t slices) {
     const double entries = (double)(p->m * p->n) * (double)p->batch * (double)slices;
     return entries < 0x1p30 ? entries * (double)element_size(result_type(p->type)) : INFINITY;
@@ -45,19 +44,18 @@ static inline bool suits_wide_copies(const gemm_problem *p) {
            lengths % (16 / element_size(p->type)) == 0;
 }
 
-static inline int64_t ring_bytes(const gemm_tiling *tiling) {
+static inline int64_t pipeline_bytes(const gemm_tiling *tiling) {
     return element_size(tiling->type) * (tiling->m + tiling->n) * tiling->k * tiling->stages;
 }
 
-/* Registers and shared memory both limit how many blocks a compute unit holds at once. */
+/* Gives the occupancy in blocks for each compute unit, which registers and shared memory both limit. */
 static inline int64_t resident_blocks(const gemm_tiling *tiling, const gemm_device *device) {
-    return ring_bytes(tiling) * tiling->resident <= device->shared_bytes
+    return pipeline_bytes(tiling) * tiling->resident <= device->shared_bytes
                ? tiling->resident
-               : device->shared_bytes / ring_bytes(tiling);
+               : device->shared_bytes / pipeline_bytes(tiling);
 }
 
-/* Counts the tiles that are computed. A lane's tile is spread over all of C, so a fill spares none of those.
- */
+/* Counts the tiles that are computed. A lane's tile is spread over all of C, so a fill skips none. */
 static inline int64_t count_tiles(const gemm_problem *p, const gemm_tiling *tiling) {
     const tile_grid grid =
         grid_of_tiles(tiling->kind == TILING_LANE ? GEMM_FULL : p->fill, p->m, p->n, tiling->m, tiling->n);

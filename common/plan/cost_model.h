@@ -8,34 +8,33 @@
 typedef struct {
     /* Costs on the chip are counted in cycles of this length. */
     double cycle_seconds;
-    /* Each further kernel of a method adds this much. */
+    /* Each kernel after a method's first adds this much. */
     double next_kernel_us;
     /* The host needs this long to enqueue one kernel, so a faster plan gains nothing. */
     double enqueue_us;
-    /* It needs this long for a workspace and two kernels. */
+    /* The host needs this long for split-k: a workspace and two kernels. */
     double enqueue_split_us;
     /* This many bytes from L2 take as much energy as a compute unit may use in a cycle. */
     double power_limited_l2_bytes;
     /* A call of one kernel takes at least this long on the device. */
     double first_kernel_us;
-    /* Misses begin when a product's arrays reach half of this share of L2, and are all at one and a half. */
+    /* The effective share of L2: misses begin when the arrays fill half of it, and are total at 1.5 times. */
     double cache_share;
     /* Traffic to main memory takes this many times as long as the device's rate says. */
     double memory_factor;
-    /* The first compute unit to finish a wave takes this share of the last wave's empty places. */
+    /* The first compute unit to finish a wave takes this share of the last wave's free block slots. */
     double last_wave_crowding;
     /* Packing an operand reaches this share of the memory's rate. */
     double packing_share;
-    /* Its kernel and its workspace add this much. */
+    /* The packing kernel and its workspace add this much. */
     double packing_us;
 
     struct {
         /* Filling and draining the matrix units takes as long as this much more of k. */
         double fixed_k;
-        /* A block that has its compute unit to itself cannot hide this much more. */
+        /* A block that has its compute unit to itself pays for this much more of k. */
         double lone_fixed_k;
-        /* With w warps in a compute unit, the matrix units idle for this share of their time over w squared.
-         */
+        /* With w warps in a compute unit, the matrix units idle for starvation / w^2 of their busy time. */
         double starvation;
         /* A compute unit reads this many bytes a cycle from L2. */
         double l2_bytes;
@@ -47,24 +46,24 @@ typedef struct {
         double narrow_store_factor;
         /* The main loop takes this many times as long with copies of one scalar. */
         double narrow_copy_factor;
-        /* It suffers more with 16-bit scalars, which cannot be copied asynchronously. */
+        /* The same factor for 16-bit scalars, which cannot be copied asynchronously. */
         double narrow_16_bit_copy_factor;
-        /* This share of the time of warps outside C goes to other blocks. */
+        /* Other blocks gain this share of the time of the warps that lie outside C. */
         double idle_warp_share;
         /* A block waits this long for its first operands and its last stores. */
         double start_us;
-        /* It waits this much longer if it reads C. */
+        /* A block waits this much longer if it reads C. */
         double read_c_us;
-        /* A stage takes this long to arrive from L2. */
+        /* A pipeline stage takes this long to arrive from L2. */
         double hit_us;
-        /* It takes this much longer from main memory. */
+        /* A stage takes this much longer from main memory. */
         double miss_us;
     } tiled;
 
     struct {
         /* Filling and draining the matrix units takes as long as this much more of k. */
         double fixed_k;
-        /* This is as for the tiled kernel, but no ring of stages keeps the matrix units fed. */
+        /* As tiled.starvation, but with no pipeline to keep the matrix units fed. */
         double starvation;
         /* A compute unit reads this many bytes a cycle from L2. */
         double l2_bytes;
@@ -72,33 +71,33 @@ typedef struct {
         double start_cycles;
         /* L1 spends this long on a load of 16 bytes a lane. */
         double load_cycles;
-        /* It spends this much more on each cache line that the load touches. */
+        /* L1 spends this much more on each cache line that the load touches. */
         double load_line_cycles;
-        /* Workers that share k spend this long on 16 bytes of sums a lane. */
+        /* Warps or lanes that share k take this long to add 16 bytes of sums a lane. */
         double shared_sum_cycles;
         /* A store costs this much for each cache line that it touches. */
         double store_line_cycles;
-        /* It costs this much more for each sector. */
+        /* A store costs this much more for each sector. */
         double store_sector_cycles;
         /* Reading C adds this share to the cost of the stores. */
         double read_c_share;
         /* A round of loads takes this long to arrive from L2. */
         double hit_us;
-        /* It takes this much longer from main memory. */
+        /* A round of loads takes this much longer from main memory. */
         double miss_us;
         /* Each load of the round adds this much. */
         double load_us;
-        /* Each halving of the workers that share k waits this long at its barrier. */
+        /* Each level of the tree that adds the sums of a shared k waits this long at its barrier. */
         double shared_sum_us;
         /* Each entry of C that a lane reads adds this much. */
         double read_c_us;
-        /* Main memory loses this many bytes' time on each run that is taken from a long column. */
+        /* Each short run that is read from a long column wastes this many bytes of bandwidth. */
         double short_run_bytes;
     } direct;
 
-    /* These are for a chip's own floating-point kernel, whose blocks take tile after tile. */
+    /* A chip's own persistent floating-point kernel: Hopper's, with wgmma. */
     struct {
-        /* It sustains this many times the peak of the portable kernels' instruction. */
+        /* The kernel sustains this many times the peak of the portable kernels' instruction. */
         double rate_factor;
         /* A step's products take as long as those of a tile this much wider would. */
         double fixed_width;
@@ -106,7 +105,7 @@ typedef struct {
         double l2_bytes;
         /* The copies take this share longer when every compute unit is busy. */
         double crowding;
-        /* A copy takes as long as one this much wider where its lines straddle those of the cache. */
+        /* If its lines straddle cache lines, a copy takes as long as one this much wider. */
         double split_line_width;
         /* The copies take this many times as long for blocks that lie side by side. */
         double side_by_side_factor;
@@ -125,18 +124,18 @@ typedef struct {
     } warpgroup;
 
     struct {
-        /* Adding up the slices of a split k takes at least this long. */
+        /* The split-k reduction takes at least this long. */
         double start_us;
         /* Each doubling of the slices adds this much. */
         double doubling_us;
-        /* Its traffic takes this many times as long as the device's rate says, since L2 holds part of it. */
+        /* The reduction's traffic takes this many times as long as the device's rate says. */
         double memory_factor;
     } reduce;
 
     struct {
         /* Each row of a small triangle must wait this long for the one before it. */
         double row_us;
-        /* Its kernel reaches this share of the matrix units' rate. */
+        /* The kernel for small triangles reaches this share of the matrix units' rate. */
         double arithmetic_share;
     } leaf;
 
@@ -147,9 +146,9 @@ typedef struct {
         double fixed_k;
         /* The passes over operands and planes reach this share of the memory's rate. */
         double memory_share;
-        /* A real number of an operand takes the time of this many f64 multiply-adds. */
+        /* Each real number of an operand costs as much as this many f64 multiply-adds. */
         double input_operations;
-        /* A real number of C takes the time of this many. */
+        /* Each real number of C costs as much as this many. */
         double output_operations;
         /* Each modulus adds this many to a real number of C. */
         double modulus_operations;
@@ -166,7 +165,7 @@ typedef struct {
     } integer;
 } cost_model;
 
-/* The constants can also be reached by number. Short timings cannot fit the first few. */
+/* The constants can also be reached by index. The first few cannot be fitted to short timings. */
 enum { COST_CONSTANTS = sizeof(cost_model) / sizeof(double), FIRST_FITTED_CONSTANT = 5 };
 
 double *cost_constant(cost_model *costs, int index);

@@ -8,21 +8,20 @@
 
 enum { MAX_DEVICES = 64 };
 
-/* The peaks of the whole device: real multiply-adds a second of the instructions that the portable kernels
- * use, and bytes a second, read plus written. */
+/* Peak rates of the whole device: real multiply-adds a second with the instructions that the portable kernels
+ * use, and memory bandwidth in bytes a second, read plus written. */
 typedef struct {
     double f64, f32, tf32, f16, i8;
     double bytes;
-    /* Only a table with TILING_FMA rows needs this, and a profile corrects it through their percentages. */
+    /* Only TILING_FMA rows use this rate. A profile corrects it through those rows' percentages. */
     double fma;
 } device_rates;
 
-/* A kernel that multiplies the integer path's planes: it works on `at_once` square tiles, and sustains
- * `rate`. */
+/* An int8 kernel for the integer path. It computes `at_once` square tiles at a time, and sustains `rate`. */
 typedef struct {
     int tile, at_once;
     double rate;
-    bool is_unsigned; /* If so, it takes residues from 0 to p - 1, and not centred ones. */
+    bool is_unsigned; /* The kernel takes residues from 0 to p - 1, and not centred on 0. */
 } int8_kernel;
 
 typedef struct gemm_device gemm_device;
@@ -31,7 +30,7 @@ typedef struct plan_settings plan_settings;
 
 /* Kernels that only one chip has. Their planning stays with them, in the backend. */
 typedef struct {
-    /* The predicted time is infinite where they cannot serve. */
+    /* The plan's predicted time is infinite if these kernels cannot run the problem. */
     gemm_plan (*plan)(const gemm_problem *problem, const gemm_device *device, const plan_settings *settings);
     int8_kernel (*int8)(const gemm_device *device);
 } chip_kernels;
@@ -39,16 +38,16 @@ typedef struct {
 struct gemm_device {
     int index;
     char description[384];
-    /* This is the generation of the compiled code that runs on it, which may be older than the chip. */
+    /* The architecture that the device's code was compiled for, which may be older than the chip. */
     int arch;
     int compute_units;
     /* A warp or wavefront has this many lanes. */
     int lanes;
-    /* One block may have this much shared memory, and the whole device has this much L2. */
+    /* The most shared memory that one block may have, and the size of L2. */
     int64_t shared_bytes, cache_bytes;
     const gemm_tiling *tilings;
     int tiling_count;
-    /* It has a bit for each method that a profile says gave a wrong result. */
+    /* One bit for each method that the profile forbids, because it gave a wrong result. */
     unsigned barred_methods;
     const chip_kernels *own_kernels; /* Most chips have none. */
     device_rates rates;
@@ -56,11 +55,11 @@ struct gemm_device {
     /* The cpu backend's device computes in host memory. */
     bool is_host;
     bool integer_by_default;
-    /* It can set a kernel up while the one before it ends. */
-    bool launches_early;
-    /* Its code copies to shared memory without passing through registers. */
+    /* The device has programmatic dependent launch. */
+    bool has_dependent_launch;
+    /* The kernels copy to shared memory without passing through registers, as with cp.async. */
     bool has_async_copy;
-    /* Its kernels can use any host memory, through hardware that keeps it coherent. */
+    /* Kernels can use any host memory, which the hardware keeps coherent, as on Grace Hopper. */
     bool shares_host_memory;
 };
 

@@ -5,12 +5,11 @@
 #include <stdlib.h>
 
 enum {
-    /* Fewer members take no more launches by themselves. */
+    /* With fewer products than this, grouping saves no launches. */
     LEAST_GROUPED = 3,
     MOST_MEMBER_TILES = INT32_MAX / MOST_GROUPED,
-    /* A member whose tiles take less time than this many launches cannot gain much alone, and is not planned.
-     */
-    SURE_LAUNCHES = 4
+    /* A product that takes less time than this many launches is grouped without being planned alone. */
+    SMALL_MEMBER_LAUNCHES = 4
 };
 
 static bool suits_kernel(const gemm_problem *p, const gemm_tiling *tiling) {
@@ -37,21 +36,21 @@ int64_t plan_group(const gemm_problem **problems, int64_t count, const gemm_devi
     }
     const gemm_tiling *tiling = &device->tilings[row_for_groups(device->tilings, device->tiling_count,
                                                                 problems[0]->type, device->arch)];
-    const double sure_seconds = SURE_LAUNCHES * MICROSECOND * device->costs->next_kernel_us;
-    double sure_total = 0;
+    const double small_seconds = SMALL_MEMBER_LAUNCHES * MICROSECOND * device->costs->next_kernel_us;
+    double small_total = 0;
     for (int64_t i = 0; i < count; ++i) {
         const double share = share_of_device(problems[i], device, tiling);
-        sure_total += share <= sure_seconds ? share : 0;
+        small_total += share <= small_seconds ? share : 0;
     }
     int64_t grouped = 0;
     for (int64_t i = 0; i < count && grouped < settings->workspace_limit / GROUP_MEMBER_BYTES; ++i) {
         const gemm_problem *p = problems[i];
-        /* A tile that outlasts all the others holds up the kernel. */
+        /* A tile that takes longer than all the small products together delays the end of the kernel. */
         const double delay =
-            shared_tile_seconds(p, device, tiling) * (double)resident_blocks(tiling, device) - sure_total;
+            shared_tile_seconds(p, device, tiling) * (double)resident_blocks(tiling, device) - small_total;
         const double cost = fmax(share_of_device(p, device, tiling), delay);
         if (suits_kernel(p, tiling) &&
-            (cost <= sure_seconds || cost <= plan_product(p, device, settings).seconds)) {
+            (cost <= small_seconds || cost <= plan_product(p, device, settings).seconds)) {
             problems[i] = problems[grouped];
             problems[grouped++] = p;
         }

@@ -41,9 +41,9 @@ static gemm_plan fastest_method(const gemm_problem *problem, const gemm_device *
     const bool demanded = forced == GEMM_METHOD_INTEGER || settings->math == GEMM_MATH_INTEGER;
     if (demanded ||
         (forced == GEMM_METHOD_NONE && settings->math != GEMM_MATH_NATIVE && device->integer_by_default)) {
-        const double rival_seconds = demanded ? INFINITY : INTEGER_MARGIN * best.seconds;
-        const gemm_plan integer = plan_integer(problem, device, settings, rival_seconds);
-        best = integer.seconds < rival_seconds ? integer : best;
+        const double seconds_to_beat = demanded ? INFINITY : INTEGER_MARGIN * best.seconds;
+        const gemm_plan integer = plan_integer(problem, device, settings, seconds_to_beat);
+        best = integer.seconds < seconds_to_beat ? integer : best;
     }
     return best;
 }
@@ -59,7 +59,7 @@ gemm_plan plan_product(const gemm_problem *problem, const gemm_device *device,
     return plan;
 }
 
-/* The planner asks only these things of an operand. */
+/* Makes up an operand with the given properties, which are all that the planner looks at. */
 static gemm_matrix variant_of(gemm_matrix x, int array, bool is_aligned, bool is_shared, bool is_table) {
     static _Alignas(16) const char addresses[2][16];
     x.data = addresses[array] + (is_aligned ? 0 : 8);

@@ -12,19 +12,19 @@ struct plan_settings {
     gemm_math math;
     double tolerance;
     int64_t workspace_limit;
-    /* The rest are for tests and the benchmark. Each is followed wherever it can serve, and 0 leaves it free.
-     */
+    /* The rest are for tests and the benchmark. Each is obeyed where possible, and 0 lets the planner
+     * choose. */
     gemm_method forced_method;
     const gemm_tiling *forced_tiling;
     int forced_height, forced_width; /* On the integer path the width is that of a strip. */
     int64_t forced_slices;
     int forced_k_workers;
-    int forced_packing; /* -1 forbids it. */
+    int forced_packing; /* 1 forces packing, and -1 forbids it. */
     int least_level;
     bool skips_certificate, skips_lists;
 };
 
-/* Slices of k that run as blocks of their own, and whose sums meet in the workspace. */
+/* Split-k: each slice of k runs in blocks of its own, and leaves its partial sums in the workspace. */
 typedef struct {
     int64_t slices, k;
     /* C before this row or column fills whole waves, and is not split. */
@@ -38,38 +38,38 @@ struct gemm_plan {
     /* A and B may first be copied into aligned form, at the start of the workspace. */
     bool packs[2];
     int64_t packed_bytes;
-    /* The integer method uses this row, and this split, for its native tiles. */
+    /* The integer method uses this tiling and this split for the tiles that it leaves to the native
+     * kernel. */
     const gemm_tiling *tiling;
     gemm_split split;
     k_sharing sharing;
-    /* A tile of the warpgroup method has `height` columns of C, and a block's share has `width` real rows. */
+    /* For the warpgroup method: a tile has `height` columns of C, and each block has `width` real rows. */
     int height, width;
     integer_layout integer;
-    /* This is norm_bits in GEMM_MATH_REPRODUCIBLE, and otherwise 0. */
+    /* The result of norm_bits in GEMM_MATH_REPRODUCIBLE, and otherwise 0. */
     int reproducible_bits;
     int64_t workspace_bytes;
-    /* The prediction is infinite for a method that cannot serve. */
+    /* The predicted time, which is infinite if the method cannot run the problem. */
     double seconds;
 };
 
 gemm_plan plan_product(const gemm_problem *problem, const gemm_device *device, const plan_settings *settings);
 
-/* Gives the most that any plan takes for a problem of this type, ops and size, however its arrays lie. */
+/* Gives the most workspace that a problem of this type, ops and size can need, however its arrays lie. */
 int64_t most_workspace(const gemm_problem *problem, const gemm_device *device, const plan_settings *settings);
 
-/* Each of these gives the best plan of its kind. plan_native is plan_from_table, with packing where it pays.
- */
+/* Each of these gives the best plan of its kind. plan_native is plan_from_table, plus packing if it pays. */
 gemm_plan plan_from_table(const gemm_problem *problem, const gemm_device *device,
                           const plan_settings *settings);
 gemm_plan plan_native(const gemm_problem *problem, const gemm_device *device, const plan_settings *settings);
-/* This one gives up early if it cannot beat `rival_seconds`. */
+/* plan_integer gives up early if it cannot beat `seconds_to_beat`. */
 gemm_plan plan_integer(const gemm_problem *problem, const gemm_device *device, const plan_settings *settings,
-                       double rival_seconds);
+                       double seconds_to_beat);
 
 /* Adds the workspace and the time that the plan's `packs` need. */
 gemm_plan with_packing(gemm_plan plan, const gemm_problem *problem, const gemm_device *device,
                        const plan_settings *settings);
-/* Gives the settings with what those leave of the workspace limit. */
+/* Gives the settings with the packed operands' bytes taken off the workspace limit. */
 plan_settings after_packing(const bool packs[2], const gemm_problem *problem, const plan_settings *settings);
 
 /* Whether this row of the device's table has a kernel for `type` that the device can launch. */

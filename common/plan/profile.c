@@ -46,7 +46,7 @@ typedef struct {
     tunable_device *tunable;
     profile_part part;
     bool is_given[MOST_PARAMETERS];
-    /* These are the names of the first unknown numbers, and the count of those that did not fit. */
+    /* The names of the first unknown parameters, and how many more did not fit. */
     char skipped[160];
     int more_skipped;
 } profile_reader;
@@ -102,7 +102,8 @@ static gemm_status bar_method(gemm_device *device, const char *name) {
     return INVALID("never = \"%.40s\", must be direct, 3m, warpgroup or integer", name);
 }
 
-/* A later release may write numbers that this one lacks. Anything else is more likely a misspelt "never". */
+/* A later release may write parameters that this one lacks, so an unknown name with a number is skipped. An
+ * unknown name without a number is more likely a misspelt "never", which must not be ignored. */
 static gemm_status skip_number(profile_reader *reader, const char *name, const char *text) {
     if (*name == '\0' || parse_real(text + (*text == '-')) == NOT_SET) {
         return INVALID("\"%.60s\" is not one of the planner's numbers", name);
@@ -161,7 +162,7 @@ static gemm_status read_line(profile_reader *reader, char *line) {
                                            : read_number(reader, name, value);
 }
 
-/* The text has a NUL after its end. `line` counts up to the line at fault. */
+/* `end` points to a NUL. After a failure, `line` is the number of the line at fault. */
 static gemm_status read_lines(char *text, const char *end, profile_reader *reader, int *line) {
     text += strncmp(text, byte_order_mark, 3) == 0 ? 3 : 0;
     while (text < end) {
@@ -184,13 +185,14 @@ static gemm_status read_text(const char *path, char *text, size_t *length) {
         return INVALID("the profile \"%s\" cannot be opened: %s", path, strerror(errno));
     }
     *length = fread(text, 1, MOST_BYTES + 1, file);
-    const gemm_status status =
-        ferror(file) ? INVALID("the profile \"%s\" cannot be read: %s", path, strerror(errno))
-        : *length > MOST_BYTES
-            ? INVALID("the profile \"%s\" is too large: over %d KiB", path, MOST_BYTES >> 10)
-        : *length == 0 || (*length == 3 && memcmp(text, byte_order_mark, 3) == 0)
-            ? INVALID("the profile \"%s\" is empty", path)
-            : GEMM_SUCCESS;
+    gemm_status status = GEMM_SUCCESS;
+    if (ferror(file)) {
+        status = INVALID("the profile \"%s\" cannot be read: %s", path, strerror(errno));
+    } else if (*length > MOST_BYTES) {
+        status = INVALID("the profile \"%s\" is too large: over %d KiB", path, MOST_BYTES >> 10);
+    } else if (*length == 0 || (*length == 3 && memcmp(text, byte_order_mark, 3) == 0)) {
+        status = INVALID("the profile \"%s\" is empty", path);
+    }
     fclose(file);
     return status;
 }

@@ -6,10 +6,10 @@
 
 #include <stdio.h>
 
-/* Numbers that it does not know are skipped, and named in the device's description. After a failure the
- * device is half changed, and must be thrown away. */
+/* Unknown parameters are skipped, and named in the device's description. After a failure `tunable` is half
+ * changed, and must be thrown away. */
 gemm_status read_profile(const char *path, tunable_device *tunable);
-/* This holds if the file gives a format that we read and then any card, whatever follows. */
+/* Whether the file starts with a format that this version reads and with any card, whatever follows. */
 bool starts_as_profile(const char *path);
 void print_profile(FILE *file, const gemm_device *device);
 

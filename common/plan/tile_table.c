@@ -1,4 +1,4 @@
-/* The best row of the tile table, and the best way to share out its k. */
+/* The search for the fastest row of the tile table, and for the best way to split its k. */
 #include "cost.h"
 
 #include <math.h>
@@ -9,7 +9,7 @@ enum { MOST_COUNTED = 1 << 30 };
 bool tiling_runs(const gemm_tiling *tiling, gemm_type type, const gemm_device *device) {
     return tiling->type == (type == GEMM_TYPE_BF16 ? GEMM_TYPE_F16 : type) &&
            tiling->first_arch <= device->arch && device->arch <= tiling->last_arch &&
-           ring_bytes(tiling) <= device->shared_bytes;
+           pipeline_bytes(tiling) <= device->shared_bytes;
 }
 
 bool tiling_serves(const gemm_tiling *tiling, gemm_type type, gemm_math math, const gemm_device *device) {
@@ -63,7 +63,7 @@ static void keep_if_faster(search *s, kernel_choice kernel, gemm_split split, in
     }
 }
 
-/* Splits `p`, the part of the product that starts at `from`. The part before that takes `before`. */
+/* Tries split-k on `p`, the part of the product that starts at `from`. The rest takes `before` seconds. */
 static void try_slices(search *s, kernel_choice kernel, const gemm_problem *p, int64_t wanted,
                        problem_extent from, double before) {
     const int64_t slice_k =
@@ -109,15 +109,16 @@ static void try_kernel(search *s, kernel_choice kernel) {
         p->k <= kernel.tiling->k << kernel.sharing.log2_workers) {
         return;
     }
-    /* Only counts of slices that make whole waves can win: those that give each compute unit one block, fill
-     * it, or fill it two or three times. */
+    /* Only numbers of slices that make whole waves can win: those that give each compute unit one block, or
+     * fill it once, twice or three times. */
     const int64_t tiles = count_tiles(p, kernel.tiling);
-    const int64_t one_each =
+    const int64_t one_block_each =
         (int64_t)device->compute_units * tiles_in_block(kernel.tiling, device, kernel.sharing);
     const int64_t resident = resident_blocks(kernel.tiling, device);
     const bool direct = TILING_IS_DIRECT(*kernel.tiling);
-    const int64_t goals[] = {resident > 1 ? one_each : 0, one_each * resident,
-                             direct ? 0 : 2 * one_each * resident, resident > 1 ? 0 : 3 * one_each};
+    const int64_t goals[] = {resident > 1 ? one_block_each : 0, one_block_each * resident,
+                             direct ? 0 : 2 * one_block_each * resident,
+                             resident > 1 ? 0 : 3 * one_block_each};
     for (size_t i = 0; i < sizeof goals / sizeof *goals; ++i) {
         const int64_t slices = goals[i] / tiles;
         if (slices > 1) {
@@ -129,7 +130,7 @@ static void try_kernel(search *s, kernel_choice kernel) {
     }
 }
 
-/* Lanes that share k leave fewer of their neighbours to read neighbouring rows. */
+/* The more lanes share k, the fewer are left to read neighbouring rows, and loads stop coalescing. */
 static bool reads_whole_sectors(const search *s, kernel_choice kernel) {
     const int64_t tiles = max64(ceil_div(s->p->m, kernel.tiling->m), ceil_div(s->p->n, kernel.tiling->n));
     return kernel.tiling->kind == TILING_WARP || kernel.sharing.adjacent ||
@@ -155,7 +156,7 @@ static void try_direct(search *s, const gemm_tiling *tiling) {
 static gemm_plan search_table(const gemm_problem *p, const gemm_device *device,
                               const plan_settings *settings) {
     search s = {p, device, settings, {.seconds = INFINITY}};
-    /* The smallest tiles come first, so that a tiny product, which the host holds back, is soon settled. */
+    /* The smallest tiles come first, so the search ends early for a product that launch overhead limits. */
     for (int row = device->tiling_count - 1;
          row >= 0 && s.best.seconds > MICROSECOND * device->costs->enqueue_us; --row) {
         const gemm_tiling *tiling = &device->tilings[row];
@@ -173,9 +174,6 @@ static gemm_plan search_table(const gemm_problem *p, const gemm_device *device,
 
 gemm_plan plan_from_table(const gemm_problem *p, const gemm_device *device, const plan_settings *settings) {
     const gemm_plan forced = search_table(p, device, settings);
-    return isinf(forced.seconds)
-               ? search_table(
-                     p, device,
-                     &(plan_settings){.math = settings->math, .workspace_limit = settings->workspace_limit})
-               : forced;
+    const plan_settings unforced = {.math = settings->math, .workspace_limit = settings->workspace_limit};
+    return isinf(forced.seconds) ? search_table(p, device, &unforced) : forced;
 }

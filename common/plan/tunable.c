@@ -11,7 +11,7 @@ enum { FIRST_ROW = RATES + COST_CONSTANTS - FIRST_FITTED_CONSTANT };
 /* Within these limits every prediction is finite and positive. */
 #define LEAST_VALUE 1e-4
 #define MOST_VALUE 1e5
-/* Rates are counted in these, which brings them within the same limits. */
+/* Rates are stored in units of 10^12, which brings them within the same limits. */
 #define TERA 1e12
 
 void make_tunable(tunable_device *tunable, const gemm_device *device) {

@@ -1,5 +1,5 @@
-/* A description of a device that owns the numbers which timings can correct: its rates, the fitted constants,
- * and its table's percentages. A profile and the tuner reach them by number and by name. */
+/* A device description with its own copy of the numbers that timings can correct: the rates, the fitted
+ * constants and the tile table's percentages. Profiles and the tuner reach them by index and by name. */
 #ifndef CROSSGEMM_TUNABLE_H
 #define CROSSGEMM_TUNABLE_H
 
@@ -8,7 +8,7 @@
 enum { MOST_TILINGS = 96, RATES = offsetof(device_rates, fma) / sizeof(double) };
 enum { MOST_PARAMETERS = RATES + COST_CONSTANTS + MOST_TILINGS };
 
-/* `device` points into the rest, so only make_tunable may copy one. */
+/* `device` points into the other fields, so only make_tunable may copy this struct. */
 typedef struct {
     gemm_device device;
     cost_model costs;
@@ -16,10 +16,10 @@ typedef struct {
 } tunable_device;
 
 typedef struct {
-    /* Stored profiles use these names, so none may change. It is empty for a row that cannot run. */
+    /* Stored profiles use these names, so none may change. A row that cannot run has an empty name. */
     char name[48];
     double value, least, most;
-    const gemm_tiling *tiling; /* This is NULL unless the value is a row's percentage. */
+    const gemm_tiling *tiling; /* NULL unless the value is a row's percentage. */
 } parameter;
 
 void make_tunable(tunable_device *tunable, const gemm_device *device);

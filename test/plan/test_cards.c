@@ -73,7 +73,7 @@ static void check_launchable(const gemm_problem *p, const gemm_device *device,
         CHECK(device->arch == 90);
     } else {
         CHECK(row->first_arch <= device->arch && device->arch <= row->last_arch);
-        CHECK(ring_bytes(row) <= device->shared_bytes && threads_in_block(row, device->lanes) <= 1024);
+        CHECK(pipeline_bytes(row) <= device->shared_bytes && threads_in_block(row, device->lanes) <= 1024);
     }
 }
 

@@ -221,7 +221,7 @@ gemm_status launch_pipeline(const pipeline_job<Work> &job, int64_t most_tiles, c
                             void *stream) {
     return launch(warpgroup_gemm<Work>,
                   CLUSTER_BLOCKS * min64(most_tiles, device->compute_units / CLUSTER_BLOCKS),
-                  pipeline_threads, pipeline<Work>::shared_bytes, stream, job, device->launches_early);
+                  pipeline_threads, pipeline<Work>::shared_bytes, stream, job, device->has_dependent_launch);
 }
 
 // Describes `count` matrices of `lines` runs of `length` elements, to be copied in boxes of 64 lines by 128
