@@ -31,6 +31,7 @@ const gemm_plan *cached_plan(plan_cache *cache, const gemm_problem *p, const gem
                                     s->forced_method,
                                     (intptr_t)s->forced_tiling,
                                     s->forced_height * 1024 + s->forced_width,
+                                    s->forced_strip_width,
                                     s->forced_slices,
                                     s->forced_k_workers,
                                     s->least_level,

@@ -4,7 +4,7 @@
 
 #include "plan.h"
 
-enum { CACHED_PLANS = 32, KEY_WORDS = 25 };
+enum { CACHED_PLANS = 32, KEY_WORDS = 26 };
 
 /* It is empty when it is all zeros. */
 typedef struct {

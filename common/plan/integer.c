@@ -46,7 +46,7 @@ static integer_task task_of(const gemm_problem *p, const gemm_device *device, co
                           .moduli = is_normwise ? moduli_for(p, norm_bits(p->type, p->k, settings->tolerance))
                                                 : least_moduli(p->type),
                           .certifies = !is_normwise && !settings->skips_certificate,
-                          .forced_strip = settings->forced_width,
+                          .forced_strip = settings->forced_strip_width,
                           .operand_passes = is_reproducible ? 3 : 2,
                           .shares_planes = problem_is_gram(p),
                           .mirrors = problem_is_gram(p) && p->fill == GEMM_FULL && !is_reproducible};

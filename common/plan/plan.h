@@ -16,7 +16,8 @@ struct plan_settings {
      * choose. */
     gemm_method forced_method;
     const gemm_tiling *forced_tiling;
-    int forced_height, forced_width; /* On the integer path the width is that of a strip. */
+    int forced_height, forced_width;
+    int forced_strip_width;
     int64_t forced_slices;
     int forced_k_workers;
     int forced_packing; /* 1 forces packing, and -1 forbids it. */

@@ -75,7 +75,7 @@ static product_case vary(product_case drawn, int i) {
     CHECK_OK(gemm_set_math(drawn.ctx, i % 5 == 3 ? GEMM_MATH_NORMWISE : GEMM_MATH_INTEGER));
     drawn.ctx->settings.forced_method = GEMM_METHOD_INTEGER;
     CHECK_OK(gemm_set_workspace_limit(drawn.ctx, i % 3 == 2 ? (size_t)one_tile_a_chunk(&drawn) : SIZE_MAX));
-    drawn.ctx->settings.forced_width = i % 2 * 2 * INTEGER_TILE;
+    drawn.ctx->settings.forced_strip_width = i % 2 * 2 * INTEGER_TILE;
     drawn.batch = i % 7 == 3 ? 2 : 1;
     drawn.tables = i % 14 == 10;
     drawn.where[A] = drawn.where[C] = i % 9 == 4 ? ON_HOST : ON_DEVICE;
@@ -290,7 +290,7 @@ TEST(strips_of_columns_change_no_bit_and_take_less_workspace) {
         void *results[2];
         int64_t bytes[2];
         for (int has_strips = 0; has_strips < 2; ++has_strips) {
-            ctx->settings.forced_width = has_strips == 1 ? 2 * INTEGER_TILE : 0;
+            ctx->settings.forced_strip_width = has_strips == 1 ? 2 * INTEGER_TILE : 0;
             fixture_check(f);
             CHECK((ctx->last.plan.integer.strip < drawn.n) == has_strips);
             CHECK(last_outcome(ctx).tiles ==
