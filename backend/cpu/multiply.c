@@ -9,42 +9,40 @@
 #include <fenv.h>
 #include <stdlib.h>
 
-/* One part of a tile, column-major, with zeros beyond the matrix. */
+/* The real or the imaginary part of a tile, column-major, with zeros beyond the matrix. */
 typedef union {
     double f64[TILE][TILE];
     float f32[TILE][TILE];
-} plane;
+} real_tile;
 
-/* This is on the heap, since a thread's stack may be smaller. */
+/* The scratch space is on the heap, since it may be larger than a thread's stack. */
 typedef struct {
     tile_sums sums;
     union {
         struct {
-            plane partial[2], a[2], b[2];
+            real_tile partial[2], a[2], b[2];
         };
         reproducible_scratch reproducible;
     };
 } tile_scratch;
 
-static void pack(plane parts[2], gemm_type type, gemm_matrix from, int64_t rows, int64_t cols) {
+static void pack(real_tile parts[2], gemm_type type, gemm_matrix from, int64_t rows, int64_t cols) {
     const int count = type_parts(type);
     for (int part = 0; part < count; ++part) {
         const double sign = part == 1 && from.conjugated ? -1 : 1;
         for (int64_t col = 0; col < cols; ++col) {
             for (int64_t row = 0; row < TILE; ++row) {
-                const int64_t index = row >= rows       ? -1
-                                      : from.transposed ? row * from.ld + col
-                                                        : col * from.ld + row;
+                const int64_t index = from.transposed ? row * from.ld + col : col * from.ld + row;
                 const double value =
-                    index < 0 ? 0 : sign * load_scalar(type, from.data, index * count + part);
+                    row < rows ? sign * load_scalar(type, from.data, index * count + part) : 0;
                 store_scalar(result_type(type), &parts[part], col * TILE + row, value);
             }
         }
     }
 }
 
-static void add_product(plane *restrict sums, int sign, const plane *restrict a, const plane *restrict b,
-                        const gemm_problem *tile) {
+static void add_product(real_tile *restrict sums, int sign, const real_tile *restrict a,
+                        const real_tile *restrict b, const gemm_problem *tile) {
     for (int64_t col = 0; col < tile->n; ++col) {
         for (int64_t l = 0; l < tile->k; ++l) {
             if (scalar_size(tile->type) == 8) {
@@ -89,9 +87,9 @@ static void write_tile(const gemm_problem *tile, tile_sums sums) {
 
 static void floating_point_sums(const gemm_problem *tile, tile_scratch *scratch) {
     const int parts = type_parts(tile->type);
-    plane *partial = memset(scratch->partial, 0, sizeof scratch->partial);
-    plane *a = scratch->a;
-    plane *b = scratch->b;
+    real_tile *partial = memset(scratch->partial, 0, sizeof scratch->partial);
+    real_tile *a = scratch->a;
+    real_tile *b = scratch->b;
     for (int64_t first = 0; first < tile->k; first += TILE) {
         const gemm_problem step =
             subproblem(tile, (problem_extent){.k = first}, (problem_extent){TILE, TILE, TILE, 1});
@@ -154,8 +152,7 @@ gemm_status backend_multiply(const gemm_problem *problem, const gemm_plan *plan,
     if (plan->reproducible_bits == 0) {
         multiply_batch(problem, plan, scratch);
     } else {
-        /* A GPU ignores the caller's rounding mode, and keeps subnormals, so the same bits need that here
-         * too. */
+        /* A GPU always rounds to nearest and keeps subnormals, and the same bits need the same here. */
         fenv_t callers;
         fegetenv(&callers);
         fesetenv(FE_DFL_ENV);

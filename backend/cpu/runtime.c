@@ -37,7 +37,7 @@ uint64_t backend_context_id(void) {
 
 gemm_status backend_describe(int index, gemm_device *device) {
     device->is_host = true;
-    /* These are rough figures for one core, since only gemm_query uses them. */
+    /* Rough rates for one core are enough, since only gemm_query uses them. */
     device->rates = (device_rates){.f64 = 3e9, .f32 = 5e9};
     snprintf(device->description, sizeof device->description, "CPU (one thread)");
     return GEMM_SUCCESS;
@@ -76,7 +76,7 @@ bool backend_is_pinned(const void *memory) {
     return true;
 }
 
-/* Only an allocation can tell. */
+/* The host's free memory is unknown until an allocation fails. */
 gemm_status backend_free_bytes(int64_t *bytes) {
     *bytes = PTRDIFF_MAX / 2;
     return GEMM_SUCCESS;

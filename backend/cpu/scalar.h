@@ -3,7 +3,7 @@
 
 #include "core/types.h"
 
-/* The stream is this thread, so stream order is now. */
+/* Reads a stream-ordered scalar. Every call is synchronous here, so its value is ready. */
 static inline gemm_scalar fetched(gemm_scalar scalar, gemm_type type) {
     return scalar.address != NULL ? scalar_at(type, scalar.address, scalar.form) : scalar;
 }

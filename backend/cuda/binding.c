@@ -1,5 +1,5 @@
-/* Which of the driver's contexts a thread works in. cudaSetDevice would replace a context of the program's
- * own by the primary one, and could never give a thread its lack of a context back, so it is not used. */
+/* Gets and sets a thread's current CUDA context through the driver. cudaSetDevice would replace a program's
+ * own context by the primary one, and could not restore a thread to having none. */
 #include "driver.h"
 #include "gpu.h"
 
@@ -48,7 +48,7 @@ bool backend_device_is_open(int index) {
     return driver.cuDevicePrimaryCtxGetState(index, &flags, &is_active) == CUDA_SUCCESS && is_active;
 }
 
-/* Like the runtime, the library retains a primary context for good. */
+/* Like the runtime, the library retains a primary context and never releases it. */
 gemm_status backend_open_device(int index, thread_binding *binding) {
     static _Atomic(CUcontext) retained[MAX_DEVICES];
     CUcontext context = retained[index];

@@ -5,8 +5,7 @@
 extern "C" {
 #endif
 
-/* The library reaches the driver through the runtime, rather than linking it. This gives NULL for a missing
- * name. */
+/* Finds a driver function through the runtime, so that libcuda is not linked. Gives NULL if it is missing. */
 void *find_driver_function(const char *name);
 
 #ifdef __cplusplus

@@ -1,7 +1,7 @@
-// A kernel that is never launched: the driver picks its code as it does for the real ones, and loads little.
+// A kernel that is never launched. Its attributes tell which compiled architecture the driver picks.
 #include "probe.h"
 
-// Nothing else that the runtime reports tells sm_90a code from sm_90.
+// The launch bound marks sm_90a code, since nothing else that the runtime reports tells it from sm_90.
 constexpr int threads_with_wgmma = 64;
 #ifdef __CUDA_ARCH_FEAT_SM90_ALL
 static __global__ __launch_bounds__(threads_with_wgmma) void probe() {}

@@ -9,7 +9,7 @@
 extern "C" {
 #endif
 
-/* Which of the compiled generations the current device runs: 80 for compute_80, and so on. */
+/* Finds which compiled architecture the current device runs: 80 for compute_80, and so on. */
 cudaError_t probe_compiled_code(int *arch, bool *has_wgmma);
 
 #ifdef __cplusplus

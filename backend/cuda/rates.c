@@ -8,13 +8,13 @@
 #define UNREPORTED_BYTES_A_SECOND 273e9
 #define UNREPORTED_HERTZ 1.5e9
 
-/* An H200 is not an H20. */
+/* Matches a whole model number, so that "H20" does not match an H200. */
 static bool is_model(const nvidia_chip *chip, const char *model) {
     const char *found = strstr(chip->name, model);
     return found != NULL && !isdigit((unsigned char)found[strlen(model)]);
 }
 
-/* Only their names tell these cards from an H100. */
+/* The H20 and H800 have slower units than an H100, and only their names tell them from one. */
 static device_rates hopper_per_cycle(const nvidia_chip *chip) {
     const bool is_h20 = is_model(chip, "H20");
     const double share = is_h20 ? 0.25 : 1;
@@ -44,9 +44,9 @@ static device_rates per_cycle(const nvidia_chip *chip) {
     case 100:
         return (device_rates){.f64 = 64, .f32 = 128, .tf32 = 512, .f16 = 1024, .i8 = 2048};
     case 103:
-        /* It has given up most of its int8 along with its f64. */
+        /* Blackwell Ultra has given up most of its int8 along with its f64. */
         return (device_rates){.f64 = 2, .f32 = 128, .tf32 = 512, .f16 = 1024, .i8 = 256};
-    case 101: /* This is Thor's number before CUDA 13. */
+    case 101: /* Jetson Thor is sm_101 before CUDA 13, and sm_110 from then on. */
     case 110:
         return (device_rates){.f64 = 2, .f32 = 128, .tf32 = 512, .f16 = 1024, .i8 = 2048};
     default:
@@ -57,7 +57,7 @@ static device_rates per_cycle(const nvidia_chip *chip) {
 device_rates nvidia_rates(const nvidia_chip *chip, int arch) {
     const double cycles = (chip->hertz > 0 ? chip->hertz : UNREPORTED_HERTZ) * chip->multiprocessors;
     device_rates rates = per_cycle(chip);
-    /* Older code has only the instructions that Hopper runs at half rate. */
+    /* Code for older chips has only the f64 instruction that Hopper runs at half rate. */
     rates.f64 *= chip->capability == 90 && arch < 90 ? cycles / 2 : cycles;
     rates.fma = rates.f32 * cycles;
     /* Hopper's code multiplies f32 data on the f64 units, in all but its TILING_FMA rows. */

@@ -3,16 +3,16 @@
 
 #include "plan/device_info.h"
 
-/* This is what the runtime reports. A figure that it does not know is 0. */
+/* What the runtime reports about a chip. A figure that it does not know is 0. */
 typedef struct {
     const char *name;
     int capability; /* 86 stands for 8.6. */
     int multiprocessors;
     double hertz, bytes_a_second;
-    int f32_per_f64; /* This is the ratio of its peaks in the two types. */
+    int f32_per_f64; /* The ratio of the f32 peak to the f64 peak. */
 } nvidia_chip;
 
-/* The chip runs code that was compiled for `arch`. */
+/* Gives the chip's rates when it runs code that was compiled for `arch`. */
 device_rates nvidia_rates(const nvidia_chip *chip, int arch);
 
 #endif

@@ -1,12 +1,8 @@
-/* Raising a kernel's limit takes 0.25 us, which a small product feels. The limit lasts as long as the
- * context, whose id is never used again, so recent ones are remembered. */
-#include "shared_limit.h"
-
-#include "run/backend.h"
+/* Raising a kernel's limit on dynamic shared memory takes 0.25 us, which slows a small product. The limit
+ * lasts as long as the CUDA context, whose id is never reused, so recent limits are cached. */
+#include "gpu.h"
 
 #include <pthread.h>
-#include <stdbool.h>
-#include <stdint.h>
 
 /* A prime count spreads aligned addresses over all slots. */
 enum { SLOTS = 127 };
@@ -22,17 +18,17 @@ static pthread_mutex_t lock = PTHREAD_MUTEX_INITIALIZER;
 
 cudaError_t raise_shared_limit(const void *kernel, int bytes) {
     const uint64_t context = backend_context_id();
-    const bool has_context = context != 0;
     raised_limit *slot = &remembered[((uintptr_t)kernel + context) % SLOTS];
     pthread_mutex_lock(&lock);
     const raised_limit last = *slot;
     pthread_mutex_unlock(&lock);
-    if (has_context && last.kernel == kernel && last.context == context && last.bytes == bytes) {
+    if (last.kernel == kernel && last.context == context && last.bytes == bytes) {
         return cudaSuccess;
     }
     const cudaError_t result =
         cudaFuncSetAttribute(kernel, cudaFuncAttributeMaxDynamicSharedMemorySize, bytes);
-    if (has_context && result == cudaSuccess) {
+    /* After a reset the id is 0 until the context starts again, and 0 identifies no context. */
+    if (context != 0 && result == cudaSuccess) {
         pthread_mutex_lock(&lock);
         *slot = (raised_limit){kernel, context, bytes};
         pthread_mutex_unlock(&lock);

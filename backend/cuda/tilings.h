@@ -1,7 +1,5 @@
-/* NVIDIA's tile table. The planner passes over a row that needs more shared memory than the chip has, as the
- * largest do on sm_86, sm_89 and sm_120. The percentages were fitted on Hopper, with the constants of
- * cost_model.c.
- */
+/* NVIDIA's tile table. The planner skips a row that needs more shared memory than the chip has, as the
+ * largest do on sm_86, sm_89 and sm_120. The percentages were fitted on Hopper, as cost_model.c was. */
 #ifndef CROSSGEMM_TILINGS_H
 #define CROSSGEMM_TILINGS_H
 
@@ -77,7 +75,7 @@ GEMM_TABLE gemm_tiling tilings[] = {
     {GEMM_TYPE_F16,         TILING_PLAIN, 75,    75, 128, 128, 32,  2, 4,   2,     1,     4,     1,      50},
     {GEMM_TYPE_F16,         TILING_PLAIN, 75,    90,  64,  64, 64,  2, 2,   2,     1,     4,     3,      35},
     {GEMM_TYPE_F16,         TILING_PLAIN, 80,    90,  32,  32, 64,  2, 2,   4,     1,     4,     5,      17},
-    /* Those rows spill in Blackwell's code, so these leave each thread more registers. */
+    /* The rows above spill in Blackwell's code, so these leave each thread more registers. */
     {GEMM_TYPE_F16,         TILING_PLAIN,100, LATER, 128, 128, 32,  2, 4,   4,     1,     4,     1,      50},
     {GEMM_TYPE_F16,         TILING_PLAIN,100, LATER,  64,  64, 64,  2, 2,   2,     1,     4,     2,      35},
     {GEMM_TYPE_F16,         TILING_PLAIN,100, LATER,  32,  32, 64,  2, 2,   4,     1,     4,     3,      17},

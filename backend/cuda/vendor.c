@@ -1,4 +1,4 @@
-/* What only CUDA does this way. */
+/* The parts of the backend that are particular to CUDA: errors, device properties and pointer queries. */
 #include "driver.h"
 #include "gpu.h"
 #include "hopper/plan.h"
@@ -87,7 +87,7 @@ gemm_status backend_describe(int index, gemm_device *device) {
     device->rates = nvidia_rates(&reported, device->arch);
     device->own_kernels = has_wgmma && device->compute_units >= 2 ? &hopper_kernels : NULL;
     device->integer_by_default = true;
-    /* Drivers before 12.3 cannot capture an early launch, and any CUDA 12 program may meet one. */
+    /* Drivers before 12.3 cannot capture a dependent launch, and a CUDA 12 build may run on one. */
     device->has_dependent_launch = device->arch >= 90 && CUDART_VERSION >= 13000;
     device->has_async_copy = device->arch >= 80;
     /* Other chips may reach pageable memory too, but by page faults, which are slower than staging. */
@@ -113,7 +113,7 @@ memory_kind backend_locate(int index, const void *pointer) {
     if (found.type == cudaMemoryTypeManaged) {
         return MEMORY_MANAGED;
     }
-    /* A thread that has no context yet is told no device address. */
+    /* In a thread that has no context yet, devicePointer is NULL. */
     const bool has_same_address = found.devicePointer == pointer || found.devicePointer == NULL;
     return found.type == cudaMemoryTypeHost && has_same_address ? MEMORY_PINNED : MEMORY_HOST;
 }

@@ -2,8 +2,6 @@
 #ifndef CROSSGEMM_VENDOR_H
 #define CROSSGEMM_VENDOR_H
 
-#include "shared_limit.h"
-
 #include <cuda_runtime_api.h>
 
 #define GPU(name) cuda##name
@@ -18,6 +16,13 @@
 #define GPU_HAS_WARPGROUP_KERNELS
 
 #ifdef __cplusplus
+extern "C" {
+#endif
+/* Lets a kernel have this much dynamic shared memory in the current context. */
+cudaError_t raise_shared_limit(const void *kernel, int bytes);
+#ifdef __cplusplus
+}
+
 template <class Arguments>
 cudaError_t vendor_load(void (*kernel)(Arguments)) {
     cudaFuncAttributes unused;
@@ -26,7 +31,8 @@ cudaError_t vendor_load(void (*kernel)(Arguments)) {
 
 template <class Arguments>
 cudaError_t vendor_launch(void (*kernel)(Arguments), unsigned blocks, unsigned threads, size_t shared_bytes,
-                          cudaStream_t stream, const Arguments &arguments, bool early, unsigned layers) {
+                          cudaStream_t stream, const Arguments &arguments, bool is_dependent,
+                          unsigned layers) {
     const void *function = reinterpret_cast<const void *>(kernel);
     if (shared_bytes > 48 * 1024) {
         const cudaError_t raised = raise_shared_limit(function, int(shared_bytes));
@@ -38,8 +44,8 @@ cudaError_t vendor_launch(void (*kernel)(Arguments), unsigned blocks, unsigned t
     cudaLaunchAttribute overlap = {};
     overlap.id = cudaLaunchAttributeProgrammaticStreamSerialization;
     overlap.val.programmaticStreamSerializationAllowed = 1;
-    const cudaLaunchConfig_t config = {dim3(blocks, layers), dim3(threads), shared_bytes, stream, &overlap,
-                                       early ? 1U : 0U};
+    const cudaLaunchConfig_t config = {dim3(blocks, layers),  dim3(threads), shared_bytes, stream, &overlap,
+                                       is_dependent ? 1U : 0U};
     return cudaLaunchKernelExC(&config, function, pointers);
 }
 #endif

@@ -1,4 +1,4 @@
-// From a run-time pair of types, and the arrays' alignment, to a conversion kernel.
+// Picks the conversion kernel for a pair of types and for the arrays' alignment.
 #include "kernels/convert.h"
 #include "launch.h"
 

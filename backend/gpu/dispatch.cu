@@ -1,4 +1,4 @@
-// From a run-time type to that type's kernels.
+// Picks the kernels of a type that is known only at run time.
 #include "launch.h"
 
 using namespace gemm_detail;

@@ -14,11 +14,11 @@
 extern "C" {
 #endif
 
-/* The status for a runtime result; on failure the last error says what the library was `doing`, and why. */
+/* Turns a runtime result into a status. On failure the last error says what we were `doing`, and why. */
 gemm_status vendor_check(GPU(Error_t) result, const char *doing);
 
-/* Managing memory and events is no part of any graph, but would invalidate a capture in its default, strict
- * mode. So this thread is relaxed for the length of the call. */
+/* Makes a call in the relaxed stream capture mode. Calls that manage memory and events are no part of any
+ * graph, but in the default, strict mode they would invalidate a capture that is under way. */
 #define RELAXED(call)                                                                                        \
     __extension__({                                                                                          \
         enum GPU(StreamCaptureMode) mode = GPU(StreamCaptureModeRelaxed);                                    \
@@ -34,7 +34,7 @@ void vendor_widen_to_allocation(memory_range *range);
 gemm_status launch_tiled(const gemm_problem *problem, const gemm_tiling *tiling, const gemm_device *device,
                          void *stream);
 gemm_status launch_direct(const gemm_problem *problem, const gemm_plan *plan, void *stream);
-/* Runs the plan's floating-point kernel, with its packing and its split k. */
+/* Runs the plan's floating-point kernel, with any packing and split-k. */
 gemm_status launch_floating_point(const gemm_problem *problem, const gemm_plan *plan, void *workspace,
                                   void *stream);
 /* C = alpha (the sum of its slices) + beta C. The slices are packed, one matrix after another. */
@@ -44,7 +44,7 @@ gemm_status launch_integer(const gemm_problem *problem, const gemm_plan *plan, v
                            outcome_receipt *receipt);
 /* Packs what the plan says, and changes `problem` into the same product of the packed operands. */
 gemm_status launch_pack(gemm_problem *problem, const gemm_plan *plan, void *workspace, void *stream);
-/* This exists only where vendor.h defines GPU_HAS_WARPGROUP_KERNELS. */
+/* launch_warpgroup exists only where vendor.h defines GPU_HAS_WARPGROUP_KERNELS. */
 gemm_status launch_warpgroup(const gemm_problem *problem, const gemm_plan *plan, void *workspace,
                              void *stream);
 

@@ -6,7 +6,7 @@
 namespace gemm_detail {
 namespace {
 
-// The row depends on the generation, so it must be no part of the kernel's name.
+// The row depends on the architecture, so it must not be a template argument in the kernel's name.
 using group_row = table_row<row_for_groups(tilings, TILING_COUNT, KERNEL_TYPE, GEMM_TARGET_ARCH)>;
 
 template <class T>

@@ -1,4 +1,4 @@
-// Launching a kernel that takes one struct and loops over its blocks' work, so that no grid limit shows.
+// Launching kernels. Each takes one struct and has a grid-stride loop, so grid limits do not matter.
 #ifndef CROSSGEMM_LAUNCH_H
 #define CROSSGEMM_LAUNCH_H
 
@@ -10,17 +10,18 @@
 namespace gemm_detail {
 
 // With no blocks, this only loads the kernel. Loading can run out of memory, so a product of several kernels
-// does it before it writes to C. A kernel that is launched `early` must call await_earlier_kernels before it
-// touches memory. Each of the grid's `layers`, which blockIdx.y counts, has all the blocks.
+// loads them before it writes to C. `is_dependent` asks for a programmatic dependent launch, and the kernel
+// must then call await_earlier_kernels before it touches memory. `layers` is gridDim.y.
 template <class Arguments>
 gemm_status launch(void (*kernel)(Arguments), int64_t blocks, int threads, int shared_bytes, void *stream,
-                   const Arguments &arguments, bool early = false, int layers = 1) {
+                   const Arguments &arguments, bool is_dependent = false, int layers = 1) {
     if (blocks == 0) {
         return vendor_check(vendor_load(kernel), "loading a kernel");
     }
     const auto grid = unsigned(min64(blocks, GPU_MAX_BLOCKS));
     return vendor_check(vendor_launch(kernel, grid, unsigned(threads), size_t(shared_bytes),
-                                      static_cast<GPU(Stream_t)>(stream), arguments, early, unsigned(layers)),
+                                      static_cast<GPU(Stream_t)>(stream), arguments, is_dependent,
+                                      unsigned(layers)),
                         "launching a kernel");
 }
 
@@ -34,7 +35,7 @@ using element_of = std::conditional_t<
                                                              std::conditional_t<Type == GEMM_TYPE_F16,
                                                                                 gemm_half, gemm_bf16>>>>>;
 
-// Calls use(type as a constant), which is compiled only for the types of this build, up to `Last`.
+// Calls use(type as a compile-time constant). Only the built types, up to `Last`, are instantiated.
 template <gemm_type Last, int Type = 0, class Use>
 gemm_status with_type(gemm_type type, Use use) {
     if constexpr (Type > Last) {

@@ -1,11 +1,11 @@
-/* Memory and copies, which CUDA and HIP spell alike. */
+/* Memory and copies, whose calls differ only in their prefix between CUDA and HIP. */
 #include "gpu.h"
 
 memory_range backend_locate_range(int index, const void *pointer) {
     const memory_kind kind = backend_locate(index, pointer);
     memory_range range = {(uintptr_t)pointer, 1, kind};
     if (is_host_memory(kind)) {
-        /* The runtime knows no extent for pageable memory, but a device has no share in any of its pages. */
+        /* The runtime knows no extent for pageable memory, but a page is never part host and part device. */
         range.start -= range.start % GPU_PAGE_BYTES;
         range.bytes = GPU_PAGE_BYTES;
     } else {
@@ -127,7 +127,7 @@ gemm_status backend_copy(void *to, int64_t to_pitch, const void *from, int64_t f
         bytes *= lines;
         lines = 1;
     }
-    /* The runtimes' pitched copies stop at 31 bits. */
+    /* The runtimes' 2D copies take pitches of at most 31 bits. */
     if (lines > 1 && to_pitch <= INT32_MAX && from_pitch <= INT32_MAX) {
         const GPU(Error_t) result =
             GPU(Memcpy2DAsync)(to, (size_t)to_pitch, from, (size_t)from_pitch, (size_t)bytes, (size_t)lines,

@@ -1,4 +1,4 @@
-/* From a plan to its kernels. */
+/* Launches the kernels of a plan. */
 #include "core/subproblem.h"
 #include "gpu.h"
 
@@ -23,7 +23,7 @@ static gemm_status launch_split(const gemm_problem *problem, const gemm_plan *pl
     const problem_extent from = plan->split.from;
     void *partials = (char *)workspace + plan->packed_bytes;
     if (from.m > 0 || from.n > 0) {
-        /* This loads the kernel whose first launch would come after a write to C. */
+        /* An empty launch loads the reduction now, since loading could fail after C has been written. */
         gemm_problem empty = *problem;
         empty.batch = 0;
         TRY(launch_reduce(&empty, partials, plan->split.slices, plan->device, stream));

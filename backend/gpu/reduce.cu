@@ -19,7 +19,7 @@ gemm_status launch_reduce(const gemm_problem *problem, const void *partials, int
                             uint32_t(entries),
                             int(slices),
                             sharing};
-    // Starting a block costs as much as adding a few slices, so blocks stay and take entry after entry.
+    // Starting a block costs as much as adding a few slices, so the blocks are persistent.
     const int64_t blocks =
         min64(ceil_div(entries, slice_sum::sums_in_block(sharing)), int64_t{device->compute_units} * 8);
     return with_type<GEMM_TYPE_BF16>(problem->type, [&](auto type) {

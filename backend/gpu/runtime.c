@@ -1,4 +1,4 @@
-/* Devices, streams and events, which CUDA and HIP spell alike. */
+/* Devices, streams and events, whose calls differ only in their prefix between CUDA and HIP. */
 #include "gpu.h"
 
 #include <pthread.h>

@@ -1,4 +1,4 @@
-// From the number of a row of the tile table to that row as a type.
+// Turns the run-time index of a row of the tile table into a type, for use as a template argument.
 #ifndef CROSSGEMM_TABLE_H
 #define CROSSGEMM_TABLE_H
 

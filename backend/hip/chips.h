@@ -6,13 +6,12 @@
 
 typedef struct {
     const char *name;
-    int arch; /* the tile table's number for it */
+    int arch; /* The chip's number in the tile table. */
     double hertz;
-    device_rates per_cycle; /* of one compute unit */
+    device_rates per_cycle; /* The rates of one compute unit. */
 } amd_chip;
 
-/* `target` is as the runtime gives it, "gfx90a:sramecc+:xnack-", and `built` a list such as "gfx90a gfx942".
- */
+/* `target` is the runtime's, as in "gfx90a:sramecc+:xnack-". `built` is a list, as in "gfx90a gfx942". */
 gemm_status identify_chip(const char *product, const char *target, const char *built, const amd_chip **chip);
 
 device_rates amd_rates(const amd_chip *chip, int units);

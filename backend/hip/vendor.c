@@ -1,4 +1,4 @@
-/* What only HIP does this way. */
+/* The parts of the backend that are particular to HIP: errors, device properties and pointer queries. */
 #include "chips.h"
 #include "gpu.h"
 #include "tilings.h"
@@ -57,11 +57,13 @@ memory_kind backend_locate(int index, const void *pointer) {
 #else
     const hipMemoryType type = found.memoryType;
 #endif
-    return found.isManaged                                               ? MEMORY_MANAGED
-           : type == hipMemoryTypeHost && found.devicePointer == pointer ? MEMORY_PINNED
-           : type != hipMemoryTypeDevice                                 ? MEMORY_HOST
-           : found.device == index                                       ? MEMORY_DEVICE
-                                                                         : MEMORY_OTHER_DEVICE;
+    if (found.isManaged) {
+        return MEMORY_MANAGED;
+    }
+    if (type == hipMemoryTypeDevice) {
+        return found.device == index ? MEMORY_DEVICE : MEMORY_OTHER_DEVICE;
+    }
+    return type == hipMemoryTypeHost && found.devicePointer == pointer ? MEMORY_PINNED : MEMORY_HOST;
 }
 
 void vendor_widen_to_allocation(memory_range *range) {

@@ -22,7 +22,8 @@ hipError_t vendor_load(void (*kernel)(Arguments)) {
 
 template <class Arguments>
 hipError_t vendor_launch(void (*kernel)(Arguments), unsigned blocks, unsigned threads, size_t shared_bytes,
-                         hipStream_t stream, const Arguments &arguments, bool /* early */, unsigned layers) {
+                         hipStream_t stream, const Arguments &arguments, bool /* is_dependent */,
+                         unsigned layers) {
     void *pointer = const_cast<Arguments *>(&arguments);
     return hipLaunchKernel(reinterpret_cast<const void *>(kernel), dim3(blocks, layers), threads, &pointer,
                            shared_bytes, stream);

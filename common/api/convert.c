@@ -1,4 +1,4 @@
-/* gemm_convert: its checks, and the way of host arrays through a buffer. */
+/* gemm_convert: its checks, and the staging of arrays that the device cannot address. */
 #include "core/conversion.h"
 #include "core/pointer.h"
 #include "host/buffer.h"
@@ -67,7 +67,7 @@ static gemm_status enqueue(const call_environment *env, const convert_call *call
                            env->stream);
 }
 
-/* A NULL buffer stands for an array that is used where it is. */
+/* A NULL buffer means that the device uses that array in place. */
 static gemm_status convert_piece(const call_environment *env, convert_call piece, char *to_buffer,
                                  char *from_buffer) {
     const int64_t to_bytes = piece.count * scalar_size(piece.to_type);
@@ -119,7 +119,7 @@ static gemm_status convert_in_pieces(const call_environment *env, const staged_c
 }
 
 static gemm_status run_conversion(gemm_context *ctx, const convert_call *call) {
-    /* The context's own record goes on describing the last product. */
+    /* The conversion has a record of its own, so that the context still reports on the last product. */
     call_record record = {0};
     const call_environment env = context_environment(ctx, &record);
     staged_conversion job = {

@@ -1,4 +1,4 @@
-/* The library's identity, and its devices. */
+/* The library's version, and the devices that it can use. */
 #include "core/pointer.h"
 #include "run/devices.h"
 

@@ -28,7 +28,6 @@ gemm_status gemm_free(gemm_context *ctx, void *memory) {
 }
 
 static gemm_status copy(const gemm_context *ctx, void *to, const void *from, int64_t bytes) {
-
     /* A copy from pageable memory may read it at once, ahead of the stream. */
     TRY(wait_for_stream(ctx->stream, "gemm_copy"));
     TRY(backend_copy(to, bytes, from, bytes, bytes, 1, ctx->stream));

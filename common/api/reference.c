@@ -1,4 +1,4 @@
-/* The host reference. It indexes the caller's arrays directly, so it shares no fault with the products. */
+/* gemm_reference. It indexes the caller's arrays directly, so it shares no bug with the products. */
 #include "call.h"
 #include "core/pointer.h"
 #include "core/types.h"
@@ -31,7 +31,7 @@ static inline wide_complex entry(const view *x, int64_t row, int64_t col) {
     return (wide_complex){load_scalar(x->type, x->data, 2 * index), x->conjugated ? -im : im};
 }
 
-/* A real factor leaves the parts apart, so that an infinite part does not turn the other into NaN. */
+/* A real factor scales each part by itself, so that an infinite part does not turn the other into NaN. */
 static wide_complex scaled(wide_complex factor, wide_complex x) {
     if (factor.im == 0) {
         return (wide_complex){factor.re * x.re, factor.re * x.im};

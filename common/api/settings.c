@@ -31,7 +31,8 @@ void gemm_destroy(gemm_context *ctx) {
     if (device_is_in_use(ctx->device->index) && context_enter(&ctx, &visit) == GEMM_SUCCESS) {
         mark_clear(&ctx->lent.last_use);
         mark_clear(&ctx->last_integer_call);
-        end_visit(visit, trim_pool(ctx));
+        pool_trim(ctx->device->index);
+        end_visit(visit, GEMM_SUCCESS);
     }
     context_destroy(ctx);
 }

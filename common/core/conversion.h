@@ -8,7 +8,7 @@ enum { ROUNDING_COUNT = GEMM_ROUND_UP + 1 };
 
 typedef struct {
     gemm_type to, from;
-    const char *name; /* This is the scalar function's, less "gemm_". */
+    const char *name; /* The name of the function that converts one number, without "gemm_". */
 } conversion;
 
 #ifdef __cplusplus
@@ -27,7 +27,7 @@ CONVERSION_TABLE conversion conversions[] = {
 
 enum { CONVERSION_COUNT = sizeof conversions / sizeof *conversions };
 
-/* Its row of the table, or -1. */
+/* Gives the conversion's row of the table, or -1. */
 static inline int find_conversion(gemm_type to, gemm_type from) {
     for (int row = 0; row < CONVERSION_COUNT; ++row) {
         if (conversions[row].to == to && conversions[row].from == from) {
@@ -37,7 +37,7 @@ static inline int find_conversion(gemm_type to, gemm_type from) {
     return -1;
 }
 
-/* For a pair of types from the table. */
+/* Converts one element. The pair of types must be in the table. */
 GEMM_INLINE uint32_t convert_bits(gemm_type to, gemm_type from, uint64_t bits, gemm_rounding r) {
     const float f32 = gemm_detail_bits_f32((uint32_t)bits);
     double f64;
@@ -66,7 +66,7 @@ GEMM_INLINE uint32_t convert_bits(gemm_type to, gemm_type from, uint64_t bits, g
     }
 }
 
-/* Element `index` of a host array. Every host that drives these GPUs is little-endian. */
+/* Reads element `index` of a host array. Every host that drives these GPUs is little-endian. */
 static inline uint64_t load_bits(gemm_type type, const void *array, int64_t index) {
     const int64_t size = scalar_size(type);
     const char *element = (const char *)array + index * size;

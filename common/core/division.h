@@ -1,12 +1,12 @@
-/* Division that is right over the whole range of doubles, for TRSM. The cpu backend and the kernels share it,
- * so it is written in what C and C++ have in common. A complex number is its real and its imaginary part. */
+/* Complex division for TRSM, with no overflow or underflow in its intermediate results. The cpu backend and
+ * the kernels share it, so it is both C and C++. A complex number is an array of its two parts. */
 #ifndef CROSSGEMM_DIVISION_H
 #define CROSSGEMM_DIVISION_H
 
 #include <crossgemm.h>
 #include <math.h>
 
-/* This is fraction times 2^exponent, so its products can neither overflow nor underflow. */
+/* The number fraction * 2^exponent, whose products can neither overflow nor underflow. */
 typedef struct {
     double fraction;
     int exponent;
@@ -69,7 +69,7 @@ GEMM_INLINE void divide_complex(double x[2], const double d[2]) {
     const wide_number norm = sum_of_products(d_re, d_re, 1, d_im, d_im);
     const wide_number re = sum_of_products(x_re, d_re, 1, x_im, d_im);
     const wide_number im = sum_of_products(x_im, d_re, -1, x_re, d_im);
-    /* This is enough to take any quotient out of the range of doubles. */
+    /* A shift of 5000 takes any quotient out of the range of doubles, to infinity or to zero. */
     const int shift = is_infinite ? 5000 : is_zero ? -5000 : 0;
     x[0] = ldexp(re.fraction / norm.fraction, re.exponent - norm.exponent + shift);
     x[1] = ldexp(im.fraction / norm.fraction, im.exponent - norm.exponent + shift);

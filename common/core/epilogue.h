@@ -1,8 +1,8 @@
-/* How sums become entries of C: alpha sum + beta entry, with BLAS's rules for factors of 0. Every method ends
- * here, so this is written in what C and the kernels' C++ have in common. C computes in double.
+/* The epilogue: C = alpha sum + beta C, with BLAS's rules for an alpha or beta of 0. Every method ends here,
+ * so this file is both C and C++. Compiled as C, it computes in double.
  *
- * Every fused operation is written out, so that no compiler has a choice: docs/accuracy.md promises these
- * very roundings for GEMM_MATH_REPRODUCIBLE.
+ * Every fused multiply-add is written out, so that no compiler has a choice: docs/accuracy.md promises
+ * exactly these roundings for GEMM_MATH_REPRODUCIBLE.
  *
  * An entry has `parts` real numbers. A real alpha or beta has a second part of 0. */
 #ifndef CROSSGEMM_EPILOGUE_H
@@ -25,7 +25,7 @@ EPILOGUE_FUNCTION bool epilogue_reads_c(const epilogue_real beta[2]) {
     return beta[0] != 0 || beta[1] != 0;
 }
 
-/* A real factor leaves the parts apart, so that an infinite part does not turn the other into NaN. */
+/* Adds i Im(factor) entry. A real factor skips this, so an infinite part cannot make the other NaN. */
 EPILOGUE_FUNCTION void add_imaginary_multiple(const epilogue_real factor[2], int parts,
                                               const epilogue_real *entry, epilogue_real *sum) {
     if (parts == 2 && factor[1] != 0) {
@@ -39,11 +39,10 @@ EPILOGUE_FUNCTION bool epilogue_uses_sums(const epilogue_real alpha[2]) {
     return alpha[0] != 0 || alpha[1] != 0;
 }
 
-/* A caller that has already asked epilogue_uses_sums passes its answer as a constant, and saves the choice.
- */
+/* Scales `sum` by alpha. `uses_sums` is epilogue_uses_sums(alpha): pass a constant where it is known. */
 EPILOGUE_FUNCTION void apply_alpha(const epilogue_real alpha[2], const epilogue_real beta[2], bool uses_sums,
                                    int parts, epilogue_real *sum) {
-    /* Only -0 can be added to beta C without changing any of it. */
+    /* Only -0 can be added to beta C without changing the sign of a zero. */
     const epilogue_real nothing = epilogue_reads_c(beta) ? -0.0F : 0.0F;
     epilogue_real product[2] = {alpha[0] * sum[0], alpha[0] * sum[parts - 1]};
     add_imaginary_multiple(alpha, parts, sum, product);
@@ -53,7 +52,7 @@ EPILOGUE_FUNCTION void apply_alpha(const epilogue_real alpha[2], const epilogue_
     }
 }
 
-/* This follows apply_alpha. Unless the epilogue reads C, it may be left out, or be given an `old` of 0. */
+/* Call this after apply_alpha. If beta is 0, either skip it or pass an `old` of 0. */
 EPILOGUE_FUNCTION void add_beta_c(const epilogue_real beta[2], int parts, const epilogue_real *old,
                                   epilogue_real *sum) {
     sum[0] = fma(beta[0], old[0], sum[0]);

@@ -8,14 +8,14 @@ extern "C" {
 #endif
 
 __attribute__((format(printf, 1, 2))) void set_last_error(const char *format, ...);
-/* Puts where it happened before the last error, with a colon between them. */
+/* Puts a description of where the error happened, and a colon, in front of the last error. */
 __attribute__((format(printf, 1, 2))) void prefix_last_error(const char *format, ...);
 
 #ifdef __cplusplus
 }
 #endif
 
-/* Records why for gemm_last_error() and evaluates to `status`. */
+/* Sets the message of gemm_last_error(), and evaluates to `status`. */
 #define FAIL(status, ...) (set_last_error(__VA_ARGS__), (gemm_status)(status))
 #define INVALID(...) FAIL(GEMM_INVALID_ARGUMENT, __VA_ARGS__)
 

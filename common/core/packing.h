@@ -1,4 +1,4 @@
-/* Where packed operands lie in the workspace. */
+/* The sizes of packed operands: aligned copies of A and B in the workspace, made by kernels/pack.h. */
 #ifndef CROSSGEMM_PACKING_H
 #define CROSSGEMM_PACKING_H
 
@@ -6,7 +6,7 @@
 #include "sizes.h"
 #include "types.h"
 
-/* Lines start on 128 bytes. */
+/* k is padded so that each row of A and column of B starts on a multiple of 128 bytes. */
 static inline int64_t packed_k(const gemm_problem *problem) {
     return round_up64(problem->k, 128 / element_size(problem->type));
 }

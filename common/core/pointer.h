@@ -5,7 +5,7 @@
 
 #include <inttypes.h>
 
-/* Checks that an argument which the call will use is there, and aligned to a power of two. */
+/* Checks that a pointer argument is not NULL, and has `alignment`, which is a power of two. */
 static inline gemm_status check_pointer(const char *name, const void *pointer, int64_t alignment) {
     if (pointer == NULL) {
         return INVALID("%s = NULL, but the call needs it", name);

@@ -6,7 +6,7 @@
 
 typedef enum {
     TILING_PLAIN, /* A block computes a tile through shared memory: the tiled kernel. */
-    TILING_FMA,   /* The tiled kernel keeps f32 data off the f64 units. */
+    TILING_FMA,   /* The tiled kernel multiplies f32 data on the f32 units, without widening it. */
     TILING_TF32,  /* The tiled kernel rounds its inputs to TF32. */
     TILING_3M,    /* The tiled kernel takes three real products for a complex one. */
     TILING_WARP,  /* A warp computes a tile straight from global memory: the direct kernel. */
@@ -17,41 +17,38 @@ typedef struct {
     /* The rows of f16 serve bf16 too. */
     gemm_type type;
     tiling_kind kind;
-    /* Only code compiled for these generations holds the kernel. */
+    /* The kernel is compiled only for this range of architectures. */
     int first_arch, last_arch;
     /* A tile is m by n, and advances along k by this much at a time. */
     int m, n, k;
     int warps_m, warps_n;
-    /* Shared memory holds this many tiles of A and B at once. */
+    /* The pipeline's stages: shared memory holds this many tiles of A and B at once. */
     int stages;
-    /* A stage is fetched in this many bursts, one a step, so that products run between them. */
+    /* A stage's copies are issued in this many bursts, with matrix instructions between them. */
     int bursts;
     /* A lane loads this many elements along k at a time. */
     int depth;
-    /* The compiler leaves registers for this many blocks in a compute unit. */
+    /* The occupancy in the launch bounds: registers must suffice for this many blocks in a compute unit. */
     int resident;
-    /* The kernel reaches this share of its instruction's peak, before the losses that the cost model counts.
-     */
+    /* The percentage of its instruction's peak that the kernel reaches, before the cost model's losses. */
     int percent;
 } gemm_tiling;
 
-/* Several workers (warps or lanes) of a block may share the k of one tile. Their sums meet in shared memory.
- */
+/* Split-k within a block: its workers (warps or lanes) share one tile's k, and add up in shared memory. */
 typedef struct {
     int log2_workers;
-    /* Neighbours read neighbouring k, which suits an operand that is contiguous along k. */
+    /* Neighbouring workers read neighbouring k, which suits an operand that is contiguous along k. */
     bool adjacent;
 } k_sharing;
 
-/* A compute unit holds few blocks of a large tile, so no other block works while one starts. Up to this k,
- * the start is so much of a tile's time that it pays for a block to stay resident and take tile after tile.
- */
+/* A compute unit holds few blocks of a large tile, so nothing hides a block's start. Up to this k, the start
+ * is so much of a tile's time that persistent blocks, which take tile after tile, are faster. */
 enum { SHORT_K = 1024 };
 #define TILING_IS_LARGE(tiling) ((tiling).m * (tiling).n >= 64 * 64)
 
-/* If so, a warp that is wholly outside C only copies, which leaves its matrix unit to other blocks. A large
+/* Whether a warp that is wholly outside C only copies, and leaves its matrix unit to other blocks. A large
  * tile of complex f64 has no registers left for that. */
-#define TILING_SPARES_WARPS(tiling)                                                                          \
+#define TILING_SKIPS_OUTSIDE_WARPS(tiling)                                                                   \
     ((tiling).resident > 1 && (tiling).type <= GEMM_TYPE_F64 &&                                              \
      !((tiling).type == GEMM_TYPE_COMPLEX_F64 && TILING_IS_LARGE(tiling)))
 
@@ -69,7 +66,7 @@ GEMM_TABLE_FUNCTION int threads_in_block(const gemm_tiling *tiling, int lanes) {
     return tiling->warps_m * tiling->warps_n * lanes;
 }
 
-/* A group's products are of all sizes, so its kernel has the smallest plain tile that is not narrow. */
+/* A group's products have all sizes, so its kernel takes the smallest plain tile with n >= 32. */
 GEMM_TABLE_FUNCTION int row_for_groups(const gemm_tiling *rows, int count, gemm_type type, int arch) {
     int found = 0;
     for (int i = 0; i < count; ++i) {
@@ -80,7 +77,7 @@ GEMM_TABLE_FUNCTION int row_for_groups(const gemm_tiling *rows, int count, gemm_
     return found;
 }
 
-/* The device's description of a group's member takes at most this much workspace. */
+/* Each product of a group takes at most this much workspace, for its description. */
 enum { GROUP_MEMBER_BYTES = 256 };
 
 #endif

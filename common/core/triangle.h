@@ -1,15 +1,15 @@
-/* The geometry of a fill: which entries, and which tiles, of C it covers. */
+/* Which entries and tiles of C are computed. A fill is all of C, or its upper or its lower triangle. */
 #ifndef CROSSGEMM_TRIANGLE_H
 #define CROSSGEMM_TRIANGLE_H
 
 #include <crossgemm.h>
 
-/* Whether the fill covers any entry whose row less its column is from `least` to `most`. */
+/* Whether the fill covers any entry for which row - col is from `least` to `most`. */
 GEMM_INLINE bool fill_meets(gemm_fill fill, int64_t least, int64_t most) {
     return fill == GEMM_LOWER ? most >= 0 : fill != GEMM_UPPER || least <= 0;
 }
 
-/* This also serves for the indices of square tiles. */
+/* `row` and `col` may also be the indices of a square tile. */
 GEMM_INLINE bool fill_covers(gemm_fill fill, int64_t row, int64_t col) {
     return fill_meets(fill, row - col, row - col);
 }
@@ -27,18 +27,18 @@ GEMM_INLINE row_range filled_rows(gemm_fill fill, int64_t m, int64_t col) {
     return rows;
 }
 
-/* This counts the entries, or the square tiles, that the fill covers. */
+/* Counts the entries, or the square tiles, that the fill covers. */
 GEMM_INLINE int64_t filled_count(gemm_fill fill, int64_t m, int64_t n) {
     return fill == GEMM_FULL ? m * n : m * (m + 1) / 2;
 }
 
-/* The rectangle of tiles that a kernel walks. A triangle is cut into squares of whole tiles, and those are
- * folded into a rectangle as in LAPACK's rectangular full packed format. So no block draws an empty tile, and
- * neighbours in the walk still share their operands. */
+/* The grid of tiles that a kernel works through. A triangle is cut into squares of whole tiles, which are
+ * folded into a rectangle as in LAPACK's rectangular full packed format. So no block gets an empty square,
+ * and consecutive tiles still share their operands. */
 typedef struct {
     int64_t rows, cols;
     gemm_fill fill;
-    int squares;            /* The diagonal has this many. */
+    int squares;            /* The number of squares along the diagonal. */
     int square_m, square_n; /* A square has this many tiles down and across. */
 } tile_grid;
 

@@ -18,10 +18,11 @@ int64_t parse_count(const char *text) {
     text = after_spaces(text);
     char *end;
     const intmax_t number = strtoimax(text, &end, 10);
-    /* Anything larger means the same: no bound. */
-    return end == text || *after_spaces(end) != '\0' || number < 0 ? NOT_SET
-           : number < INT32_MAX                                    ? number
-                                                                   : INT32_MAX;
+    if (end == text || *after_spaces(end) != '\0' || number < 0) {
+        return NOT_SET;
+    }
+    /* A larger count is clamped, since it can only mean "no limit". */
+    return number < INT32_MAX ? number : INT32_MAX;
 }
 
 static double parse_real_in_this_locale(const char *text) {

@@ -21,14 +21,14 @@ __attribute__((format(printf, 1, 2))) void print_warning(const char *format, ...
 
 /* These give NOT_SET for text that is blank or unreadable. */
 int64_t parse_count(const char *text);
-/* It reads a finite number that is not negative, with a decimal point whatever the locale. */
+/* Reads a finite number that is not negative, with a decimal point whatever the locale. */
 double parse_real(const char *text);
 int parse_choice(const char *text, const char *const *choices);
 int parse_switch(const char *text);
 
 int64_t read_count(const char *name, int64_t otherwise);
 double read_real(const char *name, double otherwise);
-/* The choices are in small letters and end with NULL, and the first is the default. */
+/* The choices are in lower case and end with NULL. The first is the default. */
 int read_choice(const char *name, const char *const *choices, const char *expected);
 bool read_switch(const char *name);
 /* Copies as much as fits, and gives false if the variable is blank. */

@@ -94,7 +94,7 @@ static gemm_status run_group(const call_environment *env, const gathering *job, 
 }
 
 static gemm_status run_groups(const call_environment *env, gathering *job) {
-    /* The buffer was allocated in the order of the call's stream, but the copy threads use other streams. */
+    /* The buffer was allocated in stream order, but the copy threads use other streams. */
     TRY(backend_synchronize(env->stream));
     TRY(copy_threads_create(env->device->index, product_bytes(job) * (double)job->whole.batch,
                             &job->copiers));

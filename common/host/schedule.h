@@ -16,8 +16,7 @@ typedef struct {
     bool staged[OPERAND_COUNT];
     bool host_only; /* No staged operand is on another device. */
     bool buffer_is_pinned;
-    /* In GEMM_MATH_REPRODUCIBLE one kernel must finish each entry: k is not cut, and the host adds
-     * nothing. */
+    /* If set, one kernel must finish each entry: k is not cut, and the host adds nothing. */
     bool is_reproducible;
 } staging_job;
 

@@ -88,8 +88,7 @@ static gemm_status run_round(const call_environment *env, pipeline *pipe, int64_
 
 static gemm_status run_rounds(const call_environment *env, pipeline *pipe) {
     if (pipe->schedule.uses_copy_threads) {
-        /* The buffer was allocated in the order of the call's stream, but the copy threads use other
-         * streams. */
+        /* The buffer was allocated in stream order, but the copy threads use other streams. */
         TRY(backend_synchronize(env->stream));
         TRY(copy_threads_create(env->device->index, pipe->schedule.bytes_moved, &pipe->copiers));
     }

@@ -28,7 +28,7 @@ GEMM_DEVICE factor_pitch pitch_of(const gemm_matrix &matrix, bool contiguous_alo
     return contiguous_along_k ? factor_pitch{line, sizeof(T)} : factor_pitch{sizeof(T), line};
 }
 
-// Where one slice of k starts in A and B, and how long it is.
+// Where one split-k slice starts in A and B, and its length.
 template <class T>
 struct slice {
     uintptr_t a, b;
@@ -48,7 +48,7 @@ struct slice {
         k -= terms;
     }
 
-    // Keeps only the part that lies in a range of the whole of k. The length may become negative.
+    // Cuts slice `index` down to `range`, which is a range of the whole k. The length may become negative.
     GEMM_DEVICE void narrow(const gemm_problem &p, int64_t index, k_range range) {
         const int start = int(index * p.slice_k);
         k = smaller(int(k), range.end - start);
@@ -63,10 +63,10 @@ GEMM_DEVICE bool columns_aligned(uintptr_t address, int64_t ld, int64_t rows) {
 }
 
 struct tile_place {
-    int64_t matrix, row, col; // These count tiles.
+    int64_t matrix, row, col; // `row` and `col` count tiles.
 };
 
-// Tiles run down bands of `Band` rows, so that the blocks in flight share operands in L2.
+// The block swizzle: tiles run down bands of `Band` rows, so that concurrent blocks share operands in L2.
 template <int Band, class Index>
 GEMM_DEVICE tile_place place_in_bands(Index tile, Index rows, Index cols) {
     const Index matrix = tile < rows * cols ? 0 : tile / (rows * cols), within = tile - matrix * rows * cols;
@@ -76,7 +76,7 @@ GEMM_DEVICE tile_place place_in_bands(Index tile, Index rows, Index cols) {
     return {int64_t(matrix), int64_t(first_row + in_band - col * height), int64_t(col)};
 }
 
-// Divisions cost enough to show in a small product, and 64-bit ones most.
+// 64-bit divisions would slow a small product, so 32 bits are used where they suffice.
 template <int Band>
 GEMM_DEVICE tile_place place_tile(int64_t tile, const tile_grid &grid) {
     tile_place place = (tile | grid.rows * grid.cols) >> 32 == 0

@@ -65,7 +65,7 @@ void convert_array(const convert_arguments job) {
             store_converted<To, From, Width>(job, first + i * convert_threads, inputs[i]);
         }
     }
-    // The block whose turn is next takes what is left, an element at a time.
+    // The next block in the grid-stride order converts the remainder, an element at a time.
     if (block == whole_blocks) {
         GEMM_NO_UNROLL
         for (int64_t i = block * block_packets * Width + thread; i < job.count; i += convert_threads) {

@@ -1,6 +1,5 @@
-// The product for skinny and tiny matrices: a worker, which is a warp or one lane, loads its operands
-// straight into registers. Nothing waits at a barrier, and a block holds many tiles, of one matrix or of
-// many.
+// The GEMM kernel for skinny and tiny matrices. Each worker, a warp or one lane, loads its operands straight
+// into registers. The main loop has no barrier, and a block holds many tiles, of one matrix or of many.
 //
 // Contract: as tiled.h, but k is at least 1, and m, n, k and the count of tiles are below 2^30.
 #ifndef CROSSGEMM_KERNELS_DIRECT_H
@@ -12,11 +11,10 @@
 
 namespace gemm_detail {
 
-// The problem comes last, so that all which a small product reads lies in as few lines of the constant cache
-// as can be.
+// The problem comes last, so that a small product reads as few lines of the constant cache as possible.
 struct direct_job {
     divisor tiles_m, tiles_n, slices;
-    uint32_t tiles; // This counts those of all slices of all matrices.
+    uint32_t tiles; // The tiles of all split-k slices of all matrices.
     k_sharing sharing;
     bool stores_sums; // C is full, and the host knows that alpha = 1 and beta = 0.
     gemm_problem p;
@@ -57,8 +55,7 @@ struct direct_product {
     const direct_sum<TableRow> &sharing;
     int lane, tile_row, tile_col;
 
-    // A warp's rows, columns and k are neighbours. A lane's are spread out, so that its neighbours have
-    // theirs.
+    // A warp's tile is contiguous. A lane's rows, columns and k are strided, so that loads coalesce.
     GEMM_DEVICE int row(int slot) const {
         return by_warp ? tile_row * tile_m + slot * atom::row_lanes + atom::lane_row(lane)
                        : tile_row + slot * int(job.tiles_m.value);
@@ -69,7 +66,7 @@ struct direct_product {
                        : tile_col + slot * int(job.tiles_n.value);
     }
 
-    // One row of A or column of B for each slot, at the lane's current k.
+    // Walks along k in one row of A, or column of B, for each slot.
     template <int Slots, bool Aligned>
     struct cursor {
         uintptr_t at[Slots], along_k;
@@ -116,9 +113,9 @@ struct direct_product {
                 b.take(d, valid, k_to_next);
             }
         };
-        // All that went before is much of a small product, and is done while the kernel before this one ends.
+        // The setup above is much of a small product's time, so it overlaps the end of the previous kernel.
         await_earlier_kernels();
-        // With loads at the end of the loop, the compiler cannot make some of them wait for products.
+        // With the loads at the end of the loop, the compiler cannot delay some of them behind the products.
         load_round();
         GEMM_NO_UNROLL
         while (true) {

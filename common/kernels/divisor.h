@@ -6,7 +6,7 @@
 
 namespace gemm_detail {
 
-// Both numbers are below 2^31.
+// The dividend and the divisor must be below 2^31.
 struct divisor {
     uint32_t value, magic, shift = 0;
 
@@ -18,7 +18,7 @@ struct divisor {
         magic = uint32_t((((uint64_t{1} << shift) - value) << 32) / value + 1);
     }
 
-    // Leaves the quotient in `x`.
+    // Returns x % value, and leaves the quotient in `x`.
     GEMM_DEVICE uint32_t take_remainder(uint32_t &x) const {
         const uint32_t whole = x;
         x = (uint32_t(uint64_t{whole} * magic >> 32) + whole) >> shift;

@@ -24,7 +24,7 @@ GEMM_DEVICE T load_entry(uintptr_t address) {
     }
 }
 
-// Part by part: nvcc 13.0 never finishes a loop that chooses between whole structs.
+// A complex entry is chosen part by part: nvcc 13.0 hangs on a loop that chooses between whole structs.
 template <class T, bool Aligned>
 GEMM_DEVICE T load_entry_or_zero(uintptr_t address, bool valid) {
     if constexpr (sizeof(T) == 2) {
@@ -85,8 +85,7 @@ class epilogue {
         value[0] = real(scalar.value[0]);
         value[1] = is_complex ? real(scalar.value[1]) : 0;
         if (scalar.address != nullptr) {
-            // These are plain loads, since with load_global nvcc 13.0 never finishes the real types' tiled
-            // kernels.
+            // With load_global here, nvcc 13.0 hangs while compiling the real types' tiled kernels.
             const auto *given = static_cast<const stored *>(scalar.address);
             value[0] = given[0];
             value[1] = is_complex && scalar.form != SCALAR_REAL ? given[1] : 0;
@@ -154,8 +153,7 @@ GEMM_DEVICE void update_entries(const epilogue<Result> &finish, Result (&sums)[C
     });
 }
 
-// The entries of a tile that are written: those whose row less their column, both counted within the tile, is
-// from `least` to `most`.
+// The entries of a tile that the fill covers: those with least <= row - col <= most, within the tile.
 struct diagonal_band {
     static constexpr int unbounded = 1 << 30;
     int least = -unbounded, most = unbounded;

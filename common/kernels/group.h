@@ -1,7 +1,7 @@
-// Many products of different sizes in one launch. A block takes a tile of any of them.
+// Grouped GEMM: many products of different sizes, the members, in one launch. A block takes a tile of any.
 //
-// Their descriptions reach the workspace as the arguments of small kernels, since a graph keeps those, as it
-// would not keep the source of a copy.
+// Their descriptions reach the workspace as the arguments of small kernels, since a captured graph saves a
+// kernel's arguments, but not the source of a copy.
 #ifndef CROSSGEMM_KERNELS_GROUP_H
 #define CROSSGEMM_KERNELS_GROUP_H
 
@@ -11,13 +11,13 @@ namespace gemm_detail {
 
 struct group_arrays {
     gemm_problem *members;
-    uint32_t *end_tiles; // Each counts the tiles of its member and of all before it.
+    uint32_t *end_tiles; // end_tiles[i] is the number of tiles in members 0 to i.
 };
 
 static_assert(sizeof(gemm_problem) + sizeof(uint32_t) <= GROUP_MEMBER_BYTES,
               "The planner sizes these arrays.");
 
-// A single product in few bytes. Its sizes are below 2^31.
+// A compact description of one product, whose sizes are below 2^31.
 class member_record {
     union scalar {
         double value[2];
@@ -77,7 +77,7 @@ class member_record {
     }
 };
 
-// This many fit the 4 KiB that both vendors allow a kernel's arguments.
+// 46 records fit the 4 KiB that both vendors allow a kernel's arguments.
 constexpr int records_in_launch = 46, describing_threads = 64;
 
 struct describing_job {

@@ -3,17 +3,14 @@
 #ifndef CROSSGEMM_KERNELS_PACK_H
 #define CROSSGEMM_KERNELS_PACK_H
 
-#include "batch.h"
-#include <crossgemm/detail/target.h>
-
-#include GEMM_TARGET_INSTRUCTIONS
+#include "epilogue.h"
 
 namespace gemm_detail {
 
 struct pack_side {
     gemm_matrix from;
     bool along_k;
-    bool doubled; // The A of a complex product gets two real rows for each of its own.
+    bool doubled; // Each row of a complex A becomes two real rows.
     int64_t vectors, matrices;
     uintptr_t to;
 };
@@ -27,16 +24,6 @@ struct pack_job {
 constexpr int pack_threads = 256, pack_vectors = 64;
 template <class T>
 constexpr int pack_k = 256 / int(sizeof(T));
-
-template <class T>
-GEMM_DEVICE T load_element(uintptr_t address) {
-    using scalar = typename element<T>::scalar;
-    if constexpr (element<T>::parts == 2) {
-        return {load_global<scalar>(address), load_global<scalar>(address + sizeof(scalar))};
-    } else {
-        return load_global<T>(address);
-    }
-}
 
 template <class T>
 GEMM_DEVICE T packed_form(T x, [[maybe_unused]] const pack_side &side, [[maybe_unused]] int real_row) {
@@ -54,7 +41,7 @@ template <class T>
 GEMM_DEVICE void pack_tile(const pack_job &job, const pack_side &side, int64_t index) {
     constexpr int depth = pack_k<T>, per_unit = 16 / int(sizeof(T)),
                   share = pack_vectors * depth / pack_threads;
-    // An odd pitch in words lets either direction cross the banks.
+    // A pitch of an odd number of words avoids bank conflicts in both directions.
     constexpr int pitch = depth + larger(1, 4 / int(sizeof(T)));
     T *const tile = static_cast<T *>(dynamic_shared());
     const tile_place place =
@@ -74,7 +61,7 @@ GEMM_DEVICE void pack_tile(const pack_job &job, const pack_side &side, int64_t i
     GEMM_UNROLL
     for (int i = 0; i < share; ++i) {
         held[i] = line + i * line_step < lines
-                      ? load_element<T>(from + uintptr_t(i * line_step * side.from.ld) * sizeof(T))
+                      ? load_entry<T, false>(from + uintptr_t(i * line_step * side.from.ld) * sizeof(T))
                       : T{};
     }
     T *const mine = tile + (side.along_k ? line * pitch + position : position * pitch + line);

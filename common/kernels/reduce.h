@@ -1,4 +1,4 @@
-// The end of a product whose k was split: adds each entry's slices in a fixed order, and updates C.
+// The split-k reduction: adds each entry's slices in a fixed order, and updates C.
 //
 // Contract: the slices have fewer than 2^30 entries in all.
 #ifndef CROSSGEMM_KERNELS_REDUCE_H
@@ -15,7 +15,7 @@ struct reduce_job {
     gemm_problem p;
     uintptr_t partials;
     divisor m, n;
-    uint32_t entries; // This counts those of all matrices.
+    uint32_t entries; // The entries of C, in all matrices of the batch.
     int slices;
     k_sharing sharing;
 };
@@ -44,7 +44,7 @@ GEMM_DEVICE Result add_slices(uintptr_t first_slice, uint32_t area, int slices, 
     return sum;
 }
 
-// Gives an entry of a listed tile, or one past the last where the tile overhangs C.
+// Gives entry `index` of the integer path's listed tiles, or job.entries if it lies outside C.
 GEMM_DEVICE uint32_t listed_entry(const reduce_job &job, uint32_t index) {
     const listed_tile tile = job.p.only->tiles[index / (INTEGER_TILE * INTEGER_TILE)];
     const uint32_t row = uint32_t(tile.row) * INTEGER_TILE + index % INTEGER_TILE,

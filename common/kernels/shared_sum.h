@@ -1,4 +1,4 @@
-// Workers of one block that share a sum. A worker is `Lanes` neighbouring threads.
+// A reduction through shared memory, among workers of one block. A worker is `Lanes` neighbouring threads.
 #ifndef CROSSGEMM_KERNELS_SHARED_SUM_H
 #define CROSSGEMM_KERNELS_SHARED_SUM_H
 
@@ -15,8 +15,8 @@ struct shared_sum {
     static constexpr int workers_shift = __builtin_ctz(Threads / Lanes);
     static_assert(Threads == Lanes << workers_shift, "The workers must be a power of two.");
 
-    int workers, rank; // This many share the sum, and this one has this place among them.
-    int sum;           // This says which of the block's sums that is.
+    int workers, rank; // This many workers share the sum, and this worker is number `rank` of them.
+    int sum;           // Which of the block's sums this worker adds to.
     int stride;        // One rank is this many threads from the next.
 
     GEMM_DEVICE explicit shared_sum(k_sharing sharing) : workers(1 << sharing.log2_workers) {

@@ -7,7 +7,7 @@
 
 namespace gemm_detail {
 
-// This is for kernels only, since the host does not know the size of a warp until it has a device.
+// block_threads is for kernels only, since the host does not know the warp size until it has a device.
 template <class TableRow>
 constexpr int block_threads = threads_in_block(&TableRow::tiling, GEMM_WARP_SIZE);
 

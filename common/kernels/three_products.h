@@ -1,4 +1,4 @@
-// The 3M formula: a complex product from re re, im im and (re + im)(re + im).
+// The 3M formula: a complex product from the real products Ar Br, Ai Bi and (Ar + Ai)(Br + Bi).
 #ifndef CROSSGEMM_KERNELS_THREE_PRODUCTS_H
 #define CROSSGEMM_KERNELS_THREE_PRODUCTS_H
 
@@ -6,7 +6,7 @@
 
 namespace gemm_detail {
 
-// Stands in for warp_sums.
+// A replacement for warp_sums, with the same interface.
 template <class Atom, class T, int M, int N, int Depth>
 struct three_product_sums {
     using result = T;
@@ -24,8 +24,8 @@ struct three_product_sums {
 
     GEMM_DEVICE void add(const T (&a)[lane_rows][Depth], const T (&b)[atoms_n][Depth], bool conjugate_a,
                          bool conjugate_b) {
-        const planes<lane_rows> x(a, conjugate_a);
-        const planes<atoms_n> y(b, conjugate_b);
+        const real_operands<lane_rows> x(a, conjugate_a);
+        const real_operands<atoms_n> y(b, conjugate_b);
         reals.add(x.re, y.re, false, false);
         imaginaries.add(x.im, y.im, false, false);
         mixed.add(x.sum, y.sum, false, false);
@@ -33,10 +33,10 @@ struct three_product_sums {
 
   private:
     template <int Slots>
-    struct planes {
+    struct real_operands {
         real re[Slots][Depth], im[Slots][Depth], sum[Slots][Depth];
 
-        GEMM_DEVICE planes(const T (&from)[Slots][Depth], bool conjugate) {
+        GEMM_DEVICE real_operands(const T (&from)[Slots][Depth], bool conjugate) {
             GEMM_UNROLL
             for (int slot = 0; slot < Slots; ++slot) {
                 GEMM_UNROLL

@@ -6,8 +6,8 @@
 
 namespace gemm_detail {
 
-// Each access is `Bytes` wide, and lies wholly inside or wholly outside the matrix.
-// `fetch` starts a tile and `land` finishes it: in between, the tile is in flight or waits in registers.
+// Each access is `Bytes` wide, and lies wholly inside or wholly outside the matrix. `fetch` starts a tile's
+// copy and `land` finishes it: in between, the tile is in flight or waits in registers.
 template <class Shape, bool AlongK, int Threads, int Bytes>
 class tile_copy {
     using unit = raw_packet<Bytes>;
@@ -16,14 +16,14 @@ class tile_copy {
     static constexpr int count = round_up(units, Threads) / Threads;
     static constexpr int tile_k = AlongK ? Shape::length : Shape::lines;
     static constexpr bool asynchronous = has_async_copy && Bytes >= 4;
-    // A register for every two bytes would crowd out the sums.
-    static constexpr bool staged = !has_async_copy && Bytes >= 4;
+    // 2-byte accesses are stored at once, since a register for each would crowd out the accumulators.
+    static constexpr bool through_registers = !has_async_copy && Bytes >= 4;
 
     uintptr_t source;
     int64_t pitch;
-    int line, byte; // This thread's first access is here.
-    int extent;     // The tile really has this many rows of A, or columns of B.
-    unit held[staged ? count : 1];
+    int line, byte; // Where this thread's first access lies in the tile.
+    int extent;     // The tile's rows of A, or columns of B, that lie within the matrix.
+    unit held[through_registers ? count : 1];
 
     static GEMM_DEVICE int line_of(int i) { return i * Threads / line_units; }
     static GEMM_DEVICE int byte_of(int i) { return i * Threads % line_units * Bytes; }
@@ -35,8 +35,7 @@ class tile_copy {
     }
 
   public:
-    // Starts at k = 0 and at row (of A) or column (of B) `origin`, with `remaining` of them left in the
-    // matrix.
+    // Starts at k = 0, and at row (of A) or column (of B) `origin`, from which the matrix has `remaining`.
     GEMM_DEVICE tile_copy(uintptr_t matrix, int64_t ld, int64_t origin, int remaining,
                           unsigned thread = threadIdx.x)
         : pitch(ld * Shape::size), line(int(thread / line_units)), byte(int(thread % line_units * Bytes)),
@@ -45,7 +44,7 @@ class tile_copy {
                  uintptr_t(line) * uintptr_t(pitch) + uintptr_t(byte);
     }
 
-    // `k_left` is how much of this tile's k lies inside the matrix. A tile's bursts are called in order.
+    // `k_left` is how much of this tile's k lies inside the matrix. Call this for each burst, in order.
     GEMM_DEVICE void fetch(void *tile, int k_left, int burst = 0, int bursts = 1) {
         const int lines_left = (AlongK ? extent : k_left) - line;
         const int bytes_left = (AlongK ? k_left : extent) * Shape::size - byte;
@@ -60,7 +59,7 @@ class tile_copy {
                     source + uintptr_t(line_of(i)) * uintptr_t(pitch) + uintptr_t(byte_of(i));
                 if constexpr (asynchronous) {
                     copy_async<Bytes>(target(tile, i), from, valid);
-                } else if constexpr (staged) {
+                } else if constexpr (through_registers) {
                     held[i] = valid ? load_global<unit>(from) : unit{};
                 } else {
                     store_shared(target(tile, i), valid ? load_global<unit>(from) : unit{});
@@ -75,7 +74,7 @@ class tile_copy {
     }
 
     GEMM_DEVICE void land([[maybe_unused]] void *tile) const {
-        if constexpr (staged) {
+        if constexpr (through_registers) {
             if (!idle()) {
                 GEMM_UNROLL
                 for (int i = 0; i < count; ++i) {
@@ -86,7 +85,7 @@ class tile_copy {
     }
 };
 
-// Closes the group of this thread's fetches.
+// Commits this thread's fetches as one cp.async group.
 template <bool Asynchronous = has_async_copy>
 GEMM_DEVICE void commit_fetches() {
     if constexpr (Asynchronous) {

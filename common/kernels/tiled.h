@@ -1,4 +1,4 @@
-// The portable product: a block computes tiles of C from a ring of shared-memory stages.
+// The portable GEMM kernel: a block computes tiles of C through a multistage pipeline in shared memory.
 //
 // Contract: any sizes, leading dimensions, batch and grid; arrays aligned to one real scalar. Only the
 // entries of C's fill are written, each once, and with beta = 0 none is read. k = 0 reads neither A nor B.
@@ -17,7 +17,7 @@ namespace gemm_detail {
 struct tiled_job {
     gemm_problem p;
     tile_grid grid;
-    int64_t tiles; // This counts those of all slices of all matrices.
+    int64_t tiles; // The tiles of all split-k slices of all matrices.
 };
 
 template <class T, class TableRow, bool TransposedA, bool TransposedB>
@@ -27,10 +27,11 @@ struct tiled_product {
     static constexpr int warps_m = TableRow::tiling.warps_m, stages = TableRow::tiling.stages;
     static constexpr int warp_m = tile_m / warps_m, warp_n = tile_n / TableRow::tiling.warps_n;
     static constexpr int threads = block_threads<TableRow>;
-    // If so, a tile's first operands are on their way while the one before it is stored.
-    static constexpr bool looks_ahead = has_async_copy && TILING_IS_LARGE(TableRow::tiling);
+    // Whether the next tile's first stages are fetched while the current tile is stored.
+    static constexpr bool prefetches_tile = has_async_copy && TILING_IS_LARGE(TableRow::tiling);
 
-    static constexpr bool spares_warps = TILING_SPARES_WARPS(TableRow::tiling) && has_async_copy;
+    static constexpr bool skips_outside_warps =
+        TILING_SKIPS_OUTSIDE_WARPS(TableRow::tiling) && has_async_copy;
 
     using tile_a = gemm_tile<T, tile_m, tile_k, TransposedA ? GEMM_ROW_MAJOR : GEMM_COL_MAJOR,
                              TransposedA ? GEMM_CROSSWISE : GEMM_CONGRUOUS>;
@@ -55,53 +56,53 @@ struct tiled_product {
     static_assert(tile_k % product::step == 0, "A tile's k must be a whole number of steps.");
     static constexpr int bursts = TableRow::tiling.bursts;
     static_assert(1 <= bursts && bursts <= steps, "A step holds one burst at most.");
-    // A branch round every burst would cost more than the zeros that it saves.
-    static constexpr bool skips_last_fetches = looks_ahead && bursts == 1;
+    // Whether fetches past the end of k are skipped. With several bursts, the branches would cost too much.
+    static constexpr bool skips_last_fetches = prefetches_tile && bursts == 1;
     static_assert(larger(tile_m, tile_n) % smaller(tile_m, tile_n) == 0,
                   "A triangle is cut into squares of tiles.");
     static_assert(stages >= 2, "One stage is filled while another is read.");
     static_assert(sizeof(stage) == (tile_m + tile_n) * tile_k * sizeof(T),
                   "The planner assumes unpadded tiles.");
 
-    // A block's piece of work.
     struct tile {
         int64_t row, col;
-        int64_t output;     // This says which C, and is negative for no tile.
-        k_range range = {}; // Only a listed tile has this.
+        int64_t output;     // The index of the matrix or split-k slice of C, or negative for no tile.
+        k_range range = {}; // Only a tile from the integer path's list has a range of k.
     };
 
     const gemm_problem &p;
     unsigned thread;
     int lane, warp_row, warp_col;
     int64_t row, col, output;
-    int rows, cols; // The tile has only these within C.
+    int rows, cols; // The tile's rows and columns that lie within C.
     k_range range;
 
     GEMM_DEVICE tiled_product(const gemm_problem &problem, tile where)
         : p(problem), thread(reread_thread_index()), lane(int(thread % GEMM_WARP_SIZE)),
-          warp_row(place_of_warp(where) % warps_m * warp_m),
-          warp_col(place_of_warp(where) / warps_m * warp_n), row(where.row), col(where.col),
+          warp_row(warp_position(where) % warps_m * warp_m),
+          warp_col(warp_position(where) / warps_m * warp_n), row(where.row), col(where.col),
           output(where.output), rows(at_most(p.m - row, tile_m)), cols(at_most(p.n - col, tile_n)),
           range(where.range) {}
 
-    // A warp's place decides which matrix unit serves it. Places turn from tile to tile, so that idle warps
-    // relieve all units alike.
-    GEMM_DEVICE int place_of_warp(tile where) const {
-        const uint32_t turn =
-            spares_warps ? (uint32_t(where.output) + uint32_t(where.row + where.col) / 16) * 0x9E3779B9U >> 29
-                         : 0;
-        return int((thread / GEMM_WARP_SIZE + turn) % (threads / GEMM_WARP_SIZE));
+    // A warp's index decides which matrix unit it uses. Its position in the tile rotates from tile to tile,
+    // so that the warps which lie outside C are spread evenly over the units.
+    GEMM_DEVICE int warp_position(tile where) const {
+        const uint32_t rotation =
+            skips_outside_warps
+                ? (uint32_t(where.output) + uint32_t(where.row + where.col) / 16) * 0x9E3779B9U >> 29
+                : 0;
+        return int((thread / GEMM_WARP_SIZE + rotation) % (threads / GEMM_WARP_SIZE));
     }
 
-    static GEMM_DEVICE stage *ring() { return static_cast<stage *>(dynamic_shared()); }
+    static GEMM_DEVICE stage *buffers() { return static_cast<stage *>(dynamic_shared()); }
 
-    // Fills stages with successive tiles of A and B.
+    // Loads successive tiles of A and B into the pipeline's stages.
     template <int CopyBytes>
-    struct feed {
+    struct loader {
         tile_copy<typename tile_a::detail_shape, TransposedA, threads, CopyBytes> a;
         tile_copy<typename tile_b::detail_shape, !TransposedB, threads, CopyBytes> b;
 
-        GEMM_DEVICE feed(const tiled_product &block, const slice<T> &from)
+        GEMM_DEVICE loader(const tiled_product &block, const slice<T> &from)
             : a(from.a, block.p.a.ld, block.row, block.rows, block.thread),
               b(from.b, block.p.b.ld, block.col, block.cols, block.thread) {}
 
@@ -121,9 +122,9 @@ struct tiled_product {
         }
     };
 
-    // Calls use(feed, k), with the widest copies that the operands allow.
+    // Calls use(loader, k), with the widest copies that the operands' alignment allows.
     template <class Use>
-    GEMM_DEVICE void with_feed(Use use) const {
+    GEMM_DEVICE void with_loader(Use use) const {
         const int64_t matrix = p.slices == 1 ? output : uint32_t(output) / uint32_t(p.slices);
         slice<T> from(p, matrix, output - matrix * p.slices);
         if (sizeof(T) > 2 && p.only != nullptr) {
@@ -131,22 +132,22 @@ struct tiled_product {
         }
         if (columns_aligned<T, 16>(from.a, p.a.ld, TransposedA ? p.k : p.m) &&
             columns_aligned<T, 16>(from.b, p.b.ld, TransposedB ? p.n : p.k)) {
-            use(feed<16>(*this, from), from.k);
+            use(loader<16>(*this, from), from.k);
         } else {
-            use(feed<sizeof(typename element<T>::scalar)>(*this, from), from.k);
+            use(loader<sizeof(typename element<T>::scalar)>(*this, from), from.k);
         }
     }
 
     template <class Feed>
-    static GEMM_DEVICE void fill_ring(Feed &operands, int64_t k) {
+    static GEMM_DEVICE void fill_pipeline(Feed &operands, int64_t k) {
         GEMM_NO_UNROLL
         for (int s = 0; s < stages - 1; ++s) {
-            operands.fetch(ring()[s], k - s * tile_k);
-            operands.land(ring()[s]);
+            operands.fetch(buffers()[s], k - s * tile_k);
+            operands.land(buffers()[s]);
         }
     }
 
-    // After a short k, the wait for C would be much of a tile's time.
+    // With a short k, waiting for C would be much of a tile's time, so C is prefetched into L2.
     GEMM_DEVICE void prefetch_c() const {
         constexpr int line_rows = smaller(tile_m, 128 / int(sizeof(result))), lines = tile_m / line_rows;
         const uintptr_t c = matrix_address<result>(p.c, output);
@@ -159,13 +160,13 @@ struct tiled_product {
         }
     }
 
-    // This meets the same barriers as the main loop.
+    // The main loop of a warp outside C, which does its share of the copies and meets the same barriers.
     template <class Feed>
     static GEMM_DEVICE void only_copy(Feed &operands, int64_t k) {
         GEMM_NO_UNROLL
         for (int filling = stages - 1; k > 0;
              k -= tile_k, filling = filling == stages - 1 ? 0 : filling + 1) {
-            operands.fetch(ring()[filling], k - (stages - 1) * tile_k);
+            operands.fetch(buffers()[filling], k - (stages - 1) * tile_k);
             await_fetches<stages - 2>();
         }
         await_fetches<0>();
@@ -173,26 +174,26 @@ struct tiled_product {
 
     template <class Feed>
     GEMM_DEVICE void accumulate(product &sums, Feed &operands, int64_t k) const {
-        stage *const ring = tiled_product::ring();
-        if constexpr (looks_ahead) {
+        stage *const buffers = tiled_product::buffers();
+        if constexpr (prefetches_tile) {
             operands.a.skip(stages - 1);
             operands.b.skip(stages - 1);
         } else {
-            fill_ring(operands, k);
+            fill_pipeline(operands, k);
         }
         await_fetches<stages - 2>();
 
-        if (spares_warps && (warp_row >= rows || warp_col >= cols)) {
+        if (skips_outside_warps && (warp_row >= rows || warp_col >= cols)) {
             only_copy(operands, k);
             return;
         }
 
-        // conj(A) B is conj(A conj(B)), which spares the main loop one sign in three.
+        // conj(A) B = conj(A conj(B)), so the main loop never conjugates A: the epilogue conjugates the sums.
         const bool conjugate_b = p.a.conjugated != p.b.conjugated;
         // Fragments load one step ahead, across the barrier too, so that the matrix units never wait.
         int reading = 0, filling = stages - 1;
         typename product::fragments next;
-        next.load(ring[0].a, ring[0].b, warp_row, warp_col, 0, lane);
+        next.load(buffers[0].a, buffers[0].b, warp_row, warp_col, 0, lane);
         GEMM_NO_UNROLL
         for (int64_t k_left = k; k_left > 0; k_left -= tile_k) {
             GEMM_UNROLL
@@ -201,18 +202,18 @@ struct tiled_product {
                 if (step == 0 && skips_last_fetches && k_left <= (stages - 1) * tile_k) {
                     commit_fetches();
                 } else if (step < bursts) {
-                    operands.fetch(ring[filling], k_left - (stages - 1) * tile_k, step, bursts);
+                    operands.fetch(buffers[filling], k_left - (stages - 1) * tile_k, step, bursts);
                 }
                 if (steps == 1) {
                     sums.add(current, false, conjugate_b);
                 }
                 if (step == steps - 1) {
-                    operands.land(ring[filling]);
+                    operands.land(buffers[filling]);
                     await_fetches<stages - 2>();
                     filling = reading;
                     reading = reading == stages - 1 ? 0 : reading + 1;
                 }
-                next.load(ring[reading].a, ring[reading].b, warp_row, warp_col,
+                next.load(buffers[reading].a, buffers[reading].b, warp_row, warp_col,
                           (step + 1) % steps * product::step, lane);
                 if (steps > 1) {
                     sums.add(current, false, conjugate_b);
@@ -222,8 +223,8 @@ struct tiled_product {
         await_fetches<0>();
     }
 
-    // Reads and writes C `Width` scalars at a time. Unless it `Scales`, C is just the sums. Only the
-    // narrowest accesses provide for the diagonal, and for an alpha of 0.
+    // Reads and writes C `Width` scalars at a time. Without `Scales`, C is just the sums. Only Width = 1
+    // handles a tile that crosses a triangle's diagonal, and an alpha of 0.
     template <int Width, bool Scales = true>
     GEMM_DEVICE void store(const product &sums, const epilogue<result> &finish, const diagonal_band &band,
                            uintptr_t c) const {
@@ -281,7 +282,7 @@ struct tiled_product {
         if (run_bytes == real_bytes || !columns_aligned<result, run_bytes>(c, p.c.ld, p.m) ||
             !band.covers_all(tile_m, tile_n) || !finish.uses_sums()) {
             store<1>(sums, finish, band, c);
-        } else if (looks_ahead && finish.alpha_is_one() && !finish.reads_c()) {
+        } else if (prefetches_tile && finish.alpha_is_one() && !finish.reads_c()) {
             store<run_bytes / real_bytes, false>(sums, finish, band, c);
         } else {
             store<run_bytes / real_bytes>(sums, finish, band, c);
@@ -305,7 +306,8 @@ struct tiled_product {
         }
     }
 
-    // The tiles of successive lists are counted in a row. The upper half of `index` says which list it is in.
+    // Finds tile `index` in the integer path's lists, of which each matrix has one. The upper 32 bits of
+    // `index` say which list, and the lower 32 which tile in it.
     static GEMM_DEVICE bool take_listed(const gemm_problem &p, int64_t &index, tile &taken) {
         for (; index >> 32 < p.batch; index += int64_t{1} << 32) {
             const tile_list list = p.only[index >> 32];
@@ -320,7 +322,7 @@ struct tiled_product {
         return false;
     }
 
-    // Gives the block's first tile from `index` on, and leaves `index` at the one after.
+    // Gives the block's next tile that has entries to compute, from `index` on, and advances `index` past it.
     static GEMM_DEVICE tile take_tile(const tiled_job &job, int64_t &index) {
         const gemm_problem &p = job.p;
         tile taken = {};
@@ -341,11 +343,11 @@ struct tiled_product {
 
     static GEMM_DEVICE tile start_tile(const tiled_job &job, int64_t &index) {
         const tile next = take_tile(reread(job), index);
-        // Placing the first tile takes long enough to be worth doing while the kernel before this one ends.
+        // Finding the first tile is slow enough to be worth overlapping with the end of the previous kernel.
         await_earlier_kernels();
-        if (looks_ahead && next.output >= 0 && job.p.k > 0) {
-            tiled_product(reread(job).p, next).with_feed([](auto operands, int64_t k) {
-                fill_ring(operands, k);
+        if (prefetches_tile && next.output >= 0 && job.p.k > 0) {
+            tiled_product(reread(job).p, next).with_loader([](auto operands, int64_t k) {
+                fill_pipeline(operands, k);
             });
         }
         return next;
@@ -356,14 +358,14 @@ struct tiled_product {
             if (p.k <= SHORT_K && epilogue<result>(p.alpha, p.beta).reads_c()) {
                 prefetch_c();
             }
-            with_feed([&](auto operands, int64_t k) { accumulate(sums, operands, k); });
+            with_loader([&](auto operands, int64_t k) { accumulate(sums, operands, k); });
         }
     }
 
-    // This is for a block that takes one tile, and no other meanwhile.
+    // Computes a single tile, with no prefetch of a next one. The kernel for groups uses this.
     static GEMM_DEVICE void compute(const gemm_problem &p, tile where) {
-        if (looks_ahead && p.k > 0) {
-            tiled_product(p, where).with_feed([](auto operands, int64_t k) { fill_ring(operands, k); });
+        if (prefetches_tile && p.k > 0) {
+            tiled_product(p, where).with_loader([](auto operands, int64_t k) { fill_pipeline(operands, k); });
         }
         product sums;
         tiled_product(p, where).multiply(sums);
@@ -372,15 +374,15 @@ struct tiled_product {
 
     static GEMM_DEVICE void run(const tiled_job &job) {
         int64_t index = blockIdx.x;
-        tile next = looks_ahead ? start_tile(job, index) : tile{};
+        tile next = prefetches_tile ? start_tile(job, index) : tile{};
         while (true) {
-            const tile current = looks_ahead ? next : start_tile(job, index);
+            const tile current = prefetches_tile ? next : start_tile(job, index);
             if (current.output < 0) {
                 return;
             }
             product sums;
             tiled_product(reread(job).p, current).multiply(sums);
-            if constexpr (looks_ahead) {
+            if constexpr (prefetches_tile) {
                 next = start_tile(job, index);
             }
             tiled_product(reread(job).p, current).store(sums);

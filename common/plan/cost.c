@@ -91,7 +91,7 @@ static block_cost tiled_block(const launch_shape *x) {
                                  : x->element_bytes == 2 ? costs->tiled.narrow_16_bit_copy_factor
                                                          : costs->tiled.narrow_copy_factor;
     const double fixed_k = costs->tiled.fixed_k + (t->resident == 1 ? costs->tiled.lone_fixed_k : 0);
-    const double idle = TILING_SPARES_WARPS(*t)
+    const double idle = TILING_SKIPS_OUTSIDE_WARPS(*t)
                             ? 1 - busy_share(p->m, t->m, t->warps_m) * busy_share(p->n, t->n, t->warps_n)
                             : 0;
     return (block_cost){

@@ -12,8 +12,7 @@ struct plan_settings {
     gemm_math math;
     double tolerance;
     int64_t workspace_limit;
-    /* The rest are for tests and the benchmark. Each is obeyed where possible, and 0 lets the planner
-     * choose. */
+    /* The rest are for tests and the benchmark. Each is obeyed if possible; 0 lets the planner choose. */
     gemm_method forced_method;
     const gemm_tiling *forced_tiling;
     int forced_height, forced_width;
@@ -39,8 +38,7 @@ struct gemm_plan {
     /* A and B may first be copied into aligned form, at the start of the workspace. */
     bool packs[2];
     int64_t packed_bytes;
-    /* The integer method uses this tiling and this split for the tiles that it leaves to the native
-     * kernel. */
+    /* The integer method uses this tiling and this split for the tiles that it computes natively. */
     const gemm_tiling *tiling;
     gemm_split split;
     k_sharing sharing;

@@ -1,8 +1,8 @@
-/* What a backend provides. Calls act on the current device, and one that fails has set the last error. */
+/* What a backend provides. Calls act on the current device, and a call that fails sets the last error. */
 #ifndef CROSSGEMM_BACKEND_H
 #define CROSSGEMM_BACKEND_H
 
-/* Outside the block below, because under HIP it brings in C++ headers. */
+/* This include is outside the extern "C" block, because under HIP it brings in C++ headers. */
 #include <crossgemm.h>
 
 #ifdef __cplusplus
@@ -28,37 +28,36 @@ static inline bool is_host_memory(memory_kind kind) {
     return kind == MEMORY_HOST || kind == MEMORY_PINNED;
 }
 
-/* GEMM_NO_DEVICE, with the cause, unless there is at least one. */
+/* Returns GEMM_NO_DEVICE, with the cause, unless there is at least one device. */
 gemm_status backend_device_count(int *count);
 gemm_status backend_describe(int index, gemm_device *device);
 
-/* Where a thread's calls of the runtime go. Only CUDA has contexts, and a thread without one has device 0. */
+/* A thread's current device and, under CUDA, its current context. A thread without a context has device 0. */
 typedef struct {
     int device;
     void *context;
     bool lacks_context;
 } thread_binding;
 
-/* The other four may be called only once this has succeeded in the process. */
+/* The four functions after this one may be called only once it has succeeded in the process. */
 gemm_status backend_current_binding(thread_binding *binding);
 gemm_status backend_bind(thread_binding binding);
-/* Starts the device's primary context, which takes hundreds of MiB, unless that is open already. */
+/* Starts the device's primary context, which takes hundreds of MiB, unless it is active already. */
 gemm_status backend_open_device(int index, thread_binding *binding);
 bool backend_device_is_open(int index);
-/* No two contexts of a device ever have the same id. It is 0 if the thread has none that has started. */
+/* Identifies the thread's context, or is 0 if it has no active one. A device never reuses an id. */
 uint64_t backend_context_id(void);
 
 memory_kind backend_locate(int index, const void *pointer);
-/* Gives a range around the pointer, all of which is in the same place. */
+/* Gives a range of addresses around the pointer that is all the same kind of memory. */
 memory_range backend_locate_range(int index, const void *pointer);
 gemm_status backend_allocate(void **memory, size_t bytes);
 gemm_status backend_free(void *memory);
-/* Host memory that kernels can address. */
+/* Allocates host memory that kernels can address. */
 gemm_status backend_allocate_pinned(void **memory, size_t bytes);
 gemm_status backend_free_pinned(void *memory);
-/* Whether memory that backend_allocate_pinned gave may still be read. */
+/* Whether memory from backend_allocate_pinned still exists. A reset of the device frees it. */
 bool backend_is_pinned(const void *memory);
-/* Gives the bytes that are free on the device. */
 gemm_status backend_free_bytes(int64_t *bytes);
 
 /* The runtime's stream-ordered pools. A device that has none gives GEMM_NOT_SUPPORTED. */
@@ -67,11 +66,11 @@ void backend_pool_destroy(void *pool);
 bool backend_pools_survive_reset(void);
 /* Whether neighbouring blocks that one stream has freed can serve it as a larger one. */
 bool backend_pools_merge_blocks(void);
-/* Whenever the host waits for the device, the pool gives back what it holds beyond this. */
+/* Sets the release threshold: when the host waits for the device, the pool frees what it holds beyond it. */
 gemm_status backend_pool_keep(void *pool, int64_t bytes);
 /* Gives what the pool holds, in use or idle. */
 gemm_status backend_pool_bytes(void *pool, int64_t *bytes);
-/* Under capture, these make nodes of the graph, whose memory is not the pool's. */
+/* Under stream capture these two add nodes to the graph, whose memory does not come from the pool. */
 gemm_status backend_pool_allocate(void *pool, void **memory, size_t bytes, void *stream);
 gemm_status backend_pool_free(void *memory, void *stream);
 void backend_pool_trim(void *pool);
@@ -79,10 +78,10 @@ void backend_pool_trim(void *pool);
 /* Enqueues a copy of `lines` runs of `bytes`, between any two kinds of memory. */
 gemm_status backend_copy(void *to, int64_t to_pitch, const void *from, int64_t from_pitch, int64_t bytes,
                          int64_t lines, void *stream);
-/* One that does not synchronise with the default stream. */
+/* Creates a stream that does not synchronise with the default stream. */
 gemm_status backend_create_stream(void **stream);
 void backend_destroy_stream(void *stream);
-/* Calls function(data) in stream order, on a thread of the runtime's. It must make no runtime call. */
+/* Calls function(data) in stream order, on a runtime thread. The function must not call the runtime. */
 gemm_status backend_call_back(void (*function)(void *data), void *data, void *stream);
 gemm_status backend_synchronize(void *stream);
 gemm_status backend_is_capturing(void *stream, bool *capturing);

@@ -1,4 +1,4 @@
-/* The life of contexts, the default ones included. */
+/* Creating and destroying contexts, including each thread's default ones. */
 #include "context.h"
 
 #include "core/error.h"
@@ -46,8 +46,8 @@ static void create_defaults_key(void) {
     has_defaults_key = pthread_key_create(&defaults_key, destroy_defaults) == 0;
 }
 
-/* A thread that ends after the library is unloaded must not call into it. The priority puts this after the
- * destructors of a program that is linked statically. */
+/* A thread that ends after the library is unloaded must not run the key's destructor. The priority makes this
+ * function run after the destructors of a statically linked program. */
 __attribute__((destructor(101))) static void delete_defaults_key(void) {
     if (has_defaults_key) {
         has_defaults_key = false;
@@ -112,8 +112,13 @@ gemm_context *context_if_created(gemm_context *ctx) {
 }
 
 gemm_status context_enter(gemm_context **ctx, device_visit *visit) {
-    TRY(context_resolve(ctx));
-    return begin_visit((*ctx)->device->index, visit);
+    thread_binding current;
+    TRY(backend_current_binding(&current));
+    if (*ctx == NULL) {
+        TRY(find_default(current.device, ctx));
+    }
+    forget_what_a_reset_destroyed(*ctx);
+    return begin_visit_from(current, (*ctx)->device->index, visit);
 }
 
 call_environment context_environment(gemm_context *ctx, call_record *record) {

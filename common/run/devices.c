@@ -23,15 +23,20 @@ static bool is_bound_to(thread_binding binding, int index) {
     return binding.device == index && !binding.lacks_context;
 }
 
-gemm_status begin_visit(int index, device_visit *visit) {
-    TRY(backend_current_binding(&visit->previous));
-    visit->has_moved = !is_bound_to(visit->previous, index);
+gemm_status begin_visit_from(thread_binding current, int index, device_visit *visit) {
+    *visit = (device_visit){current, !is_bound_to(current, index)};
     if (!visit->has_moved) {
         return GEMM_SUCCESS;
     }
     thread_binding primary;
     TRY(backend_open_device(index, &primary));
     return backend_bind(primary);
+}
+
+gemm_status begin_visit(int index, device_visit *visit) {
+    thread_binding current;
+    TRY(backend_current_binding(&current));
+    return begin_visit_from(current, index, visit);
 }
 
 gemm_status end_visit(device_visit visit, gemm_status status) {

@@ -8,7 +8,7 @@
 #include <stdatomic.h>
 #include <stdlib.h>
 
-/* Each list has its latest epoch first. It only grows, so reading it needs no lock. */
+/* Each device's epochs, with the latest first. A list only grows, so reading it needs no lock. */
 static _Atomic(device_epoch *) epochs[MAX_DEVICES];
 static pthread_mutex_t lock = PTHREAD_MUTEX_INITIALIZER;
 static atomic_bool exiting;
@@ -17,11 +17,11 @@ enum { MOST_RELEASES = 4 };
 static void (*releases[MOST_RELEASES])(int device);
 static int release_count;
 
-/* Other data at a witness's address is most unlikely to match this. */
+/* Epochs are numbered from here, so that other data at a sentinel's address is most unlikely to match. */
 #define BEFORE_FIRST_EPOCH 0x63726f7373676d00U
 
 bool epoch_is_over(const device_epoch *epoch) {
-    return !backend_is_pinned(epoch->witness) || *epoch->witness != epoch->number;
+    return !backend_is_pinned(epoch->sentinel) || *epoch->sentinel != epoch->number;
 }
 
 static device_epoch *find_epoch(int device) {
@@ -40,20 +40,20 @@ static void note_exit(void) {
 static gemm_status begin_epoch(int device, device_epoch **epoch) {
     static uint64_t latest = BEFORE_FIRST_EPOCH;
     device_epoch *fresh = malloc(sizeof *fresh);
-    void *witness;
-    const gemm_status status = fresh != NULL ? backend_allocate_pinned(&witness, sizeof latest)
+    void *sentinel;
+    const gemm_status status = fresh != NULL ? backend_allocate_pinned(&sentinel, sizeof latest)
                                              : FAIL(GEMM_OUT_OF_MEMORY, "no host memory to track a device");
     if (status != GEMM_SUCCESS) {
         free(fresh);
         return status;
     }
-    /* At exit this runs before the destructors, and at unloading after them. */
+    /* note_exit runs before the destructors at exit, but after them at dlclose, which tells the two apart. */
     if (latest == BEFORE_FIRST_EPOCH) {
         (void)atexit(note_exit);
     }
-    /* After a reset, the context has an id only once that allocation has started it again. */
-    *fresh = (device_epoch){epochs[device], device, backend_context_id(), witness, ++latest, NULL};
-    *fresh->witness = latest;
+    /* After a reset the context has no id until the allocation above has started it again. */
+    *fresh = (device_epoch){epochs[device], device, backend_context_id(), sentinel, ++latest, NULL};
+    *fresh->sentinel = latest;
     epochs[device] = fresh;
     *epoch = fresh;
     return GEMM_SUCCESS;
@@ -83,7 +83,7 @@ static void release_device(int device) {
     for (device_epoch *epoch = epochs[device], *next; epoch != NULL; epoch = next) {
         if (!epoch_is_over(epoch)) {
             backend_free_pinned(epoch->outcome_slots);
-            backend_free_pinned(epoch->witness);
+            backend_free_pinned(epoch->sentinel);
         }
         next = epoch->next;
         free(epoch);

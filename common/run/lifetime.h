@@ -1,21 +1,21 @@
-/* The two ways in which what the library keeps between calls can end: with its runtime context, and by
- * unloading. */
+/* The streams, events and memory that the library keeps between calls end in one of two ways: their runtime
+ * context is destroyed, or the library is unloaded. */
 #ifndef CROSSGEMM_LIFETIME_H
 #define CROSSGEMM_LIFETIME_H
 
 #include "core/integer_layout.h"
 
-/* An epoch is the life of one of the runtime's contexts, which is usually a device's primary one. It ends
- * with a reset of the device, or when the program destroys a context of its own. That takes the context's
- * streams, events and memory without notice, and to use one afterwards would crash. So whoever keeps any also
- * keeps their epoch, and drops them unused once it is over. The struct lasts as long as the library. */
+/* An epoch is the lifetime of one CUDA or HIP context, usually a device's primary one. It ends when the
+ * program resets the device, or destroys a context of its own. That silently destroys the context's streams,
+ * events and memory, and using one afterwards would crash. So code that keeps any of them also keeps their
+ * epoch, and forgets them once it is over. This struct lasts until the library is unloaded. */
 typedef struct device_epoch {
     struct device_epoch *next;
     int device;
     uint64_t context_id;
-    /* The epoch lasts as long as this word of pinned memory holds this number. Its address alone might be
-     * handed out again. */
-    uint64_t *witness, number;
+    /* The epoch lasts as long as `sentinel`, a word of pinned memory, exists and holds `number`. The address
+     * alone would not do, since a later allocation may reuse it. */
+    uint64_t *sentinel, number;
     integer_outcome *outcome_slots; /* outcome.c fills this in. */
 } device_epoch;
 
@@ -23,8 +23,8 @@ typedef struct device_epoch {
 gemm_status current_epoch(int device, device_epoch **epoch);
 bool epoch_is_over(const device_epoch *epoch);
 
-/* A constructor calls this. When the library is unloaded, `release` runs for each device that was used. It
- * does not at exit, when other threads may still be multiplying and the runtime may be gone. */
+/* Registers `release`, from a constructor, to run for each used device when the library is unloaded. It is
+ * not run at exit, when other threads may still be multiplying and the runtime may be gone. */
 void release_at_unloading(void (*release)(int device));
 
 #endif

@@ -66,7 +66,7 @@ void expect_outcome(outcome_totals *totals, const outcome_receipt *receipt) {
     if (totals->pending_count == totals->capacity) {
         const int64_t capacity = 2 * totals->capacity + 8;
         outcome_receipt *larger = realloc(totals->pending, (size_t)capacity * sizeof *larger);
-        /* The product is under way, and a gap in the totals is no reason to call it a failure. */
+        /* The product is already enqueued, so a gap in the totals is better than reporting a failure. */
         if (larger == NULL) {
             return;
         }

@@ -1,7 +1,7 @@
-/* How the host learns, without waiting, what the device decided on the integer path.
+/* How the host learns, without waiting, what the device decided on the integer path: a call's outcome.
  *
- * The device writes to pinned slots that belong to the process. Calls take them in turn, so no context owns
- * one, and a graph may outlive its context. */
+ * The device writes each outcome to a ring buffer in pinned memory, and a call's receipt names its slot. The
+ * buffer belongs to the process and not to a gemm_context, so a captured graph may outlive its context. */
 #ifndef CROSSGEMM_OUTCOME_H
 #define CROSSGEMM_OUTCOME_H
 
@@ -11,12 +11,12 @@ enum { OUTCOME_SLOTS = 1 << 14 };
 
 typedef enum { OUTCOME_PENDING, OUTCOME_KNOWN, OUTCOME_REPLACED } outcome_state;
 
-/* The receipt lasts until the end of the current epoch. */
+/* Takes the next slot. The receipt is valid until the current runtime context is destroyed. */
 gemm_status issue_receipt(int device, outcome_receipt *receipt);
-/* The outcome is all zeros unless it is known. */
+/* Sets `outcome` to zeros unless the result is OUTCOME_KNOWN. */
 outcome_state read_outcome(const outcome_receipt *receipt, integer_outcome *outcome);
 
-/* The sum of many calls' outcomes. It is empty when it is all zeros. */
+/* The sum of many calls' outcomes, and the receipts that are still awaited. A zeroed struct is empty. */
 typedef struct {
     int64_t tiles, native_tiles, few_term_tiles, shortened_tiles;
     outcome_receipt *pending;

@@ -1,4 +1,4 @@
-/* The cap on a device's workspace, and the threads that share it. slabs.c has the memory. */
+/* Enforces the cap on a device's workspace among the threads that share it. slabs.c holds the memory. */
 #include "pool.h"
 
 #include "backend.h"
@@ -12,12 +12,12 @@
 enum {
     /* This much stays free, since loading a kernel takes device memory too. */
     HEADROOM = 16 << 20,
-    /* A product with a block this small is so short that a slab's event would show in its time. So its block
-     * comes from the small pool. */
+    /* A product with so little workspace is so short that recording a slab's event would slow it measurably.
+     * Its block comes from the small pool instead. */
     SMALL_BLOCK = 8 << 20,
-    /* The small pool lies outside the cap, so it is used only where the cap is far larger. */
-    LEAST_CAP_FOR_SMALL_BLOCKS = 32 * GRANULE,
-    /* Enqueuing a call takes far less, unless its stream's queue is full and it is waiting for the device. */
+    /* The small pool does not count towards the cap, so it is used only where the cap is far larger. */
+    LEAST_CAP_FOR_SMALL_BLOCKS = 32 * POOL_GRANULE,
+    /* How long to wait for another thread to enqueue its call. Only a full launch queue takes longer. */
     ENQUEUE_NANOSECONDS = 100 * 1000 * 1000
 };
 
@@ -27,7 +27,7 @@ typedef struct {
     device_epoch *epoch;
     int64_t cap;
     slab_set slabs;
-    /* This serves small blocks and graphs' allocation nodes. It is NULL on a device without pools. */
+    /* A runtime pool for small blocks and graphs' allocation nodes, or NULL if the device has no pools. */
     void *small_pool;
     int64_t small_bytes;
     _Atomic int64_t held;
@@ -42,7 +42,7 @@ static void create_locks(void) {
     }
 }
 
-static void start_afresh(device_pool *pool, bool has_live_pools) {
+static void reset_pool(device_pool *pool, bool has_live_pools) {
     destroy_slabs(&pool->slabs, has_live_pools);
     if (pool->small_pool != NULL && has_live_pools) {
         backend_pool_destroy(pool->small_pool);
@@ -67,9 +67,9 @@ static device_pool *lock_pool(int device) {
     pthread_once(&once, create_locks);
     device_pool *pool = &pools[device];
     pthread_mutex_lock(&pool->lock);
-    /* A thread in another context may be using a slab, and then the pools have outlived this epoch. */
+    /* If a thread in another runtime context is using a slab, the pools have outlived this epoch. */
     if (pool->epoch != NULL && epoch_is_over(pool->epoch) && find_taken_slab(pool, true) == NULL) {
-        start_afresh(pool, backend_pools_survive_reset());
+        reset_pool(pool, backend_pools_survive_reset());
     }
     return pool;
 }
@@ -83,9 +83,9 @@ static gemm_status prepare(device_pool *pool, pool_request *request) {
         pool->epoch = request->epoch;
     }
     if (pool->cap == 0 && pool->small_pool != NULL) {
-        TRY(backend_pool_keep(pool->small_pool, GRANULE));
+        TRY(backend_pool_keep(pool->small_pool, POOL_GRANULE));
     }
-    pool->cap = max64(pool->cap, round_up64(min64(request->limit, INT64_MAX - GRANULE), GRANULE));
+    pool->cap = max64(pool->cap, round_up64(min64(request->limit, INT64_MAX - POOL_GRANULE), POOL_GRANULE));
     return GEMM_SUCCESS;
 }
 
@@ -98,24 +98,24 @@ static void update_held(device_pool *pool) {
 }
 
 static int64_t guest_share(const device_pool *pool, int64_t free_bytes) {
-    return max64(0, (pool->held + free_bytes) / 10 / GRANULE * GRANULE - pool->small_bytes);
+    return max64(0, (pool->held + free_bytes) / 10 / POOL_GRANULE * POOL_GRANULE - pool->small_bytes);
 }
 
-/* Lowers the cap to what the device can give. A request that cannot be met is never made: it is slow, and
- * under ROCm 7 it corrupts the heap. In a graph it would fail only at the launch. */
+/* Lowers the cap to what the device can give, so that no allocation is tried that would fail. A failing
+ * allocation is slow, corrupts the heap under ROCm 7, and in a graph fails only at the launch. */
 static gemm_status find_cap(const device_pool *pool, const pool_request *request, int64_t *cap) {
     int64_t free_bytes;
     TRY(backend_free_bytes(&free_bytes));
-    const int64_t growth = max64(0, free_bytes - HEADROOM) / GRANULE * GRANULE;
+    const int64_t growth = max64(0, free_bytes - HEADROOM) / POOL_GRANULE * POOL_GRANULE;
     *cap = min64(pool->cap, growth + (request->is_captured ? 0 : pool->held - pool->small_bytes));
     *cap = request->is_guest ? min64(*cap, guest_share(pool, free_bytes)) : *cap;
-    /* A graph would need plain memory for as long as it lives, and nothing tells how long that is. */
+    /* Without pools, a graph would need an allocation for as long as it lives, which nothing tells us. */
     *cap = request->is_captured && pool->small_pool == NULL ? 0 : *cap;
     return GEMM_SUCCESS;
 }
 
-/* A stream can wait only for work that has been enqueued, so a call lets other threads finish enqueuing
- * theirs. An asynchronous call never waits for more than that. */
+/* A stream can wait only for work that has been enqueued, so a call that needs another thread's slab waits
+ * until that thread has enqueued its work. An asynchronous call waits for no more than that. */
 static gemm_status take_or_wait(device_pool *pool, const pool_request *request, int64_t cap,
                                 pool_block *block) {
     struct timespec deadline;
@@ -134,7 +134,7 @@ static gemm_status take_or_wait(device_pool *pool, const pool_request *request, 
 
 static bool suits_small_pool(const device_pool *pool, const pool_request *request, int64_t bytes) {
     return pool->small_pool != NULL && bytes <= SMALL_BLOCK && !request->is_guest &&
-           pool->cap >= LEAST_CAP_FOR_SMALL_BLOCKS && pool->small_bytes <= GRANULE;
+           pool->cap >= LEAST_CAP_FOR_SMALL_BLOCKS && pool->small_bytes <= POOL_GRANULE;
 }
 
 static gemm_status take_without_slab(const device_pool *pool, const pool_request *request,
@@ -142,11 +142,11 @@ static gemm_status take_without_slab(const device_pool *pool, const pool_request
     return backend_pool_allocate(pool->small_pool, &block->memory, (size_t)block->bytes, request->stream);
 }
 
-/* If it fails, `available` is the most that there seemed to be. */
+/* After GEMM_OUT_OF_MEMORY, `available` is the largest block that seemed to be free. */
 static gemm_status take(device_pool *pool, const pool_request *request, pool_block *block,
                         int64_t *available) {
     const bool is_small = suits_small_pool(pool, request, block->bytes);
-    /* Asking for the free memory takes longer than a small product does. */
+    /* Asking how much memory is free takes longer than a small product, so the usual cases skip it. */
     if (!request->is_guest && !request->is_captured) {
         if (is_small && pool->small_bytes > 0) {
             return take_without_slab(pool, request, block);
@@ -161,10 +161,10 @@ static gemm_status take(device_pool *pool, const pool_request *request, pool_blo
         *available = cap;
         return GEMM_OUT_OF_MEMORY;
     }
-    if (request->is_captured || (is_small && cap >= pool->held + GRANULE)) {
+    if (request->is_captured || (is_small && cap >= pool->held + POOL_GRANULE)) {
         return take_without_slab(pool, request, block);
     }
-    /* A guest's share shrinks as the program takes more. */
+    /* With GEMM_GUEST, the cap shrinks as the program allocates more. */
     release_idle_slabs(&pool->slabs, cap);
     const gemm_status status = take_or_wait(pool, request, cap, block);
     *available = largest_block(&pool->slabs, cap);
@@ -229,7 +229,7 @@ int64_t pool_held_bytes(int device) {
 
 static void destroy_pool(int device) {
     pool_trim(device);
-    start_afresh(&pools[device], true);
+    reset_pool(&pools[device], true);
 }
 
 __attribute__((constructor)) static void register_release(void) {

@@ -1,8 +1,8 @@
 /* The memory that a device's contexts share for their workspace.
  *
  * All of it, in use or idle, stays within a cap: the largest limit that a call has had since the last trim. A
- * call that would exceed the cap makes its stream wait for earlier calls, and takes over their memory.
- * Only a few small blocks, and the memory of graphs, lie outside it. */
+ * call that would exceed the cap makes its stream wait for earlier calls, and takes over their memory. Only a
+ * few small blocks, and the memory of graphs, do not count towards the cap. */
 #ifndef CROSSGEMM_POOL_H
 #define CROSSGEMM_POOL_H
 
@@ -11,7 +11,7 @@
 typedef struct {
     void *memory;
     int64_t bytes;
-    struct workspace_slab *slab; /* A graph's memory has none, and a small block may have none. */
+    struct workspace_slab *slab; /* NULL for a graph's memory, and for a block of the small pool. */
 } pool_block;
 
 typedef struct {
@@ -21,13 +21,13 @@ typedef struct {
     bool is_captured;
     /* The call waits for its stream in any case, so it may as well wait for other threads' calls to end. */
     bool is_synchronous;
-    /* If so, the cap is no more than pool_guest_share. */
+    /* The call has GEMM_GUEST, which lowers the cap to pool_guest_share. */
     bool is_guest;
     struct device_epoch *epoch; /* pool_take fills this in. */
 } pool_request;
 
-/* The block is valid for work enqueued on the stream until its return. GEMM_OUT_OF_MEMORY lowers block->bytes
- * to what is worth asking for next. */
+/* Takes block->bytes, for work that is enqueued on the stream before pool_return. After GEMM_OUT_OF_MEMORY,
+ * block->bytes is the smaller size that is worth asking for next. */
 gemm_status pool_take(pool_request request, pool_block *block);
 gemm_status pool_return(int device, void *stream, pool_block block);
 

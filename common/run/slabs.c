@@ -14,7 +14,7 @@ static bool is_own(const workspace_slab *slab, const pool_request *request) {
     return slab->stream == request->stream && pthread_equal(slab->thread, pthread_self());
 }
 
-/* Plain memory serves only the context that allocated it. */
+/* A plain allocation can be used only in the runtime context that made it. */
 static bool can_serve(const workspace_slab *slab, const pool_request *request) {
     return !slab->is_taken && (slab->plain_memory == NULL || slab->last_use.epoch == request->epoch);
 }
@@ -26,7 +26,7 @@ static bool is_ready(const workspace_slab *slab, const pool_request *request) {
 /* The slab must be idle. */
 static void release(workspace_slab *slab) {
     if (slab->runtime_pool != NULL) {
-        /* This returns at once, but the runtime counts memory as idle only after such a wait. */
+        /* The wait returns at once, but the runtime counts the memory as idle only after it. */
         mark_await(&slab->last_use);
         backend_pool_trim(slab->runtime_pool);
     } else if (slab->plain_memory != NULL && !epoch_is_over(slab->last_use.epoch)) {
@@ -56,8 +56,8 @@ int64_t slab_bytes(slab_set *set) {
     return held_by(set);
 }
 
-/* Freeing plain memory would make the host wait for the device, so only a trim does. */
-static void release_idle_but(slab_set *set, const workspace_slab *kept, int64_t cap) {
+/* Freeing a plain allocation makes the host wait for the device, so only a trim frees those. */
+static void release_idle_except(slab_set *set, const workspace_slab *kept, int64_t cap) {
     for (workspace_slab *slab = set->slabs; slab < set->slabs + set->count; ++slab) {
         if (set->has_pools && slab != kept && slab->held > 0 && held_by(set) > cap && is_idle(slab)) {
             release(slab);
@@ -66,7 +66,7 @@ static void release_idle_but(slab_set *set, const workspace_slab *kept, int64_t 
 }
 
 void release_idle_slabs(slab_set *set, int64_t cap) {
-    release_idle_but(set, NULL, cap);
+    release_idle_except(set, NULL, cap);
 }
 
 static gemm_status prepare(const slab_set *set, workspace_slab *slab, const pool_request *request) {
@@ -77,17 +77,17 @@ static gemm_status prepare(const slab_set *set, workspace_slab *slab, const pool
         TRY(backend_pool_keep(slab->runtime_pool, INT64_MAX));
         slab->keeps_memory = true;
     }
-    /* A handle may have been used again for another stream, and a wait for the stream's own event is free. */
+    /* Wait even on the same handle, which may now name another stream. A stream's own event costs nothing. */
     return slab->held > 0 ? mark_await_on(&slab->last_use, request->stream) : GEMM_SUCCESS;
 }
 
 static void give_to(slab_set *set, workspace_slab *slab, const pool_request *request) {
     slab->stream = request->stream;
     slab->thread = pthread_self();
-    slab->turn = ++set->turns;
+    slab->last_turn = ++set->turns;
 }
 
-/* An empty slab gets `bytes`. */
+/* Takes the whole slab for the request. `bytes` is the size to give a slab that is still empty. */
 static gemm_status hand_out(slab_set *set, workspace_slab *slab, const pool_request *request, int64_t bytes,
                             pool_block *block) {
     TRY(prepare(set, slab, request));
@@ -138,7 +138,7 @@ static gemm_status extend(slab_set *set, workspace_slab *slab, const pool_reques
     return slab->bytes == bytes ? GEMM_SUCCESS : GEMM_OUT_OF_MEMORY;
 }
 
-/* A stream keeps to the slab that it has in flight. With two, neither might have room to grow. */
+/* A stream reuses the slab that it has in flight. If it held two, neither might have room to grow. */
 static workspace_slab *own_slab_in_flight(slab_set *set, const pool_request *request) {
     for (workspace_slab *slab = set->slabs; slab < set->slabs + set->count; ++slab) {
         if (is_extensible(set, slab) && is_own(slab, request) && !is_idle(slab)) {
@@ -166,14 +166,14 @@ bool take_ready_slab(slab_set *set, const pool_request *request, pool_block *blo
            hand_out(set, slab, request, 0, block) == GEMM_SUCCESS;
 }
 
-/* A slab that cannot be extended grows by starting again, for which it must be idle. */
+/* A slab that cannot be extended grows by being freed and allocated again, for which it must be idle. */
 static bool can_grow_without_waiting(const slab_set *set, const workspace_slab *slab,
                                      const pool_request *request) {
     return slab->held == 0 ||
            (is_extensible(set, slab) ? is_ready(slab, request) : set->has_pools && is_idle(slab));
 }
 
-/* Gives the largest slab that can grow, or NULL. Unless the stream may wait, that can be an empty one. */
+/* Gives the largest slab that can grow, or NULL. Without `may_wait`, that may be a new, empty slab. */
 static workspace_slab *slab_to_grow(slab_set *set, const pool_request *request, bool may_wait) {
     workspace_slab *largest = NULL;
     for (workspace_slab *slab = set->slabs; slab < set->slabs + set->count; ++slab) {
@@ -186,9 +186,9 @@ static workspace_slab *slab_to_grow(slab_set *set, const pool_request *request, 
 
 static int64_t slab_size_for(const slab_set *set, int64_t bytes, int64_t cap) {
     if (set->has_pools) {
-        return can_extend(set) ? round_up64(bytes, GRANULE) : bytes;
+        return can_extend(set) ? round_up64(bytes, POOL_GRANULE) : bytes;
     }
-    /* Plain slabs stay until a trim, so they double, and a few serve every size. */
+    /* Plain allocations stay until a trim, so their sizes are powers of two, and a few serve every size. */
     int64_t doubled = LEAST_PLAIN_BYTES;
     while (doubled < bytes) {
         doubled *= 2;
@@ -202,7 +202,7 @@ static gemm_status grow_and_take(slab_set *set, workspace_slab *slab, const pool
         return GEMM_OUT_OF_MEMORY;
     }
     const int64_t bytes = slab_size_for(set, block->bytes, cap);
-    release_idle_but(set, slab, cap - bytes + slab->held);
+    release_idle_except(set, slab, cap - bytes + slab->held);
     if (held_by(set) - slab->held + bytes > cap) {
         return GEMM_OUT_OF_MEMORY;
     }
@@ -227,7 +227,7 @@ gemm_status take_slab(slab_set *set, const pool_request *request, int64_t cap, p
     workspace_slab *oldest = NULL;
     for (workspace_slab *slab = set->slabs; slab < set->slabs + set->count; ++slab) {
         if (slab->bytes >= block->bytes && can_serve(slab, request) &&
-            (oldest == NULL || slab->turn < oldest->turn)) {
+            (oldest == NULL || slab->last_turn < oldest->last_turn)) {
             oldest = slab;
         }
     }
@@ -247,7 +247,7 @@ int64_t largest_block(const slab_set *set, int64_t cap) {
 gemm_status return_slab(int device, pool_block block) {
     workspace_slab *slab = block.slab;
     slab->is_taken = false;
-    /* The mark follows the free, so the runtime sees that a stream which waits for it may have the memory. */
+    /* The mark comes after the free, so the runtime lets a stream that waits for it reuse the memory. */
     const gemm_status status =
         slab->plain_memory == NULL ? backend_pool_free(block.memory, slab->stream) : GEMM_SUCCESS;
     return first_failure(status, mark_set(&slab->last_use, device, slab->stream));

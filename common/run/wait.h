@@ -4,7 +4,7 @@
 #include "backend.h"
 #include "core/error.h"
 
-/* Under capture, waiting would spoil the graph, so `who` is refused instead. */
+/* Waits for the stream. That would invalidate a stream capture, so then it fails and names `who`. */
 static inline gemm_status wait_for_stream(void *stream, const char *who) {
     bool capturing;
     TRY(backend_is_capturing(stream, &capturing));

@@ -1,4 +1,4 @@
-// A product that is launched early still follows the stream's order.
+// A product with a programmatic dependent launch still follows the stream's order.
 #include "scalars/device_array.h"
 
 extern "C" {

@@ -126,7 +126,7 @@ modelError_t vendor_load(void (*)(Arguments)) {
 
 template <class Arguments>
 modelError_t vendor_launch(void (*kernel)(Arguments), unsigned blocks, unsigned threads, size_t shared_bytes,
-                           modelStream_t stream, const Arguments &arguments, bool /* early */,
+                           modelStream_t stream, const Arguments &arguments, bool /* is_dependent */,
                            unsigned layers) {
     static_assert(sizeof(Arguments) <= 4096, "Both vendors limit a kernel's arguments to 4 KiB.");
     const struct call {

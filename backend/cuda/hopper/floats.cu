@@ -1,7 +1,8 @@
 // f16, bf16 and TF32 products on wgmma.
 //
-// The kernel computes the transpose of C, so that a thread's pairs of sums are neighbours in memory. A
-// complex product arrives as a real one with m and k doubled, and then each pair is one entry.
+// The kernel computes the transpose of C, so that a thread's pairs of sums are neighbours in memory. So B is
+// the pipeline's tall operand, and A its wide one. A complex product arrives as a real one with m and k
+// doubled, and then each pair is one entry.
 #include "core/k_range.h"
 #include "kernels/divisor.h"
 #include "pipeline.h"

@@ -1,5 +1,5 @@
-// Thin wrappers of Hopper's own instructions: transaction barriers, bulk tensor copies and wgmma.
-// Shared memory is named by its 32-bit address.
+// Thin wrappers of Hopper's own instructions: mbarriers, TMA copies and wgmma. Shared memory is named by its
+// 32-bit address.
 #ifndef CROSSGEMM_HOPPER_INSTRUCTIONS_H
 #define CROSSGEMM_HOPPER_INSTRUCTIONS_H
 
@@ -14,13 +14,13 @@ constexpr bool compiling_for_hopper = true;
 constexpr bool compiling_for_hopper = false;
 #endif
 
-// It orders no memory but the barriers that were published.
+// This barrier is relaxed: it orders no memory but the mbarriers that publish_barriers has released.
 GEMM_DEVICE void cluster_barrier() {
     asm volatile("barrier.cluster.arrive.relaxed;\nbarrier.cluster.wait;" ::: "memory");
 }
 
-// This is true in one lane of the warp. Unless the compiler knows that a thread is alone, it puts each bulk
-// copy in a loop over the lanes, which is too slow for narrow tiles.
+// Gives true in one lane of the warp. Unless the compiler knows that a thread is alone, it puts each TMA copy
+// in a loop over the lanes, which is too slow for narrow tiles.
 GEMM_DEVICE bool is_elected() {
     uint32_t elected;
     asm volatile("{\n.reg .pred p;\nelect.sync _|p, 0xFFFFFFFF;\nselp.u32 %0, 1, 0, p;\n}" : "=r"(elected));
@@ -40,7 +40,7 @@ GEMM_DEVICE void barrier_expect(uint32_t barrier, int bytes) {
                  : "memory");
 }
 
-// Arrives at the barrier of this address in block `rank` of the cluster.
+// Arrives at the mbarrier with this address in block `rank` of the thread block cluster.
 GEMM_DEVICE void barrier_arrive(uint32_t barrier, int rank) {
     asm volatile("{\n.reg .b32 remote;\nmapa.shared::cluster.u32 remote, %0, %1;\n"
                  "mbarrier.arrive.shared::cluster.b64 _, [remote];\n}" ::"r"(barrier),
@@ -63,15 +63,15 @@ GEMM_DEVICE void prefetch_map(const CUtensorMap &map) {
     asm volatile("prefetch.tensormap [%0];" ::"l"(&map) : "memory");
 }
 
-GEMM_DEVICE void copy_box(uint32_t to, const CUtensorMap &map, int3 at, uint32_t barrier) {
+GEMM_DEVICE void tma_load(uint32_t to, const CUtensorMap &map, int3 at, uint32_t barrier) {
     asm volatile("cp.async.bulk.tensor.3d.shared::cluster.global.mbarrier::complete_tx::bytes [%0], [%1, "
                  "{%2,%3,%4}], [%5];" ::"r"(to),
                  "l"(&map), "r"(at.x), "r"(at.y), "r"(at.z), "r"(barrier)
                  : "memory");
 }
 
-// To the same address, and the same barrier, in both blocks of the cluster.
-GEMM_DEVICE void copy_box_to_pair(uint32_t to, const CUtensorMap &map, int3 at, uint32_t barrier) {
+// Copies to the same address, and signals the same mbarrier, in both blocks of the cluster.
+GEMM_DEVICE void tma_load_multicast(uint32_t to, const CUtensorMap &map, int3 at, uint32_t barrier) {
     asm volatile("cp.async.bulk.tensor.3d.shared::cluster.global.mbarrier::complete_tx::bytes.multicast::"
                  "cluster [%0], [%1, {%2,%3,%4}], [%5], %6;" ::"r"(to),
                  "l"(&map), "r"(at.x), "r"(at.y), "r"(at.z), "r"(barrier), "h"(uint16_t{3})
@@ -101,7 +101,7 @@ GEMM_DEVICE void wgmma_wait() {
     asm volatile("wgmma.wait_group.sync.aligned %0;" ::"n"(Pending) : "memory");
 }
 
-// The compiler forgets what it knows of the value, so no use of a sum moves above the wait for it.
+// A compiler barrier on one register, so that no use of an accumulator moves above the wait for it.
 GEMM_DEVICE void pin(float &value) {
     asm volatile("" : "+f"(value)::"memory");
 }
@@ -110,8 +110,8 @@ GEMM_DEVICE void pin(int32_t &value) {
     asm volatile("" : "+r"(value)::"memory");
 }
 
-// The low half of an operand's descriptor, whose address counts 16 bytes. `block_bytes` separate the runs of
-// 64 along m or n where that is the contiguous direction.
+// The low half of a wgmma matrix descriptor, whose addresses count 16 bytes. In an operand that is contiguous
+// along m or n, successive runs of 64 elements are `block_bytes` apart.
 GEMM_DEVICE uint32_t descriptor_start(uint32_t address, int block_bytes) {
     return (address & 0x3FFFFU) >> 4 | uint32_t(block_bytes >> 4) << 16;
 }
@@ -130,7 +130,7 @@ GEMM_DEVICE uint64_t matrix_descriptor(uint32_t start) {
 #define FIRST_30 TEN() TEN(1) TEN(2)
 #define FIRST_60 FIRST_30 TEN(3) TEN(4) TEN(5)
 #define FIRST_90 FIRST_60 TEN(6) TEN(7) TEN(8)
-// The sums are the first operands, so the numbers of the others depend on how many they are.
+// The accumulators are the asm's first operands, so the others' numbers depend on how many there are.
 #define WGMMA_OF(width, shape, sums, a_and_b, adds, tail, ...)                                                    \
     asm volatile("{\n.reg .pred p;\nsetp.ne.b32 p, " adds ", 0;\nwgmma.mma_async.sync.aligned.m64n" #width shape \
                  " {" sums "}, " a_and_b ", p" tail ";\n}"                                                       \
@@ -152,7 +152,8 @@ GEMM_DEVICE uint64_t matrix_descriptor(uint32_t start) {
 #define NO_TAIL(layouts) ""
 // clang-format on
 
-// d (64 x 2 Sums) = a b, plus d if `add`, over 32 bytes of k. Only 16-bit operands may lie across k.
+// d = a b, plus d if `add`, for a tile of 64 x (2 Sums) and 32 bytes of k. An operand "across k" is
+// contiguous along m or n (MN-major), which wgmma allows only for 16-bit types.
 template <class T, bool AAcrossK, bool BAcrossK, class Sum, int Sums>
 GEMM_DEVICE void wgmma(Sum (&d)[Sums], uint64_t a, uint64_t b, bool add) {
     if constexpr (std::is_same_v<T, gemm_half>) {

@@ -1,12 +1,13 @@
 // The wgmma main loop that the floating-point and the integer kernels share.
 //
-// Two blocks form a cluster and stay resident, taking tiles of 256 x Width in turn. In each block one thread
-// feeds a ring of stages by bulk tensor copies, and two warpgroups multiply 64 rows each. The blocks have
-// their own rows of the `tall` operand, and each fetches half of the `wide` one for both. Side by side, they
-// take a tile of 128 x 2 Width, and share the tall operand instead.
+// The kernel is persistent and warp-specialised. A thread block cluster of two takes tiles of 256 x Width.
+// In each block one producer thread fills a multistage pipeline by TMA, and two consumer warpgroups multiply
+// 64 rows each. Each block loads its own rows of the `tall` operand, and multicasts half of the `wide` one.
+// Placed side by side, the blocks take a tile of 128 x 2 Width, and multicast the tall operand instead.
 //
 // A Work says what to multiply:
-//   input, sum, width, tall_across_k, wide_across_k
+//   input, sum, width                 the types of the operands and the accumulators, and Width
+//   tall_across_k, wide_across_k      whether the operand is contiguous along m or n, and not along k
 //   scratch_bytes                     how much shared memory each warp has for its results
 //   tiles()                           how many tiles there are
 //   is_uniform()                      whether all tiles take the same steps, which is asked only once
@@ -32,7 +33,7 @@ constexpr int pipeline_threads = 384;
 
 struct tile_origin {
     int row, k, matrix;
-    int rows_left; // The operand has this many from the tile's first.
+    int rows_left; // The operand's rows from the tile's first row on.
 };
 
 template <class Work>
@@ -45,31 +46,31 @@ template <class Work>
 class pipeline {
     static constexpr int wide_boxes = Work::width / BOX_ROWS;
     static constexpr int stage_bytes = (2 + wide_boxes) * box_bytes;
-    static constexpr int multiplying_warps = 8, scratch_bytes = multiplying_warps * Work::scratch_bytes;
+    static constexpr int consumer_warps = 8, scratch_bytes = consumer_warps * Work::scratch_bytes;
     static constexpr int stages = (224 * 1024 - scratch_bytes) / stage_bytes;
 
     const pipeline_job<Work> &job;
-    const uint32_t ring;
+    const uint32_t buffers;
     const int rank = int(blockIdx.x % 2);
     int stage = 0;
-    uint32_t lap = 0;
+    uint32_t phase = 0;
 
-    __device__ uint32_t filled(int s) const { return ring + stages * stage_bytes + 16 * s; }
-    __device__ uint32_t emptied(int s) const { return filled(s) + 8; }
+    __device__ uint32_t full_barrier(int s) const { return buffers + stages * stage_bytes + 16 * s; }
+    __device__ uint32_t empty_barrier(int s) const { return full_barrier(s) + 8; }
 
     GEMM_DEVICE void *scratch() const {
-        return __cvta_shared_to_generic(filled(stages) + threadIdx.x / 32 * Work::scratch_bytes);
+        return __cvta_shared_to_generic(full_barrier(stages) + threadIdx.x / 32 * Work::scratch_bytes);
     }
 
     GEMM_DEVICE void advance() {
         if (++stage == stages) {
             stage = 0;
-            lap ^= 1;
+            phase ^= 1;
         }
     }
 
-    // Filling a box with zeros takes three times as long as copying one, so a box that is wholly outside the
-    // operand is left out. What its place holds reaches only sums that are dropped.
+    // TMA takes three times as long to fill a box with zeros as to copy one, so a box that is wholly outside
+    // the operand is skipped. The stale data in its place affects only sums that are never stored.
     template <int Boxes, bool IsShared>
     GEMM_DEVICE int arriving_boxes(const tile_origin &origin) const {
         const int rows = origin.rows_left - (IsShared ? 0 : rank * Boxes * BOX_ROWS);
@@ -84,51 +85,52 @@ class pipeline {
             const int3 at =
                 job.work.box(AcrossK, origin, (IsShared ? box : rank * Boxes + box) * BOX_ROWS, step);
             if (box < arriving_boxes<Boxes, IsShared>(origin)) {
-                (IsShared ? copy_box_to_pair : copy_box)(to + box * box_bytes, map, at, filled(stage));
+                (IsShared ? tma_load_multicast : tma_load)(to + box * box_bytes, map, at,
+                                                           full_barrier(stage));
             }
         }
     }
 
     template <bool SideBySide>
-    GEMM_DEVICE void feed_tile(tile_place place, int first_step, int end_step) {
+    GEMM_DEVICE void produce_tile(tile_place place, int first_step, int end_step) {
         const tile_origin tall = job.work.tall_origin(place), wide = job.work.wide_origin(place);
         const int boxes = arriving_boxes<2, SideBySide>(tall) + arriving_boxes<wide_boxes, !SideBySide>(wide);
         GEMM_NO_UNROLL
         for (int step = first_step; step < end_step; ++step, advance()) {
-            barrier_wait(emptied(stage), lap ^ 1);
-            barrier_expect(filled(stage), boxes * box_bytes);
-            const uint32_t to = ring + stage * stage_bytes;
+            barrier_wait(empty_barrier(stage), phase ^ 1);
+            barrier_expect(full_barrier(stage), boxes * box_bytes);
+            const uint32_t to = buffers + stage * stage_bytes;
             fetch<2, SideBySide, Work::tall_across_k>(to, job.tall, tall, step);
             fetch<wide_boxes, !SideBySide, Work::wide_across_k>(to + 2 * box_bytes, job.wide, wide, step);
         }
     }
 
-    GEMM_DEVICE void feed() {
+    GEMM_DEVICE void produce() {
         const Work &work = job.work;
         const bool is_uniform = work.is_uniform();
         for (int64_t tile = blockIdx.x / 2, tiles = work.tiles(); tile < tiles; tile += gridDim.x / 2) {
             const auto steps = work.steps(tile, is_uniform);
             if (steps.first < steps.end) {
                 const tile_place place = work.place(tile);
-                work.is_side_by_side() ? feed_tile<true>(place, steps.first, steps.end)
-                                       : feed_tile<false>(place, steps.first, steps.end);
+                work.is_side_by_side() ? produce_tile<true>(place, steps.first, steps.end)
+                                       : produce_tile<false>(place, steps.first, steps.end);
             }
         }
-        // A block must outlive its partner's last arrival at its barriers.
+        // A block must not exit before the other block's last arrival at its mbarriers.
         for (int i = 0; i < stages; ++i, advance()) {
-            barrier_wait(emptied(stage), lap ^ 1);
+            barrier_wait(empty_barrier(stage), phase ^ 1);
         }
     }
 
     GEMM_DEVICE void release(int s) const {
         if (threadIdx.x % 32 < 2) {
-            barrier_arrive(emptied(s), int(threadIdx.x % 32));
+            barrier_arrive(empty_barrier(s), int(threadIdx.x % 32));
         }
     }
 
-    GEMM_DEVICE void multiply(int warp) {
+    GEMM_DEVICE void consume(int warp) {
         const Work &work = job.work;
-        // 32 bytes of k are a quarter of a row, or a quarter of the rows.
+        // One wgmma takes 32 bytes of k: a quarter of each row, or a quarter of the rows if across k.
         constexpr int tall_slice = Work::tall_across_k ? box_bytes / 4 : ROW_BYTES / 4;
         constexpr int wide_slice = Work::wide_across_k ? box_bytes / 4 : ROW_BYTES / 4;
         typename Work::sum sums[Work::width / 2] = {};
@@ -142,9 +144,9 @@ class pipeline {
             int previous = 0;
             for (int step = 0; step < count; ++step, advance()) {
                 const auto start = uint32_t(
-                    warp_uniform(int(descriptor_start(ring, box_bytes)) + stage * (stage_bytes / 16)));
+                    warp_uniform(int(descriptor_start(buffers, box_bytes)) + stage * (stage_bytes / 16)));
                 const uint32_t tall = start + warp / 4 * (box_bytes / 16), wide = start + 2 * box_bytes / 16;
-                barrier_wait(filled(stage), lap);
+                barrier_wait(full_barrier(stage), phase);
                 wgmma_fence();
                 GEMM_UNROLL
                 for (int slice = 0; slice < 4; ++slice) {
@@ -153,7 +155,7 @@ class pipeline {
                         matrix_descriptor(wide + slice * wide_slice / 16), step > 0 || slice > 0);
                 }
                 wgmma_commit();
-                // One group stays in flight, so the stage before this one is the one that is free.
+                // One wgmma group stays in flight, so only the previous stage can be released.
                 wgmma_wait<1>();
                 if (step > 0) {
                     release(previous);
@@ -173,34 +175,34 @@ class pipeline {
     }
 
   public:
-    // The swizzle repeats every 1024 bytes, and the ring must start on such a boundary.
+    // The swizzle repeats every 1024 bytes, and the stages must start on such a boundary.
     static constexpr int shared_bytes = 1024 + stages * (stage_bytes + 16) + scratch_bytes;
 
-    // Without the shuffle, the compiler would work out the ring's address again in every step.
+    // Without warp_uniform, the compiler would work out the stages' address again in every step.
     GEMM_DEVICE explicit pipeline(const pipeline_job<Work> &given)
-        : job(given), ring(uint32_t(warp_uniform(int(shared_address(dynamic_shared()) + 1023) & ~1023))) {}
+        : job(given), buffers(uint32_t(warp_uniform(int(shared_address(dynamic_shared()) + 1023) & ~1023))) {}
 
     GEMM_DEVICE void run() {
         if (threadIdx.x == 0) {
             prefetch_map(job.tall);
             prefetch_map(job.wide);
             for (int s = 0; s < stages; ++s) {
-                barrier_init(filled(s), 1);
-                barrier_init(emptied(s), CLUSTER_BLOCKS * multiplying_warps);
+                barrier_init(full_barrier(s), 1);
+                barrier_init(empty_barrier(s), CLUSTER_BLOCKS * consumer_warps);
             }
             publish_barriers();
         }
         cluster_barrier();
         await_earlier_kernels();
         const int warp = warp_uniform(int(threadIdx.x / 32));
-        if (warp >= multiplying_warps) {
+        if (warp >= consumer_warps) {
             lower_registers<40>();
-            if (warp == multiplying_warps && is_elected()) {
-                feed();
+            if (warp == consumer_warps && is_elected()) {
+                produce();
             }
         } else {
             raise_registers<232>();
-            multiply(warp);
+            consume(warp);
         }
     }
 };
@@ -224,8 +226,8 @@ gemm_status launch_pipeline(const pipeline_job<Work> &job, int64_t most_tiles, c
                   pipeline_threads, pipeline<Work>::shared_bytes, stream, job, device->has_dependent_launch);
 }
 
-// Describes `count` matrices of `lines` runs of `length` elements, to be copied in boxes of 64 lines by 128
-// bytes. Whatever a box has outside them reads as zero.
+// Makes the TMA descriptor of `count` matrices of `lines` runs of `length` elements, to be copied in boxes of
+// 64 lines by 128 bytes. Whatever a box has outside them reads as zero.
 gemm_status describe_tensor(CUtensorMap *map, const void *data, int element_bytes, int64_t length,
                             int64_t lines, int64_t ld, int64_t count, int64_t stride);
 

@@ -21,7 +21,7 @@ static int clusters_of(const gemm_device *device) {
     return device->compute_units / CLUSTER_BLOCKS;
 }
 
-/* Bulk tensor copies take 16-byte lines, 40-bit strides and no tables. */
+/* TMA needs lines aligned to 16 bytes, strides below 2^40 bytes, and no table of pointers. */
 static bool suits_tensor_map(const gemm_matrix *x, gemm_type type) {
     return !x->is_table && starts_aligned(x, type) && max64(x->ld, x->stride) < (int64_t)1 << 38;
 }
@@ -35,13 +35,13 @@ static int64_t count_cluster_tiles(const gemm_problem *p, cluster_tile tile) {
     return grid.rows * grid.cols * p->batch;
 }
 
-/* A step takes a cache line's worth of each run. This share of those straddle two lines. */
+/* A step reads 128 bytes of each line of an operand. Gives the share that straddle two cache lines. */
 static double split_share(int64_t length, gemm_type type) {
     const int64_t bytes = length * element_size(type) | ROW_BYTES;
     return 1 - (double)(bytes & -bytes) / ROW_BYTES;
 }
 
-/* Gives the bytes that a cluster fetches in a mean step, with more weight for those that split lines. */
+/* Gives the bytes that a cluster fetches in a mean step, weighting those that straddle cache lines more. */
 static double step_bytes(const gemm_plan *plan, const gemm_problem *p, cluster_tile tile) {
     const int64_t extents[] = {p->m * type_parts(p->type), p->n};
     const int sides[] = {CLUSTER_ROWS / tile.height * tile.width, tile.height};
@@ -98,7 +98,7 @@ static double predicted_seconds(const gemm_plan *plan, const gemm_problem *p, cl
            (split.slices > 1 ? reduce_seconds(p, device, split.slices) : 0);
 }
 
-/* Splits `p`, the part of the product that starts at `from`. The part before that takes `before`. */
+/* Tries split-k on `p`, the part of the product that starts at `from`. The rest takes `before` seconds. */
 static void try_slices(gemm_plan *best, const gemm_problem *p, int64_t limit, cluster_tile tile,
                        int64_t wanted, problem_extent from, double before) {
     const int64_t slice_k = round_up64(ceil_div(p->k, wanted), ROW_BYTES / element_size(p->type));
@@ -138,7 +138,7 @@ static gemm_plan plan_warpgroup(const gemm_problem *p, const gemm_device *device
     if (!applies || (p->m | p->n | p->k | p->batch) >= MOST_EXTENT) {
         return plan;
     }
-    /* wgmma takes TF32 only along k, and only real numbers. */
+    /* wgmma takes TF32 operands only if they are contiguous along k, and takes no complex numbers. */
     const bool is_complex = type_parts(p->type) == 2;
     plan.packs[0] = is_complex || (plan.tf32 && !p->a.transposed) || !suits_tensor_map(&p->a, p->type);
     plan.packs[1] = is_complex || (plan.tf32 && p->b.transposed) || !suits_tensor_map(&p->b, p->type);
@@ -162,7 +162,7 @@ static gemm_plan plan_warpgroup(const gemm_problem *p, const gemm_device *device
                            (problem_extent){0}, 0);
             }
         }
-        /* Each part would pack its operands again. */
+        /* With the last wave split off, each of the two parts would pack the operands again. */
         if (settings->forced_slices == 0 && !plan.packs[0] && !plan.packs[1]) {
             try_last_wave(&plan, p, limit, tile);
         }

@@ -7,12 +7,11 @@
 #include "core/types.h"
 
 enum {
-    /* The blocks of a cluster compute a tile of CLUSTER_ROWS by a multiple of the narrow width, up to the
-       wide one. */
+    /* A thread block cluster computes CLUSTER_ROWS rows by a multiple of NARROW_TILE, up to WIDE_TILE. */
     CLUSTER_BLOCKS = 2,
     CLUSTER_ROWS = 256,
     BLOCK_ROWS = CLUSTER_ROWS / CLUSTER_BLOCKS,
-    /* One bulk copy takes this many rows of an operand. */
+    /* One TMA copy, or box, has this many rows of an operand. */
     BOX_ROWS = 64,
     NARROW_TILE = 64,
     WIDE_TILE = 256,

@@ -10,7 +10,7 @@ gemm_status describe_tensor(CUtensorMap *map, const void *data, int element_byte
     if (encode == nullptr) {
         return FAIL(GEMM_DEVICE_ERROR, "the driver has no cuTensorMapEncodeTiled");
     }
-    // The copy rounds f32 to TF32, where wgmma itself would truncate.
+    // TMA rounds f32 to TF32, where wgmma itself would truncate.
     const CUtensorMapDataType type = element_bytes == 1   ? CU_TENSOR_MAP_DATA_TYPE_UINT8
                                      : element_bytes == 2 ? CU_TENSOR_MAP_DATA_TYPE_UINT16
                                                           : CU_TENSOR_MAP_DATA_TYPE_TFLOAT32;
@@ -19,8 +19,7 @@ gemm_status describe_tensor(CUtensorMap *map, const void *data, int element_byte
                                   cuuint64_t((count > 1 ? stride : ld) * element_bytes)};
     const cuuint32_t box[] = {cuuint32_t(ROW_BYTES / element_bytes), BOX_ROWS, 1};
     const cuuint32_t dense[] = {1, 1, 1};
-    // Fetching 256 bytes at a time would cost a seventh of the speed where an operand's lines are not
-    // aligned.
+    // An L2 promotion of 256 bytes would cost a seventh of the speed on lines that are not aligned.
     const CUresult result = encode(map, type, 3, const_cast<void *>(data), extents, strides, box, dense,
                                    CU_TENSOR_MAP_INTERLEAVE_NONE, CU_TENSOR_MAP_SWIZZLE_128B,
                                    CU_TENSOR_MAP_L2_PROMOTION_L2_128B, CU_TENSOR_MAP_FLOAT_OOB_FILL_NONE);

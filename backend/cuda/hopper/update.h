@@ -1,4 +1,4 @@
-// How a warp's wgmma sums reach C.
+// The epilogue of the wgmma kernel: how a warp's sums reach C.
 //
 // In its registers, a thread has pairs of floats from two columns. Written from there, every sector would be
 // a request of its own, and a C that is not aligned would get only parts of sectors. So the sums pass through
@@ -27,7 +27,7 @@ struct warp_update {
     int first_row, first_column;
     float *scratch;
 
-    // These give the floats of a column that are written, counted from the warp's first.
+    // The range of a column's floats that the fill covers, counted from the warp's first row.
     GEMM_DEVICE int first_filled(int column) const {
         return fill == GEMM_LOWER ? column * parts - first_row : 0;
     }
@@ -36,7 +36,7 @@ struct warp_update {
         return column >= n ? 0 : (fill == GEMM_UPPER ? (column + 1) * parts : m) - first_row;
     }
 
-    // Each of a round's columns starts in other banks.
+    // The XOR swizzle starts each of a round's columns in different banks.
     GEMM_DEVICE float *scratch_at(int slot, int row) const {
         return scratch + slot * Width + (row ^ slot * 8);
     }
@@ -55,8 +55,8 @@ struct warp_update {
         }
     }
 
-    // Calls visit(i, its sums, its address, whether it is written) for each of the lane's units in a round.
-    // A column's first line starts before the tile, and the lanes that this leaves idle take its last.
+    // Calls visit(i, its sums, its address, whether it is written) for each of the lane's units in a round. A
+    // column's first cache line may start before the tile, and the lanes that this leaves idle take its last.
     template <int Unit, class Visit>
     GEMM_DEVICE void for_each_unit(int round, Visit visit) const {
         constexpr int line_lanes = line_floats / Unit;
@@ -122,7 +122,7 @@ struct warp_update {
                     const unit product = load_shared<unit>(own);
                     values[round][i] = ReadsC ? with_old(product, values[round][i]) : product;
                 });
-                // This also keeps each load out of its store's branch, where it would be waited for.
+                // The barrier also stops the compiler from moving each load into its store's branch.
                 __syncwarp();
                 for_each_unit<Unit>(done + round, [&](int i, const float *, uintptr_t at, bool inside) {
                     if (inside) {

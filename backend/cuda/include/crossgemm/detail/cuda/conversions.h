@@ -23,7 +23,7 @@ GEMM_DEVICE uint16_t gemm_detail_hardware_f32_to_half(float x, gemm_rounding r) 
 
 #if __CUDA_ARCH__ >= 800
 #define GEMM_DETAIL_HARDWARE_F32_TO_BF16
-/* False for a mode that the chip lacks. */
+/* Returns false for a rounding mode that the chip lacks. */
 GEMM_DEVICE bool gemm_detail_hardware_f32_to_bf16(float x, gemm_rounding r, uint16_t *bits) {
     if (r == GEMM_ROUND_NEAREST) {
         asm("cvt.rn.bf16.f32 %0, %1;" : "=h"(*bits) : "f"(x));

@@ -1,4 +1,4 @@
-// NVIDIA's warp: which lane holds what, which instruction serves each type, and the swizzles that suit them.
+// NVIDIA's fragment layouts, the mma instruction for each type, and the swizzles that avoid bank conflicts.
 #ifndef CROSSGEMM_DETAIL_CUDA_FRAGMENTS_H
 #define CROSSGEMM_DETAIL_CUDA_FRAGMENTS_H
 
@@ -15,13 +15,14 @@ constexpr bool has_async_copy = GEMM_TARGET_ARCH >= 80;
 // Shared memory serves 128 bytes a cycle, and a swizzle permutes 16-byte pieces within that span.
 constexpr int swizzle_span = 128;
 
-// A cycle reads 32 bytes from each of 4 lines, whose numbers differ in two neighbouring bits.
+// For tiles contiguous along m or n. A cycle reads 32 bytes from each of 4 lines, whose numbers differ in two
+// neighbouring bits.
 GEMM_DEVICE int congruous_swizzle(int pitch, int line, int) {
     const int row = pitch < swizzle_span ? line * pitch / swizzle_span : line;
     return ((row ^ (row >> 2) ^ (row >> 4)) & 3) << 5;
 }
 
-// A cycle reads 64, 32 or 16 bytes from each of 2, 4 or 8 consecutive lines.
+// For tiles contiguous along k. A cycle reads 64, 32 or 16 bytes from each of 2, 4 or 8 consecutive lines.
 GEMM_DEVICE int crosswise_swizzle(int pitch, int line) {
     return ((line & 1) << 6 | (line & 2) << 4 | (line & 4) << 2) & (smaller(pitch, swizzle_span) - 1);
 }

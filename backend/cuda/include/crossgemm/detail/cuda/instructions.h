@@ -23,14 +23,15 @@ GEMM_DEVICE void barrier() {
     __syncthreads();
 }
 
-// Returns when the stream's earlier kernels have ended and their writes are visible.
+// After a programmatic dependent launch, waits until earlier kernels have ended and their writes are visible.
 GEMM_DEVICE void await_earlier_kernels() {
 #if GEMM_TARGET_ARCH >= 90
     asm volatile("griddepcontrol.wait;" ::: "memory");
 #endif
 }
 
-// What follows from these is computed again for each tile, and not kept in registers. Arguments need no help.
+// reread and reread_thread_index hide a value from the compiler, so that what depends on it is recomputed for
+// each tile and does not occupy registers. On NVIDIA, kernel arguments need no such help.
 template <class Argument>
 GEMM_DEVICE const Argument &reread(const Argument &argument) {
     return argument;
@@ -87,7 +88,7 @@ GEMM_DEVICE uint32_t shared_address(const void *pointer) {
     return static_cast<uint32_t>(__cvta_generic_to_shared(pointer));
 }
 
-// Writes zeros, and reads nothing, unless `valid`.
+// cp.async. If `valid` is false, it reads nothing and writes zeros.
 template <int Bytes>
 GEMM_DEVICE void copy_async(void *to, uintptr_t from, bool valid) {
     const int read = valid ? Bytes : 0;
@@ -182,8 +183,7 @@ GEMM_DEVICE uint32_t permute_bytes(uint32_t low, uint32_t high, uint32_t selecto
     return __byte_perm(low, high, selector);
 }
 
-// Tells the compiler that the whole warp has this value, so that what follows from it needs no lane's
-// registers.
+// Tells the compiler that the whole warp has this value, so that it can use uniform registers.
 GEMM_DEVICE int warp_uniform(int value) {
     return __shfl_sync(0xFFFFFFFFU, value, 0);
 }
@@ -193,7 +193,7 @@ GEMM_DEVICE uint32_t shuffle_xor(uint32_t value, int mask) {
     return __shfl_xor_sync(0xFFFFFFFFU, value, mask);
 }
 
-// On global memory.
+// The atomics are for global memory.
 GEMM_DEVICE void atomic_add(uint32_t *total, uint32_t value) {
     atomicAdd(total, value);
 }

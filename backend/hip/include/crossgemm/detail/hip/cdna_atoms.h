@@ -8,7 +8,7 @@
 
 namespace gemm_detail {
 
-// An MFMA gives a lane sums from one column. Every atom passes B first, to make that one row: D' = B' A'.
+// An MFMA gives a lane sums from one column. The atoms compute D^T = B^T A^T, so that they are from one row.
 template <class Scalar, class Sum, int Depth>
 struct mfma_layout {
     using scalar = Scalar;
@@ -54,7 +54,7 @@ struct half_16x16x16 : mfma_layout<Half, float, 4> {
     }
 };
 
-// gfx90a's 16-bit instructions take subnormal numbers for zero, which breaks the error bound.
+// gfx90a's 16-bit instructions flush subnormal numbers to zero, which breaks the error bound.
 template <class Half>
 struct half_as_f32 : f32_16x16x4 {
     using scalar = Half;

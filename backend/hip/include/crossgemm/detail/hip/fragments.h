@@ -20,22 +20,22 @@ namespace gemm_detail {
 
 constexpr bool has_async_copy = false;
 
-// What LDS serves in a cycle.
+// LDS, which is AMD's shared memory, serves this many bytes a cycle.
 constexpr int bank_bytes = GEMM_TARGET_ARCH == 950 ? 256 : 128;
 
-// The widest of those, so that a tile has one size on every chip and on the host.
+// The largest bank_bytes of any chip, so that a tile has one size on every chip and on the host.
 constexpr int swizzle_span = 256;
 
-// A cycle of a 16-byte read takes different pieces from each of two lines, which never collide. One of a
-// narrower read takes the same piece from both, and they are as many lines apart as 16 bytes hold elements.
+// For tiles contiguous along m or n. A cycle of a 16-byte read takes different pieces of two lines, which
+// never conflict. A narrower read takes the same piece of two lines that are 16 / size apart.
 GEMM_DEVICE int congruous_swizzle(int pitch, int line, int size) {
     const int apart = 16 / size;
     const bool narrow = size == 2 || (bank_bytes == 256 && size < 16);
     return narrow && (line & apart) != 0 ? (bank_bytes - 64) & (power_of_two_from(apart * pitch) - 1) : 0;
 }
 
-// On CDNA, a cycle of a 16-byte read takes one piece from half of its lines, and the next piece from the
-// others. On RDNA it takes the same piece from eight lines in a row.
+// For tiles contiguous along k. On CDNA, a cycle of a 16-byte read takes one piece from half of its lines,
+// and the next piece from the others. On RDNA it takes the same piece from eight consecutive lines.
 GEMM_DEVICE int crosswise_swizzle(int pitch, int line) {
     const int width = smaller(pitch, bank_bytes);
     const int row = line / (bank_bytes / width);

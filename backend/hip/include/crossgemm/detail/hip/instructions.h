@@ -24,8 +24,8 @@
 
 namespace gemm_detail {
 
-// HIP's second bound counts wavefronts on each of the four SIMDs of a compute unit, or of RDNA's pair of
-// them. The empty kernels of one family's rows must not ask the other family for more than it can hold.
+// HIP's second launch bound counts wavefronts on each of the four SIMDs of a compute unit, or of RDNA's pair
+// of them. It is clamped, since the other family's rows are compiled too, as empty kernels.
 GEMM_HOST_DEVICE constexpr int wavefronts_a_simd(int resident_threads) {
     const int lanes = GEMM_TARGET_ARCH >= 1100 ? 32 : 64, most = GEMM_TARGET_ARCH >= 1100 ? 16 : 8;
     return smaller(round_up(resident_threads, 4 * lanes) / (4 * lanes), most);
@@ -35,11 +35,11 @@ GEMM_DEVICE void barrier() {
     __syncthreads();
 }
 
-// No kernel starts early here.
+// HIP has no programmatic dependent launch.
 GEMM_DEVICE void await_earlier_kernels() {}
 
-// A kernel's argument and the thread's index, in a way that the compiler cannot see through. It would
-// otherwise compute all that follows from them ahead of the loop over tiles, and spill it.
+// reread and reread_thread_index hide a kernel's argument and the thread's index from the compiler. It would
+// otherwise hoist all that depends on them out of the loop over tiles, and spill it.
 template <class Argument>
 GEMM_DEVICE const Argument &reread(const Argument &argument) {
     int zero = 0;
@@ -85,7 +85,7 @@ GEMM_DEVICE void store_shared(void *to, Packet value) {
     *static_cast<words_of<Packet> *>(to) = __builtin_bit_cast(words_of<Packet>, value);
 }
 
-// These chips have no such instruction for a lane.
+// These chips have no prefetch instruction for a lane.
 GEMM_DEVICE void prefetch_global(uintptr_t) {}
 
 // Address space 1 is global memory. A flat access would also make every wait for LDS wait for it.
@@ -223,7 +223,7 @@ GEMM_DEVICE uint32_t shuffle_xor(uint32_t value, int mask) {
     return uint32_t(__builtin_amdgcn_ds_bpermute(4 * (lane ^ mask), int(value)));
 }
 
-// On global memory.
+// The atomics are for global memory.
 GEMM_DEVICE void atomic_add(uint32_t *total, uint32_t value) {
     atomicAdd(total, value);
 }

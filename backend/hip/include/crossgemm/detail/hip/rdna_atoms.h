@@ -8,8 +8,8 @@
 
 namespace gemm_detail {
 
-// RDNA4 gives each half of the wavefront half of k. RDNA3 wants all of k in both, and deals them the sums in
-// turn. As with an MFMA, B goes first, so that a lane's sums are from one row: D' = B' A'.
+// RDNA4 gives each half of the wavefront half of k. RDNA3 wants all of k in both halves, and gives them
+// alternate sums. As with an MFMA, the atom computes D^T = B^T A^T, so that a lane's sums are from one row.
 template <class Scalar, int K>
 struct wmma_16x16x16 {
     using scalar = Scalar;
