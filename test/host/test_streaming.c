@@ -73,8 +73,8 @@ TEST(a_schedule_fits_its_limit_and_never_overwrites_a_chunk_in_use) {
                 check_ring(&job, &s, base, operand);
             }
         }
-        keeping[0] += s.rings[OPERAND_A].kept;
-        keeping[1] += s.rings[OPERAND_B].kept;
+        keeping[0] += s.rings[OPERAND_A].is_cached;
+        keeping[1] += s.rings[OPERAND_B].is_cached;
     }
     CHECK(keeping[0] > 0 && keeping[1] > 0);
     gemm_destroy(ctx);
