@@ -26,7 +26,8 @@ plan_settings settings_for(const product_kind *kind) {
 }
 
 gemm_problem problem_of_case(const gemm_product *product, const gemm_device *device) {
-    return normalise(product, device->index).x.p;
+    const normalised_call call = normalise(product, device->index);
+    return problem_of(&call);
 }
 
 static const void *zero_or_one(gemm_type type, bool is_one) {

@@ -1,4 +1,4 @@
-/* Argument checks, in the caller's own terms: nothing here has been turned column-major yet. */
+/* Argument checks, in the caller's own terms: nothing here has been normalised yet. */
 #include "call.h"
 #include "core/built_types.h"
 #include "core/fixed_point.h"
@@ -18,7 +18,7 @@ static bool works_in_place(const gemm_product *product) {
 }
 
 gemm_status read_product(const gemm_product *given, gemm_product *product) {
-    static const struct_versions versions = VERSIONS_OF("product", gemm_product, batch);
+    static const struct_versions versions = VERSIONS_OF("product", gemm_product, diag);
     TRY(check_extensible(&versions, given));
     read_extensible(&versions, product, given);
     const uint32_t unknown =
@@ -89,67 +89,27 @@ static gemm_status check_fill(const gemm_product *product) {
     return GEMM_SUCCESS;
 }
 
-static gemm_status check_update(const gemm_product *product) {
-    const bool is_hermitian = has_real_diagonal(product->routine);
-    const gemm_op adjoint = is_hermitian ? GEMM_CONJ_TRANS : GEMM_TRANS;
-    if (product->op_a != GEMM_NO_TRANS &&
-        (type_parts(product->type) == 2 ? product->op_a != adjoint : !op_transposes(product->op_a))) {
+/* In a rank update, op(A) times its adjoint must have C's structure, which rules out half of the ops. */
+static gemm_status check_update_op(const gemm_product *product, const routine_description *routine) {
+    const bool is_hermitian = routine->c.structure == HERMITIAN;
+    const gemm_op adjoint_op = is_hermitian ? GEMM_CONJ_TRANS : GEMM_TRANS;
+    const bool is_adjoint =
+        type_parts(product->type) == 2 ? product->op_a == adjoint_op : op_transposes(product->op_a);
+    if (product->op_a != GEMM_NO_TRANS && !is_adjoint) {
         return INVALID("op_a = %d, must be GEMM_NO_TRANS (111) or %s (%d) in %s", (int)product->op_a,
-                       is_hermitian ? "GEMM_CONJ_TRANS" : "GEMM_TRANS", (int)adjoint,
-                       routine_name(product->routine));
-    }
-    TRY(check_count("n", product->n));
-    return check_count("k", product->k);
-}
-
-static gemm_status check_square_factor(const gemm_product *product) {
-    if (product->side != GEMM_LEFT && product->side != GEMM_RIGHT) {
-        return INVALID("side = %d, must be GEMM_LEFT (141) or GEMM_RIGHT (142)", (int)product->side);
-    }
-    if (has_triangular_factor(product->routine)) {
-        TRY(check_op("op_a", product->op_a));
-        if (product->diag != GEMM_NON_UNIT && product->diag != GEMM_UNIT) {
-            return INVALID("diag = %d, must be GEMM_NON_UNIT (131) or GEMM_UNIT (132)", (int)product->diag);
-        }
-    }
-    if (product->routine == GEMM_ROUTINE_TRSM && !works_in_place(product)) {
-        return INVALID("c = %p and ldc = %" PRId64 ", must be b and ldb, since trsm solves in place",
-                       product->c, product->ldc);
-    }
-    TRY(check_count("m", product->m));
-    return check_count("n", product->n);
-}
-
-/* A caller who sets an option expects it to act, so one that the routine lacks is refused. */
-static gemm_status check_unused_options(const gemm_product *product) {
-    const char *name = routine_name(product->routine);
-    if (product->uplo != 0 && product->routine == GEMM_ROUTINE_GEMM) {
-        return INVALID("uplo = %d, must be 0 in gemm; it is fill that asks for one triangle of C",
-                       (int)product->uplo);
-    }
-    if (product->side != 0 && !has_square_factor(product->routine)) {
-        return INVALID("side = %d, must be 0, since %s has no side", (int)product->side, name);
-    }
-    if (product->diag != 0 && !has_triangular_factor(product->routine)) {
-        return INVALID("diag = %d, must be 0, since %s has no triangular factor", (int)product->diag, name);
-    }
-    const bool is_one_triangle = product->routine == GEMM_ROUTINE_GEMM && product->fill != GEMM_FULL &&
-                                 product->batch == 1 && !has_tables(product);
-    if ((product->flags & GEMM_HERMITIAN_C) != 0 && !is_one_triangle) {
-        return INVALID("flags has GEMM_HERMITIAN_C, which needs a single plain product with a fill");
+                       is_hermitian ? "GEMM_CONJ_TRANS" : "GEMM_TRANS", (int)adjoint_op, routine->name);
     }
     return GEMM_SUCCESS;
 }
 
-static gemm_status check_routine(const gemm_product *product) {
-    const char *name = routine_name(product->routine);
-    if (scalar_size(product->type) == 2) {
-        return INVALID("type = %d (%s), but %s takes only the f32 and f64 types", (int)product->type,
-                       product_name(product->type), name);
-    }
-    if (product->batch != 1 || has_tables(product)) {
-        return INVALID("batch = %" PRId64 " and flags = %#" PRIx32 ", but %s has no batch and no tables",
-                       product->batch, product->flags, name);
+/* A caller who sets an option expects it to act, so one that the routine lacks is refused, like a bad value.
+ */
+static gemm_status check_uplo(const gemm_product *product, const char *name) {
+    if (!has_square_factor(product->routine) && !is_rank_update(product->routine)) {
+        return product->uplo == 0
+                   ? GEMM_SUCCESS
+                   : INVALID("uplo = %d, must be 0 in %s; it is fill that asks for one triangle of C",
+                             (int)product->uplo, name);
     }
     if (product->fill != GEMM_FULL) {
         return INVALID("fill = %d, but %s takes its triangle from uplo", (int)product->fill, name);
@@ -157,7 +117,49 @@ static gemm_status check_routine(const gemm_product *product) {
     if (product->uplo != GEMM_UPPER && product->uplo != GEMM_LOWER) {
         return INVALID("uplo = %d, must be GEMM_UPPER (121) or GEMM_LOWER (122)", (int)product->uplo);
     }
-    return has_square_factor(product->routine) ? check_square_factor(product) : check_update(product);
+    return GEMM_SUCCESS;
+}
+
+static gemm_status check_side(const gemm_product *product, const char *name) {
+    if (!has_square_factor(product->routine) && product->side != 0) {
+        return INVALID("side = %d, must be 0, since %s has no side", (int)product->side, name);
+    }
+    if (has_square_factor(product->routine) && product->side != GEMM_LEFT && product->side != GEMM_RIGHT) {
+        return INVALID("side = %d, must be GEMM_LEFT (141) or GEMM_RIGHT (142)", (int)product->side);
+    }
+    return GEMM_SUCCESS;
+}
+
+static gemm_status check_diag(const gemm_product *product, const char *name) {
+    if (!has_triangular_factor(product->routine) && product->diag != 0) {
+        return INVALID("diag = %d, must be 0, since %s has no triangular factor", (int)product->diag, name);
+    }
+    if (has_triangular_factor(product->routine) && product->diag != GEMM_NON_UNIT &&
+        product->diag != GEMM_UNIT) {
+        return INVALID("diag = %d, must be GEMM_NON_UNIT (131) or GEMM_UNIT (132)", (int)product->diag);
+    }
+    return GEMM_SUCCESS;
+}
+
+static gemm_status check_options(const gemm_product *product, const routine_description *routine) {
+    if (!routine->takes_16_bit_data && scalar_size(product->type) == 2) {
+        return INVALID("type = %d (%s), but %s takes only the f32 and f64 types", (int)product->type,
+                       product_name(product->type), routine->name);
+    }
+    const bool is_single = product->batch == 1 && !has_tables(product);
+    if (!routine->has_batch && !is_single) {
+        return INVALID("batch = %" PRId64 " and flags = %#" PRIx32 ", but %s has no batch and no tables",
+                       product->batch, product->flags, routine->name);
+    }
+    TRY(check_uplo(product, routine->name));
+    if ((product->flags & GEMM_HERMITIAN_C) != 0 && (product->fill == GEMM_FULL || !is_single)) {
+        return INVALID("flags has GEMM_HERMITIAN_C, which needs a single plain product with a fill");
+    }
+    TRY(check_side(product, routine->name));
+    TRY(check_diag(product, routine->name));
+    TRY(is_rank_update(product->routine) ? check_update_op(product, routine)
+                                         : check_op("op_a", operand_op(product, &routine->a)));
+    return check_op("op_b", operand_op(product, &routine->b));
 }
 
 static gemm_status check_shape(const gemm_product *product) {
@@ -168,18 +170,18 @@ static gemm_status check_shape(const gemm_product *product) {
         return INVALID("order = %d, must be GEMM_ROW_MAJOR (101) or GEMM_COL_MAJOR (102)",
                        (int)product->order);
     }
-    if ((unsigned)product->routine > GEMM_ROUTINE_TRSM) {
-        return INVALID("routine = %d, must be a gemm_routine (0 to 8)", (int)product->routine);
+    const routine_description *routine = describe_routine(product->routine);
+    if (routine == NULL) {
+        return INVALID("routine = %d, must be a gemm_routine", (int)product->routine);
     }
-    TRY(check_unused_options(product));
-    if (product->routine != GEMM_ROUTINE_GEMM) {
-        return check_routine(product);
+    TRY(check_options(product, routine));
+    if (routine->c_must_be_b && !works_in_place(product)) {
+        return INVALID("c = %p and ldc = %" PRId64 ", must be b and ldb, since %s solves in place",
+                       product->c, product->ldc, routine->name);
     }
-    TRY(check_op("op_a", product->op_a));
-    TRY(check_op("op_b", product->op_b));
-    TRY(check_count("m", product->m));
+    TRY(is_rank_update(product->routine) ? GEMM_SUCCESS : check_count("m", product->m));
     TRY(check_count("n", product->n));
-    TRY(check_count("k", product->k));
+    TRY(has_square_factor(product->routine) ? GEMM_SUCCESS : check_count("k", product->k));
     TRY(check_count("batch", product->batch));
     return check_fill(product);
 }
@@ -197,15 +199,13 @@ typedef struct {
     char length_name, lines_name;
 } stored_array;
 
-/* Gives the names of the rows and the columns of op(X). */
-static const char *extent_names(const gemm_product *product, char letter) {
-    if (product->routine == GEMM_ROUTINE_GEMM) {
-        return letter == 'a' ? "mk" : letter == 'b' ? "kn" : "mn";
+/* A square factor's order is the caller's m or n. */
+static char extent_name(const gemm_product *product, const operand_description *operand, bool of_columns) {
+    const char name = operand->extents[of_columns];
+    if (name == 'k' && has_square_factor(product->routine)) {
+        return product->side == GEMM_LEFT ? 'm' : 'n';
     }
-    if (has_square_factor(product->routine)) {
-        return letter != 'a' ? "mn" : product->side == GEMM_LEFT ? "mm" : "nn";
-    }
-    return letter == 'c' ? "nn" : "nk";
+    return name;
 }
 
 static int64_t extent_named(const gemm_product *product, char name) {
@@ -213,24 +213,24 @@ static int64_t extent_named(const gemm_product *product, char name) {
 }
 
 static inline stored_array stored(const gemm_product *product, char letter) {
+    const routine_description *routine = describe_routine(product->routine);
+    const operand_description *operand = letter == 'a'   ? &routine->a
+                                         : letter == 'b' ? &routine->b
+                                                         : &routine->c;
     const call_array array = letter == 'a'   ? (call_array){product->a, product->lda, product->stride_a}
                              : letter == 'b' ? (call_array){product->b, product->ldb, product->stride_b}
                                              : (call_array){product->c, product->ldc, product->stride_c};
-    const int64_t size = element_size(letter != 'c' ? product->type : result_type(product->type));
-    const gemm_op op = letter == 'b' && product->routine == GEMM_ROUTINE_GEMM ? product->op_b : product->op_a;
-    const bool transposed = letter != 'c' && !has_square_factor(product->routine) && op_transposes(op);
-    const bool by_rows = transposed != (product->order == GEMM_ROW_MAJOR);
-    const char *names = extent_names(product, letter);
-    return (stored_array){letter,
-                          array,
-                          size,
-                          extent_named(product, names[by_rows]),
-                          extent_named(product, names[!by_rows]),
-                          names[by_rows],
-                          names[!by_rows]};
+    const bool by_rows = op_transposes(operand_op(product, operand)) != (product->order == GEMM_ROW_MAJOR);
+    stored_array x = {letter, array,
+                      .size = element_size(letter != 'c' ? product->type : result_type(product->type)),
+                      .length_name = extent_name(product, operand, by_rows),
+                      .lines_name = extent_name(product, operand, !by_rows)};
+    x.length = extent_named(product, x.length_name);
+    x.lines = extent_named(product, x.lines_name);
+    return x;
 }
 
-/* Adds count * step to `total`, and gives false if the result has no size in bytes. */
+/* Adds count * step to `total`, and gives false if that many elements overflow a size in bytes. */
 static bool extend(int64_t *total, int64_t count, int64_t step, int64_t size) {
     int64_t more;
     int64_t bytes;
@@ -283,8 +283,9 @@ gemm_status check_layout(const gemm_product *product) {
     }
     const int64_t alignment = scalar_size(result_type(product->type));
     TRY(check_pointer("alpha", product->alpha, alignment));
-    return has_triangular_factor(product->routine) ? GEMM_SUCCESS
-                                                   : check_pointer("beta", product->beta, alignment);
+    return describe_routine(product->routine)->beta == NO_SCALAR
+               ? GEMM_SUCCESS
+               : check_pointer("beta", product->beta, alignment);
 }
 
 static byte_lines first_matrix(stored_array x) {

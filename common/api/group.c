@@ -19,7 +19,7 @@ static bool are_on_host(const gemm_device *device, const gemm_problem *p) {
 }
 
 static gemm_status read_member(const call_environment *env, const gemm_product *given, size_t size,
-                               routine_problem *member) {
+                               group_member *member) {
     gemm_product product;
     TRY(read_product(given, &product));
     if (given->size != size) {
@@ -37,21 +37,24 @@ static gemm_status read_member(const call_environment *env, const gemm_product *
     TRY(check_layout(&product));
     TRY(check_type_is_built(product.type));
     TRY(check_mode_serves(env->settings.math, &product));
-    *member = normalise(&product, env->device->index);
-    const gemm_problem *p = &member->x.p;
+    member->call = normalise(&product, env->device->index);
+    member->problem = problem_of(&member->call);
+    const gemm_problem *p = &member->problem;
+    member->operations = p->k > 0 ? operations_of(&product) : 0;
     TRY(check_arrays(&product, p));
     if (!problem_changes_c(p)) {
         return GEMM_SUCCESS;
     }
-    TRY(problem_has_tables(p) && are_on_host(env->device, p) ? check_host_tables(p, member->is_swapped)
-                                                             : GEMM_SUCCESS);
+    TRY(problem_has_tables(p) && are_on_host(env->device, p)
+            ? check_host_tables(p, member->call.c.array.transposed)
+            : GEMM_SUCCESS);
     return env->settings.math == GEMM_MATH_REPRODUCIBLE
-               ? check_has_method(predict_routine(env, member).method)
+               ? check_has_method(predict_routine(env, &member->call).method)
                : GEMM_SUCCESS;
 }
 
 static gemm_status multiply_members(gemm_context *ctx, const gemm_product *products, int64_t count,
-                                    routine_problem *members, const gemm_problem **scratch) {
+                                    group_member *members, const gemm_problem **scratch) {
     const call_environment env = context_environment(ctx, &ctx->last);
     for (int64_t i = 0; i < count; ++i) {
         const gemm_status status =
@@ -66,8 +69,9 @@ static gemm_status multiply_members(gemm_context *ctx, const gemm_product *produ
     const gemm_status status = dispatch_group(&env, members, count, scratch);
     ctx->last.receipt.slot = status == GEMM_SUCCESS ? ctx->last.receipt.slot : NULL;
     TRY(status);
+    ctx->total_calls += count;
     for (int64_t i = 0; i < count; ++i) {
-        count_product(ctx, &members[i]);
+        ctx->total_operations += members[i].operations;
     }
     log_group(ctx, count, follow_outcome(ctx));
     return GEMM_SUCCESS;
@@ -75,7 +79,7 @@ static gemm_status multiply_members(gemm_context *ctx, const gemm_product *produ
 
 static gemm_status multiply_group(gemm_context *ctx, const gemm_product *products, int64_t count) {
     ctx->last.changed_c = false;
-    routine_problem *members = calloc((size_t)count, sizeof *members + sizeof(const gemm_problem *));
+    group_member *members = calloc((size_t)count, sizeof *members + sizeof(const gemm_problem *));
     if (members == NULL) {
         return FAIL(GEMM_OUT_OF_MEMORY, "count = %" PRId64 ": the host has no memory for so many members",
                     count);

@@ -1,7 +1,7 @@
 #include "log.h"
 
+#include "core/routines.h"
 #include "core/variables.h"
-#include "ops/routine.h"
 #include "report.h"
 #include "run/context.h"
 
@@ -23,8 +23,10 @@ typedef struct {
 
 static void log_tiles(void *opaque) {
     logged_call *logged = opaque;
+    gemm_report report = {0};
+    report_outcome(&logged->receipt, &report);
     char tiles[TILES_TEXT_BYTES];
-    if (describe_tiles(&logged->receipt, tiles)) {
+    if (describe_tiles(&report, tiles)) {
         fprintf(stderr, "crossgemm: %s: %s\n", logged->call, tiles);
     }
     free(logged);
@@ -38,22 +40,28 @@ static const char *fill_word(gemm_fill fill) {
     return fill == GEMM_FULL ? "" : fill == GEMM_UPPER ? " upper" : " lower";
 }
 
-static void describe(const gemm_product *x, char *text, size_t size) {
-    const size_t start = (size_t)snprintf(text, size, "%s %s ", product_name(x->type),
-                                          x->order == GEMM_ROW_MAJOR ? "row-major" : "column-major");
-    text += start;
-    size -= start;
-    if (x->routine == GEMM_ROUTINE_GEMM) {
-        snprintf(text, size, "%c%c%s m=%" PRId64 " n=%" PRId64 " k=%" PRId64 " batch=%" PRId64,
-                 op_letter(x->op_a), op_letter(x->op_b), fill_word(x->fill), x->m, x->n, x->k, x->batch);
-    } else if (has_square_factor(x->routine)) {
-        snprintf(text, size, "%s %c %s%s%s m=%" PRId64 " n=%" PRId64, routine_name(x->routine),
-                 has_triangular_factor(x->routine) ? op_letter(x->op_a) : 'N',
-                 x->side == GEMM_LEFT ? "left" : "right", fill_word(x->uplo),
-                 has_triangular_factor(x->routine) && x->diag == GEMM_UNIT ? " unit" : "", x->m, x->n);
+/* Writes the arguments that the routine has, such as "trsm N left lower unit m=4 n=2". */
+static void describe(const gemm_product *x, FILE *text) {
+    const routine_description *routine = describe_routine(x->routine);
+    fprintf(text, "%s %s ", product_name(x->type), x->order == GEMM_ROW_MAJOR ? "row-major" : "column-major");
+    if (routine->b.op == WITH_OP_B) {
+        fprintf(text, "%c%c", op_letter(x->op_a), op_letter(x->op_b));
     } else {
-        snprintf(text, size, "%s %c%s n=%" PRId64 " k=%" PRId64, routine_name(x->routine), op_letter(x->op_a),
-                 fill_word(x->uplo), x->n, x->k);
+        fprintf(text, "%s %c", routine->name, op_letter(operand_op(x, &routine->a)));
+    }
+    if (has_square_factor(x->routine)) {
+        fputs(x->side == GEMM_LEFT ? " left" : " right", text);
+    }
+    fprintf(text, "%s%s%s", fill_word(x->fill), fill_word(x->uplo), x->diag == GEMM_UNIT ? " unit" : "");
+    if (!is_rank_update(x->routine)) {
+        fprintf(text, " m=%" PRId64, x->m);
+    }
+    fprintf(text, " n=%" PRId64, x->n);
+    if (!has_square_factor(x->routine)) {
+        fprintf(text, " k=%" PRId64, x->k);
+    }
+    if (routine->has_batch) {
+        fprintf(text, " batch=%" PRId64, x->batch);
     }
 }
 
@@ -78,7 +86,11 @@ static void print_call(gemm_context *ctx, logged_call logged, bool outcome_is_du
 void log_call(gemm_context *ctx, const gemm_product *product, bool outcome_is_due) {
     if (is_logging()) {
         logged_call logged = {.receipt = ctx->last.receipt};
-        describe(product, logged.call, sizeof logged.call);
+        FILE *text = fmemopen(logged.call, sizeof logged.call, "w");
+        if (text != NULL) {
+            describe(product, text);
+            fclose(text);
+        }
         print_call(ctx, logged, outcome_is_due);
     }
 }

@@ -16,20 +16,21 @@ gemm_status refuse_call(gemm_context *ctx, gemm_status status) {
 }
 
 static gemm_status multiply_on_current_device(gemm_context *ctx, const gemm_product *product) {
-    const routine_problem routine = normalise(product, ctx->device->index);
-    const gemm_problem *problem = &routine.x.p;
+    const normalised_call call = normalise(product, ctx->device->index);
+    const gemm_problem problem = problem_of(&call);
     ctx->last.changed_c = false;
-    TRY(check_arrays(product, problem));
+    TRY(check_arrays(product, &problem));
     ctx->last = (call_record){0};
-    if (problem_changes_c(problem)) {
+    if (problem_changes_c(&problem)) {
         call_environment env = context_environment(ctx, &ctx->last);
         env.flags = product->flags;
-        const gemm_status status = dispatch_routine(&env, &routine);
+        const gemm_status status = dispatch_routine(&env, &call, &problem);
         /* A call that failed has no outcome to wait for. */
         ctx->last.receipt.slot = status == GEMM_SUCCESS ? ctx->last.receipt.slot : NULL;
         TRY(status);
     }
-    count_product(ctx, &routine);
+    ++ctx->total_calls;
+    ctx->total_operations += problem.k > 0 ? operations_of(product) : 0;
     log_call(ctx, product, follow_outcome(ctx));
     return GEMM_SUCCESS;
 }

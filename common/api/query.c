@@ -23,19 +23,19 @@ static const void *scalar_one(gemm_type type) {
 static const any_scalar scalar_zero;
 
 static gemm_status predict(gemm_context *ctx, const gemm_product *product, gemm_prediction *prediction) {
-    const routine_problem routine = normalise(product, ctx->device->index);
-    const gemm_problem *problem = &routine.x.p;
+    const normalised_call call = normalise(product, ctx->device->index);
+    const gemm_problem problem = problem_of(&call);
     if (product->a != NULL || product->b != NULL || product->c != NULL) {
-        TRY(check_arrays(product, problem));
+        TRY(check_arrays(product, &problem));
     }
     call_environment env = context_environment(ctx, NULL);
     gemm_prediction ours = {0};
-    if (problem_changes_c(problem)) {
-        ours = predict_routine(&env, &routine);
+    if (problem_changes_c(&problem)) {
+        ours = predict_routine(&env, &call);
         if ((product->flags & GEMM_GUEST) != 0 && ours.workspace_bytes > 0 && ctx->lent.memory == NULL) {
             TRY(pool_guest_share(ctx->device->index, &env.settings.workspace_limit));
             if ((int64_t)ours.workspace_bytes > env.settings.workspace_limit) {
-                ours = predict_routine(&env, &routine);
+                ours = predict_routine(&env, &call);
                 ours.memory_is_short = true;
             }
         }
@@ -79,7 +79,8 @@ gemm_status gemm_workspace_size(gemm_context *ctx, gemm_type type, gemm_order or
     TRY(check_type_is_built(type));
     TRY(context_resolve(&ctx));
     TRY(check_mode_serves(ctx->settings.math, &product));
-    gemm_problem problem = normalise(&product, ctx->device->index).x.p;
+    const normalised_call call = normalise(&product, ctx->device->index);
+    const gemm_problem problem = problem_of(&call);
     *bytes = problem.k > 0 ? (size_t)most_workspace(&problem, ctx->device, &ctx->settings) : 0;
     return GEMM_SUCCESS;
 }

@@ -32,31 +32,35 @@ typedef struct {
     bool c_must_be_b;
 } routine_description;
 
+/* Each row has the routine, its algorithm in common/ops, and its description. */
+// clang-format off
+#define FOR_EACH_ROUTINE(ROW) \
+    ROW(GEMM, gemm_algorithm, "gemm", .a = {"mk", GENERAL, WITH_OP_A}, .b = {"kn", GENERAL, WITH_OP_B}, \
+        .c = {"mn"}, .alpha = ANY_SCALAR, .beta = ANY_SCALAR, .products = 1, .has_batch = true, \
+        .takes_16_bit_data = true) \
+    ROW(HERK, herk_algorithm, "herk", .a = {"nk", GENERAL, WITH_OP_A}, .c = {"nn", HERMITIAN}, \
+        .alpha = REAL_SCALAR, .beta = REAL_SCALAR, .products = 1) \
+    ROW(SYRK, herk_algorithm, "syrk", .a = {"nk", GENERAL, WITH_OP_A}, .c = {"nn", SYMMETRIC}, \
+        .alpha = ANY_SCALAR, .beta = ANY_SCALAR, .products = 1) \
+    ROW(HER2K, her2k_algorithm, "her2k", .a = {"nk", GENERAL, WITH_OP_A}, .b = {"nk", GENERAL, WITH_OP_A}, \
+        .c = {"nn", HERMITIAN}, .alpha = ANY_SCALAR, .beta = REAL_SCALAR, .products = 2) \
+    ROW(SYR2K, her2k_algorithm, "syr2k", .a = {"nk", GENERAL, WITH_OP_A}, .b = {"nk", GENERAL, WITH_OP_A}, \
+        .c = {"nn", SYMMETRIC}, .alpha = ANY_SCALAR, .beta = ANY_SCALAR, .products = 2) \
+    ROW(HEMM, hemm_algorithm, "hemm", .a = {"kk", HERMITIAN}, .b = {"mn"}, .c = {"mn"}, \
+        .alpha = ANY_SCALAR, .beta = ANY_SCALAR, .products = 1) \
+    ROW(SYMM, hemm_algorithm, "symm", .a = {"kk", SYMMETRIC}, .b = {"mn"}, .c = {"mn"}, \
+        .alpha = ANY_SCALAR, .beta = ANY_SCALAR, .products = 1) \
+    ROW(TRMM, trmm_algorithm, "trmm", .a = {"kk", TRIANGULAR, WITH_OP_A}, .b = {"mn"}, .c = {"mn"}, \
+        .alpha = ANY_SCALAR, .products = 0.5) \
+    ROW(TRSM, trsm_algorithm, "trsm", .a = {"kk", TRIANGULAR, WITH_OP_A}, .b = {"mn"}, .c = {"mn"}, \
+        .alpha = ANY_SCALAR, .products = 0.5, .c_must_be_b = true)
+// clang-format on
+
+#define DESCRIPTION_OF(routine, algorithm, ...) [GEMM_ROUTINE_##routine] = {__VA_ARGS__},
+
 /* Gives NULL for a number that is no routine's. */
 static inline const routine_description *describe_routine(gemm_routine routine) {
-    static const routine_description table[] = {
-        [GEMM_ROUTINE_GEMM] = {"gemm", .a = {"mk", GENERAL, WITH_OP_A}, .b = {"kn", GENERAL, WITH_OP_B},
-                               .c = {"mn"}, .alpha = ANY_SCALAR, .beta = ANY_SCALAR, .products = 1,
-                               .has_batch = true, .takes_16_bit_data = true},
-        [GEMM_ROUTINE_HERK] = {"herk", .a = {"nk", GENERAL, WITH_OP_A}, .c = {"nn", HERMITIAN},
-                               .alpha = REAL_SCALAR, .beta = REAL_SCALAR, .products = 1},
-        [GEMM_ROUTINE_SYRK] = {"syrk", .a = {"nk", GENERAL, WITH_OP_A}, .c = {"nn", SYMMETRIC},
-                               .alpha = ANY_SCALAR, .beta = ANY_SCALAR, .products = 1},
-        [GEMM_ROUTINE_HER2K] = {"her2k", .a = {"nk", GENERAL, WITH_OP_A}, .b = {"nk", GENERAL, WITH_OP_A},
-                                .c = {"nn", HERMITIAN}, .alpha = ANY_SCALAR, .beta = REAL_SCALAR,
-                                .products = 2},
-        [GEMM_ROUTINE_SYR2K] = {"syr2k", .a = {"nk", GENERAL, WITH_OP_A}, .b = {"nk", GENERAL, WITH_OP_A},
-                                .c = {"nn", SYMMETRIC}, .alpha = ANY_SCALAR, .beta = ANY_SCALAR,
-                                .products = 2},
-        [GEMM_ROUTINE_HEMM] = {"hemm", .a = {"kk", HERMITIAN}, .b = {"mn"}, .c = {"mn"}, .alpha = ANY_SCALAR,
-                               .beta = ANY_SCALAR, .products = 1},
-        [GEMM_ROUTINE_SYMM] = {"symm", .a = {"kk", SYMMETRIC}, .b = {"mn"}, .c = {"mn"}, .alpha = ANY_SCALAR,
-                               .beta = ANY_SCALAR, .products = 1},
-        [GEMM_ROUTINE_TRMM] = {"trmm", .a = {"kk", TRIANGULAR, WITH_OP_A}, .b = {"mn"}, .c = {"mn"},
-                               .alpha = ANY_SCALAR, .products = 0.5},
-        [GEMM_ROUTINE_TRSM] = {"trsm", .a = {"kk", TRIANGULAR, WITH_OP_A}, .b = {"mn"}, .c = {"mn"},
-                               .alpha = ANY_SCALAR, .products = 0.5, .c_must_be_b = true},
-    };
+    static const routine_description table[] = {FOR_EACH_ROUTINE(DESCRIPTION_OF)};
     return (size_t)routine < sizeof table / sizeof table[0] ? &table[routine] : NULL;
 }
 

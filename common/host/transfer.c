@@ -1,22 +1,26 @@
 #include "transfer.h"
 
 #include "core/error.h"
-#include "core/sizes.h"
-#include "core/triangle.h"
 #include "run/backend.h"
 
+transfer view_transfer(matrix_view view) {
+    const matrix_view x = view.array.transposed ? transposed(view) : view;
+    const int64_t size = element_size(x.type);
+    return (transfer){.fill = x.fill,
+                      .host = (char *)x.array.data,
+                      .line_bytes = x.rows * size,
+                      .lines = x.cols,
+                      .matrices = x.array.stride != 0 ? x.batch : 1,
+                      .pitch = x.array.ld * size,
+                      .stride = x.array.stride * size};
+}
+
 transfer operand_transfer(const gemm_problem *p, int operand) {
-    const gemm_matrix x = operand == OPERAND_A ? p->a : operand == OPERAND_B ? p->b : p->c;
-    const int64_t rows = operand == OPERAND_B ? p->k : p->m;
-    const int64_t cols = operand == OPERAND_A ? p->k : p->n;
-    const int64_t size = element_size(operand == OPERAND_C ? result_type(p->type) : p->type);
-    return (transfer){.fill = operand == OPERAND_C ? p->fill : GEMM_FULL,
-                      .host = (char *)x.data,
-                      .line_bytes = (x.transposed ? cols : rows) * size,
-                      .lines = x.transposed ? rows : cols,
-                      .matrices = x.stride != 0 ? p->batch : 1,
-                      .pitch = x.ld * size,
-                      .stride = x.stride * size};
+    const matrix_view views[OPERAND_COUNT] = {
+        {p->a, p->type, p->m, p->k, .batch = p->batch},
+        {p->b, p->type, p->k, p->n, .batch = p->batch},
+        {p->c, result_type(p->type), p->m, p->n, p->batch, .fill = p->fill}};
+    return view_transfer(views[operand]);
 }
 
 static char *host_line(const transfer *t, int64_t matrix, int64_t line) {

@@ -2,6 +2,7 @@
 #ifndef CROSSGEMM_TRANSFER_H
 #define CROSSGEMM_TRANSFER_H
 
+#include "core/view.h"
 #include "operands.h"
 
 /* This many bytes a second pass between host arrays and the device, both directions together. */
@@ -20,7 +21,8 @@ typedef struct {
     const void *const *table; /* If not NULL, this replaces `host` and `stride`. */
 } transfer;
 
-/* Describes the upload of one of a problem's arrays. The caller sets `device`. */
+/* These describe the upload of a matrix, or of one of a problem's arrays. The caller sets `device`. */
+transfer view_transfer(matrix_view view);
 transfer operand_transfer(const gemm_problem *p, int operand);
 
 static inline int64_t transfer_bytes(const transfer *t) {

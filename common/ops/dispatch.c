@@ -1,68 +1,46 @@
 #include "dispatch.h"
 
-#include "core/error.h"
 #include "host/dispatch.h"
-#include "run/run.h"
-#include "run/workspace.h"
+#include "on_device.h"
 #include "staged.h"
-#include "steps.h"
 
-typedef struct {
-    const routine_problem *routine;
-    routine_plan plan;
-    gemm_method first_choice;
-} routine_job;
-
-static int64_t plan_job(const call_environment *env, void *opaque, int64_t limit) {
-    routine_job *job = opaque;
-    job->plan = plan_routine(env, job->routine, limit);
-    job->first_choice = job->first_choice == GEMM_METHOD_NONE ? job->plan.longest.method : job->first_choice;
-    return job->plan.longest.method == GEMM_METHOD_NONE ? 0 : job->plan.workspace_bytes;
-}
-
-/* All the workspace is there before the first write, so that a caller can still turn to another library. */
-static gemm_status run_on_device(const call_environment *env, const routine_problem *routine) {
-    routine_job job = {.routine = routine};
-    pool_block workspace;
-    TRY(workspace_acquire(env, plan_job, &job, &workspace));
-    gemm_status status = check_method_is_kept(env, job.plan.longest.method, job.first_choice);
-    status = status == GEMM_SUCCESS ? run_routine(env, routine, &job.plan, workspace.memory) : status;
-    return first_failure(status, workspace_release(env, workspace));
-}
-
-static gemm_status run_anywhere(const call_environment *env, routine_problem routine) {
-    gemm_problem *p = &routine.x.p;
-    if (!runs_in_place(env->device, p)) {
-        TRY(fetch_scalars(env, p));
+static gemm_status run_anywhere(const call_environment *env, normalised_call call, gemm_problem problem) {
+    if (!runs_in_place(env->device, &problem)) {
+        TRY(fetch_scalars(env, &problem));
+        call.alpha = problem.alpha;
+        call.beta = problem.beta;
+        call = problem.k == 0 ? scaling_of_c(&call) : call;
     }
-    if (!problem_changes_c(p)) {
+    if (!problem_changes_c(&problem)) {
         return GEMM_SUCCESS;
     }
-    env->record->staged = !uses_arrays_in_place(env->device, p);
-    return env->record->staged ? run_staged_routine(env, &routine) : run_on_device(env, &routine);
+    env->record->staged = !uses_arrays_in_place(env->device, &problem);
+    return env->record->staged ? run_staged_routine(env, &call) : plan_and_run_routine(env, &call);
 }
 
-gemm_status dispatch_routine(const call_environment *env, const routine_problem *routine) {
-    TRY(routine->routine == GEMM_ROUTINE_GEMM ? dispatch_problem(env, &routine->x.p, routine->is_swapped)
-                                              : status_of_steps(env, run_anywhere(env, *routine)));
-    return wait_for_host_arrays(env, &routine->x.p);
+gemm_status dispatch_routine(const call_environment *env, const normalised_call *call,
+                             const gemm_problem *problem) {
+    TRY(is_plain_product(call) ? dispatch_problem(env, problem, call->c.array.transposed)
+                               : status_of_steps(env, run_anywhere(env, *call, *problem)));
+    return wait_for_host_arrays(env, problem);
 }
 
-gemm_prediction predict_routine(const call_environment *env, const routine_problem *routine) {
-    if (routine->routine == GEMM_ROUTINE_GEMM) {
-        return predict_problem(env, &routine->x.p);
+gemm_prediction predict_routine(const call_environment *env, const normalised_call *call) {
+    const gemm_problem problem = problem_of(call);
+    if (is_plain_product(call)) {
+        return predict_problem(env, &problem);
     }
-    if (!uses_arrays_in_place(env->device, &routine->x.p)) {
-        return predict_staged_routine(env, routine);
+    normalised_call placed = *call;
+    const bool is_staged = !uses_arrays_in_place(env->device, &problem);
+    if (!is_staged && call->a.array.data == NULL && call->a.structure == GENERAL) {
+        /* The planner knows a product of A and its adjoint by their common address, so A needs one. */
+        static _Alignas(16) const char anywhere[16];
+        placed.a.array.data = anywhere;
     }
-    routine_problem placed = *routine;
-    /* The planner knows a Gram product by its addresses. */
-    static _Alignas(16) const char anywhere[16];
-    if (routine->has_one_factor && placed.x.p.k > 0 && placed.x.p.a.data == NULL) {
-        placed.x.p.a.data = placed.x.p.b.data = anywhere;
-    }
-    const routine_plan plan = plan_routine(env, &placed, env->settings.workspace_limit);
-    return (gemm_prediction){.method = plan.longest.method,
+    const routine_plan plan = is_staged ? plan_staged_routine(env, call)
+                                        : plan_routine(env, &placed, env->settings.workspace_limit);
+    return (gemm_prediction){.method = plan.longest_step.method,
+                             .staged = is_staged,
                              .workspace_bytes = (size_t)plan.workspace_bytes,
                              .seconds = plan.seconds};
 }

@@ -38,19 +38,18 @@ static gemm_status run_together(const call_environment *env, const gemm_problem 
     return GEMM_SUCCESS;
 }
 
-static gemm_status run_type(const call_environment *env, const routine_problem *members, int64_t count,
+static gemm_status run_type(const call_environment *env, const group_member *members, int64_t count,
                             gemm_type type, const gemm_problem **in_place) {
     int64_t found = 0;
     for (int64_t i = 0; i < count; ++i) {
-        const gemm_problem *p = &members[i].x.p;
+        const gemm_problem *p = &members[i].problem;
         if (p->type != type || !problem_changes_c(p)) {
             continue;
         }
-        if (members[i].routine == GEMM_ROUTINE_GEMM && !problem_has_tables(p) &&
-            runs_in_place(env->device, p)) {
+        if (is_plain_product(&members[i].call) && !problem_has_tables(p) && runs_in_place(env->device, p)) {
             in_place[found++] = p;
         } else {
-            TRY(dispatch_routine(env, &members[i]));
+            TRY(dispatch_routine(env, &members[i].call, p));
         }
     }
     for (int64_t first = 0; first < found; first += MOST_GROUPED) {
@@ -62,7 +61,7 @@ static gemm_status run_type(const call_environment *env, const routine_problem *
     return GEMM_SUCCESS;
 }
 
-gemm_status dispatch_group(const call_environment *env, const routine_problem *members, int64_t count,
+gemm_status dispatch_group(const call_environment *env, const group_member *members, int64_t count,
                            const gemm_problem **scratch) {
     gemm_status status = GEMM_SUCCESS;
     for (gemm_type type = GEMM_TYPE_COMPLEX_F64; type <= GEMM_TYPE_BF16 && status == GEMM_SUCCESS; ++type) {

@@ -1,14 +1,14 @@
-/* Routines of which the device cannot address some array. Their scalars are known.
+/* The executor for a call with an array that the device cannot address. The call's scalars must be known.
  *
- * A routine with a square factor is copied whole into one buffer, or else is split until its pieces fit. Any
- * other is only products, which stage their own arrays. */
+ * Products stage their own arrays. A call with a square factor is copied whole into one buffer, where it runs
+ * as on the device. If it does not fit, its algorithm takes it apart, and each smaller call is tried again.
+ */
 #ifndef CROSSGEMM_OPS_STAGED_H
 #define CROSSGEMM_OPS_STAGED_H
 
-#include "routine.h"
-#include "run/environment.h"
+#include "executor.h"
 
-gemm_status run_staged_routine(const call_environment *env, const routine_problem *routine);
-gemm_prediction predict_staged_routine(const call_environment *env, const routine_problem *routine);
+routine_plan plan_staged_routine(const call_environment *env, const normalised_call *call);
+gemm_status run_staged_routine(const call_environment *env, const normalised_call *call);
 
 #endif

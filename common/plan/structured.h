@@ -1,9 +1,18 @@
-/* The planner's times for the steps of level 3 that are not products. */
+/* Plans for the routines other than GEMM, and for their steps that are not products. */
 #ifndef CROSSGEMM_PLAN_STRUCTURED_H
 #define CROSSGEMM_PLAN_STRUCTURED_H
 
 #include "core/structured.h"
 #include "plan.h"
+
+/* The sum of a routine's steps. */
+typedef struct {
+    int64_t workspace_bytes;
+    double seconds;
+    gemm_plan
+        longest_step; /* Reports name its method, which is GEMM_METHOD_NONE if the routine cannot run. */
+    bool expands;     /* HEMM or SYMM writes all of A into the workspace. */
+} routine_plan;
 
 gemm_plan plan_structured(structured_step step, const structured_problem *problem, const gemm_device *device);
 

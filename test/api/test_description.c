@@ -57,7 +57,7 @@ TEST(a_bad_description_is_refused_by_the_name_of_its_field) {
     CHECK(report_of(NULL).changed_c);
     fixture_upload(f);
     REFUSED(x.size = 0, GEMM_INVALID_ARGUMENT, "size = 0");
-    REFUSED(x.size = offsetof(gemm_product, routine) - 1, GEMM_INVALID_ARGUMENT, "size = ");
+    REFUSED(x.size = offsetof(gemm_product, routine), GEMM_INVALID_ARGUMENT, "size = ");
     REFUSED(x.size = SIZE_MAX, GEMM_INVALID_ARGUMENT, "size = ");
     REFUSED(x.type = GEMM_TYPE_I32, GEMM_INVALID_ARGUMENT, "type = 8");
     REFUSED(x.order = (gemm_order)0, GEMM_INVALID_ARGUMENT, "order = 0");

@@ -45,7 +45,8 @@ static inline integer_report outcome_at_prices(fixture *f, integer_prices prices
     void *workspace;
     CHECK_OK(gemm_malloc(ctx, &workspace, (size_t)plan.workspace_bytes));
     fixture_upload(f);
-    const gemm_problem problem = normalise(&f->call, ctx->device->index).x.p;
+    const normalised_call call = normalise(&f->call, ctx->device->index);
+    const gemm_problem problem = problem_of(&call);
     ctx->last = (call_record){0};
     CHECK_OK(run_product(&problem, &plan, workspace, ctx->stream, &ctx->last));
     fixture_verify(f);
