@@ -23,7 +23,7 @@ static gemm_status launch_step(structured_step step, const structured_problem &x
     case CLEAR_IF_ALPHA_IS_ZERO:
         return start(clear_if_alpha_is_zero<T>, squares(x.p.m, x.p.n), 4, entrywise_threads, 0);
     default:
-        // Fetching the triangle takes as long as a round of vectors, so blocks stay for more.
+        // Loading the triangle takes as long as applying it once, so each block loops over many vectors.
         return start(step == SOLVE_LEAF ? apply_leaf<T, true> : apply_leaf<T, false>,
                      ceil_div(vectors_of(&x), leaf_vectors), 2, leaf_threads, int(sizeof(leaf_memory<T>)));
     }

@@ -15,7 +15,8 @@ typedef struct {
     { name, offsetof(type, last_field) + sizeof((type *)0)->last_field, sizeof(type) }
 
 gemm_status check_extensible(const struct_versions *versions, const void *theirs);
-/* These copy the fields that both sides know, after the check. The caller's others read as zero. */
+/* After the check, copy the fields that both sides know. Fields that the caller's struct lacks are read as
+ * zero. */
 void read_extensible(const struct_versions *versions, void *ours, const void *theirs);
 void write_extensible(const struct_versions *versions, void *theirs, const void *ours);
 

@@ -6,7 +6,7 @@
 #include "report.h"
 #include "run/context.h"
 
-/* The last product's report stays, but a caller that asks must learn that this call left C alone. */
+/* The previous call's report stays, except that it must now say that C was left alone. */
 gemm_status refuse_call(gemm_context *ctx, gemm_status status) {
     ctx = context_if_created(ctx);
     if (ctx != NULL) {

@@ -13,7 +13,7 @@ typedef struct {
 
 bool lines_overlap(byte_lines x, byte_lines y);
 
-/* For `batch` matrices of `lines` runs of `length` elements. */
+/* Whether any two matrices of a strided batch share elements. Each has `lines` runs of `length` elements. */
 bool batch_overlaps_itself(int64_t length, int64_t lines, int64_t ld, int64_t stride, int64_t batch);
 
 #endif

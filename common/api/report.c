@@ -19,7 +19,8 @@ bool follow_outcome(gemm_context *ctx) {
         return false;
     }
     if (ctx->last_integer_call.epoch != epoch) {
-        /* The program may destroy its other context at any time, so what is pending there is given up. */
+        /* The runtime's context has changed. The program may destroy the old one at any time, so the outcomes
+         * that are still pending there are given up. */
         collect_outcomes(&ctx->outcomes);
         ctx->outcomes.pending_count = 0;
         mark_clear(&ctx->last_integer_call);
@@ -81,7 +82,8 @@ gemm_status gemm_last_report(gemm_context *ctx, gemm_report *report) {
     return GEMM_SUCCESS;
 }
 
-/* The call may be on a stream that the context has left. A graph is taken to run on the present one. */
+/* The context may have changed its stream since the call, so this waits for both. A captured call is assumed
+ * to have been launched on the present stream. */
 static gemm_status wait_for_last_call(gemm_context *ctx) {
     device_visit visit;
     TRY(context_enter(&ctx, &visit));

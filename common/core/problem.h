@@ -1,35 +1,36 @@
-/* The one struct that goes down from the API to the kernels. */
+/* A product in column-major form, as the planner and the kernels take it. */
 #ifndef CROSSGEMM_PROBLEM_H
 #define CROSSGEMM_PROBLEM_H
 
 #include "k_range.h"
 #include "types.h"
 
-/* A column-major array. `data` is the first matrix or a table of pointers, and is NULL if it is not read. */
+/* A column-major array and its op. `data` is the batch's first matrix, or a table of pointers to the
+ * matrices. It is NULL if the array is not used. */
 typedef struct {
     const void *data;
     int64_t ld;
-    /* A table has no use for a stride, so for one this counts elements from each of its pointers to the
-     * matrix. */
+    /* The elements from one matrix of a batch to the next; in a table, from each pointer to its matrix. */
     int64_t stride;
     bool transposed, conjugated, is_table;
 } gemm_matrix;
 
-/* How a number in memory gives a scalar. A real one has no imaginary part to read. */
+/* How to read alpha or beta from memory. SCALAR_REAL reads no imaginary part. */
 typedef enum { SCALAR_AS_GIVEN, SCALAR_REAL, SCALAR_CONJUGATE } scalar_form;
 
-/* This is alpha or beta. With an address, it is read in stream order, and the host does not know its value.
- */
+/* alpha or beta. If it has an address, the device reads it in stream order, and the host does not know its
+ * value. */
 typedef struct {
     double value[2];
     const void *address;
     scalar_form form;
 } gemm_scalar;
 
-/* The tiles of INTEGER_TILE by INTEGER_TILE that the integer path leaves to the native kernel. */
+/* A tile of C, INTEGER_TILE on a side, that the integer path leaves to the native kernel. */
 typedef struct {
     int32_t row, col;
-    /* Its other terms are zero. The start keeps the operands' alignment. */
+    /* The terms outside this range of k are zero. The range starts where the operands keep their alignment.
+     */
     k_range range;
 } listed_tile;
 
@@ -45,12 +46,13 @@ typedef struct {
     int64_t m, n, k, batch;
     gemm_matrix a, b, c;
 
-    /* With several slices, each `slice_k` of k has a C of its own; they follow one another, as in a batch. */
+    /* With split-k, each slice sums `slice_k` terms into a C of its own. Those follow one another, as in a
+     * batch. */
     int64_t slices, slice_k;
-    /* Unless this is NULL, only the tiles on these lists are computed. They are in device memory, and each
-     * matrix has one. A batch with lists has one slice. */
+    /* If not NULL, only the listed tiles are computed. There is one list for each matrix of the batch, in
+     * device memory. A batch with lists cannot use split-k. */
     const tile_list *only;
-    /* These come last, since a kernel may never read them. */
+    /* The scalars come last in the kernels' parameters, since some kernels never read them. */
     gemm_scalar alpha, beta;
 } gemm_problem;
 

@@ -35,7 +35,7 @@ typedef struct {
 /* Each row has the routine, its algorithm in common/ops, and its description. */
 // clang-format off
 #define FOR_EACH_ROUTINE(ROW) \
-    ROW(GEMM, gemm_algorithm, "gemm", .a = {"mk", GENERAL, WITH_OP_A}, .b = {"kn", GENERAL, WITH_OP_B}, \
+    ROW(GEMM, product_algorithm, "gemm", .a = {"mk", GENERAL, WITH_OP_A}, .b = {"kn", GENERAL, WITH_OP_B}, \
         .c = {"mn"}, .alpha = ANY_SCALAR, .beta = ANY_SCALAR, .products = 1, .has_batch = true, \
         .takes_16_bit_data = true) \
     ROW(HERK, herk_algorithm, "herk", .a = {"nk", GENERAL, WITH_OP_A}, .c = {"nn", HERMITIAN}, \

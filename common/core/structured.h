@@ -1,21 +1,23 @@
-/* Products with a square factor of which only one triangle is stored, and the steps of level 3 that are not
- * products. */
+/* The steps of level 3 that are not general products, in the form that their kernels take. */
 #ifndef CROSSGEMM_STRUCTURED_H
 #define CROSSGEMM_STRUCTURED_H
 
 #include "problem.h"
 
-/* A triangle is halved until it is a leaf, of at most this order, which one kernel takes. */
+/* The recursions halve a triangle until it is a leaf: a triangle of at most this order, which one kernel
+ * takes. */
 enum { LEAF_ORDER = 64 };
 
+/* What a triangle's diagonal is taken to be. DIAGONAL_REAL ignores the imaginary parts that are stored. */
 typedef enum { DIAGONAL_STORED, DIAGONAL_REAL, DIAGONAL_ONES, DIAGONAL_ZEROS } diagonal_kind;
 
-/* The square T is the problem's A if it is on the left, and otherwise its B. Its order is k. The other
- * factor's columns, or its rows on the right, are the vectors that T acts on, and may be C's own. */
+/* A product with a square factor T of order k, of which only one triangle is stored. On the left, T is the
+ * problem's A, and acts on the columns of B. On the right, T is its B, and acts on the rows of A. Those
+ * columns or rows are called the vectors, and C may be the same array. */
 typedef struct {
     gemm_problem p;
     bool is_left;
-    bool is_lower; /* This is T's triangle after any transposition. */
+    bool is_lower; /* T is lower triangular once its op has been applied. */
     diagonal_kind diagonal;
 } structured_problem;
 
@@ -24,11 +26,11 @@ typedef enum {
     MULTIPLY_LEAF,
     /* C = alpha T^-1 C, or the same on the right, by substitution. */
     SOLVE_LEAF,
-    /* C becomes all of T, which is Hermitian if its diagonal is DIAGONAL_REAL, and otherwise symmetric. */
+    /* C becomes T with both triangles filled in: Hermitian with DIAGONAL_REAL, and otherwise symmetric. */
     EXPAND_SQUARE,
     /* The imaginary parts of C's diagonal become 0. */
     MAKE_DIAGONAL_REAL,
-    /* C becomes 0 if alpha is. */
+    /* C becomes 0 if alpha, which only the device knows, is 0. */
     CLEAR_IF_ALPHA_IS_ZERO
 } structured_step;
 
@@ -40,18 +42,18 @@ GEMM_INLINE int64_t vectors_of(const structured_problem *x) {
     return x->is_left ? x->p.n : x->p.m;
 }
 
-/* Whether the later entries of a vector depend on the earlier ones. */
+/* Whether substitution goes from a vector's first entry to its last. */
 GEMM_INLINE bool runs_forwards(const structured_problem *x) {
     return x->is_left == x->is_lower;
 }
 
-/* Where the entries of a matrix are, counted in elements from its start. */
+/* Entry (row, col) of a matrix is element first + row * down + col * across of its array. */
 typedef struct {
     int64_t first, down, across;
 } entry_steps;
 
-/* Every leaf is a lower triangle on the left, once its matrices are transposed, or read backwards, or both.
- */
+/* The leaf kernels know only a lower triangle on the left. These steps make every other case look like one,
+ * by transposing the matrices, or reading them backwards, or both. */
 GEMM_INLINE entry_steps leaf_steps(const structured_problem *x, const gemm_matrix *matrix, bool is_square) {
     const bool down_is_contiguous = matrix->transposed != x->is_left;
     entry_steps steps = {0, down_is_contiguous ? 1 : matrix->ld, down_is_contiguous ? matrix->ld : 1};

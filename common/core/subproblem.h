@@ -1,4 +1,4 @@
-/* Parts of a problem, which are problems themselves. */
+/* Cutting a product into smaller products, for split-k, for staging and for the integer path's chunks. */
 #ifndef CROSSGEMM_SUBPROBLEM_H
 #define CROSSGEMM_SUBPROBLEM_H
 
@@ -12,6 +12,7 @@ typedef struct {
     int64_t m, n, k, batch;
 } problem_extent;
 
+/* Gives the array that starts at entry (row, col) of op(X), in matrix number `index` of the batch. */
 static inline gemm_matrix matrix_from(gemm_matrix matrix, gemm_type type, int64_t row, int64_t col,
                                       int64_t index) {
     const int64_t offset = matrix.transposed ? row * matrix.ld + col : col * matrix.ld + row;
@@ -24,8 +25,9 @@ static inline gemm_matrix matrix_from(gemm_matrix matrix, gemm_type type, int64_
     return matrix;
 }
 
-/* The part of a problem that starts `at` and has at most `size`. Later parts along k add to C.
- * A triangle must be cut into equal squares, so that each is a triangle, full, or left out by the caller. */
+/* Gives the part of a product that starts `at` and has at most `size`. A part that starts later along k adds
+ * to C. A triangular C must be cut into equal squares: those on the diagonal stay triangles, the others are
+ * full, and the caller skips those outside the triangle. */
 static inline gemm_problem subproblem(const gemm_problem *whole, problem_extent at, problem_extent size) {
     gemm_problem part = *whole;
     part.m = min64(size.m, whole->m - at.m);
@@ -42,7 +44,7 @@ static inline gemm_problem subproblem(const gemm_problem *whole, problem_extent 
     return part;
 }
 
-/* The rows before `from.m`, or the columns before `from.n`, of a full C. One of the two is 0. */
+/* Gives the rows before `from.m`, or the columns before `from.n`, of a full C. One of those two must be 0. */
 static inline gemm_problem problem_before(const gemm_problem *whole, problem_extent from) {
     gemm_problem part = *whole;
     part.m = from.m > 0 ? from.m : whole->m;

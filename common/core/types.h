@@ -30,12 +30,12 @@ static inline int64_t element_size(gemm_type type) {
     return type_parts(type) * scalar_size(type);
 }
 
-/* alpha, beta and C have this type. */
+/* Gives the type of alpha, beta and C, when A and B have `type`. */
 static inline gemm_type result_type(gemm_type type) {
     return type == GEMM_TYPE_F16 || type == GEMM_TYPE_BF16 ? GEMM_TYPE_F32 : type;
 }
 
-/* This is the name of the typed call, less "gemm_". */
+/* Gives the name of the typed call, without its "gemm_". */
 static inline const char *product_name(gemm_type type) {
     static const char *const names[] = {"complex_f64", "complex_f32", "real_f64",
                                         "real_f32",    "f16_f32",     "bf16_f32"};

@@ -8,7 +8,7 @@
 
 #include <stdio.h>
 
-/* Pinned memory is too slow for arrays, but serves for one number. */
+/* Kernels read arrays in pinned host memory too slowly, but one scalar may be there. */
 static bool reaches_scalar(const gemm_device *device, const gemm_scalar *scalar) {
     return scalar->address == NULL || device_reaches(device, scalar->address) ||
            backend_locate(device->index, scalar->address) == MEMORY_PINNED;

@@ -1,4 +1,4 @@
-/* Sends a problem on its way, by where its arrays and scalars are. */
+/* Runs a product in place or through staging buffers, according to where its arrays and scalars are. */
 #ifndef CROSSGEMM_DISPATCH_H
 #define CROSSGEMM_DISPATCH_H
 
@@ -12,9 +12,11 @@ gemm_prediction predict_problem(const call_environment *env, const gemm_problem 
 
 /* Whether the device can address all the arrays and scalars. */
 bool runs_in_place(const gemm_device *device, const gemm_problem *p);
-/* A call that has to wait anyway may as well know its scalars, and so move no array that it will not read. */
+/* Waits for the stream and reads alpha and beta, so that a staged call copies no array that it will not use.
+ */
 gemm_status fetch_scalars(const call_environment *env, gemm_problem *p);
-/* A call with a host array returns when C is complete, also where the device used that array in place. */
+/* Makes a call with a host array return only when C is complete, even if the device used the array in place.
+ */
 gemm_status wait_for_host_arrays(const call_environment *env, const gemm_problem *p);
 /* Gives the status of a call of several steps. Any failure but GEMM_DEVICE_ERROR tells the caller that it can
  * try again, which is untrue once C has changed. */

@@ -7,7 +7,7 @@
 
 namespace gemm_detail {
 
-// A block takes a square of entries at a time, so that it reads whole sectors of a transposed one too.
+// A block takes a square of entries at a time, so that it reads whole memory sectors even when it transposes.
 constexpr int entrywise_side = 16, entrywise_threads = entrywise_side * entrywise_side;
 
 template <class Visit>

@@ -1,7 +1,8 @@
 // Multiplies many vectors by a small triangle, or solves for them by substitution.
 //
-// A block holds the triangle in shared memory, and a team of lanes holds each vector in registers. Entry by
-// entry, the team's lane that has it hands it round, and all add its multiples of that column to their own.
+// A block holds the triangle in shared memory. A team of eight lanes holds one vector in registers, with row
+// r in slot r / 8 of member r % 8. For each column of the triangle, the member that has that entry of the
+// vector broadcasts it, and every member adds the entry times the column to its own rows.
 #ifndef CROSSGEMM_KERNELS_LEAF_H
 #define CROSSGEMM_KERNELS_LEAF_H
 
@@ -12,9 +13,10 @@
 
 namespace gemm_detail {
 
-constexpr int leaf_threads = 256, leaf_team = 8, leaf_share = LEAF_ORDER / leaf_team;
+constexpr int leaf_threads = 256, leaf_team = 8, rows_per_lane = LEAF_ORDER / leaf_team;
 constexpr int leaf_vectors = leaf_threads / leaf_team;
-// A team's lanes are this far apart, since shared memory is quicker where neighbours read the same entry.
+// The teams of a warp are interleaved, since shared memory is quicker when neighbouring lanes read the same
+// entry.
 constexpr int teams_in_warp = GEMM_WARP_SIZE / leaf_team;
 
 template <class Real>
@@ -40,7 +42,7 @@ GEMM_DEVICE T from_real(typename element<T>::scalar x) {
 template <class T>
 struct leaf_memory {
     pivot<T> pivots[LEAF_ORDER];
-    // The columns of the lower triangle follow one another. For a solve, they are negated.
+    // The lower triangle, packed by columns. For a solve, the entries below the diagonal are negated.
     T triangle[LEAF_ORDER * (LEAF_ORDER + 1) / 2];
 
     static GEMM_DEVICE int place(int row, int col) { return col * (2 * LEAF_ORDER - 1 - col) / 2 + row; }
@@ -96,22 +98,23 @@ class leaf {
         return quotient;
     }
 
-    // Checking after the sweep keeps the check out of its chain of dependent steps.
-    GEMM_DEVICE bool warp_trusts(const T (&unknowns)[leaf_share]) const {
+    // Whether all the warp's quick quotients were right. Checking afterwards keeps that off the sweep's
+    // critical path.
+    GEMM_DEVICE bool warp_trusts(const T (&unknowns)[rows_per_lane]) const {
         uint32_t doubts = 0;
         GEMM_UNROLL
-        for (int slot = 0; slot < leaf_share; ++slot) {
+        for (int slot = 0; slot < rows_per_lane; ++slot) {
             const int row = slot * leaf_team + member;
             doubts |= row < order && !shared.pivots[row].can_trust(unknowns[slot]);
         }
         return warp_max(doubts) == 0;
     }
 
-    // A solve has its vector in `sums`, and needs no `entries`.
+    // Goes through the triangle's columns. A solve has its vector in `sums`, and does not use `entries`.
     template <bool Careful = false>
-    GEMM_DEVICE void sweep(T (&sums)[leaf_share], const T (&entries)[leaf_share]) const {
+    GEMM_DEVICE void sweep(T (&sums)[rows_per_lane], const T (&entries)[rows_per_lane]) const {
         GEMM_UNROLL
-        for (int slot = 0; slot < leaf_share; ++slot) {
+        for (int slot = 0; slot < rows_per_lane; ++slot) {
             GEMM_NO_UNROLL
             for (int owner = 0; owner < smaller(leaf_team, order - slot * leaf_team); ++owner) {
                 const int col = slot * leaf_team + owner;
@@ -126,7 +129,7 @@ class leaf {
                     sums[slot] = entry;
                 }
                 GEMM_UNROLL
-                for (int later = slot + 1; later < leaf_share; ++later) {
+                for (int later = slot + 1; later < rows_per_lane; ++later) {
                     add_product(sums[later], column[later * leaf_team], entry);
                 }
             }
@@ -139,7 +142,7 @@ class leaf {
   public:
     GEMM_DEVICE explicit leaf(const structured_problem &given) : x(given) {}
 
-    // The rows beyond the order become zeros.
+    // Copies the triangle to shared memory, padded with rows of zeros to LEAF_ORDER.
     GEMM_DEVICE void fetch_triangle() const {
         const gemm_matrix &square = *square_of(&x);
         const entry_steps steps = leaf_steps(&x, &square, true);
@@ -181,11 +184,11 @@ class leaf {
         const int rows = vector < vectors_of(&x) ? order : 0;
         const auto exists = [&](int slot) { return slot * leaf_team + member < rows; };
         const epilogue<T> finish(x.p.alpha, x.p.beta);
-        T entries[leaf_share], sums[leaf_share] = {};
+        T entries[rows_per_lane], sums[rows_per_lane] = {};
         const auto fetch_vector = [&] {
             load(entries, address_of(input, of_input, member, vector), of_input.down * leaf_team, exists);
             GEMM_UNROLL
-            for (int slot = 0; slot < leaf_share && Solves; ++slot) {
+            for (int slot = 0; slot < rows_per_lane && Solves; ++slot) {
                 sums[slot] =
                     finish.alpha_is_one() ? entries[slot] : finish.scaled(entries[slot], finish.uses_sums());
             }
@@ -200,15 +203,15 @@ class leaf {
         const auto for_each_entry = [&](auto visit) {
             uintptr_t at = first;
             GEMM_UNROLL
-            for (int slot = 0; slot < leaf_share;
+            for (int slot = 0; slot < rows_per_lane;
                  ++slot, at += uintptr_t(of_c.down) * leaf_team * sizeof(T)) {
                 visit(slot, at, exists(slot));
             }
         };
-        const epilogue<T> as_it_is({{1, 0}, nullptr, SCALAR_AS_GIVEN}, {});
+        const epilogue<T> unscaled({{1, 0}, nullptr, SCALAR_AS_GIVEN}, {});
         is_aligned<T>(first) && finish.uses_sums()
-            ? update_entries<true>(Solves ? as_it_is : finish, sums, for_each_entry)
-            : update_entries<false>(Solves ? as_it_is : finish, sums, for_each_entry);
+            ? update_entries<true>(Solves ? unscaled : finish, sums, for_each_entry)
+            : update_entries<false>(Solves ? unscaled : finish, sums, for_each_entry);
     }
 };
 

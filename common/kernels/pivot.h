@@ -7,7 +7,7 @@
 
 namespace gemm_detail {
 
-// This is right for all numbers, and slow.
+// The slow division, which is right for all numbers.
 template <class T>
 GEMM_DEVICE T careful_quotient(T x, T divisor) {
     if constexpr (element<T>::parts == 2) {
@@ -28,7 +28,7 @@ class alignas(16) pivot {
     using real = typename element<T>::scalar;
     // The rounding error of a number this large is still a normal number.
     static constexpr real tiny = sizeof(real) == 8 ? real(0x1p-960) : real(0x1p-100);
-    T turn;
+    T rotation; // Multiplying the diagonal entry by this gives the real `divisor`.
     real divisor, reciprocal;
 
     // One correction makes the quotient exact wherever it can be, for much less than a division takes.
@@ -51,11 +51,11 @@ class alignas(16) pivot {
             const bool is_imaginary = fabs(entry.im) > fabs(entry.re);
             const real large = is_imaginary ? entry.im : entry.re, small = is_imaginary ? entry.re : entry.im;
             const real ratio = small / large;
-            turn = {is_imaginary ? ratio : 1, is_imaginary ? -1 : -ratio};
+            rotation = {is_imaginary ? ratio : 1, is_imaginary ? -1 : -ratio};
             divisor = fma(ratio, small, large);
             is_safe = small == 0 || fabs(ratio) > tiny;
         } else {
-            turn = 1;
+            rotation = 1;
             divisor = entry;
         }
         // With a NaN here, no quotient is trusted.
@@ -64,7 +64,8 @@ class alignas(16) pivot {
 
     GEMM_DEVICE T quick_quotient(T x) const {
         if constexpr (element<T>::parts == 2) {
-            return {divide(fma(turn.re, x.re, -turn.im * x.im)), divide(fma(turn.re, x.im, turn.im * x.re))};
+            return {divide(fma(rotation.re, x.re, -rotation.im * x.im)),
+                    divide(fma(rotation.re, x.im, rotation.im * x.re))};
         } else {
             return divide(x);
         }

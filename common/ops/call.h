@@ -27,11 +27,11 @@ struct normalised_call {
 /* With an alpha or a k of 0, every routine is C = beta C, and A and B must not be read. */
 static inline normalised_call scaling_of_c(const normalised_call *call) {
     const matrix_view none = {.type = call->a.type};
-    return (normalised_call){gemm_algorithm, real_scalar(0), none, none, call->beta, call->c};
+    return (normalised_call){product_algorithm, real_scalar(0), none, none, call->beta, call->c};
 }
 
 static inline bool is_plain_product(const normalised_call *call) {
-    return call->algorithm == gemm_algorithm && call->c.structure != HERMITIAN;
+    return call->algorithm == product_algorithm && call->c.structure != HERMITIAN;
 }
 
 /* Gives the call as if it were a product of general matrices. The kernels write C by columns, so a C that

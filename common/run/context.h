@@ -14,7 +14,7 @@ struct gemm_context {
 
     /* Only the API writes the rest, for its reports. */
     call_record last;
-    stream_mark last_integer_call; /* The receipts of the last call and of the totals have its epoch. */
+    stream_mark last_integer_call; /* Its epoch is also that of the receipts in `last` and `outcomes`. */
 
     char last_method[512];
     int64_t total_calls;
@@ -23,7 +23,7 @@ struct gemm_context {
 };
 
 gemm_status context_create(int device, gemm_context **ctx);
-/* It makes no runtime call, since a thread may end while the process does. */
+/* Makes no call of the GPU runtime, since a thread may end while the process is exiting. */
 void context_destroy(gemm_context *ctx);
 
 /* Replaces NULL by the default context of this thread and the current device. */

@@ -1,5 +1,5 @@
-/* What a call takes down with it from its context, and the record that it brings back. Nothing below the API
- * sees the context itself, so a routine that is made of many products decides what its caller is told. */
+/* The settings that a call gets from its context, and the record of how it ran. The layers below the API
+ * never see the context, so the products within a routine cannot overwrite the routine's report. */
 #ifndef CROSSGEMM_ENVIRONMENT_H
 #define CROSSGEMM_ENVIRONMENT_H
 
@@ -8,28 +8,29 @@
 #include "plan/cache.h"
 
 typedef struct {
-    gemm_plan plan; /* If the call ran in parts, this is the last one's. */
+    gemm_plan plan; /* The plan of a product's last chunk, or of a routine's longest step. */
     outcome_receipt receipt;
     int64_t workspace_bytes;
     bool staged, allocation_failed, changed_c;
 } call_record;
 
+/* The workspace that gemm_set_workspace gave. */
 typedef struct {
     void *memory;
     int64_t bytes;
     device_epoch *epoch;
-    stream_mark last_use; /* This keeps two streams from using the memory at once. */
+    stream_mark last_use; /* Waiting for it keeps two streams from using the memory at once. */
 } lent_memory;
 
-/* The device is current. */
+/* Functions that take an environment expect its device to be the thread's current one. */
 typedef struct {
     const gemm_device *device;
     void *stream;
-    plan_settings settings; /* The limit is no more than lent memory holds. */
+    plan_settings settings; /* With lent memory, the workspace limit is at most its size. */
     lent_memory *lent;
     plan_cache *plans;
     call_record *record;
-    uint32_t flags;      /* These are the caller's, from gemm_product. */
+    uint32_t flags;      /* The flags of the caller's gemm_product. */
     bool is_synchronous; /* The host waits for this step, so it may wait for its workspace too. */
 } call_environment;
 

@@ -6,10 +6,11 @@
 
 /* Only GEMM_MATH_REPRODUCIBLE, which never falls back, can be left without a method. */
 gemm_status check_has_method(gemm_method method);
-/* A shortage of memory may have changed the method, which the caller's flags can forbid. */
+/* Fails if a shortage of memory changed the method, and the caller's flags have GEMM_KEEP_METHOD. */
 gemm_status check_method_is_kept(const call_environment *env, gemm_method method, gemm_method first_choice);
 
-/* The plan lasts until the environment's next one. */
+/* Plans for at most `limit` bytes of workspace. The plan lasts until the next use of the environment's cache.
+ */
 const gemm_plan *plan_within(const call_environment *env, const gemm_problem *problem, int64_t limit);
 
 /* `workspace` has the plan's size. The parts of one call share a record. */
@@ -18,7 +19,7 @@ gemm_status run_product(const gemm_problem *problem, const gemm_plan *plan, void
 
 /* Plans the product, and runs it in whatever workspace can be had. */
 gemm_status plan_and_run(const call_environment *env, const gemm_problem *problem);
-/* This is for callers that bring a workspace of their own. */
+/* Does the same in a workspace that the caller already has. */
 gemm_status plan_and_run_within(const call_environment *env, const gemm_problem *problem, void *workspace,
                                 int64_t bytes);
 

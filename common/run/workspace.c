@@ -2,10 +2,10 @@
 
 #include "core/error.h"
 
-/* With less than this, a call is better off with none. */
+/* If less than this much can be allocated, the call is planned again without any workspace. */
 enum { LEAST_RETRIED_BYTES = 1 << 20 };
 
-static gemm_status borrow(const call_environment *env, void **memory) {
+static gemm_status use_lent_memory(const call_environment *env, void **memory) {
     *memory = env->lent->memory;
     bool capturing;
     TRY(backend_is_capturing(env->stream, &capturing));
@@ -27,7 +27,7 @@ gemm_status workspace_acquire(const call_environment *env, workspace_planner *pl
             return GEMM_SUCCESS;
         }
         if (env->lent->memory != NULL) {
-            return borrow(env, &block->memory);
+            return use_lent_memory(env, &block->memory);
         }
         TRY(backend_is_capturing(env->stream, &request.is_captured));
         if (request.is_captured && (env->flags & GEMM_NO_ALLOCATION_NODES) != 0) {

@@ -315,3 +315,49 @@ TEST(the_reproducible_mode_refuses_triangular_routines) {
     }
     gemm_destroy(ctx);
 }
+
+/* Calls that differ in one or two of the things that their plans depend on. */
+static gemm_product similar_call(random_source *source, const double *alpha) {
+    static const gemm_routine routines[] = {GEMM_ROUTINE_HEMM, GEMM_ROUTINE_TRMM, GEMM_ROUTINE_TRSM,
+                                            GEMM_ROUTINE_HERK, GEMM_ROUTINE_SYRK};
+    const uint64_t bits = random_bits(source);
+    const gemm_routine routine = routines[bits % COUNT(routines)];
+    return (gemm_product){.size = sizeof(gemm_product),
+                          .routine = routine,
+                          .type = GEMM_TYPE_COMPLEX_F64,
+                          .order = GEMM_COL_MAJOR,
+                          .op_a = GEMM_NO_TRANS,
+                          .m = 700,
+                          .n = 700,
+                          .k = 700,
+                          .lda = 700,
+                          .ldb = 700,
+                          .ldc = 700,
+                          .flags = GEMM_STREAM_ORDERED_SCALARS * (bits >> 8 & 1),
+                          .alpha = alpha,
+                          .uplo = bits >> 9 & 1 ? GEMM_LOWER : GEMM_UPPER,
+                          .side = !takes_a_side(routine) ? 0
+                                  : bits >> 10 & 1       ? GEMM_LEFT
+                                                         : GEMM_RIGHT,
+                          .diag = is_trmm_or_trsm(routine) ? GEMM_NON_UNIT : 0};
+}
+
+TEST(a_remembered_plan_of_a_routine_is_the_plan_of_a_new_context) {
+    static const double alpha[2] = {2};
+    gemm_context *used = create_context();
+    random_source source = {13};
+    for (int i = 0; i < 200; ++i) {
+        gemm_product call = similar_call(&source, alpha);
+        const size_t limit = random_bits(&source) % 2 == 0 ? 0 : (size_t)1 << 30;
+        gemm_context *contexts[] = {used, create_context()};
+        gemm_prediction of[2] = {{.size = sizeof of[0]}, {.size = sizeof of[0]}};
+        for (int which = 0; which < 2; ++which) {
+            CHECK_OK(gemm_set_workspace_limit(contexts[which], limit));
+            CHECK_OK(gemm_query(contexts[which], &call, &of[which]));
+        }
+        CHECK(of[0].method == of[1].method && of[0].workspace_bytes == of[1].workspace_bytes &&
+              of[0].seconds == of[1].seconds);
+        gemm_destroy(contexts[1]);
+    }
+    gemm_destroy(used);
+}
