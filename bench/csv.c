@@ -55,8 +55,8 @@ static gemm_status split(const char *line, char separator, cells *into) {
 static gemm_status check_header(const cells *header) {
     bool any_field = false;
     for (int i = 0; i < header->count; ++i) {
-        any_field = any_field || is_field(header->text[i]);
-        for (int j = 0; j < i && is_field(header->text[i]); ++j) {
+        any_field = any_field || find_field(header->text[i]) >= 0;
+        for (int j = 0; j < i && find_field(header->text[i]) >= 0; ++j) {
             if (strcasecmp(header->text[i], header->text[j]) == 0) {
                 return INVALID("two columns are named %s", header->text[i]);
             }
@@ -65,9 +65,9 @@ static gemm_status check_header(const cells *header) {
     if (!any_field) {
         return INVALID("the first line must name the columns, such as m,n,k, in UTF-8");
     }
-    /* One of them may be a misspelt field. */
+    /* An unknown column may be a misspelt field. */
     for (int i = 0; i < header->count; ++i) {
-        if (!is_field(header->text[i])) {
+        if (find_field(header->text[i]) < 0) {
             fprintf(stderr, "crossgemm-bench: passing over the column \"%s\"\n", header->text[i]);
         }
     }
@@ -79,11 +79,11 @@ static gemm_status parse_row(const cells *header, const cells *values, bench_row
         return INVALID("%d values under %d column names", values->count, header->count);
     }
     for (int i = 0; i < values->count; ++i) {
-        if (values->text[i][0] != '\0' && is_field(header->text[i])) {
-            TRY(set_field(row, header->text[i], values->text[i]));
+        if (values->text[i][0] != '\0' && find_field(header->text[i]) >= 0) {
+            TRY(set_field(row, find_field(header->text[i]), values->text[i]));
         }
     }
-    return check_complete(row);
+    return check_row(row);
 }
 
 typedef struct {
@@ -144,9 +144,8 @@ gemm_status read_csv(const char *path, bench_row defaults, bench_row **rows, int
     *rows = r.rows;
     *count = r.count;
     if (status != GEMM_SUCCESS) {
-        char reason[400];
-        snprintf(reason, sizeof reason, "%s", gemm_last_error());
-        return FAIL(status, "%s, line %d: %s", path, number, reason);
+        prefix_last_error("%s, line %d", path, number);
+        return status;
     }
     return r.count > 0 ? GEMM_SUCCESS : INVALID("%s has no rows under its header", path);
 }

@@ -1,10 +1,9 @@
 /* crossgemm-bench: options, and the table of results. */
 #include "core/error.h"
 #include "core/routines.h"
-#include "core/types.h"
-#include "measure.h"
-#include "routines.h"
+#include "trial.h"
 
+#include <getopt.h>
 #include <inttypes.h>
 #include <math.h>
 #include <stdio.h>
@@ -28,8 +27,7 @@ static const char usage[] =
     "             update (beta = 1) gram (B is the same array as A)\n"
     "  --permute  none all (the rows of op(A), the columns of op(B), and k, each in a random order)\n"
     "  --ops      NN, or any two of N T C R (conjugate only)\n"
-    "  --fill     full upper lower (a product's peer always computes all of C; a routine's default is "
-    "lower)\n"
+    "  --fill     full upper lower (a product's peer computes all of C; a routine's default is lower)\n"
     "  --side     left right, for a routine with a square factor, whose order is k\n"
     "  --batch    1\n"
     "  --group    0, or a count of products in one call, each size log-uniform from 8 to the one given\n"
@@ -54,124 +52,136 @@ static const char usage[] =
     "\n"
     "Errors are in u S. The exit status is 1 if a result is wrong, and 2 if a case could not run.\n";
 
+enum { WRONG_RESULT = 1, NOT_DONE = 2 };
+
 typedef struct {
     bench_row row;
     const char *csv_path;
-    bool csv_output;
+    bool csv_output, wants_help;
     double seconds;
 } options;
 
-static gemm_status set_option(options *o, const char *name, const char *value) {
-    if (value == NULL) {
-        return INVALID("--%s needs a value", name);
-    }
-    if (strcasecmp(name, "csv") == 0) {
+/* getopt_long gives a field's number for a field, and these for the other options. */
+enum { CSV = 'c', OUTPUT = 'o', SECONDS = 's', HELP = 'h' };
+
+static gemm_status set_option(options *o, int option, const char *value) {
+    switch (option) {
+    case CSV:
         o->csv_path = value;
         return GEMM_SUCCESS;
-    }
-    if (strcasecmp(name, "output") == 0) {
+    case OUTPUT:
         o->csv_output = strcasecmp(value, "csv") == 0;
         return o->csv_output || strcasecmp(value, "table") == 0
                    ? GEMM_SUCCESS
                    : INVALID("output = \"%s\", must be table or csv", value);
-    }
-    if (strcasecmp(name, "seconds") == 0) {
+    case SECONDS:
         TRY(parse_number("seconds", value, &o->seconds));
         return o->seconds >= 0 ? GEMM_SUCCESS : INVALID("seconds = %s, must not be negative", value);
+    case HELP:
+        o->wants_help = true;
+        return GEMM_SUCCESS;
+    default:
+        return option < FIELD_COUNT ? set_field(&o->row, option, value) : INVALID("--help lists the options");
     }
-    return is_field(name) ? set_field(&o->row, name, value)
-                          : INVALID("--%s is not an option; --help lists them", name);
 }
 
-static gemm_status parse_options(char **arguments, options *o) {
+static gemm_status read_options(int argc, char **argv, options *o) {
+    struct option known[] = {[FIELD_COUNT] = {"csv", required_argument, NULL, CSV},
+                             {"output", required_argument, NULL, OUTPUT},
+                             {"seconds", required_argument, NULL, SECONDS},
+                             {"help", no_argument, NULL, HELP},
+                             {0}};
+    for (int field = 0; field < FIELD_COUNT; ++field) {
+        known[field] = (struct option){field_name(field), required_argument, NULL, field};
+    }
+    for (int option; (option = getopt_long(argc, argv, "h", known, NULL)) != -1;) {
+        TRY(set_option(o, option, optarg));
+    }
     static const char *const sizes[] = {"m", "n", "k"};
-    int sizes_given = 0;
-    while (*arguments != NULL) {
-        char *word = *arguments++;
-        char *equals = strchr(word, '=');
-        if (strncmp(word, "--", 2) != 0) {
-            TRY(sizes_given < 3 ? set_field(&o->row, sizes[sizes_given++], word)
-                                : INVALID("\"%s\" follows M N K", word));
-        } else if (equals != NULL) {
-            *equals = '\0';
-            TRY(set_option(o, word + 2, equals + 1));
+    for (int i = 0; optind + i < argc; ++i) {
+        const char *word = argv[optind + i];
+        TRY(i < 3 ? set_field(&o->row, find_field(sizes[i]), word) : INVALID("\"%s\" follows M N K", word));
+    }
+    return o->csv_path != NULL || o->wants_help ? GEMM_SUCCESS : check_row(&o->row);
+}
+
+/* A negative width aligns a column to the left. */
+static const struct {
+    const char *name;
+    int width;
+} columns[] = {{"call", -11}, {"math", -17},  {"data", -14},   {"ops", -3},        {"m", 8},
+               {"n", 7},      {"k", 7},       {"batch", 7},    {"time_us", 10},    {"tflops", 6},
+               {"error", 8},  {"peer", -6},   {"peer_us", 10}, {"peer_error", 10}, {"speedup", 7},
+               {"ratio", 5},  {"ran_as", -20}};
+enum { COLUMNS = sizeof columns / sizeof *columns };
+
+/* A cell that is NULL has no value. */
+static void print_line(const options *o, const char *const cells[COLUMNS], const char *result) {
+    for (int i = 0; i < COLUMNS; ++i) {
+        if (o->csv_output) {
+            printf("%s,", cells[i] != NULL ? cells[i] : "");
         } else {
-            TRY(set_option(o, word + 2, *arguments++));
+            printf("%*s ", columns[i].width, cells[i] != NULL ? cells[i] : "-");
         }
     }
-    return o->csv_path != NULL ? GEMM_SUCCESS : check_complete(&o->row);
-}
-
-static void print_cell(const options *o, int width, const char *text) {
-    printf(o->csv_output ? "%*s," : "%*s ", o->csv_output ? 0 : width, text);
-}
-
-static const char *blank(const options *o) {
-    return o->csv_output ? "" : "-";
-}
-
-static void print_number(const options *o, int width, int decimals, double number) {
-    char text[64];
-    snprintf(text, sizeof text, "%.*f", decimals, number);
-    print_cell(o, width, !isnan(number) ? text : blank(o));
-}
-
-/* Under a normwise bound, a small entry's error can be any number of u S. */
-static void print_error(const options *o, int width, double error) {
-    char text[64];
-    snprintf(text, sizeof text, error < 1e5 ? "%.2f" : "%.1e", error);
-    print_cell(o, width, !isnan(error) ? text : blank(o));
-}
-
-static void print_header(const options *o) {
-    static const struct {
-        const char *name;
-        int width;
-    } columns[] = {{"call", -11}, {"math", -17},  {"data", -14},   {"ops", -3},        {"m", 8},
-                   {"n", 7},      {"k", 7},       {"batch", 7},    {"time_us", 10},    {"tflops", 6},
-                   {"error", 8},  {"peer", -6},   {"peer_us", 10}, {"peer_error", 10}, {"speedup", 7},
-                   {"ratio", 5},  {"ran_as", -20}};
-    for (size_t i = 0; i < sizeof columns / sizeof *columns; ++i) {
-        print_cell(o, columns[i].width, columns[i].name);
-    }
-    puts("result");
-}
-
-static void print_row(const options *o, const bench_row *row, const measurement *result) {
-    const char ops[] = {op_letters[row->op_a - GEMM_NO_TRANS], op_letters[row->op_b - GEMM_NO_TRANS], '\0'};
-    const bench_row plain = plain_row(row);
-    const double flops = (type_parts(row->type) == 2 ? 8 : 2) *
-                         (double)filled_count(plain.fill, row->m, row->n) * (double)plain.k *
-                         (double)row->batch * (has_triangular_factor(row->routine) ? 0.5 : 1);
-    const double speedup = result->peer.seconds / result->ours.seconds;
-    const bool product = row->conversion == NULL;
-    char math[64];
-    snprintf(math, sizeof math, "%s%s%s", math_names[row->math], row->tolerance_text[0] != '\0' ? ":" : "",
-             row->tolerance_text);
-    print_cell(o, -11, product ? call_name(row->type, row->routine) : row->conversion->name);
-    print_cell(o, -17, product ? math : blank(o));
-    print_cell(o, -14, product ? row->data->name : blank(o));
-    print_cell(o, -3, product ? ops : blank(o));
-    print_number(o, 8, 0, (double)row->m);
-    print_number(o, 7, 0, product ? (double)row->n : NAN);
-    print_number(o, 7, 0, product ? (double)row->k : NAN);
-    print_number(o, 7, 0, product ? (double)row->batch : NAN);
-    print_number(o, 10, 1, 1e6 * result->ours.seconds);
-    print_number(o, 6, 1, product && row->group == 0 ? 1e-12 * flops / result->ours.seconds : NAN);
-    print_error(o, 8, result->ours.error);
-    print_cell(o, -6, result->peer_name);
-    print_number(o, 10, 1, 1e6 * result->peer.seconds);
-    print_error(o, 10, result->peer.error);
-    print_number(o, 7, 3, speedup);
-    print_number(o, 5, 2, row->target > 0 ? row->target : NAN);
-    print_cell(o, -20, result->method);
-    puts(row->only_peer ? "unchecked" : !result->right ? "WRONG" : speedup < row->target ? "short" : "ok");
+    puts(result);
     fflush(stdout);
+}
+
+enum { CELL_BYTES = 64 };
+
+static const char *format_number(char *cell, int decimals, double number, bool has_exponent) {
+    snprintf(cell, CELL_BYTES, has_exponent ? "%.*e" : "%.*f", has_exponent ? 1 : decimals, number);
+    return isnan(number) ? NULL : cell;
+}
+
+#define NUMBER(decimals, number) format_number((char[CELL_BYTES]){0}, decimals, number, false)
+/* Under a normwise bound, a small entry's error can be any number of u S. */
+#define ERROR(error) format_number((char[CELL_BYTES]){0}, 2, (error).largest, (error).largest >= 1e5)
+
+static void print_trial(const options *o, const trial *t) {
+    const bench_row *row = t->row;
+    const workload *work = &row->work;
+    const gemm_product call = call_of(work);
+    const bool is_product = row->conversion == NULL;
+    const double operations = is_product && row->group == 0 ? operations_of(&call) : NAN;
+    const double speedup = t->peer.seconds / t->ours.seconds;
+    const char ops[] = {op_letters[work->op_a - GEMM_NO_TRANS], op_letters[work->op_b - GEMM_NO_TRANS], '\0'};
+    const char *const cells[COLUMNS] = {is_product ? call_name(work->type, work->routine)
+                                                   : row->conversion->name,
+                                        is_product ? row->math_text : NULL,
+                                        is_product ? work->data->name : NULL,
+                                        is_product ? ops : NULL,
+                                        NUMBER(0, (double)work->m),
+                                        is_product ? NUMBER(0, (double)work->n) : NULL,
+                                        is_product ? NUMBER(0, (double)work->k) : NULL,
+                                        is_product ? NUMBER(0, (double)work->batch) : NULL,
+                                        NUMBER(1, 1e6 * t->ours.seconds),
+                                        NUMBER(1, 1e-12 * operations / t->ours.seconds),
+                                        ERROR(t->ours.error),
+                                        t->peer_name,
+                                        NUMBER(1, 1e6 * t->peer.seconds),
+                                        ERROR(t->peer.error),
+                                        NUMBER(3, speedup),
+                                        row->ratio > 0 ? NUMBER(2, row->ratio) : NULL,
+                                        t->ran_as};
+    const char *result = speedup < row->ratio ? "short" : "ok";
+    print_line(o, cells, !t->ours.error.within_bound ? "WRONG" : row->only_peer ? "unchecked" : result);
 }
 
 static int complain(void) {
     fprintf(stderr, "crossgemm-bench: %s\n", gemm_last_error());
-    return 2;
+    return NOT_DONE;
+}
+
+static gemm_status measure(trial *t) {
+    if (t->row->conversion != NULL) {
+        return measure_conversion(t);
+    }
+    if (t->row->group > 0) {
+        return measure_group(t);
+    }
+    return t->row->on_host && !t->row->only_peer ? measure_from_host(t) : measure_product(t);
 }
 
 static int run_rows(const options *o, const bench_row *rows, int count) {
@@ -180,32 +190,36 @@ static int run_rows(const options *o, const bench_row *rows, int count) {
         return complain();
     }
     printf("# %s, crossgemm %s\n", device, gemm_version());
-    print_header(o);
+    const char *names[COLUMNS];
+    for (int i = 0; i < COLUMNS; ++i) {
+        names[i] = columns[i].name;
+    }
+    print_line(o, names, "result");
     int exit_status = EXIT_SUCCESS;
     for (int i = 0; i < count; ++i) {
-        measurement result;
-        if ((rows[i].conversion != NULL ? measure_conversion
-             : rows[i].group > 0        ? measure_group
-                                        : measure_product)(&rows[i], o->seconds, &result) == GEMM_SUCCESS) {
-            print_row(o, &rows[i], &result);
-            exit_status = result.right ? exit_status : 1;
+        const side_result unmeasured = {NAN, {true, NAN}};
+        trial t = {&rows[i], o->seconds, unmeasured, unmeasured, .peer_name = "none"};
+        if (measure(&t) == GEMM_SUCCESS) {
+            print_trial(o, &t);
+            exit_status = t.ours.error.within_bound ? exit_status : WRONG_RESULT;
         } else {
-            fprintf(stderr, "case %d, m = %" PRId64 ": ", i + 1, rows[i].m);
-            const int failed = complain();
-            exit_status = exit_status == EXIT_SUCCESS ? failed : exit_status;
+            fprintf(stderr, "case %d, m = %" PRId64 ": ", i + 1, rows[i].work.m);
+            complain();
+            exit_status = exit_status == WRONG_RESULT ? WRONG_RESULT : NOT_DONE;
         }
+        end_trial(&t);
     }
     return exit_status;
 }
 
 int main(int argc, char **argv) {
-    if (argc < 2 || strcmp(argv[1], "--help") == 0 || strcmp(argv[1], "-h") == 0) {
-        fputs(usage, stdout);
-        return argc < 2 ? 2 : EXIT_SUCCESS;
-    }
-    options o = {.row = default_row(), .seconds = 1};
-    if (parse_options(argv + 1, &o) != GEMM_SUCCESS) {
+    options o = {.row = default_row(), .seconds = 1, .wants_help = argc < 2};
+    if (read_options(argc, argv, &o) != GEMM_SUCCESS) {
         return complain();
+    }
+    if (o.wants_help) {
+        fputs(usage, stdout);
+        return argc < 2 ? NOT_DONE : EXIT_SUCCESS;
     }
     if (o.csv_path == NULL) {
         return run_rows(&o, &o.row, 1);

@@ -1,8 +1,8 @@
 #include "row.h"
 
 #include "core/error.h"
-#include "core/types.h"
-#include "routines.h"
+#include "core/routines.h"
+#include "plan/plan.h"
 
 #include <ctype.h>
 #include <math.h>
@@ -10,74 +10,57 @@
 #include <stdlib.h>
 #include <strings.h>
 
-const char *const math_names[] = {"default", "native",   "integer",      "fast",
-                                  "tf32",    "normwise", "reproducible", NULL};
+static const char *const math_names[] = {"default", "native",   "integer",      "fast",
+                                         "tf32",    "normwise", "reproducible", NULL};
 const char *const rounding_names[] = {"nearest", "zero", "down", "up", NULL};
 const char op_letters[] = "NTCR";
 
-typedef enum {
-    CALL,
-    MATH,
-    DATA,
-    OPS,
-    M,
-    N,
-    K,
-    BATCH,
-    BETA,
-    PEER,
-    RATIO,
-    METHOD,
-    TILING,
-    SLICES,
-    ROUNDING,
-    OFFSET,
-    MEMORY,
-    FILL,
-    TABLES,
-    WORKSPACE_MIB,
-    FREE_MIB,
-    ONLY,
-    PERMUTE,
-    SIDE,
-    PAD,
-    GROUP
-} field;
-static const char *const field_names[] = {
-    "call",   "math",          "data",     "ops",    "m",       "n",        "k",      "batch",  "beta",
-    "peer",   "ratio",         "method",   "tiling", "slices",  "rounding", "offset", "memory", "fill",
-    "tables", "workspace_mib", "free_mib", "only",   "permute", "side",     "pad",    "group",  NULL};
+bench_row default_row(void) {
+    return (bench_row){default_workload(GEMM_TYPE_COMPLEX_F64), .math_text = "default", .tiling = -1,
+                       .workspace_mib = -1, .free_mib = -1};
+}
 
-static int find(const char *const *names, const char *name) {
-    for (int i = 0; names[i] != NULL; ++i) {
-        if (strcasecmp(names[i], name) == 0) {
-            return i;
+const char *call_name(gemm_type type, gemm_routine routine) {
+    static char name[16];
+    if (routine == GEMM_ROUTINE_GEMM) {
+        return product_name(type);
+    }
+    snprintf(name, sizeof name, "%c%s", "zcds"[type], routine_name(routine));
+    return name;
+}
+
+/* A value that is being read into a row. */
+typedef struct {
+    const char *name, *value;
+    bench_row *row;
+    void *member;
+    const char *const *words; /* These end with NULL. */
+    const int *meanings;      /* Without these, a word means its index. */
+    char tried[448];          /* A refusal lists the words that the value was compared with. */
+} reading;
+
+static bool value_is(reading *r, const char *word) {
+    snprintf(r->tried + strlen(r->tried), sizeof r->tried - strlen(r->tried), " %s", word);
+    return strcasecmp(r->value, word) == 0;
+}
+
+static gemm_status refuse_word(const reading *r) {
+    return INVALID("%s = \"%s\", must be one of:%s", r->name, r->value, r->tried);
+}
+
+static gemm_status read_enum(reading *r) {
+    for (int i = 0; r->words[i] != NULL; ++i) {
+        if (value_is(r, r->words[i])) {
+            *(int *)r->member = r->meanings != NULL ? r->meanings[i] : i;
+            return GEMM_SUCCESS;
         }
     }
-    return -1;
+    return refuse_word(r);
 }
 
-bench_row default_row(void) {
-    return (bench_row){.data = &families[0],
-                       .op_a = GEMM_NO_TRANS,
-                       .op_b = GEMM_NO_TRANS,
-                       .batch = 1,
-                       .tiling = -1,
-                       .workspace_mib = -1,
-                       .free_mib = -1};
-}
-
-bool is_field(const char *name) {
-    return find(field_names, name) >= 0;
-}
-
-static gemm_status parse_choice(const char *name, const char *value, const char *const *choices, int *index) {
-    *index = find(choices, value);
-    char list[448] = "";
-    for (int i = 0; *index < 0 && choices[i] != NULL; ++i) {
-        snprintf(list + strlen(list), sizeof list - strlen(list), " %s", choices[i]);
-    }
-    return *index < 0 ? INVALID("%s = \"%s\", must be one of:%s", name, value, list) : GEMM_SUCCESS;
+static gemm_status read_bool(reading *r) {
+    *(bool *)r->member = !value_is(r, r->words[0]);
+    return !*(bool *)r->member || value_is(r, r->words[1]) ? GEMM_SUCCESS : refuse_word(r);
 }
 
 gemm_status parse_number(const char *name, const char *value, double *number) {
@@ -89,206 +72,215 @@ gemm_status parse_number(const char *name, const char *value, double *number) {
     return GEMM_SUCCESS;
 }
 
-static gemm_status parse_count(const char *name, const char *value, int least, int64_t *count) {
+static gemm_status read_number(reading *r) {
+    return parse_number(r->name, r->value, r->member);
+}
+
+static gemm_status read_whole_number(reading *r, int least) {
     double number;
-    TRY(parse_number(name, value, &number));
-    const char *point = strchr(value, '.');
+    TRY(parse_number(r->name, r->value, &number));
+    const char *point = strchr(r->value, '.');
     /* 1.000 may well mean a thousand. */
     if (number < least || number > 0x1p53 || number != floor(number) ||
         (point != NULL && strlen(point) == 4)) {
-        return INVALID("%s = \"%s\", must be a whole number from %d, without separators", name, value, least);
+        return INVALID("%s = \"%s\", must be a whole number from %d, without separators", r->name, r->value,
+                       least);
     }
-    *count = (int64_t)number;
+    *(int64_t *)r->member = (int64_t)number;
     return GEMM_SUCCESS;
 }
 
-static gemm_status parse_ops(bench_row *row, const char *value) {
-    const char *a = strlen(value) == 2 ? strchr(op_letters, toupper((unsigned char)value[0])) : NULL;
-    const char *b = a != NULL ? strchr(op_letters, toupper((unsigned char)value[1])) : NULL;
+static gemm_status read_from_0(reading *r) {
+    return read_whole_number(r, 0);
+}
+
+static gemm_status read_from_1(reading *r) {
+    return read_whole_number(r, 1);
+}
+
+static gemm_status read_ops(reading *r) {
+    const char *a = strlen(r->value) == 2 ? strchr(op_letters, toupper((unsigned char)r->value[0])) : NULL;
+    const char *b = a != NULL ? strchr(op_letters, toupper((unsigned char)r->value[1])) : NULL;
     if (b == NULL) {
-        return INVALID("ops = \"%s\", must be two of the letters N, T, C and R (conjugate only)", value);
+        return INVALID("ops = \"%s\", must be two of the letters N, T, C and R (conjugate only)", r->value);
     }
-    row->op_a = (gemm_op)(GEMM_NO_TRANS + (a - op_letters));
-    row->op_b = (gemm_op)(GEMM_NO_TRANS + (b - op_letters));
+    r->row->work.op_a = (gemm_op)(GEMM_NO_TRANS + (a - op_letters));
+    r->row->work.op_b = (gemm_op)(GEMM_NO_TRANS + (b - op_letters));
     return GEMM_SUCCESS;
 }
 
 /* A mode's name may be followed by a colon and a tolerance. */
-static gemm_status parse_math(bench_row *row, const char *value) {
-    const char *colon = strchr(value, ':');
-    char name[64];
-    snprintf(name, sizeof name, "%.*s", (int)strcspn(value, ":"), value);
-    int index;
-    TRY(parse_choice("math", name, math_names, &index));
-    row->math = (gemm_math)index;
+static gemm_status read_math(reading *r) {
+    bench_row *row = r->row;
+    char mode[64];
+    snprintf(mode, sizeof mode, "%.*s", (int)strcspn(r->value, ":"), r->value);
+    TRY(read_enum(&(reading){"math", mode, .member = &row->math, .words = math_names}));
+    const char *colon = strchr(r->value, ':');
+    const char *number = colon != NULL ? colon + 1 + strspn(colon + 1, " ") : "";
+    const int length = snprintf(row->math_text, sizeof row->math_text, "%s%s%s", math_names[row->math],
+                                colon != NULL ? ":" : "", number);
     row->tolerance = 0;
-    row->tolerance_text[0] = '\0';
-    if (colon == NULL) {
-        return GEMM_SUCCESS;
+    if (colon != NULL && row->math != GEMM_MATH_NORMWISE && row->math != GEMM_MATH_REPRODUCIBLE) {
+        return INVALID("math = \"%s\", but only normwise and reproducible take a tolerance", r->value);
     }
-    if (row->math != GEMM_MATH_NORMWISE && row->math != GEMM_MATH_REPRODUCIBLE) {
-        return INVALID("math = \"%s\", but only normwise and reproducible take a tolerance", value);
-    }
-    const char *number = colon + 1 + strspn(colon + 1, " ");
-    if (strlen(number) >= sizeof row->tolerance_text ||
-        parse_number("tolerance", number, &row->tolerance) != GEMM_SUCCESS || row->tolerance < 0) {
+    if (colon != NULL &&
+        (length >= (int)sizeof row->math_text ||
+         parse_number("tolerance", number, &row->tolerance) != GEMM_SUCCESS || row->tolerance < 0)) {
         return INVALID("math = \"%s\", whose tolerance must be a short number such as 1e-8, 0 or more",
-                       value);
+                       r->value);
     }
-    snprintf(row->tolerance_text, sizeof row->tolerance_text, "%s", number);
     return GEMM_SUCCESS;
 }
 
-enum { TYPED_CALLS = GEMM_TYPE_BF16 + 1, PRODUCT_CALLS = TYPED_CALLS + 4 * GEMM_ROUTINE_TRSM };
-
-static gemm_type type_of_call(int call) {
-    return (gemm_type)(call < TYPED_CALLS ? call : (call - TYPED_CALLS) % 4);
-}
-
-static gemm_routine routine_of_call(int call) {
-    return (gemm_routine)(call < TYPED_CALLS || call >= PRODUCT_CALLS ? 0 : (call - TYPED_CALLS) / 4 + 1);
-}
-
-static gemm_status set_choice(bench_row *row, field which, const char *value) {
-    static const char *const peers[] = {"copy", "none", "blas", "cublas", "rocblas", NULL};
-    static const char *const fills[] = {"full", "upper", "lower", NULL};
-    static const char *const tables[] = {"none", "host", NULL};
-    static const char *const timed[] = {"both", "peer", NULL};
-    static const char *const sides[] = {"left", "right", NULL};
-    static const char *const memories[] = {"device", "host", NULL};
-    static const char *const permutations[] = {"none", "all", NULL};
-    const char *data_names[FAMILY_COUNT + 1] = {NULL};
-    const char *calls[PRODUCT_CALLS + CONVERSION_COUNT + 1] = {NULL};
-    const char *methods[METHOD_COUNT + 1] = {"any"};
-    for (int call = 0; call < PRODUCT_CALLS; ++call) {
-        calls[call] = call_name(type_of_call(call), routine_of_call(call));
+static gemm_status read_call(reading *r) {
+    workload *work = &r->row->work;
+    r->row->conversion = NULL;
+    for (work->routine = 0; describe_routine(work->routine) != NULL; ++work->routine) {
+        const gemm_type last =
+            describe_routine(work->routine)->takes_16_bit_data ? GEMM_TYPE_BF16 : GEMM_TYPE_F32;
+        for (work->type = 0; work->type <= last; ++work->type) {
+            if (value_is(r, call_name(work->type, work->routine))) {
+                return GEMM_SUCCESS;
+            }
+        }
     }
+    work->routine = GEMM_ROUTINE_GEMM;
     for (int i = 0; i < CONVERSION_COUNT; ++i) {
-        calls[PRODUCT_CALLS + i] = conversions[i].name;
+        if (value_is(r, conversions[i].name)) {
+            r->row->conversion = &conversions[i];
+            return GEMM_SUCCESS;
+        }
     }
-    for (int i = 0; i < FAMILY_COUNT; ++i) {
-        data_names[i] = families[i].name;
+    return refuse_word(r);
+}
+
+static gemm_status read_data(reading *r) {
+    for (const data_family *family = families; family->name != NULL; ++family) {
+        if (value_is(r, family->name)) {
+            r->row->work.data = family;
+            return GEMM_SUCCESS;
+        }
     }
-    for (gemm_method method = GEMM_METHOD_CPU; method <= GEMM_METHOD_INTEGER; ++method) {
-        methods[method] = method_name(method);
+    return refuse_word(r);
+}
+
+static gemm_status read_method(reading *r) {
+    for (gemm_method method = GEMM_METHOD_NONE; method <= GEMM_METHOD_INTEGER; ++method) {
+        if (value_is(r, method == GEMM_METHOD_NONE ? "any" : method_name(method))) {
+            r->row->method = method;
+            return GEMM_SUCCESS;
+        }
     }
-    const char *const *choices[] = {[CALL] = calls,
-                                    [DATA] = data_names,
-                                    [PEER] = peers,
-                                    [METHOD] = methods,
-                                    [ROUNDING] = rounding_names,
-                                    [MEMORY] = memories,
-                                    [FILL] = fills,
-                                    [TABLES] = tables,
-                                    [ONLY] = timed,
-                                    [PERMUTE] = permutations,
-                                    [SIDE] = sides};
-    int index;
-    TRY(parse_choice(field_names[which], value, choices[which], &index));
-    if (which == CALL) {
-        row->conversion = index >= PRODUCT_CALLS ? &conversions[index - PRODUCT_CALLS] : NULL;
-        row->type = index >= PRODUCT_CALLS ? row->type : type_of_call(index);
-        row->routine = routine_of_call(index);
+    return refuse_word(r);
+}
+
+#define INTO(member) .offset = offsetof(bench_row, member)
+#define WORDS(...) .words = ((const char *const[]){__VA_ARGS__, NULL})
+#define MEANING(...) .meanings = ((const int[]){__VA_ARGS__})
+
+static const struct {
+    const char *name;
+    gemm_status (*read)(reading *r);
+    size_t offset;
+    const char *const *words;
+    const int *meanings;
+} fields[] = {
+    {"call", .read = read_call},
+    {"math", .read = read_math},
+    {"data", .read = read_data},
+    {"ops", .read = read_ops},
+    {"method", .read = read_method},
+    {"m", read_from_1, INTO(work.m)},
+    {"n", read_from_1, INTO(work.n)},
+    {"k", read_from_1, INTO(work.k)},
+    {"batch", read_from_1, INTO(work.batch)},
+    {"slices", read_from_1, INTO(slices)},
+    {"tiling", read_from_0, INTO(tiling)},
+    {"group", read_from_0, INTO(group)},
+    {"offset", read_from_0, INTO(work.offset)},
+    {"pad", read_from_0, INTO(work.pad)},
+    {"workspace_mib", read_from_0, INTO(workspace_mib)},
+    {"free_mib", read_from_0, INTO(free_mib)},
+    {"beta", read_number, INTO(work.beta)},
+    {"ratio", read_number, INTO(ratio)},
+    {"permute", read_bool, INTO(work.permuted), WORDS("none", "all")},
+    {"side", read_bool, INTO(work.is_right), WORDS("left", "right")},
+    {"memory", read_bool, INTO(on_host), WORDS("device", "host")},
+    {"tables", read_bool, INTO(tables), WORDS("none", "host")},
+    {"only", read_bool, INTO(only_peer), WORDS("both", "peer")},
+    {"rounding", read_enum, INTO(rounding), .words = rounding_names},
+    {"fill", read_enum, INTO(work.fill), WORDS("full", "upper", "lower"),
+     MEANING(GEMM_FULL, GEMM_UPPER, GEMM_LOWER)},
+    {"peer", read_enum, INTO(peer), WORDS("copy", "none", "blas", "cublas", "rocblas"),
+     MEANING(PEER_COPY, PEER_NONE, PEER_BLAS, PEER_BLAS, PEER_BLAS)},
+};
+_Static_assert(sizeof fields / sizeof *fields == FIELD_COUNT, "FIELD_COUNT must count the fields.");
+
+const char *field_name(int field) {
+    return fields[field].name;
+}
+
+int find_field(const char *name) {
+    int field = FIELD_COUNT - 1;
+    while (field >= 0 && strcasecmp(fields[field].name, name) != 0) {
+        --field;
     }
-    row->rounding = which == ROUNDING ? (gemm_rounding)index : row->rounding;
-    row->on_host = which == MEMORY ? index == 1 : row->on_host;
-    row->fill = which != FILL ? row->fill : index == 0 ? GEMM_FULL : index == 1 ? GEMM_UPPER : GEMM_LOWER;
-    row->tables = which == TABLES ? index == 1 : row->tables;
-    row->only_peer = which == ONLY ? index == 1 : row->only_peer;
-    row->is_right = which == SIDE ? index == 1 : row->is_right;
-    row->permuted = which == PERMUTE ? index == 1 : row->permuted;
-    row->data = which == DATA ? &families[index] : row->data;
-    row->peer = which != PEER ? row->peer : index == 0 ? PEER_COPY : index == 1 ? PEER_NONE : PEER_BLAS;
-    row->method = which == METHOD ? (gemm_method)index : row->method;
+    return field;
+}
+
+gemm_status set_field(bench_row *row, int field, const char *value) {
+    return fields[field].read(&(reading){fields[field].name, value, row, (char *)row + fields[field].offset,
+                                         fields[field].words, fields[field].meanings, ""});
+}
+
+#define REFUSE_IF(condition, ...) TRY((condition) ? INVALID(__VA_ARGS__) : GEMM_SUCCESS)
+
+static gemm_status check_product_row(const bench_row *row) {
+    const workload *w = &row->work;
+    const char *name = call_name(w->type, w->routine);
+    const bool is_plain = w->routine == GEMM_ROUTINE_GEMM;
+    const bool has_structure = w->data->shape != NULL;
+    const gemm_product sized = with_all_sizes(call_of(w));
+    REFUSE_IF(w->n == 0 || w->k == 0, "%s is missing", w->n == 0 ? "n" : "k");
+    REFUSE_IF(row->rounding != GEMM_ROUND_NEAREST, "rounding applies to conversions, not to %s", name);
+    REFUSE_IF(w->pad + w->offset > 0 && (has_structure || !is_plain || row->on_host),
+              "pad and offset apply to products on the device, of data without a structure");
+    REFUSE_IF(sized.fill != GEMM_FULL && w->m != w->n, "fill applies to products with m = n");
+    REFUSE_IF(row->on_host && row->peer == PEER_COPY,
+              "memory = host applies to products whose peer is blas or none");
+    REFUSE_IF(row->group > 0 && (!is_plain || w->batch > 1 || row->on_host || row->tables ||
+                                 w->fill != GEMM_FULL || has_structure || w->data->b_is_a),
+              "group applies to single, full products on the device, of data without a structure");
+    REFUSE_IF(!describe_routine(w->routine)->has_batch && (w->batch > 1 || row->tables),
+              "%s takes no batch or tables", name);
+    REFUSE_IF(!is_plain && (row->on_host || w->permuted || w->data->b_is_a),
+              "%s takes no host memory, permutation or gram data", name);
+    REFUSE_IF(describe_routine(w->routine)->beta == NO_SCALAR && beta_of(w) != 0, "%s has no beta", name);
+    REFUSE_IF(w->m != sized.m, "%s needs m = n", name);
+    REFUSE_IF(w->k != sized.k, "%s needs k = m on the left, and k = n on the right", name);
+    REFUSE_IF(w->beta != 0 && w->beta != beta_of(w),
+              "data = %s has beta = 1; for beta = %g, take normal data", w->data->name, w->beta);
+    REFUSE_IF(
+        w->data->b_is_a &&
+            (w->m != w->n || (op_transposes(w->op_a) == op_transposes(w->op_b) && w->k != w->m)),
+        "data = %s makes B the same array as A, which needs m = n, and either k = m or ops that transpose "
+        "just one of them, such as CN",
+        w->data->name);
+    const double elements = (double)w->m * (double)w->n + (double)(w->m + w->n) * (double)w->k +
+                            (double)w->pad * (double)(w->m + w->n + w->k);
+    REFUSE_IF(elements * (double)w->batch > 0x1p50, "m, n, k and batch are too large for any memory");
     return GEMM_SUCCESS;
 }
 
-gemm_status set_field(bench_row *row, const char *name, const char *value) {
-    int which;
-    TRY(parse_choice("option", name, field_names, &which));
-    int64_t *const counts[] = {[M] = &row->m,
-                               [N] = &row->n,
-                               [K] = &row->k,
-                               [BATCH] = &row->batch,
-                               [TILING] = &row->tiling,
-                               [SLICES] = &row->slices,
-                               [OFFSET] = &row->offset,
-                               [PAD] = &row->pad,
-                               [GROUP] = &row->group,
-                               [WORKSPACE_MIB] = &row->workspace_mib,
-                               [FREE_MIB] = &row->free_mib};
-    switch (which) {
-    case MATH:
-        return parse_math(row, value);
-    case OPS:
-        return parse_ops(row, value);
-    case M:
-    case N:
-    case K:
-    case BATCH:
-    case TILING:
-    case SLICES:
-    case OFFSET:
-    case PAD:
-    case GROUP:
-    case WORKSPACE_MIB:
-    case FREE_MIB:
-        return parse_count(field_names[which], value, which <= BATCH || which == SLICES, counts[which]);
-    case BETA:
-    case RATIO:
-        return parse_number(field_names[which], value, which == BETA ? &row->beta : &row->target);
-    default:
-        return set_choice(row, (field)which, value);
+gemm_status check_row(const bench_row *row) {
+    const workload *w = &row->work;
+    REFUSE_IF(w->m == 0, "m is missing");
+    if (row->conversion == NULL) {
+        return check_product_row(row);
     }
-}
-
-double beta_of(const bench_row *row) {
-    return row->data->beta_is_one ? 1 : row->beta;
-}
-
-static gemm_status check_data(const bench_row *row) {
-    if (row->data->beta_is_one && row->beta != 0 && row->beta != 1) {
-        return INVALID("data = %s has beta = 1; for beta = %g, take normal data", row->data->name, row->beta);
-    }
-    const bool one_transposes = op_transposes(row->op_a) != op_transposes(row->op_b);
-    if (row->data->b_is_a && (row->m != row->n || (!one_transposes && row->k != row->m))) {
-        return INVALID("data = %s makes B the same array as A, which needs m = n, and either k = m or ops "
-                       "that transpose just one of them, such as CN",
-                       row->data->name);
-    }
+    REFUSE_IF(w->n > 1 || w->k > 1 || w->batch > 1, "%s converts m elements, and takes no n, k or batch",
+              row->conversion->name);
+    REFUSE_IF(w->fill != GEMM_FULL || row->on_host || row->group > 0,
+              "fill, group and memory = host apply only to products");
     return GEMM_SUCCESS;
-}
-
-gemm_status check_complete(const bench_row *row) {
-    if (row->conversion != NULL && (row->n > 1 || row->k > 1 || row->batch > 1)) {
-        return INVALID("%s converts m elements, and takes no n, k or batch", row->conversion->name);
-    }
-    if (row->conversion == NULL && row->rounding != GEMM_ROUND_NEAREST) {
-        return INVALID("rounding applies to conversions, not to %s", product_name(row->type));
-    }
-    if (row->conversion == NULL && row->pad + row->offset > 0 &&
-        (row->data->shape != NULL || row->routine != GEMM_ROUTINE_GEMM || row->on_host)) {
-        return INVALID("pad and offset apply to products on the device, of data without a structure");
-    }
-    if (row->fill != GEMM_FULL && row->routine == GEMM_ROUTINE_GEMM &&
-        (row->conversion != NULL || row->m != row->n)) {
-        return INVALID("fill applies to products with m = n");
-    }
-    if (row->on_host && (row->conversion != NULL || row->peer == PEER_COPY)) {
-        return INVALID("memory = host applies to products whose peer is blas or none");
-    }
-    if (row->group > 0 &&
-        (row->conversion != NULL || row->routine != GEMM_ROUTINE_GEMM || row->batch > 1 || row->on_host ||
-         row->tables || row->fill != GEMM_FULL || row->data->shape != NULL || row->data->b_is_a)) {
-        return INVALID("group applies to single, full products on the device, of data without a structure");
-    }
-    if (row->m == 0 || (row->conversion == NULL && (row->n == 0 || row->k == 0))) {
-        return INVALID("%s is missing", row->m == 0 ? "m" : row->n == 0 ? "n" : "k");
-    }
-    TRY(row->routine != GEMM_ROUTINE_GEMM ? check_routine_row(row) : GEMM_SUCCESS);
-    TRY(row->conversion == NULL ? check_data(row) : GEMM_SUCCESS);
-    const double elements = ((double)row->m * (double)row->n + (double)(row->m + row->n) * (double)row->k +
-                             (double)row->pad * (double)(row->m + row->n + row->k)) *
-                            (double)row->batch;
-    return elements > 0x1p50 ? INVALID("m, n, k and batch are too large for any memory") : GEMM_SUCCESS;
 }

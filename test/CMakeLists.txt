@@ -6,21 +6,16 @@ function(add_program_test name status text program)
   set_tests_properties(${name} PROPERTIES SKIP_REGULAR_EXPRESSION "no GPU|too old|no usable device|CROSSGEMM_TYPES")
 endfunction()
 
-add_library(crossgemm_checking STATIC support/accuracy.c support/random.c)
-target_include_directories(crossgemm_checking PUBLIC support)
-target_link_libraries(crossgemm_checking PUBLIC crossgemm_objects)
-
 file(GLOB tests CONFIGURE_DEPENDS api/*.c host/*.c integer/*.c ops/*.c plan/*.c products/*.c run/*.c scalars/test_*.c)
 add_executable(crossgemm-test ${tests} support/harness.c support/fixture.c support/methods.c
-                              support/routine_fixture.c support/cards_amd.c support/cards_nvidia.c
-                              ../tune/cases.c)
+                              support/routine_fixture.c support/cards_amd.c support/cards_nvidia.c)
 # The program carries the stored sample, so that it can run anywhere.
 file(READ tune/format-1.profile sample HEX)
 string(REGEX REPLACE ".." "0x\\0," sample "${sample}")
 file(CONFIGURE OUTPUT format-1.bytes CONTENT "${sample}0\n")
-target_include_directories(crossgemm-test PRIVATE ${CMAKE_CURRENT_BINARY_DIR})
+target_include_directories(crossgemm-test PRIVATE support ${CMAKE_CURRENT_BINARY_DIR})
 set_property(DIRECTORY APPEND PROPERTY CMAKE_CONFIGURE_DEPENDS tune/format-1.profile)
-target_link_libraries(crossgemm-test PRIVATE crossgemm_checking crossgemm_objects ${CMAKE_DL_LIBS})
+target_link_libraries(crossgemm-test PRIVATE crossgemm_tuner crossgemm_testbed crossgemm_objects ${CMAKE_DL_LIBS})
 # One test loads and unloads the shared library, which lies beside the program.
 add_dependencies(crossgemm-test crossgemm)
 set_target_properties(crossgemm-test PROPERTIES BUILD_RPATH $ORIGIN)
@@ -30,8 +25,8 @@ if(kernel_language)
   add_kernel_sources(crossgemm-test ${kernel_tests})
 else()
   target_sources(crossgemm-test PRIVATE support/platform_cpu.c)
-  # The fit is slow under sanitizers, and the same for every backend.
-  target_sources(crossgemm-test PRIVATE tune/test_fit.c ../tune/fit.c ../tune/ways.c)
+  # The fit is slow under sanitizers, and the same for every backend. The families' test reads operands in place.
+  target_sources(crossgemm-test PRIVATE tune/test_fit.c testbed/test_families.c)
 endif()
 
 if(kernel_language STREQUAL "CUDA")
@@ -46,6 +41,7 @@ if(NOT kernel_language STREQUAL "HIP")
 endif()
 include(scalars/scalars.cmake)
 
+add_subdirectory(bench)
 add_subdirectory(dropin)
 add_subdirectory(tune)
 add_subdirectory(released)

@@ -57,7 +57,7 @@ static bool place(gemm_product *x, const case_limits *limits, int64_t pad, int64
     const int64_t counts[] = {x->m * x->k, x->k * x->n, x->m * x->n};
     bool fits = (double)(x->m * x->n * x->k * x->batch) <= limits->most_multiply_adds;
     for (int operand = A; operand < OPERANDS; ++operand) {
-        const int64_t size = element_size(operand == C ? result_type(x->type) : x->type);
+        const int64_t size = element_size(array_type(x, operand));
         const int64_t ld = lengths[operand] + pad;
         const int64_t stride = counts[operand] / lengths[operand] * ld;
         set_array(x, operand, (call_array){limits->arrays[operand] + offset * size, ld, stride});

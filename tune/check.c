@@ -46,9 +46,9 @@ static gemm_status check_ways(gemm_context *ctx, gemm_device *device, const prod
 }
 
 static gemm_status check_shape(gemm_context *ctx, gemm_device *device, const product_kind *kind,
-                               bench_row row, double widest_ratio) {
+                               workload work, double widest_ratio) {
     operands x;
-    gemm_status status = create_operands(&row, &x);
+    gemm_status status = create_operands(&work, &x);
     status = status == GEMM_SUCCESS ? check_ways(ctx, device, kind, &x, widest_ratio) : status;
     release_operands(&x);
     return status;
@@ -60,20 +60,19 @@ gemm_status check_methods(gemm_context *ctx, gemm_device *device, const product_
      * time. */
     const int64_t large = (int64_t)fmin(2560, cbrt(most_multiply_adds));
     const int64_t small = min64(large, 300);
-    bench_row row = default_row();
-    row.type = kind->type;
-    row.m = row.n = row.k = round_up64(large, 8);
-    TRY(check_shape(ctx, device, kind, row, 4));
+    workload work = default_workload(kind->type);
+    work.m = work.n = work.k = round_up64(large, 8);
+    TRY(check_shape(ctx, device, kind, work, 4));
     /* A kernel has a version for each pair of ops, and for aligned and unaligned operands. */
     for (int variant = 0; variant < 8; ++variant) {
         const bool is_aligned = variant & 1;
-        row.op_a = variant & 2 ? GEMM_CONJ_TRANS : GEMM_NO_TRANS;
-        row.op_b = variant & 4 ? GEMM_TRANS : GEMM_NO_TRANS;
-        row.m = is_aligned ? round_up64(small, 8) : small | 1;
-        row.n = is_aligned ? round_up64(small / 2, 8) : small / 2 | 1;
-        row.k = is_aligned ? round_up64(2 * small, 8) : 2 * small + 1;
-        row.beta = variant % 3 == 0;
-        TRY(check_shape(ctx, device, kind, row, INFINITY));
+        work.op_a = variant & 2 ? GEMM_CONJ_TRANS : GEMM_NO_TRANS;
+        work.op_b = variant & 4 ? GEMM_TRANS : GEMM_NO_TRANS;
+        work.m = is_aligned ? round_up64(small, 8) : small | 1;
+        work.n = is_aligned ? round_up64(small / 2, 8) : small / 2 | 1;
+        work.k = is_aligned ? round_up64(2 * small, 8) : 2 * small + 1;
+        work.beta = variant % 3 == 0;
+        TRY(check_shape(ctx, device, kind, work, INFINITY));
     }
     return GEMM_SUCCESS;
 }

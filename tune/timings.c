@@ -37,12 +37,11 @@ static gemm_status time_way(tuner *t, const gemm_device *device, const gemm_prod
 
 /* Makes the arrays that the kind's cases are cut from. Release them whether or not this succeeds. */
 static gemm_status create_arrays(tuner *t, const product_kind *kind, operands *x) {
-    bench_row row = default_row();
-    row.type = kind->type;
-    row.m = row.n = row.k =
+    workload work = default_workload(kind->type);
+    work.m = work.n = work.k =
         (int64_t)ceil(sqrt((double)t->limits.array_bytes / (double)element_size(kind->type)));
-    row.beta = 1;
-    TRY(create_operands(&row, x));
+    work.beta = 1;
+    TRY(create_operands(&work, x));
     for (int operand = A; operand < OPERANDS; ++operand) {
         t->limits.arrays[operand] = x->memory[operand];
     }

@@ -1,10 +1,7 @@
-#include "core/error.h"
-#include "core/types.h"
 #include "peer.h"
 
+#include <cublasXt.h>
 #include <cublas_v2.h>
-
-const char *const peer_blas_name = "cublas";
 
 static gemm_status check(cublasStatus_t status) {
     return status == CUBLAS_STATUS_SUCCESS
@@ -16,36 +13,43 @@ static cublasOperation_t operation(gemm_op op) {
     return op == GEMM_NO_TRANS ? CUBLAS_OP_N : op == GEMM_TRANS ? CUBLAS_OP_T : CUBLAS_OP_C;
 }
 
-/* The call that a user of cuBLAS would make: the type's own function where there is one. */
-#define TYPED_CALL(name)                                                                                     \
-    (call->batch == 1                                                                                        \
-         ? name##_64(handle, op_a, op_b, call->m, call->n, call->k, call->alpha, call->a, call->lda,         \
-                     call->b, call->ldb, call->beta, c, call->ldc)                                           \
-         : name##StridedBatched_64(handle, op_a, op_b, call->m, call->n, call->k, call->alpha, call->a,      \
-                                   call->lda, call->stride_a, call->b, call->ldb, call->stride_b,            \
-                                   call->beta, c, call->ldc, call->stride_c, call->batch))
-
-#define BY_TYPE(CALL, z, c, d, s)                                                                            \
-    (x->type == GEMM_TYPE_COMPLEX_F64   ? CALL(cublas##z##_64)                                               \
-     : x->type == GEMM_TYPE_COMPLEX_F32 ? CALL(cublas##c##_64)                                               \
-     : x->type == GEMM_TYPE_F64         ? CALL(cublas##d##_64)                                               \
-                                        : CALL(cublas##s##_64))
-#define RANK_K(name) name(handle, uplo, op, x->n, x->k, x->alpha, x->a, x->lda, x->beta, x->c, x->ldc)
+/* These are the calls that a user of cuBLAS would make: the type's own function where there is one. */
+#define GEMM(name)                                                                                           \
+    (x->batch == 1 ? cublas##name##_64(handle, op, op_b, x->m, x->n, x->k, x->alpha, x->a, x->lda, x->b,     \
+                                       x->ldb, x->beta, x->c, x->ldc)                                        \
+                   : cublas##name##StridedBatched_64(handle, op, op_b, x->m, x->n, x->k, x->alpha, x->a,     \
+                                                     x->lda, x->stride_a, x->b, x->ldb, x->stride_b,         \
+                                                     x->beta, x->c, x->ldc, x->stride_c, x->batch))
+#define RANK_K(name)                                                                                         \
+    cublas##name##_64(handle, uplo, op, x->n, x->k, x->alpha, x->a, x->lda, x->beta, x->c, x->ldc)
 #define RANK_2K(name)                                                                                        \
-    name(handle, uplo, op, x->n, x->k, x->alpha, x->a, x->lda, x->b, x->ldb, x->beta, x->c, x->ldc)
-#define SYMMETRIC(name)                                                                                      \
-    name(handle, side, uplo, x->m, x->n, x->alpha, x->a, x->lda, x->b, x->ldb, x->beta, x->c, x->ldc)
+    cublas##name##_64(handle, uplo, op, x->n, x->k, x->alpha, x->a, x->lda, x->b, x->ldb, x->beta, x->c,     \
+                      x->ldc)
+#define SYMM(name)                                                                                           \
+    cublas##name##_64(handle, side, uplo, x->m, x->n, x->alpha, x->a, x->lda, x->b, x->ldb, x->beta, x->c,   \
+                      x->ldc)
 #define TRMM(name)                                                                                           \
-    name(handle, side, uplo, op, CUBLAS_DIAG_NON_UNIT, x->m, x->n, x->alpha, x->a, x->lda, x->b, x->ldb,     \
-         x->c, x->ldc)
+    cublas##name##_64(handle, side, uplo, op, CUBLAS_DIAG_NON_UNIT, x->m, x->n, x->alpha, x->a, x->lda,      \
+                      x->b, x->ldb, x->c, x->ldc)
 #define TRSM(name)                                                                                           \
-    name(handle, side, uplo, op, CUBLAS_DIAG_NON_UNIT, x->m, x->n, x->alpha, x->a, x->lda, x->c, x->ldc)
+    cublas##name##_64(handle, side, uplo, op, CUBLAS_DIAG_NON_UNIT, x->m, x->n, x->alpha, x->a, x->lda,      \
+                      x->c, x->ldc)
 
 static cublasStatus_t run_routine(cublasHandle_t handle, const gemm_product *x) {
     const cublasOperation_t op = operation(x->op_a);
+    const cublasOperation_t op_b = operation(x->op_b);
     const cublasFillMode_t uplo = x->uplo == GEMM_LOWER ? CUBLAS_FILL_MODE_LOWER : CUBLAS_FILL_MODE_UPPER;
     const cublasSideMode_t side = x->side == GEMM_LEFT ? CUBLAS_SIDE_LEFT : CUBLAS_SIDE_RIGHT;
+    const cudaDataType half = x->type == GEMM_TYPE_F16 ? CUDA_R_16F : CUDA_R_16BF;
     switch (x->routine) {
+    case GEMM_ROUTINE_GEMM:
+        if (scalar_size(x->type) > 2) {
+            return BY_TYPE(GEMM, Zgemm, Cgemm, Dgemm, Sgemm);
+        }
+        return cublasGemmStridedBatchedEx_64(handle, op, op_b, x->m, x->n, x->k, x->alpha, x->a, half, x->lda,
+                                             x->stride_a, x->b, half, x->ldb, x->stride_b, x->beta, x->c,
+                                             CUDA_R_32F, x->ldc, x->stride_c, x->batch, CUBLAS_COMPUTE_32F,
+                                             CUBLAS_GEMM_DEFAULT);
     case GEMM_ROUTINE_HERK:
         return BY_TYPE(RANK_K, Zherk, Cherk, Dsyrk, Ssyrk);
     case GEMM_ROUTINE_SYRK:
@@ -55,17 +59,18 @@ static cublasStatus_t run_routine(cublasHandle_t handle, const gemm_product *x) 
     case GEMM_ROUTINE_SYR2K:
         return BY_TYPE(RANK_2K, Zsyr2k, Csyr2k, Dsyr2k, Ssyr2k);
     case GEMM_ROUTINE_HEMM:
-        return BY_TYPE(SYMMETRIC, Zhemm, Chemm, Dsymm, Ssymm);
+        return BY_TYPE(SYMM, Zhemm, Chemm, Dsymm, Ssymm);
     case GEMM_ROUTINE_SYMM:
-        return BY_TYPE(SYMMETRIC, Zsymm, Csymm, Dsymm, Ssymm);
+        return BY_TYPE(SYMM, Zsymm, Csymm, Dsymm, Ssymm);
     case GEMM_ROUTINE_TRMM:
         return BY_TYPE(TRMM, Ztrmm, Ctrmm, Dtrmm, Strmm);
-    default:
+    case GEMM_ROUTINE_TRSM:
         return BY_TYPE(TRSM, Ztrsm, Ctrsm, Dtrsm, Strsm);
     }
+    return CUBLAS_STATUS_NOT_SUPPORTED;
 }
 
-gemm_status peer_blas_multiply(const gemm_product *call, bool tf32) {
+static gemm_status multiply(const gemm_product *x, bool tf32) {
     static cublasHandle_t handle;
     static bool handle_allows_tf32;
     if (handle == NULL) {
@@ -75,26 +80,23 @@ gemm_status peer_blas_multiply(const gemm_product *call, bool tf32) {
         TRY(check(cublasSetMathMode(handle, tf32 ? CUBLAS_TF32_TENSOR_OP_MATH : CUBLAS_DEFAULT_MATH)));
         handle_allows_tf32 = tf32;
     }
-    if (call->routine != GEMM_ROUTINE_GEMM) {
-        return check(run_routine(handle, call));
-    }
-    const cublasOperation_t op_a = operation(call->op_a);
-    const cublasOperation_t op_b = operation(call->op_b);
-    void *c = call->c;
-    const cudaDataType half = call->type == GEMM_TYPE_F16 ? CUDA_R_16F : CUDA_R_16BF;
-    switch (call->type) {
-    case GEMM_TYPE_COMPLEX_F64:
-        return check(TYPED_CALL(cublasZgemm));
-    case GEMM_TYPE_COMPLEX_F32:
-        return check(TYPED_CALL(cublasCgemm));
-    case GEMM_TYPE_F64:
-        return check(TYPED_CALL(cublasDgemm));
-    case GEMM_TYPE_F32:
-        return check(TYPED_CALL(cublasSgemm));
-    default:
-        return check(cublasGemmStridedBatchedEx_64(
-            handle, op_a, op_b, call->m, call->n, call->k, call->alpha, call->a, half, call->lda,
-            call->stride_a, call->b, half, call->ldb, call->stride_b, call->beta, c, CUDA_R_32F, call->ldc,
-            call->stride_c, call->batch, CUBLAS_COMPUTE_32F, CUBLAS_GEMM_DEFAULT));
-    }
+    return check(run_routine(handle, x));
 }
+
+#define HOST_GEMM(name)                                                                                      \
+    cublasXt##name(handle, operation(x->op_a), operation(x->op_b), (size_t)x->m, (size_t)x->n, (size_t)x->k, \
+                   x->alpha, x->a, (size_t)x->lda, x->b, (size_t)x->ldb, x->beta, x->c, (size_t)x->ldc)
+
+static gemm_status multiply_from_host(const gemm_product *x, int block) {
+    static cublasXtHandle_t handle;
+    if (handle == NULL) {
+        int device;
+        TRY(gemm_get_device(NULL, &device));
+        TRY(check(cublasXtCreate(&handle)));
+        TRY(check(cublasXtDeviceSelect(handle, 1, &device)));
+    }
+    TRY(check(cublasXtSetBlockDim(handle, block)));
+    return check(BY_TYPE(HOST_GEMM, Zgemm, Cgemm, Dgemm, Sgemm));
+}
+
+const peer_library peer_blas = {"cublas", multiply, "cublasXt", multiply_from_host};

@@ -1,8 +1,3 @@
-#include "core/error.h"
 #include "peer.h"
 
-const char *const peer_blas_name = NULL;
-
-gemm_status peer_blas_multiply(const gemm_product *call, bool tf32) {
-    return FAIL(GEMM_NOT_SUPPORTED, "this benchmark was built without a vendor BLAS");
-}
+const peer_library peer_blas = {0};

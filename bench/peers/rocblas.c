@@ -1,10 +1,6 @@
-#include "core/error.h"
-#include "core/types.h"
 #include "peer.h"
 
 #include <rocblas/rocblas.h>
-
-const char *const peer_blas_name = "rocblas";
 
 static gemm_status check(rocblas_status status) {
     return status == rocblas_status_success
@@ -23,58 +19,27 @@ static gemm_status check_sizes_fit(const gemm_product *x) {
     return GEMM_SUCCESS;
 }
 
-/* The call that a user of rocBLAS would make: the type's own function where there is one. */
-#define TYPED_CALL(name)                                                                                     \
-    (batch == 1 ? name(handle, op_a, op_b, m, n, k, x->alpha, x->a, lda, x->b, ldb, x->beta, c, ldc)         \
-                : name##_strided_batched(handle, op_a, op_b, m, n, k, x->alpha, x->a, lda, x->stride_a,      \
-                                         x->b, ldb, x->stride_b, x->beta, c, ldc, x->stride_c, batch))
-
-static rocblas_status multiply(rocblas_handle handle, const gemm_product *x) {
-    /* rocBLAS has CBLAS's values too. */
-    const rocblas_operation op_a = (rocblas_operation)x->op_a;
-    const rocblas_operation op_b = (rocblas_operation)x->op_b;
-    const rocblas_int m = (rocblas_int)x->m;
-    const rocblas_int n = (rocblas_int)x->n;
-    const rocblas_int k = (rocblas_int)x->k;
-    const rocblas_int lda = (rocblas_int)x->lda;
-    const rocblas_int ldb = (rocblas_int)x->ldb;
-    const rocblas_int ldc = (rocblas_int)x->ldc;
-    const rocblas_int batch = (rocblas_int)x->batch;
-    void *c = x->c;
-    const rocblas_datatype half = x->type == GEMM_TYPE_F16 ? rocblas_datatype_f16_r : rocblas_datatype_bf16_r;
-    const rocblas_datatype sum = rocblas_datatype_f32_r;
-    switch (x->type) {
-    case GEMM_TYPE_COMPLEX_F64:
-        return TYPED_CALL(rocblas_zgemm);
-    case GEMM_TYPE_COMPLEX_F32:
-        return TYPED_CALL(rocblas_cgemm);
-    case GEMM_TYPE_F64:
-        return TYPED_CALL(rocblas_dgemm);
-    case GEMM_TYPE_F32:
-        return TYPED_CALL(rocblas_sgemm);
-    default:
-        return rocblas_gemm_strided_batched_ex(handle, op_a, op_b, m, n, k, x->alpha, x->a, half, lda,
-                                               x->stride_a, x->b, half, ldb, x->stride_b, x->beta, c, sum,
-                                               ldc, x->stride_c, c, sum, ldc, x->stride_c, batch, sum,
-                                               rocblas_gemm_algo_standard, 0, 0);
-    }
-}
-
-#define BY_TYPE(CALL, z, c, d, s)                                                                            \
-    (x->type == GEMM_TYPE_COMPLEX_F64   ? CALL(rocblas_##z)                                                  \
-     : x->type == GEMM_TYPE_COMPLEX_F32 ? CALL(rocblas_##c)                                                  \
-     : x->type == GEMM_TYPE_F64         ? CALL(rocblas_##d)                                                  \
-                                        : CALL(rocblas_##s))
-#define RANK_K(name) name(handle, uplo, op, n, k, x->alpha, x->a, lda, x->beta, x->c, ldc)
-#define RANK_2K(name) name(handle, uplo, op, n, k, x->alpha, x->a, lda, x->b, ldb, x->beta, x->c, ldc)
-#define SYMMETRIC(name) name(handle, side, uplo, m, n, x->alpha, x->a, lda, x->b, ldb, x->beta, x->c, ldc)
+/* These are the calls that a user of rocBLAS would make: the type's own function where there is one. */
+#define GEMM(name)                                                                                           \
+    (batch == 1                                                                                              \
+         ? rocblas_##name(handle, op, op_b, m, n, k, x->alpha, x->a, lda, x->b, ldb, x->beta, x->c, ldc)     \
+         : rocblas_##name##_strided_batched(handle, op, op_b, m, n, k, x->alpha, x->a, lda, x->stride_a,     \
+                                            x->b, ldb, x->stride_b, x->beta, x->c, ldc, x->stride_c, batch))
+#define RANK_K(name) rocblas_##name(handle, uplo, op, n, k, x->alpha, x->a, lda, x->beta, x->c, ldc)
+#define RANK_2K(name)                                                                                        \
+    rocblas_##name(handle, uplo, op, n, k, x->alpha, x->a, lda, x->b, ldb, x->beta, x->c, ldc)
+#define SYMM(name)                                                                                           \
+    rocblas_##name(handle, side, uplo, m, n, x->alpha, x->a, lda, x->b, ldb, x->beta, x->c, ldc)
 #define TRMM(name)                                                                                           \
-    name(handle, side, uplo, op, rocblas_diagonal_non_unit, m, n, x->alpha, x->a, lda, x->b, ldb, x->c, ldc)
+    rocblas_##name(handle, side, uplo, op, rocblas_diagonal_non_unit, m, n, x->alpha, x->a, lda, x->b, ldb,  \
+                   x->c, ldc)
 #define TRSM(name)                                                                                           \
-    name(handle, side, uplo, op, rocblas_diagonal_non_unit, m, n, x->alpha, x->a, lda, x->c, ldc)
+    rocblas_##name(handle, side, uplo, op, rocblas_diagonal_non_unit, m, n, x->alpha, x->a, lda, x->c, ldc)
 
 static rocblas_status run_routine(rocblas_handle handle, const gemm_product *x) {
+    /* rocBLAS's enums have CBLAS's values, as ours do. */
     const rocblas_operation op = (rocblas_operation)x->op_a;
+    const rocblas_operation op_b = (rocblas_operation)x->op_b;
     const rocblas_fill uplo = (rocblas_fill)x->uplo;
     const rocblas_side side = (rocblas_side)x->side;
     const rocblas_int m = (rocblas_int)x->m;
@@ -83,7 +48,18 @@ static rocblas_status run_routine(rocblas_handle handle, const gemm_product *x) 
     const rocblas_int lda = (rocblas_int)x->lda;
     const rocblas_int ldb = (rocblas_int)x->ldb;
     const rocblas_int ldc = (rocblas_int)x->ldc;
+    const rocblas_int batch = (rocblas_int)x->batch;
+    const rocblas_datatype half = x->type == GEMM_TYPE_F16 ? rocblas_datatype_f16_r : rocblas_datatype_bf16_r;
+    const rocblas_datatype sum = rocblas_datatype_f32_r;
     switch (x->routine) {
+    case GEMM_ROUTINE_GEMM:
+        if (scalar_size(x->type) > 2) {
+            return BY_TYPE(GEMM, zgemm, cgemm, dgemm, sgemm);
+        }
+        return rocblas_gemm_strided_batched_ex(handle, op, op_b, m, n, k, x->alpha, x->a, half, lda,
+                                               x->stride_a, x->b, half, ldb, x->stride_b, x->beta, x->c, sum,
+                                               ldc, x->stride_c, x->c, sum, ldc, x->stride_c, batch, sum,
+                                               rocblas_gemm_algo_standard, 0, 0);
     case GEMM_ROUTINE_HERK:
         return BY_TYPE(RANK_K, zherk, cherk, dsyrk, ssyrk);
     case GEMM_ROUTINE_SYRK:
@@ -93,20 +69,21 @@ static rocblas_status run_routine(rocblas_handle handle, const gemm_product *x) 
     case GEMM_ROUTINE_SYR2K:
         return BY_TYPE(RANK_2K, zsyr2k, csyr2k, dsyr2k, ssyr2k);
     case GEMM_ROUTINE_HEMM:
-        return BY_TYPE(SYMMETRIC, zhemm, chemm, dsymm, ssymm);
+        return BY_TYPE(SYMM, zhemm, chemm, dsymm, ssymm);
     case GEMM_ROUTINE_SYMM:
-        return BY_TYPE(SYMMETRIC, zsymm, csymm, dsymm, ssymm);
+        return BY_TYPE(SYMM, zsymm, csymm, dsymm, ssymm);
     case GEMM_ROUTINE_TRMM:
         return BY_TYPE(TRMM, ztrmm, ctrmm, dtrmm, strmm);
-    default:
+    case GEMM_ROUTINE_TRSM:
         return BY_TYPE(TRSM, ztrsm, ctrsm, dtrsm, strsm);
     }
+    return rocblas_status_not_implemented;
 }
 
-gemm_status peer_blas_multiply(const gemm_product *call, bool tf32) {
+static gemm_status multiply(const gemm_product *x, bool tf32) {
     static rocblas_handle handle;
     static bool handle_allows_tf32;
-    TRY(check_sizes_fit(call));
+    TRY(check_sizes_fit(x));
     if (handle == NULL) {
         TRY(check(rocblas_create_handle(&handle)));
     }
@@ -114,5 +91,7 @@ gemm_status peer_blas_multiply(const gemm_product *call, bool tf32) {
         TRY(check(rocblas_set_math_mode(handle, tf32 ? rocblas_xf32_xdl_math_op : rocblas_default_math)));
         handle_allows_tf32 = tf32;
     }
-    return check((call->routine == GEMM_ROUTINE_GEMM ? multiply : run_routine)(handle, call));
+    return check(run_routine(handle, x));
 }
+
+const peer_library peer_blas = {.name = "rocblas", .multiply = multiply};

@@ -1,9 +1,9 @@
 /* The planner on the descriptions of real cards, of which only the H100 has been timed. */
-#include "../../tune/cases.h"
 #include "cards.h"
 #include "harness.h"
 #include "plan/cost.h"
 #include "plan/tunable.h"
+#include "tune/cases.h"
 
 #include <math.h>
 

@@ -1,8 +1,8 @@
 /* The tuning profile, read into the description of an H100. */
-#include "../../tune/cases.h"
 #include "cards.h"
 #include "harness.h"
 #include "plan/profile.h"
+#include "tune/cases.h"
 
 #include <math.h>
 #include <stdlib.h>

@@ -1,9 +1,9 @@
 /* The tuner's fit, on timings that the H100's own cost model makes up. */
-#include "../../tune/cases.h"
-#include "../../tune/fit.h"
-#include "../../tune/ways.h"
 #include "cards.h"
 #include "harness.h"
+#include "tune/cases.h"
+#include "tune/fit.h"
+#include "tune/ways.h"
 
 #include <math.h>
 

@@ -1,6 +1,6 @@
 /* Seeded random numbers that are the same on every platform. */
-#ifndef CROSSGEMM_TEST_RANDOM_H
-#define CROSSGEMM_TEST_RANDOM_H
+#ifndef CROSSGEMM_TESTBED_RANDOM_H
+#define CROSSGEMM_TESTBED_RANDOM_H
 
 #include <stdint.h>
 

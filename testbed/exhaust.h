@@ -1,6 +1,6 @@
 /* Taking the device's memory, to make allocations fail. */
-#ifndef CROSSGEMM_TEST_EXHAUST_H
-#define CROSSGEMM_TEST_EXHAUST_H
+#ifndef CROSSGEMM_TESTBED_EXHAUST_H
+#define CROSSGEMM_TESTBED_EXHAUST_H
 
 #include <crossgemm.h>
 
@@ -17,7 +17,8 @@ static inline void return_memory(const taken_memory *taken) {
     }
 }
 
-/* Idle workspace is taken too. */
+/* Allocates all of the device's memory but `bytes_left`, including what the library holds as idle workspace.
+ */
 static inline void take_memory_but(int64_t bytes_left, taken_memory *taken) {
     void *left = NULL;
     taken->count = 0;

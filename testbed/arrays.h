@@ -1,8 +1,8 @@
 /* The arrays of a gemm_product, by number. */
-#ifndef CROSSGEMM_TEST_ARRAYS_H
-#define CROSSGEMM_TEST_ARRAYS_H
+#ifndef CROSSGEMM_TESTBED_ARRAYS_H
+#define CROSSGEMM_TESTBED_ARRAYS_H
 
-#include <crossgemm.h>
+#include "core/types.h"
 
 enum { A, B, C, OPERANDS };
 
@@ -10,6 +10,10 @@ typedef struct {
     const void *data;
     int64_t ld, stride;
 } call_array;
+
+static inline gemm_type array_type(const gemm_product *x, int operand) {
+    return operand == C ? result_type(x->type) : x->type;
+}
 
 static inline call_array array_of(const gemm_product *x, int operand) {
     const call_array arrays[OPERANDS] = {

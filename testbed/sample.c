@@ -3,7 +3,6 @@
 #include "core/error.h"
 #include "core/sizes.h"
 #include "core/triangle.h"
-#include "core/types.h"
 #include "run/backend.h"
 
 #include <float.h>
@@ -14,7 +13,7 @@ static int64_t sampled(int64_t i, int64_t count, int64_t extent) {
     return count == 1 ? 0 : i * (extent - 1) / (count - 1);
 }
 
-/* The sampled rows of op(A), or columns of op(B), each contiguous along k. */
+/* Downloads the sampled rows of op(A), or columns of op(B), each contiguous along k. */
 static gemm_status gather_factor(const gemm_product *call, call_array from, bool along_k, int64_t extent,
                                  int64_t count, char *to) {
     const int64_t size = element_size(call->type);
@@ -70,22 +69,12 @@ gemm_status expect_sample(const gemm_product *call, error_bound kind, double sec
     status = first_failure(
         status, gather_factor(call, array_of(call, B), !op_transposes(call->op_b), call->n, s->cols, b));
     status = first_failure(status, gather_c(call, s, c));
-    const gemm_product gathered = {.type = call->type,
-                                   .order = GEMM_COL_MAJOR,
-                                   .op_a = op_conjugates(call->op_a) ? GEMM_CONJ_TRANS : GEMM_TRANS,
-                                   .op_b = op_conjugates(call->op_b) ? GEMM_CONJ : GEMM_NO_TRANS,
-                                   .m = s->rows,
-                                   .n = s->cols,
-                                   .k = call->k,
-                                   .alpha = call->alpha,
-                                   .a = a,
-                                   .lda = call->k,
-                                   .b = b,
-                                   .ldb = call->k,
-                                   .beta = call->beta,
-                                   .c = c,
-                                   .ldc = s->rows,
-                                   .batch = 1};
+    gemm_product gathered = *call;
+    gathered.op_a = op_conjugates(call->op_a) ? GEMM_CONJ_TRANS : GEMM_TRANS;
+    gathered.op_b = op_conjugates(call->op_b) ? GEMM_CONJ : GEMM_NO_TRANS;
+    set_array(&gathered, A, (call_array){.data = a, .ld = call->k});
+    set_array(&gathered, B, (call_array){.data = b, .ld = call->k});
+    set_array(&gathered, C, (call_array){.data = c, .ld = s->rows});
     for (int64_t i = 0; status == GEMM_SUCCESS && i < s->rows * s->cols; ++i) {
         s->expected[i / s->rows][i % s->rows] = expect_entry(&gathered, kind, i % s->rows, i / s->rows, 0);
     }

@@ -1,5 +1,8 @@
 #include "families.h"
 
+#include "core/routines.h"
+#include "core/sizes.h"
+
 #include <math.h>
 #include <stdlib.h>
 
@@ -71,7 +74,7 @@ static double banded(const scalar_place *at, double normal) {
     return at->in_b || llabs(at->row - at->col) <= 200 ? normal : 0;
 }
 
-const data_family families[FAMILY_COUNT] = {
+const data_family families[] = {
     {.name = "normal"},
     {.name = "lognormal2", .draw = lognormal2},
     {.name = "inner-scaled", .shape = inner_scaled, .weight = random_power_of_two},
@@ -87,4 +90,40 @@ const data_family families[FAMILY_COUNT] = {
     {.name = "banded", .shape = banded},
     {.name = "update", .beta_is_one = true},
     {.name = "gram", .b_is_a = true},
+    {0},
 };
+
+/* An entry and its mirror image need the same number. A sum of four uniform ones is nearly normal, and is
+ * cheap to make. */
+static double symmetric(const scalar_place *at, double normal) {
+    random_source source = {
+        (uint64_t)(2 * (max64(at->row, at->col) * at->k + min64(at->row, at->col)) + at->imaginary)};
+    const uint64_t bits = random_bits(&source);
+    const uint64_t other = random_bits(&source);
+    return ((double)(int64_t)bits + (double)(int64_t)other + (double)(int64_t)(bits << 32) +
+            (double)(int64_t)(other << 32)) *
+           0x1p-63;
+}
+
+static double hermitian(const scalar_place *at, double normal) {
+    return symmetric(at, normal) * (at->imaginary ? (at->row > at->col) - (at->row < at->col) : 1);
+}
+
+static double dominant_lower(const scalar_place *at, double normal) {
+    return at->row < at->col ? 0 : normal + identity(at) * (2 * (double)at->k + 8);
+}
+
+static double dominant_upper(const scalar_place *at, double normal) {
+    return at->row > at->col ? 0 : normal + identity(at) * (2 * (double)at->k + 8);
+}
+
+const data_family *square_factor_family(const gemm_product *call) {
+    static const data_family full[] = {
+        [SYMMETRIC] = {.shape = symmetric}, [HERMITIAN] = {.shape = hermitian}};
+    static const data_family lower = {.shape = dominant_lower};
+    static const data_family upper = {.shape = dominant_upper};
+    if (has_triangular_factor(call->routine)) {
+        return (call->uplo == GEMM_LOWER) != op_transposes(call->op_a) ? &lower : &upper;
+    }
+    return &full[describe_routine(call->routine)->a.structure];
+}

@@ -1,7 +1,6 @@
 #include "accuracy.h"
 
 #include "core/sizes.h"
-#include "core/types.h"
 
 #include <float.h>
 #include <math.h>
@@ -12,10 +11,13 @@ int64_t entry_offset(gemm_order order, gemm_op op, int64_t ld, int64_t row, int6
     return (order == GEMM_COL_MAJOR) != op_transposes(op) ? col * ld + row : row * ld + col;
 }
 
-static const void *entry_address(const gemm_product *call, call_array array, gemm_type type, gemm_op op,
-                                 int64_t row, int64_t col, int64_t index) {
-    const int64_t offset = entry_offset(call->order, op, array.ld, row, col) + index * array.stride;
-    return array.data == NULL ? NULL : (const char *)array.data + offset * element_size(type);
+static const void *entry_address(const gemm_product *call, int operand, int64_t row, int64_t col,
+                                 int64_t index) {
+    const call_array array = array_of(call, operand);
+    const gemm_op ops[OPERANDS] = {call->op_a, call->op_b, GEMM_NO_TRANS};
+    const int64_t offset = entry_offset(call->order, ops[operand], array.ld, row, col) + index * array.stride;
+    return array.data == NULL ? NULL
+                              : (const char *)array.data + offset * element_size(array_type(call, operand));
 }
 
 static long double part_size(gemm_type type, const void *value, int part) {
@@ -55,9 +57,8 @@ static int lowest_bit(double x) {
 
 static entry_vectors read_vectors(const gemm_product *call, int64_t row, int64_t col, int64_t index) {
     entry_vectors found = {.lowest_bits = {NO_BIT, NO_BIT}};
-    const void *const starts[] = {
-        entry_address(call, array_of(call, A), call->type, call->op_a, row, 0, index),
-        entry_address(call, array_of(call, B), call->type, call->op_b, 0, col, index)};
+    const void *const starts[] = {entry_address(call, A, row, 0, index),
+                                  entry_address(call, B, 0, col, index)};
     if (starts[A] == NULL || starts[B] == NULL || call->k == 0 ||
         modulus(result_type(call->type), call->alpha) == 0) {
         return found;
@@ -112,14 +113,13 @@ expected_entry expect_entry(const gemm_product *call, error_bound allowed, int64
                             int64_t index) {
     const bool tf32 = allowed.kind == BOUND_TF32;
     const gemm_type c_type = result_type(call->type);
-    const void *c = entry_address(call, array_of(call, C), c_type, GEMM_NO_TRANS, row, col, index);
+    const void *c = entry_address(call, C, row, col, index);
     expected_entry expected = {0};
     long double sums[2] = {0};
     if (gemm_reference(call->type, call->order, call->op_a, call->op_b, 1, 1, call->k, call->alpha,
-                       entry_address(call, array_of(call, A), call->type, call->op_a, row, 0, index),
-                       call->lda,
-                       entry_address(call, array_of(call, B), call->type, call->op_b, 0, col, index),
-                       call->ldb, call->beta, c, call->ldc, expected.exact, sums) != GEMM_SUCCESS) {
+                       entry_address(call, A, row, 0, index), call->lda,
+                       entry_address(call, B, 0, col, index), call->ldb, call->beta, c, call->ldc,
+                       expected.exact, sums) != GEMM_SUCCESS) {
         fprintf(stderr, "gemm_reference: %s\n", gemm_last_error());
         abort();
     }

@@ -35,28 +35,3 @@ gemm_status time_work(timed_work *work, const void *argument, double seconds, do
     }
     return repeat(work, argument, calls_within(0.6 * seconds, *mean), mean);
 }
-
-typedef struct {
-    void *memory;
-    int64_t half;
-} copy_job;
-
-static gemm_status copy_half(const void *argument) {
-    const copy_job *job = argument;
-    return backend_copy((char *)job->memory + job->half, job->half, job->memory, job->half, job->half, 1,
-                        NULL);
-}
-
-gemm_status copy_rate(double seconds, double *rate) {
-    static double measured;
-    if (measured == 0) {
-        copy_job job = {NULL, (int64_t)1 << 30};
-        double mean = 0;
-        TRY(gemm_malloc(NULL, &job.memory, 2 * (size_t)job.half));
-        const gemm_status status = time_work(copy_half, &job, seconds, &mean);
-        TRY(first_failure(status, gemm_free(NULL, job.memory)));
-        measured = 2 * (double)job.half / mean;
-    }
-    *rate = measured;
-    return GEMM_SUCCESS;
-}

@@ -1,6 +1,6 @@
 /* Timing work that is enqueued on the default stream. */
-#ifndef CROSSGEMM_BENCH_TIMING_H
-#define CROSSGEMM_BENCH_TIMING_H
+#ifndef CROSSGEMM_TESTBED_TIMING_H
+#define CROSSGEMM_TESTBED_TIMING_H
 
 #include <crossgemm.h>
 
@@ -11,8 +11,5 @@ double wall_seconds(void);
 /* Runs the work alone for 0.4 of `seconds`, to let the clocks settle under the power limit, and gives its
  * mean time over the remaining 0.6. */
 gemm_status time_work(timed_work *work, const void *argument, double seconds, double *mean);
-
-/* Bytes read plus bytes written a second by a large device copy. Measured once. */
-gemm_status copy_rate(double seconds, double *rate);
 
 #endif

@@ -1,7 +1,7 @@
-/* Checking a result against the reference on a grid of rows and columns, the first and the last among them,
- * of the batch's last matrix. */
-#ifndef CROSSGEMM_BENCH_SAMPLE_H
-#define CROSSGEMM_BENCH_SAMPLE_H
+/* Checking a product on the device against the reference, on an evenly spaced grid of C's entries. Of a
+ * batch, the last matrix is checked. */
+#ifndef CROSSGEMM_TESTBED_SAMPLE_H
+#define CROSSGEMM_TESTBED_SAMPLE_H
 
 #include "accuracy.h"
 
@@ -17,7 +17,7 @@ typedef struct {
     double largest; /* in u S */
 } sample_error;
 
-/* From C as it is before the call. A short measurement, of `seconds`, gets a smaller sample. */
+/* Call this before the product changes C. A short measurement, of `seconds`, gets a smaller sample. */
 gemm_status expect_sample(const gemm_product *call, error_bound kind, double seconds, sample *s);
 gemm_status compare_sample(const gemm_product *call, const sample *s, sample_error *error);
 

@@ -8,14 +8,17 @@
 
 enum { SIDE = 200 };
 
-static operands create(const char *data, const char *ops, const char *permute) {
-    bench_row row = default_row();
-    row.m = row.n = row.k = SIDE;
-    CHECK_OK(set_field(&row, "data", data));
-    CHECK_OK(set_field(&row, "ops", ops));
-    CHECK_OK(set_field(&row, "permute", permute));
+static operands create(const char *data, const char *ops, bool permuted) {
+    workload work = default_workload(GEMM_TYPE_COMPLEX_F64);
+    work.m = work.n = work.k = SIDE;
+    work.op_a = ops[0] == 'N' ? GEMM_NO_TRANS : GEMM_TRANS;
+    work.op_b = ops[1] == 'N' ? GEMM_NO_TRANS : GEMM_TRANS;
+    work.permuted = permuted;
+    while (strcmp(work.data->name, data) != 0) {
+        CHECK_THAT((++work.data)->name != NULL, "there is no family %s", data);
+    }
     operands x;
-    CHECK_OK(create_operands(&row, &x));
+    CHECK_OK(create_operands(&work, &x));
     return x;
 }
 
@@ -67,7 +70,7 @@ TEST(each_family_has_its_distribution_however_it_is_stored) {
                                         "small-imag",     "decaying",      "update",       "gram"};
     for (int i = 0; i < 2 * COUNT(names); ++i) {
         const char *data = names[i / 2];
-        const operands x = create(data, i % 2 == 0 ? "NT" : "TN", "none");
+        const operands x = create(data, i % 2 == 0 ? "NT" : "TN", false);
         check_factor(&x, data, A);
         check_factor(&x, data, B);
         CHECK((x.call.a == x.call.b) == (strcmp(data, "gram") == 0));
@@ -87,19 +90,19 @@ static int count_nonzeros(const operands *x, int operand, int distance) {
 
 TEST(the_sparse_families_have_zeros_in_one_factor) {
     for (int operand = A; operand <= B; ++operand) {
-        const operands x = create(operand == A ? "sparse" : "sparse-right", "NC", "none");
+        const operands x = create(operand == A ? "sparse" : "sparse-right", "NT", false);
         CHECK(abs(count_nonzeros(&x, operand, 0) - 24 * SIDE) < SIDE);
         CHECK(count_nonzeros(&x, 1 - operand, 0) == SIDE * SIDE);
         release_operands(&x);
     }
-    const operands x = create("tridiagonal", "TN", "none");
+    const operands x = create("tridiagonal", "TN", false);
     CHECK(count_nonzeros(&x, A, 0) == 3 * SIDE - 2 && count_nonzeros(&x, A, 2) == 0);
     CHECK(count_nonzeros(&x, B, 0) == SIDE * SIDE);
     release_operands(&x);
 }
 
 TEST(a_permutation_moves_the_structure_and_is_the_same_along_k_in_both_factors) {
-    const operands x = create("triangular", "TN", "all");
+    const operands x = create("triangular", "TN", true);
     int unmoved = 0;
     for (int l = 0; l < SIDE; ++l) {
         int in_column_of_a = 0;

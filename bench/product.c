@@ -1,0 +1,96 @@
+/* A product or a routine on device arrays. */
+#include "core/error.h"
+#include "core/routines.h"
+#include "peer.h"
+#include "run/backend.h"
+#include "trial.h"
+
+/* A solve overwrites its right-hand sides, which the plain product keeps as one of its factors. */
+static bool is_solve(const trial *t) {
+    return describe_routine(t->x.call.routine)->c_must_be_b;
+}
+
+static int right_hand_sides(const trial *t) {
+    return t->x.call.side == GEMM_RIGHT ? A : B;
+}
+
+/* Each solve starts with this copy, whose time is taken off. */
+static gemm_status restore(const void *argument) {
+    const trial *t = argument;
+    const gemm_product *plain = &t->x.plain;
+    const int64_t bytes = plain->stride_c * element_size(plain->type);
+    return is_solve(t) ? backend_copy(plain->c, bytes, array_of(plain, right_hand_sides(t)).data, bytes,
+                                      bytes, 1, NULL)
+                       : GEMM_SUCCESS;
+}
+
+static gemm_status time_call(timed_work *work, const trial *t, double *mean) {
+    double restoring = 0;
+    TRY(is_solve(t) ? time_work(restore, t, t->seconds / 20, &restoring) : GEMM_SUCCESS);
+    TRY(time_work(work, t, t->seconds, mean));
+    /* On a busy device, the copy alone can seem to take longer than the whole. */
+    *mean -= restoring < *mean ? restoring : 0;
+    return GEMM_SUCCESS;
+}
+
+static gemm_status run_ours(const void *argument) {
+    const trial *t = argument;
+    TRY(restore(t));
+    return gemm_multiply(t->ctx, &t->our_call);
+}
+
+static gemm_status run_blas(const void *argument) {
+    const trial *t = argument;
+    TRY(restore(t));
+    return peer_blas.multiply(&t->peer_call, t->row->math == GEMM_MATH_TF32);
+}
+
+/* A solve is checked by multiplying back. */
+static gemm_status check_result(trial *t, sample_error *error) {
+    gemm_product checked = t->x.plain;
+    if (is_solve(t)) {
+        set_array(&checked, right_hand_sides(t), array_of(&t->x.plain, C));
+        set_array(&checked, C, array_of(&t->x.plain, right_hand_sides(t)));
+        TRY(expect_result(t, &checked, t->seconds, &t->expected));
+    }
+    return compare_sample(&checked, &t->expected, error);
+}
+
+static gemm_status measure_side(trial *t, timed_work *work, side_result *result) {
+    TRY(reset_c(&t->x));
+    const double start = wall_seconds();
+    TRY(work == run_ours ? create_trial_context(t) : GEMM_SUCCESS);
+    TRY(time_first_call(work, t, start, &result->seconds));
+    TRY(check_result(t, &result->error));
+    return t->seconds > 0 ? time_call(work, t, &result->seconds) : GEMM_SUCCESS;
+}
+
+static double bytes_moved(const workload *work) {
+    const double factors = (double)((work->m + work->n) * work->k * element_size(work->type));
+    const double c = (double)(work->m * work->n * element_size(result_type(work->type)));
+    return (factors + (beta_of(work) != 0 ? 2 : 1) * c) * (double)work->batch;
+}
+
+static gemm_status time_peer_alone(trial *t) {
+    if (!blas_competes(t->row) || t->row->on_host) {
+        return INVALID("only = peer needs the vendor's BLAS, and a call on the device that it can make");
+    }
+    t->peer_name = peer_blas.name;
+    TRY(time_first_call(run_blas, t, wall_seconds(), &t->peer.seconds));
+    return time_call(run_blas, t, &t->peer.seconds);
+}
+
+gemm_status measure_product(trial *t) {
+    TRY(prepare_product(t));
+    if (t->row->only_peer) {
+        return time_peer_alone(t);
+    }
+    TRY(use_host_tables(t));
+    TRY(measure_side(t, run_ours, &t->ours));
+    TRY(describe_method(t));
+    if (blas_competes(t->row)) {
+        t->peer_name = peer_blas.name;
+        return measure_side(t, run_blas, &t->peer);
+    }
+    return t->row->peer == PEER_COPY ? compare_with_copy(t, bytes_moved(&t->row->work)) : GEMM_SUCCESS;
+}
