@@ -66,7 +66,7 @@ gemm_status launch_integer_as(const gemm_problem &problem, const gemm_plan &plan
 
 struct plane_job;
 gemm_status launch_plane_products(const plane_job &job, bool bounds, const gemm_device *device, void *stream);
-// This exists only where vendor.h defines GPU_HAS_WARPGROUP_KERNELS.
+// launch_warpgroup_planes exists only where vendor.h defines GPU_HAS_WARPGROUP_KERNELS.
 gemm_status launch_warpgroup_planes(const plane_job &job, bool bounds, const gemm_device *device,
                                     void *stream);
 

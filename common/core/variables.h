@@ -19,7 +19,7 @@ static inline int ascii_lower(char letter) {
 /* The library and the drop-ins each have their own way to print a warning. */
 __attribute__((format(printf, 1, 2))) void print_warning(const char *format, ...);
 
-/* These give NOT_SET for text that is blank or unreadable. */
+/* The parse_ functions give NOT_SET for text that is blank or unreadable. */
 int64_t parse_count(const char *text);
 /* Reads a finite number that is not negative, with a decimal point whatever the locale. */
 double parse_real(const char *text);

@@ -5,7 +5,7 @@
 #include "core/view.h"
 #include "operands.h"
 
-/* This many bytes a second pass between host arrays and the device, both directions together. */
+/* The bytes a second that pass between host arrays and the device, in both directions together. */
 #define LINK_RATE 40e9
 
 typedef enum { UPLOAD, DOWNLOAD, DOWNLOAD_ADDING_F32, DOWNLOAD_ADDING_F64 } transfer_kind;

@@ -10,7 +10,7 @@
 #include <time.h>
 
 enum {
-    /* This much stays free, since loading a kernel takes device memory too. */
+    /* HEADROOM bytes of the device are left free, since loading a kernel takes memory too. */
     HEADROOM = 16 << 20,
     /* A product with so little workspace is so short that recording a slab's event would slow it measurably.
      * Its block comes from the small pool instead. */
