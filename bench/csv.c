@@ -6,7 +6,6 @@
 #include <errno.h>
 #include <stdio.h>
 #include <stdlib.h>
-#include <strings.h>
 
 enum { MAX_CELLS = 64, CELL_SIZE = 64 };
 
@@ -53,25 +52,21 @@ static gemm_status split(const char *line, char separator, cells *into) {
 }
 
 static gemm_status check_header(const cells *header) {
+    bool is_named[FIELD_COUNT] = {false};
     bool any_field = false;
     for (int i = 0; i < header->count; ++i) {
-        any_field = any_field || find_field(header->text[i]) >= 0;
-        for (int j = 0; j < i && find_field(header->text[i]) >= 0; ++j) {
-            if (strcasecmp(header->text[i], header->text[j]) == 0) {
-                return INVALID("two columns are named %s", header->text[i]);
-            }
-        }
-    }
-    if (!any_field) {
-        return INVALID("the first line must name the columns, such as m,n,k, in UTF-8");
-    }
-    /* An unknown column may be a misspelt field. */
-    for (int i = 0; i < header->count; ++i) {
-        if (find_field(header->text[i]) < 0) {
+        const int field = find_field(header->text[i]);
+        if (field < 0) {
+            /* An unknown column may be a misspelt field. */
             fprintf(stderr, "crossgemm-bench: passing over the column \"%s\"\n", header->text[i]);
+        } else if (is_named[field]) {
+            return INVALID("two columns are named %s", header->text[i]);
+        } else {
+            is_named[field] = any_field = true;
         }
     }
-    return GEMM_SUCCESS;
+    return any_field ? GEMM_SUCCESS
+                     : INVALID("the first line must name the columns, such as m,n,k, in UTF-8");
 }
 
 static gemm_status parse_row(const cells *header, const cells *values, bench_row *row) {

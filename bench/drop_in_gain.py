@@ -1,13 +1,10 @@
 #!/usr/bin/env python3
-"""Time the vendor's BLAS on a CSV of calls, plainly and under crossgemm-run, and list the worst.
+"""Time the vendor's BLAS on a CSV of calls, plainly and under crossgemm-run, and list the worst."""
 
-Usage: drop_in_gain.py BUILD_FOLDER CSV [SECONDS]
-"""
-
+import argparse
 import csv
 import statistics
 import subprocess
-import sys
 
 # A call that is passed on may take this much longer on the host.
 ALLOWANCE_US = 1.0
@@ -18,20 +15,16 @@ def time_calls(command: list[str]) -> list[dict[str, str]]:
     return list(csv.DictReader(line for line in printed.splitlines() if not line.startswith("#")))
 
 
-def main(build: str, calls: str, seconds: str = "0.01") -> None:
-    bench = [
-        f"{build}/crossgemm-bench",
-        "--only",
-        "peer",
-        "--output",
-        "csv",
-        "--seconds",
-        seconds,
-        "--csv",
-        calls,
-    ]
+def main() -> None:
+    parser = argparse.ArgumentParser(description=__doc__)
+    parser.add_argument("build", help="the folder that has crossgemm-bench and crossgemm-run")
+    parser.add_argument("calls", help="the CSV file")
+    parser.add_argument("seconds", nargs="?", default="0.01", help="how long to time each call")
+    given = parser.parse_args()
+    bench = [f"{given.build}/crossgemm-bench", "--only=peer", "--output=csv"]
+    bench += ["--seconds", given.seconds, "--csv", given.calls]
     plain = time_calls(bench)
-    preloaded = time_calls([f"{build}/crossgemm-run", "--report", *bench])
+    preloaded = time_calls([f"{given.build}/crossgemm-run", "--report", *bench])
     gains = []
     for before, after in zip(plain, preloaded, strict=True):
         was, now = float(before["peer_us"]), float(after["peer_us"])
@@ -48,6 +41,4 @@ def main(build: str, calls: str, seconds: str = "0.01") -> None:
 
 
 if __name__ == "__main__":
-    if len(sys.argv) not in (3, 4):
-        sys.exit(__doc__)
-    main(*sys.argv[1:])
+    main()

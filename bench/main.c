@@ -1,6 +1,7 @@
 /* crossgemm-bench: options, and the table of results. */
 #include "core/error.h"
 #include "core/routines.h"
+#include "core/variables.h"
 #include "trial.h"
 
 #include <getopt.h>
@@ -57,7 +58,7 @@ enum { WRONG_RESULT = 1, NOT_DONE = 2 };
 typedef struct {
     bench_row row;
     const char *csv_path;
-    bool csv_output, wants_help;
+    bool csv_output;
     double seconds;
 } options;
 
@@ -75,11 +76,12 @@ static gemm_status set_option(options *o, int option, const char *value) {
                    ? GEMM_SUCCESS
                    : INVALID("output = \"%s\", must be table or csv", value);
     case SECONDS:
-        TRY(parse_number("seconds", value, &o->seconds));
-        return o->seconds >= 0 ? GEMM_SUCCESS : INVALID("seconds = %s, must not be negative", value);
+        o->seconds = parse_real(value);
+        return o->seconds >= 0 ? GEMM_SUCCESS
+                               : INVALID("seconds = \"%s\", must be a number, 0 or more", value);
     case HELP:
-        o->wants_help = true;
-        return GEMM_SUCCESS;
+        fputs(usage, stdout);
+        exit(EXIT_SUCCESS);
     default:
         return option < FIELD_COUNT ? set_field(&o->row, option, value) : INVALID("--help lists the options");
     }
@@ -102,18 +104,15 @@ static gemm_status read_options(int argc, char **argv, options *o) {
         const char *word = argv[optind + i];
         TRY(i < 3 ? set_field(&o->row, find_field(sizes[i]), word) : INVALID("\"%s\" follows M N K", word));
     }
-    return o->csv_path != NULL || o->wants_help ? GEMM_SUCCESS : check_row(&o->row);
+    return o->csv_path != NULL ? GEMM_SUCCESS : check_row(&o->row);
 }
 
+static const char *const column_names[] = {"call",    "math",       "data",    "ops",    "m",     "n",
+                                           "k",       "batch",      "time_us", "tflops", "error", "peer",
+                                           "peer_us", "peer_error", "speedup", "ratio",  "ran_as"};
+enum { COLUMNS = sizeof column_names / sizeof *column_names, CELL_BYTES = 64 };
 /* A negative width aligns a column to the left. */
-static const struct {
-    const char *name;
-    int width;
-} columns[] = {{"call", -11}, {"math", -17},  {"data", -14},   {"ops", -3},        {"m", 8},
-               {"n", 7},      {"k", 7},       {"batch", 7},    {"time_us", 10},    {"tflops", 6},
-               {"error", 8},  {"peer", -6},   {"peer_us", 10}, {"peer_error", 10}, {"speedup", 7},
-               {"ratio", 5},  {"ran_as", -20}};
-enum { COLUMNS = sizeof columns / sizeof *columns };
+static const int column_widths[COLUMNS] = {-11, -17, -14, -3, 8, 7, 7, 7, 10, 6, 8, -6, 10, 10, 7, 5, -20};
 
 /* A cell that is NULL has no value. */
 static void print_line(const options *o, const char *const cells[COLUMNS], const char *result) {
@@ -121,14 +120,12 @@ static void print_line(const options *o, const char *const cells[COLUMNS], const
         if (o->csv_output) {
             printf("%s,", cells[i] != NULL ? cells[i] : "");
         } else {
-            printf("%*s ", columns[i].width, cells[i] != NULL ? cells[i] : "-");
+            printf("%*s ", column_widths[i], cells[i] != NULL ? cells[i] : "-");
         }
     }
     puts(result);
     fflush(stdout);
 }
-
-enum { CELL_BYTES = 64 };
 
 static const char *format_number(char *cell, int decimals, double number, bool has_exponent) {
     snprintf(cell, CELL_BYTES, has_exponent ? "%.*e" : "%.*f", has_exponent ? 1 : decimals, number);
@@ -190,11 +187,7 @@ static int run_rows(const options *o, const bench_row *rows, int count) {
         return complain();
     }
     printf("# %s, crossgemm %s\n", device, gemm_version());
-    const char *names[COLUMNS];
-    for (int i = 0; i < COLUMNS; ++i) {
-        names[i] = columns[i].name;
-    }
-    print_line(o, names, "result");
+    print_line(o, column_names, "result");
     int exit_status = EXIT_SUCCESS;
     for (int i = 0; i < count; ++i) {
         const side_result unmeasured = {NAN, {true, NAN}};
@@ -213,13 +206,13 @@ static int run_rows(const options *o, const bench_row *rows, int count) {
 }
 
 int main(int argc, char **argv) {
-    options o = {.row = default_row(), .seconds = 1, .wants_help = argc < 2};
+    if (argc < 2) {
+        fputs(usage, stdout);
+        return NOT_DONE;
+    }
+    options o = {.row = default_row(), .seconds = 1};
     if (read_options(argc, argv, &o) != GEMM_SUCCESS) {
         return complain();
-    }
-    if (o.wants_help) {
-        fputs(usage, stdout);
-        return argc < 2 ? NOT_DONE : EXIT_SUCCESS;
     }
     if (o.csv_path == NULL) {
         return run_rows(&o, &o.row, 1);

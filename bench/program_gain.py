@@ -1,9 +1,7 @@
 #!/usr/bin/env python3
-"""Run programs.py plainly and under crossgemm-run, check that the results agree, and print a Markdown table.
+"""Run programs.py plainly and under crossgemm-run, check that they agree, and print a Markdown table."""
 
-Usage: program_gain.py [--size N]
-"""
-
+import argparse
 import math
 import shutil
 import subprocess
@@ -23,7 +21,10 @@ def difference(expected: dict[str, str], actual: dict[str, str]) -> float:
     return max(abs(x - y) for x, y in zip(before, after, strict=True)) / max(map(abs, before))
 
 
-def main(options: list[str]) -> None:
+def main() -> None:
+    parser = argparse.ArgumentParser(description=__doc__)
+    parser.add_argument("--size", default="4096", help="matrices have 1 to 2 times this order")
+    options = ["--size", parser.parse_args().size]
     if shutil.which("crossgemm-run") is None:
         sys.exit("crossgemm-run is not on PATH; install crossgemm first")
     programs = [sys.executable, str(Path(__file__).with_name("programs.py")), *options]
@@ -46,10 +47,7 @@ def main(options: list[str]) -> None:
 
 
 if __name__ == "__main__":
-    if {"-h", "--help"} & set(sys.argv):
-        print(__doc__)
-        sys.exit()
     try:
-        main(sys.argv[1:])
+        main()
     except subprocess.CalledProcessError as failure:
         sys.exit(str(failure))

@@ -29,15 +29,25 @@ const char *call_name(gemm_type type, gemm_routine routine) {
     return name;
 }
 
-/* A value that is being read into a row. */
+typedef struct reading reading;
+
 typedef struct {
-    const char *name, *value;
-    bench_row *row;
-    void *member;
+    const char *name;
+    gemm_status (*read)(reading *r);
+    size_t offset; /* This is where a count, a number or a word's meaning goes in the row. */
+    int least;
     const char *const *words; /* These end with NULL. */
     const int *meanings;      /* Without these, a word means its index. */
-    char tried[448];          /* A refusal lists the words that the value was compared with. */
-} reading;
+} field_description;
+
+/* A value that is being read into a member of a row. */
+struct reading {
+    const field_description *field;
+    const char *value;
+    bench_row *row;
+    void *member;
+    char tried[448]; /* A refusal lists the words that the value was compared with. */
+};
 
 static bool value_is(reading *r, const char *word) {
     snprintf(r->tried + strlen(r->tried), sizeof r->tried - strlen(r->tried), " %s", word);
@@ -45,13 +55,13 @@ static bool value_is(reading *r, const char *word) {
 }
 
 static gemm_status refuse_word(const reading *r) {
-    return INVALID("%s = \"%s\", must be one of:%s", r->name, r->value, r->tried);
+    return INVALID("%s = \"%s\", must be one of:%s", r->field->name, r->value, r->tried);
 }
 
 static gemm_status read_enum(reading *r) {
-    for (int i = 0; r->words[i] != NULL; ++i) {
-        if (value_is(r, r->words[i])) {
-            *(int *)r->member = r->meanings != NULL ? r->meanings[i] : i;
+    for (int i = 0; r->field->words[i] != NULL; ++i) {
+        if (value_is(r, r->field->words[i])) {
+            *(int *)r->member = r->field->meanings != NULL ? r->field->meanings[i] : i;
             return GEMM_SUCCESS;
         }
     }
@@ -59,11 +69,11 @@ static gemm_status read_enum(reading *r) {
 }
 
 static gemm_status read_bool(reading *r) {
-    *(bool *)r->member = !value_is(r, r->words[0]);
-    return !*(bool *)r->member || value_is(r, r->words[1]) ? GEMM_SUCCESS : refuse_word(r);
+    *(bool *)r->member = !value_is(r, r->field->words[0]);
+    return !*(bool *)r->member || value_is(r, r->field->words[1]) ? GEMM_SUCCESS : refuse_word(r);
 }
 
-gemm_status parse_number(const char *name, const char *value, double *number) {
+static gemm_status parse_number(const char *name, const char *value, double *number) {
     char *rest;
     *number = strtod(value, &rest);
     if (rest == value || *rest != '\0' || !isfinite(*number)) {
@@ -73,29 +83,21 @@ gemm_status parse_number(const char *name, const char *value, double *number) {
 }
 
 static gemm_status read_number(reading *r) {
-    return parse_number(r->name, r->value, r->member);
+    return parse_number(r->field->name, r->value, r->member);
 }
 
-static gemm_status read_whole_number(reading *r, int least) {
+static gemm_status read_count(reading *r) {
     double number;
-    TRY(parse_number(r->name, r->value, &number));
+    TRY(parse_number(r->field->name, r->value, &number));
     const char *point = strchr(r->value, '.');
     /* 1.000 may well mean a thousand. */
-    if (number < least || number > 0x1p53 || number != floor(number) ||
+    if (number < r->field->least || number > 0x1p53 || number != floor(number) ||
         (point != NULL && strlen(point) == 4)) {
-        return INVALID("%s = \"%s\", must be a whole number from %d, without separators", r->name, r->value,
-                       least);
+        return INVALID("%s = \"%s\", must be a whole number from %d, without separators", r->field->name,
+                       r->value, r->field->least);
     }
     *(int64_t *)r->member = (int64_t)number;
     return GEMM_SUCCESS;
-}
-
-static gemm_status read_from_0(reading *r) {
-    return read_whole_number(r, 0);
-}
-
-static gemm_status read_from_1(reading *r) {
-    return read_whole_number(r, 1);
 }
 
 static gemm_status read_ops(reading *r) {
@@ -114,7 +116,7 @@ static gemm_status read_math(reading *r) {
     bench_row *row = r->row;
     char mode[64];
     snprintf(mode, sizeof mode, "%.*s", (int)strcspn(r->value, ":"), r->value);
-    TRY(read_enum(&(reading){"math", mode, .member = &row->math, .words = math_names}));
+    TRY(read_enum(&(reading){r->field, mode, row, r->member, ""}));
     const char *colon = strchr(r->value, ':');
     const char *number = colon != NULL ? colon + 1 + strspn(colon + 1, " ") : "";
     const int length = snprintf(row->math_text, sizeof row->math_text, "%s%s%s", math_names[row->math],
@@ -178,29 +180,23 @@ static gemm_status read_method(reading *r) {
 #define WORDS(...) .words = ((const char *const[]){__VA_ARGS__, NULL})
 #define MEANING(...) .meanings = ((const int[]){__VA_ARGS__})
 
-static const struct {
-    const char *name;
-    gemm_status (*read)(reading *r);
-    size_t offset;
-    const char *const *words;
-    const int *meanings;
-} fields[] = {
+static const field_description fields[] = {
     {"call", .read = read_call},
-    {"math", .read = read_math},
+    {"math", read_math, INTO(math), .words = math_names},
     {"data", .read = read_data},
     {"ops", .read = read_ops},
     {"method", .read = read_method},
-    {"m", read_from_1, INTO(work.m)},
-    {"n", read_from_1, INTO(work.n)},
-    {"k", read_from_1, INTO(work.k)},
-    {"batch", read_from_1, INTO(work.batch)},
-    {"slices", read_from_1, INTO(slices)},
-    {"tiling", read_from_0, INTO(tiling)},
-    {"group", read_from_0, INTO(group)},
-    {"offset", read_from_0, INTO(work.offset)},
-    {"pad", read_from_0, INTO(work.pad)},
-    {"workspace_mib", read_from_0, INTO(workspace_mib)},
-    {"free_mib", read_from_0, INTO(free_mib)},
+    {"m", read_count, INTO(work.m), .least = 1},
+    {"n", read_count, INTO(work.n), .least = 1},
+    {"k", read_count, INTO(work.k), .least = 1},
+    {"batch", read_count, INTO(work.batch), .least = 1},
+    {"slices", read_count, INTO(slices), .least = 1},
+    {"tiling", read_count, INTO(tiling)},
+    {"group", read_count, INTO(group)},
+    {"offset", read_count, INTO(work.offset)},
+    {"pad", read_count, INTO(work.pad)},
+    {"workspace_mib", read_count, INTO(workspace_mib)},
+    {"free_mib", read_count, INTO(free_mib)},
     {"beta", read_number, INTO(work.beta)},
     {"ratio", read_number, INTO(ratio)},
     {"permute", read_bool, INTO(work.permuted), WORDS("none", "all")},
@@ -229,8 +225,7 @@ int find_field(const char *name) {
 }
 
 gemm_status set_field(bench_row *row, int field, const char *value) {
-    return fields[field].read(&(reading){fields[field].name, value, row, (char *)row + fields[field].offset,
-                                         fields[field].words, fields[field].meanings, ""});
+    return fields[field].read(&(reading){&fields[field], value, row, (char *)row + fields[field].offset, ""});
 }
 
 #define REFUSE_IF(condition, ...) TRY((condition) ? INVALID(__VA_ARGS__) : GEMM_SUCCESS)

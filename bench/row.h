@@ -40,7 +40,6 @@ const char *field_name(int field);
 /* Gives -1 for a name that is no field's. Letter case does not matter, here or in a value. */
 int find_field(const char *name);
 gemm_status set_field(bench_row *row, int field, const char *value);
-gemm_status parse_number(const char *name, const char *value, double *number);
 /* Checks that the fields make sense together. */
 gemm_status check_row(const bench_row *row);
 

@@ -1,10 +1,13 @@
 #!/usr/bin/env python3
 """Plants one bug at a time in the integer path's rules, and checks that the quick campaign finds each.
 
-It works on a copy of the source, with the CPU model of sm_80, and takes a few minutes.
-Arguments name single bugs.
+It works on a copy of the source, with the CPU model of sm_80, and takes about ten seconds for each bug.
+It first checks that every bug still quotes the source, which is all that --sample 0 does.
 """
 
+import argparse
+import random
+import re
 import shutil
 import subprocess
 import sys
@@ -13,6 +16,7 @@ from pathlib import Path
 from typing import NamedTuple
 
 ROOT = Path(__file__).resolve().parent.parent
+KERNELS = "common/kernels/integer"
 
 
 class Bug(NamedTuple):
@@ -59,41 +63,44 @@ BUGS = {
 }
 
 
-def campaign_passes(build: Path) -> bool:
-    subprocess.run(
-        ["cmake", "--build", build, "--parallel", "--target", "crossgemm-test"],
-        check=True,
-        capture_output=True,
-    )
-    outcome = subprocess.run([build / "crossgemm-test", "quick_campaign_*"], capture_output=True, text=True)
-    # Only a wrong entry counts, and not a change in how many cases were accepted.
-    return not any(sign in outcome.stdout + outcome.stderr for sign in (" +- ", "mirror images"))
+def run_campaign(build: Path) -> subprocess.CompletedProcess[str]:
+    built = subprocess.run(["ninja", "-C", build, "crossgemm-test"], stdout=subprocess.PIPE, text=True)
+    if built.returncode != 0:
+        sys.exit(built.stdout)
+    return subprocess.run([build / "crossgemm-test", "quick_campaign_*"], stdout=subprocess.PIPE, text=True)
 
 
-def main(names: list[str]) -> int:
+def count_missed(names: list[str], source: Path, build: Path) -> int:
+    shutil.copytree(ROOT, source, ignore=shutil.ignore_patterns("build*", ".git"))
+    options = ["-DBACKEND=model", "-DMODEL_TARGET=sm_80", "-DCROSSGEMM_TYPES=complex_f64,real_f64"]
+    subprocess.run(["cmake", "-GNinja", "-S", source, "-B", build, *options], check=True)
+    if run_campaign(build).returncode != 0:
+        sys.exit("the campaign fails without any planted bug")
     missed = 0
-    with tempfile.TemporaryDirectory() as folder:
-        source, build = Path(folder, "source"), Path(folder, "build")
-        shutil.copytree(ROOT, source, ignore=shutil.ignore_patterns("build*", ".git"))
-        options = ["-DBACKEND=model", "-DMODEL_TARGET=sm_80", "-DCROSSGEMM_TYPES=complex_f64,real_f64"]
-        subprocess.run(
-            ["cmake", "-G", "Ninja", "-S", source, "-B", build, *options], check=True, capture_output=True
-        )
-        if not campaign_passes(build):
-            sys.exit("the campaign fails without any planted bug")
-        for name in names:
-            bug = BUGS[name]
-            path = source / "common/kernels/integer" / bug.file
-            text = path.read_text()
-            if text.count(bug.right) != 1:
-                sys.exit(f"{name}: {bug.file} no longer has exactly one {bug.right!r}")
-            path.write_text(text.replace(bug.right, bug.wrong))
-            passes = campaign_passes(build)
-            path.write_text(text)
-            print(name, "was MISSED" if passes else "was caught", flush=True)
-            missed += passes
-    return 1 if missed else 0
+    for name in names:
+        path = source / KERNELS / BUGS[name].file
+        text = path.read_text()
+        path.write_text(text.replace(BUGS[name].right, BUGS[name].wrong))
+        # Only a wrong entry counts, and not a change in how many cases were accepted.
+        is_caught = re.search(r" \+- |mirror images", run_campaign(build).stdout) is not None
+        path.write_text(text)
+        print(name, "was caught" if is_caught else "was MISSED", flush=True)
+        missed += not is_caught
+    return missed
 
 
 if __name__ == "__main__":
-    sys.exit(main(sys.argv[1:] or list(BUGS)))
+    parser = argparse.ArgumentParser(description=__doc__)
+    parser.add_argument("names", nargs="*", default=list(BUGS), help="the bugs to plant; by default, all")
+    parser.add_argument("--sample", type=int, help="plant only this many of them, drawn at random")
+    parser.add_argument("--seed", default="1")
+    given = parser.parse_args()
+    if unknown := set(given.names) - set(BUGS):
+        parser.error(f"there is no bug {', '.join(unknown)}; there are {', '.join(BUGS)}")
+    for name, bug in BUGS.items():
+        if (ROOT / KERNELS / bug.file).read_text().count(bug.right) != 1:
+            sys.exit(f"{name}: {bug.file} no longer has exactly one {bug.right!r}")
+    random.Random(given.seed).shuffle(given.names)
+    with tempfile.TemporaryDirectory() as work:
+        chosen = given.names[: given.sample]
+        sys.exit(1 if chosen and count_missed(chosen, Path(work, "source"), Path(work, "build")) else 0)

@@ -18,12 +18,7 @@ def read_curves(lines: list[str]) -> tuple[dict[str, Curve], str]:
     curves: dict[str, Curve] = {name: {} for name in COLOURS}
     peer = ""
     for row in csv.DictReader(line for line in lines if not line.startswith("#")):
-        plain = [row.get(key) for key in ("call", "data", "ops", "batch")] == [
-            "complex_f64",
-            "normal",
-            "NN",
-            "1",
-        ]
+        plain = tuple(map(row.get, ("call", "data", "ops", "batch"))) == ("complex_f64", "normal", "NN", "1")
         if plain and row["m"] == row["n"] == row["k"] and row["math"] in curves:
             n = int(row["n"])
             if n.bit_count() == 1:

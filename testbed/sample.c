@@ -9,6 +9,7 @@
 #include <math.h>
 #include <stdlib.h>
 
+/* Gives the i-th of `count` indices that are spread evenly from 0 to extent - 1. */
 static int64_t sampled(int64_t i, int64_t count, int64_t extent) {
     return count == 1 ? 0 : i * (extent - 1) / (count - 1);
 }
@@ -26,30 +27,25 @@ static gemm_status gather_factor(const gemm_product *call, call_array from, bool
     return backend_synchronize(NULL);
 }
 
-/* A copy costs the same for one entry as for a short column. */
-static gemm_status gather_column(const char *column, int64_t m, int64_t size, int64_t count, char *to) {
-    char whole[32 << 10];
-    if (m * size > (int64_t)sizeof whole) {
-        for (int64_t i = 0; i < count; ++i) {
-            TRY(backend_copy(to + i * size, size, column + sampled(i, count, m) * size, size, size, 1, NULL));
-        }
-        return backend_synchronize(NULL);
-    }
-    TRY(gemm_copy(NULL, whole, column, (size_t)(m * size)));
-    for (int64_t i = 0; i < count; ++i) {
-        memcpy(to + i * size, whole + sampled(i, count, m) * size, (size_t)size);
-    }
-    return GEMM_SUCCESS;
-}
-
-static gemm_status gather_c(const gemm_product *call, const sample *s, void *to) {
+/* Downloads the sampled entries of C. A short column is copied whole, which costs no more than one entry. */
+static gemm_status gather_c(const gemm_product *call, const sample *s, char *to) {
     const int64_t size = element_size(result_type(call->type));
+    char whole[32 << 10];
+    const bool is_short = call->m * size <= (int64_t)sizeof whole;
     for (int64_t j = 0; j < s->cols; ++j) {
         const int64_t offset = sampled(j, s->cols, call->n) * call->ldc + (call->batch - 1) * call->stride_c;
-        TRY(gather_column((const char *)call->c + offset * size, call->m, size, s->rows,
-                          (char *)to + j * s->rows * size));
+        const char *column = (const char *)call->c + offset * size;
+        TRY(is_short ? gemm_copy(NULL, whole, column, (size_t)(call->m * size)) : GEMM_SUCCESS);
+        for (int64_t i = 0; i < s->rows; ++i, to += size) {
+            const int64_t place = sampled(i, s->rows, call->m) * size;
+            if (is_short) {
+                memcpy(to, whole + place, (size_t)size);
+            } else {
+                TRY(backend_copy(to, size, column + place, size, size, 1, NULL));
+            }
+        }
     }
-    return GEMM_SUCCESS;
+    return backend_synchronize(NULL);
 }
 
 gemm_status expect_sample(const gemm_product *call, error_bound kind, double seconds, sample *s) {
@@ -68,7 +64,7 @@ gemm_status expect_sample(const gemm_product *call, error_bound kind, double sec
         gather_factor(call, array_of(call, A), op_transposes(call->op_a), call->m, s->rows, a);
     status = first_failure(
         status, gather_factor(call, array_of(call, B), !op_transposes(call->op_b), call->n, s->cols, b));
-    status = first_failure(status, gather_c(call, s, c));
+    status = first_failure(status, gather_c(call, s, (char *)c));
     gemm_product gathered = *call;
     gathered.op_a = op_conjugates(call->op_a) ? GEMM_CONJ_TRANS : GEMM_TRANS;
     gathered.op_b = op_conjugates(call->op_b) ? GEMM_CONJ : GEMM_NO_TRANS;
@@ -85,7 +81,7 @@ gemm_status expect_sample(const gemm_product *call, error_bound kind, double sec
 gemm_status compare_sample(const gemm_product *call, const sample *s, sample_error *error) {
     const int parts = type_parts(call->type);
     double c[2 * MAX_SAMPLED * MAX_SAMPLED] = {0};
-    TRY(gather_c(call, s, c));
+    TRY(gather_c(call, s, (char *)c));
     *error = (sample_error){true, 0};
     for (int64_t i = 0; i < s->rows * s->cols; ++i) {
         if (!fill_covers(call->fill, i % s->rows, i / s->rows)) {

@@ -30,6 +30,15 @@ gemm_problem problem_of_case(const gemm_product *product, const gemm_device *dev
     return problem_of(&call);
 }
 
+way_list *ways_of_case(const product_kind *kind, const gemm_product *product, const gemm_device *device,
+                       double widest_ratio) {
+    static way_list list;
+    const gemm_problem problem = problem_of_case(product, device);
+    const plan_settings settings = settings_for(kind);
+    list_ways(&problem, device, &settings, widest_ratio, &list);
+    return &list;
+}
+
 static const void *zero_or_one(gemm_type type, bool is_one) {
     static const _Alignas(16) double f64[2][2] = {{0, 0}, {1, 0}};
     static const _Alignas(16) float f32[2][2] = {{0, 0}, {1, 0}};
@@ -37,20 +46,14 @@ static const void *zero_or_one(gemm_type type, bool is_one) {
 }
 
 static gemm_product plain_square(gemm_type type, int64_t n) {
-    return (gemm_product){.size = sizeof(gemm_product),
-                          .type = type,
-                          .order = GEMM_COL_MAJOR,
-                          .op_a = GEMM_NO_TRANS,
-                          .op_b = GEMM_NO_TRANS,
-                          .m = n,
-                          .n = n,
-                          .k = n,
-                          .alpha = zero_or_one(type, true),
-                          .beta = zero_or_one(type, false),
-                          .batch = 1};
+    gemm_product x = {sizeof x, type,   GEMM_COL_MAJOR, GEMM_NO_TRANS, GEMM_NO_TRANS,
+                      .m = n,   .n = n, .k = n,         .batch = 1};
+    x.alpha = zero_or_one(type, true);
+    x.beta = zero_or_one(type, false);
+    return x;
 }
 
-/* Gives false if the product is beyond the limits. */
+/* Cuts the product's arrays from those of the limits. Gives false if the product is too large for them. */
 static bool place(gemm_product *x, const case_limits *limits, int64_t pad, int64_t offset) {
     const int64_t lengths[] = {op_transposes(x->op_a) ? x->k : x->m, op_transposes(x->op_b) ? x->n : x->k,
                                x->m};
@@ -72,19 +75,15 @@ static double predicted_seconds(const product_kind *kind, const gemm_product *x,
     return plan_product(&problem, device, &settings).seconds;
 }
 
-static bool has_chance(random_source *source, double chance) {
-    return random_uniform(source) < chance;
-}
-
 /* Half the cases are large on every side, where the methods compete most closely. */
 static void draw_sizes(gemm_product *x, random_source *source, double most) {
-    const double least = has_chance(source, 0.5) ? 1 : fmin(200, most);
-    const int64_t unit = most > MOST_PAD && has_chance(source, 0.5) ? MOST_PAD : 1;
+    const double least = random_uniform(source) < 0.5 ? 1 : fmin(200, most);
+    const int64_t unit = most > MOST_PAD && random_uniform(source) < 0.5 ? MOST_PAD : 1;
     int64_t *const sizes[] = {&x->m, &x->n, &x->k};
     for (int i = 0; i < 3; ++i) {
         *sizes[i] = round_up64(llround(least * pow(most / least, random_uniform(source))), unit);
     }
-    x->batch = has_chance(source, 0.25) ? random_log_uniform(source, LARGEST_BATCH) : 1;
+    x->batch = random_uniform(source) < 0.25 ? random_log_uniform(source, LARGEST_BATCH) : 1;
 }
 
 gemm_product tuning_case(const product_kind *kind, const case_limits *limits, const gemm_device *device,
@@ -94,11 +93,11 @@ gemm_product tuning_case(const product_kind *kind, const case_limits *limits, co
         const double most = fmax(1, LONGEST_SIDE * pow(0.99, tries));
         gemm_product x = plain_square(kind->type, 1);
         draw_sizes(&x, source, most);
-        x.op_a = has_chance(source, 0.5) ? GEMM_CONJ_TRANS : GEMM_NO_TRANS;
-        x.op_b = has_chance(source, 0.5) ? GEMM_TRANS : GEMM_NO_TRANS;
-        x.beta = zero_or_one(x.type, has_chance(source, 0.3));
-        const int64_t pad = has_chance(source, 0.2) ? random_between(source, 1, MOST_PAD) : 0;
-        if (place(&x, limits, pad, has_chance(source, 0.1)) &&
+        x.op_a = random_uniform(source) < 0.5 ? GEMM_CONJ_TRANS : GEMM_NO_TRANS;
+        x.op_b = random_uniform(source) < 0.5 ? GEMM_TRANS : GEMM_NO_TRANS;
+        x.beta = zero_or_one(x.type, random_uniform(source) < 0.3);
+        const int64_t pad = random_uniform(source) < 0.2 ? random_between(source, 1, MOST_PAD) : 0;
+        if (place(&x, limits, pad, random_uniform(source) < 0.1) &&
             (most == 1 || predicted_seconds(kind, &x, device) <= LONGEST_CASE_SECONDS)) {
             return x;
         }

@@ -4,43 +4,35 @@
 #include "operands.h"
 #include "run/context.h"
 #include "sample.h"
-#include "ways.h"
 
 #include <math.h>
 #include <stdio.h>
 
-/* This buys the reference's largest sample for all but the largest shapes. */
+/* A measurement this long gets the full grid of sampled entries, for all but the largest shapes. */
 #define SAMPLE_SECONDS 0.05
-
-static gemm_status check_way(gemm_context *ctx, gemm_device *device, const operands *x,
-                             const sample *expected) {
-    const gemm_method method = method_of_way(&ctx->settings);
-    sample_error error;
-    TRY(reset_c(x));
-    TRY(gemm_multiply(ctx, &x->call));
-    TRY(compare_sample(&x->call, expected, &error));
-    if (!error.within_bound) {
-        device->barred_methods |= 1U << method;
-        printf("  WRONG: the %s method, for %s at %d x %d x %d. It will never be used.\n",
-               method_name(method), product_name(x->call.type), (int)x->call.m, (int)x->call.n,
-               (int)x->call.k);
-    }
-    return GEMM_SUCCESS;
-}
 
 static gemm_status check_ways(gemm_context *ctx, gemm_device *device, const product_kind *kind,
                               const operands *x, double widest_ratio) {
     static sample expected;
-    static way_list list;
-    const gemm_problem problem = problem_of_case(&x->call, device);
-    const plan_settings settings = settings_for(kind);
+    const gemm_product *call = &x->call;
     TRY(reset_c(x));
-    TRY(expect_sample(&x->call, bound_of_mode(kind->type, kind->math, 0), SAMPLE_SECONDS, &expected));
-    list_ways(&problem, device, &settings, widest_ratio, &list);
-    for (int i = 0; i < list.count; ++i) {
-        ctx->settings = list.ways[i];
-        TRY(is_barred(device, method_of_way(&list.ways[i])) ? GEMM_SUCCESS
-                                                            : check_way(ctx, device, x, &expected));
+    TRY(expect_sample(call, bound_of_mode(kind->type, kind->math, 0), SAMPLE_SECONDS, &expected));
+    const way_list *list = ways_of_case(kind, call, device, widest_ratio);
+    for (const plan_settings *way = list->ways; way < list->ways + list->count; ++way) {
+        if (is_barred(device, method_of_way(way))) {
+            continue;
+        }
+        sample_error error;
+        ctx->settings = *way;
+        TRY(reset_c(x));
+        TRY(gemm_multiply(ctx, call));
+        TRY(compare_sample(call, &expected, &error));
+        if (!error.within_bound) {
+            device->barred_methods |= 1U << method_of_way(way);
+            printf("  WRONG: the %s method, for %s at %d x %d x %d. It will never be used.\n",
+                   method_name(method_of_way(way)), product_name(call->type), (int)call->m, (int)call->n,
+                   (int)call->k);
+        }
     }
     return GEMM_SUCCESS;
 }

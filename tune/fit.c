@@ -8,11 +8,11 @@
 #define TIE 0.04
 /* Choosing the fastest way matters more than predicting its time. */
 #define ERROR_WEIGHT 0.4
-/* A number that the timings say little about stays near its value. */
-#define INERTIA 1e-4
+/* This penalty keeps a number that the timings say little about near its first value. */
+#define DRIFT_WEIGHT 1e-4
 /* Large products spend their time at the power limit, and few cases can be timed there. */
 #define SUSTAINED_WEIGHT 32
-/* Beyond this logarithm of a misprediction, a chance would overflow or vanish. */
+/* Beyond this logarithm of a misprediction, the odds would overflow or vanish. */
 #define MOST_LOG_RATIO 20
 
 enum { STEP_SIZES = 5, EVERY_METHOD = -1 };
@@ -35,8 +35,8 @@ static void predict(const planner_fit *fit, const timed_case *c, way_timing *t) 
     const double log_ratio = fmin(fmax(log(predicted / c->best_seconds), -MOST_LOG_RATIO), MOST_LOG_RATIO);
     const double miss =
         fmin(log(fmax(predicted, MICROSECOND * costs.enqueue_us) / t->seconds), MOST_LOG_RATIO);
-    t->chance = exp(-log_ratio / TIE);
-    t->squared_miss = miss * miss;
+    t->odds = exp(-log_ratio / TIE);
+    t->squared_log_error = miss * miss;
 }
 
 void add_case(planner_fit *fit, const gemm_problem *problem, bool is_sustained, const plan_settings *ways,
@@ -66,18 +66,18 @@ static double misfit(const planner_fit *fit) {
     double total = 0;
     double weights = 0;
     for (const timed_case *c = fit->cases; c < fit->cases + fit->case_count; ++c) {
-        double chances = 0;
+        double total_odds = 0;
         double loss = 0;
         double relevance = 0;
         double error = 0;
         for (const way_timing *t = fit->timings + c->first; t < fit->timings + c->end; ++t) {
-            chances += t->chance;
-            loss += t->chance * t->loss;
+            total_odds += t->odds;
+            loss += t->odds * t->loss;
             relevance += t->relevance;
-            error += t->relevance * t->squared_miss;
+            error += t->relevance * t->squared_log_error;
         }
         const double weight = c->is_sustained ? SUSTAINED_WEIGHT : 1;
-        total += weight * (loss / chances + ERROR_WEIGHT * error / relevance);
+        total += weight * (loss / total_odds + ERROR_WEIGHT * error / relevance);
         weights += weight;
     }
     return weights > 0 ? total / weights : 0;
@@ -94,7 +94,7 @@ static int methods_of(const parameter *x) {
     return EVERY_METHOD;
 }
 
-/* Gives the objective with one number changed, less the drift of the others. */
+/* Changes one number, and gives the misfit plus the penalty for that number's drift. */
 static double objective_with(planner_fit *fit, int index, double value) {
     set_parameter(fit->tunable, index, value);
     const parameter x = get_parameter(&fit->tunable->device, index);
@@ -107,7 +107,7 @@ static double objective_with(planner_fit *fit, int index, double value) {
             }
         }
     }
-    return misfit(fit) + INERTIA * pow(log(x.value / fit->start[index]), 2);
+    return misfit(fit) + DRIFT_WEIGHT * pow(log(x.value / fit->start[index]), 2);
 }
 
 static double scaled(const parameter *x, double factor) {
@@ -117,7 +117,7 @@ static double scaled(const parameter *x, double factor) {
 
 static void improve_parameter(planner_fit *fit, int index, double factor) {
     parameter best = get_parameter(&fit->tunable->device, index);
-    double least = misfit(fit) + INERTIA * pow(log(best.value / fit->start[index]), 2);
+    double least = misfit(fit) + DRIFT_WEIGHT * pow(log(best.value / fit->start[index]), 2);
     for (int failures = 0; failures < 2;) {
         const double value = scaled(&best, factor);
         const double objective = objective_with(fit, index, value);

@@ -10,9 +10,9 @@ enum { MOST_CASES = 1 << 13, MOST_TIMINGS = 1 << 17 };
 typedef struct {
     plan_settings way;
     double seconds;
-    /* These follow from the way's prediction. */
-    double chance, squared_miss;
-    /* These follow from the timings alone. */
+    /* The planner is taken to choose a way with odds that fall steeply with its predicted time. */
+    double odds, squared_log_error;
+    /* `loss` is the cost of choosing this way, and `relevance` the best way's time over this one's. */
     double loss, relevance;
 } way_timing;
 
@@ -20,10 +20,10 @@ typedef struct {
     gemm_problem problem;
     bool is_sustained;
     double best_seconds;
-    int first, end;
+    int first, end; /* This is its range in the fit's timings. */
 } timed_case;
 
-/* It is too large for a stack. */
+/* This struct is too large for a stack. */
 typedef struct {
     tunable_device *tunable;
     double start[MOST_PARAMETERS];
@@ -37,9 +37,9 @@ void start_fit(planner_fit *fit, tunable_device *tunable);
  * sustained if they ran long enough to reach the power limit. */
 void add_case(planner_fit *fit, const gemm_problem *problem, bool is_sustained, const plan_settings *ways,
               const double *seconds, int count);
-/* A number that has no name has no prefix either. */
+/* Says whether a number's name starts so. A number without a name never does. */
 bool has_prefix(const parameter *x, const char *prefix);
-/* Tries each number with this prefix in turn, in steps that shrink from round to round and then start again.
+/* One round of coordinate descent over the numbers with this prefix. The step shrinks, in cycles of rounds.
  */
 void improve_fit(planner_fit *fit, int round, const char *prefix);
 

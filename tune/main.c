@@ -10,15 +10,15 @@
 #include "timings.h"
 
 #include <getopt.h>
+#include <limits.h>
 #include <math.h>
 #include <stdlib.h>
 
 static const char usage[] =
     "crossgemm-tune [OPTION]... [FILE]\n"
     "\n"
-    "Checks and times each method on the current GPU, which should be idle, and writes a profile for the "
-    "planner\n"
-    "to FILE (crossgemm.profile). Programs use it if CROSSGEMM_PROFILE names it.\n"
+    "Checks and times each method on the current GPU, which should be idle, and writes a profile for\n"
+    "the planner to FILE (crossgemm.profile). Programs use it if CROSSGEMM_PROFILE names it.\n"
     "\n"
     "  --seconds N     take about this long (120)\n"
     "  --from PROFILE  start from this profile, and not from the built-in numbers\n"
@@ -27,7 +27,8 @@ static const char usage[] =
 
 enum { WRONG_RESULT = 1, NOT_DONE = 2, MOST_SECONDS = 3600, UNSEEN_CASES = 200, MOST_ROUNDS = 15 };
 
-/* Early passes also try ways that look hopeless, since the predictions may be far off on this card. */
+/* Early passes also time ways that are predicted to be slow, since the predictions may be far off on this
+ * card. The shares are of --seconds. */
 static const struct {
     double widest_ratio, timing_share, fitting_share, square_share;
 } passes[] = {{16, 0.12, 0.04, 0}, {3, 0.18, 0.06, 0}, {1.8, 0.28, 0.1, 1e-3}};
@@ -37,7 +38,6 @@ enum { PASSES = sizeof passes / sizeof *passes };
 typedef struct {
     const char *path, *from;
     double seconds;
-    bool wants_help;
 } options;
 
 static gemm_status read_options(int argc, char **argv, options *o) {
@@ -49,7 +49,10 @@ static gemm_status read_options(int argc, char **argv, options *o) {
     for (int letter; (letter = getopt_long(argc, argv, "h", known, NULL)) != -1;) {
         o->from = letter == 'f' ? optarg : o->from;
         o->seconds = letter == 's' ? parse_real(optarg) : o->seconds;
-        o->wants_help = o->wants_help || letter == 'h';
+        if (letter == 'h') {
+            fputs(usage, stdout);
+            exit(EXIT_SUCCESS);
+        }
         if (letter == '?') {
             return INVALID("--help lists the options");
         }
@@ -93,7 +96,7 @@ static gemm_status show_gains(tuner *t, double seconds) {
     tuning_gain all = {0};
     printf("\n%-18s %6s %14s %23s\n", "on new shapes", "count", "times as fast", "slower than best way");
     for (int i = 0; i < kind_count; ++i) {
-        tuning_gain gain;
+        tuning_gain gain = {0};
         TRY(measure_gain(t, kinds[i], UNSEEN_CASES / kind_count,
                          wall_seconds() + GAIN_SHARE * seconds / kind_count, &gain));
         print_gain(kinds[i]->name, &gain);
@@ -123,14 +126,16 @@ static gemm_status check_and_fit(tuner *t, tunable_device *tuned, const options 
     return show_gains(t, o->seconds);
 }
 
-static gemm_status tune(gemm_context *ctx, const options *o, tunable_device *tuned) {
+static gemm_status tune(tuner *t, const options *o, tunable_device *tuned) {
     static tunable_device untuned;
-    static planner_fit fit;
-    if (ctx->device->is_host) {
+    TRY(check_output(o->path));
+    TRY(gemm_create(&t->ctx, -1));
+    if (t->ctx->device->is_host) {
         return FAIL(GEMM_NOT_SUPPORTED, "the cpu backend has nothing to tune");
     }
-    make_tunable(&untuned, ctx->device);
+    make_tunable(&untuned, t->ctx->device);
     TRY(o->from != NULL ? read_profile(o->from, &untuned) : GEMM_SUCCESS);
+    t->untuned = &untuned.device;
     make_tunable(tuned, &untuned.device);
     tuned->device.integer_by_default = true;
     for (const product_kind *kind = product_kinds; kind < product_kinds + KINDS; ++kind) {
@@ -139,39 +144,30 @@ static gemm_status tune(gemm_context *ctx, const options *o, tunable_device *tun
         }
     }
     /* A brief run takes smaller products. */
-    tuner t = {.ctx = ctx,
-               .fit = &fit,
-               .untuned = &untuned.device,
-               .limits = {.array_bytes = (int64_t)fmin(0x1p29, 0x1p16 + 0x1p23 * o->seconds),
-                          .most_multiply_adds = 1e4 + 2e9 * o->seconds},
-               .source = {1}};
+    t->limits.array_bytes = (int64_t)fmin(0x1p29, 0x1p16 + 0x1p23 * o->seconds);
+    t->limits.most_multiply_adds = 1e4 + 2e9 * o->seconds;
     puts(untuned.device.description);
-    return check_and_fit(&t, tuned, o);
+    TRY(check_and_fit(t, tuned, o));
+    char whole_path[PATH_MAX];
+    printf("\nTo use the profile: export CROSSGEMM_PROFILE=\"%s\"\n",
+           realpath(o->path, whole_path) != NULL ? whole_path : o->path);
+    return GEMM_SUCCESS;
 }
 
 int main(int argc, char **argv) {
     static tunable_device tuned;
+    static planner_fit fit;
+    tuner t = {.fit = &fit, .source = {1}};
     options o;
-    gemm_context *ctx = NULL;
     setvbuf(stdout, NULL, _IONBF, 0);
     /* A stale profile must not stop its own replacement. */
     unsetenv("CROSSGEMM_PROFILE");
     gemm_status status = read_options(argc, argv, &o);
-    if (status == GEMM_SUCCESS && o.wants_help) {
-        fputs(usage, stdout);
-        return EXIT_SUCCESS;
-    }
-    status = status == GEMM_SUCCESS ? check_output(o.path) : status;
-    status = status == GEMM_SUCCESS ? gemm_create(&ctx, -1) : status;
-    status = status == GEMM_SUCCESS ? tune(ctx, &o, &tuned) : status;
-    if (status == GEMM_SUCCESS) {
-        char *whole_path = realpath(o.path, NULL);
-        printf("\nTo use the profile: export CROSSGEMM_PROFILE=\"%s\"\n",
-               whole_path != NULL ? whole_path : o.path);
-        free(whole_path);
-    } else {
+    status = status == GEMM_SUCCESS ? tune(&t, &o, &tuned) : status;
+    gemm_destroy(t.ctx);
+    if (status != GEMM_SUCCESS) {
         fprintf(stderr, "crossgemm-tune: %s\n", gemm_last_error());
+        return NOT_DONE;
     }
-    gemm_destroy(ctx);
-    return status != GEMM_SUCCESS ? NOT_DONE : tuned.device.barred_methods != 0 ? WRONG_RESULT : EXIT_SUCCESS;
+    return tuned.device.barred_methods != 0 ? WRONG_RESULT : EXIT_SUCCESS;
 }

@@ -6,7 +6,6 @@
 #include "run/context.h"
 #include "timing.h"
 #include "timings.h"
-#include "ways.h"
 
 #include <errno.h>
 #include <stdio.h>
@@ -15,21 +14,17 @@
 
 static const char usage[] =
     "crossgemm-refit time CALL SECONDS [CALL SECONDS]... > FILE\n"
-    "    Times random shapes of each kind, such as f16_f32 or \"real_f32, tf32\", in the ways that might "
-    "win.\n"
+    "    Times random shapes of each kind, such as f16_f32 or \"real_f32, tf32\".\n"
     "crossgemm-refit fit PREFIX < FILE\n"
     "    Fits the built-in numbers whose names start so, such as warpgroup., and prints them.\n";
 
 enum { WIDEST_RATIO = 2, ROUNDS = 40, ARRAY_BYTES = 1 << 29 };
 #define MOST_MULTIPLY_ADDS 2.4e11
 
-/* The file is an image of this, so it lasts only until one of these structs changes. */
+/* The file is an image of `record`, so it lasts only until one of its structs changes. */
 static struct {
-    gemm_device device;
-    gemm_tiling tilings[MOST_TILINGS];
-    int case_count;
-    timed_case cases[MOST_CASES];
-    way_timing timings[MOST_TIMINGS];
+    tunable_device tuned;
+    planner_fit fit;
 } record;
 static tunable_device tuned;
 static planner_fit fit;
@@ -46,35 +41,29 @@ static gemm_status time_kind(tuner *t, const char *name, const char *duration) {
 }
 
 static gemm_status record_timings(char **words, int count) {
-    tuner t = {.fit = &fit,
+    tuner t = {.fit = &record.fit,
                .limits = {.array_bytes = ARRAY_BYTES, .most_multiply_adds = MOST_MULTIPLY_ADDS},
                .source = {1}};
     TRY(context_resolve(&t.ctx));
-    make_tunable(&tuned, t.ctx->device);
-    start_fit(&fit, &tuned);
+    make_tunable(&record.tuned, t.ctx->device);
+    start_fit(&record.fit, &record.tuned);
     for (int i = 0; i < count; i += 2) {
         TRY(time_kind(&t, words[i], words[i + 1]));
     }
-    record.device = tuned.device;
-    record.case_count = fit.case_count;
-    memcpy(record.tilings, tuned.tilings, sizeof record.tilings);
-    memcpy(record.cases, fit.cases, sizeof record.cases);
-    memcpy(record.timings, fit.timings, sizeof record.timings);
-    return fwrite(&record, sizeof record, 1, stdout) == 1 && fflush(stdout) == 0
-               ? GEMM_SUCCESS
-               : INVALID("the timings cannot be written: %s", strerror(errno));
+    const bool is_written = fwrite(&record, sizeof record, 1, stdout) == 1 && fflush(stdout) == 0;
+    return is_written ? GEMM_SUCCESS : INVALID("the timings cannot be written: %s", strerror(errno));
 }
 
 static void add_recorded_case(const timed_case *c) {
-    static way_list list;
-    plan_settings *ways = list.ways;
+    static plan_settings ways[MOST_TIMED_WAYS];
     double seconds[MOST_TIMED_WAYS];
     for (int i = 0; i < c->end - c->first; ++i) {
-        ways[i] = record.timings[c->first + i].way;
-        seconds[i] = record.timings[c->first + i].seconds;
+        ways[i] = record.fit.timings[c->first + i].way;
+        seconds[i] = record.fit.timings[c->first + i].seconds;
         if (ways[i].forced_tiling != NULL) {
             /* These are addresses in the process that wrote the file. */
-            const uintptr_t offset = (uintptr_t)ways[i].forced_tiling - (uintptr_t)record.device.tilings;
+            const uintptr_t offset =
+                (uintptr_t)ways[i].forced_tiling - (uintptr_t)record.tuned.device.tilings;
             ways[i].forced_tiling = &tuned.tilings[offset / sizeof(gemm_tiling)];
         }
     }
@@ -85,14 +74,14 @@ static gemm_status fit_numbers(const char *prefix) {
     if (fread(&record, sizeof record, 1, stdin) != 1 || getchar() != EOF) {
         return INVALID("the input is not timings that this build can read");
     }
-    gemm_device device = record.device;
-    device.tilings = record.tilings;
+    gemm_device device = record.tuned.device;
+    device.tilings = record.tuned.tilings;
     device.costs = &h100_costs;
     device.own_kernels = device.own_kernels != NULL ? &hopper_kernels : NULL;
     make_tunable(&tuned, &device);
     start_fit(&fit, &tuned);
-    for (int i = 0; i < record.case_count; ++i) {
-        add_recorded_case(&record.cases[i]);
+    for (int i = 0; i < record.fit.case_count; ++i) {
+        add_recorded_case(&record.fit.cases[i]);
     }
     for (int round = 0; round < ROUNDS; ++round) {
         improve_fit(&fit, round, prefix);

@@ -5,34 +5,28 @@
 #include "run/backend.h"
 #include "run/context.h"
 #include "timing.h"
-#include "ways.h"
 
 #include <math.h>
 
 #define WAY_SECONDS 0.7e-3
-#define SQUARE_RATIO 1.5
-/* A way that is predicted to take longer than this many times the choice is not tried as its rival. */
-#define RIVAL_RATIO 3
-
-typedef struct {
-    gemm_context *ctx;
-    const gemm_product *product;
-} timed_call;
+/* A way is timed only if it is predicted to take at most this many times as long as the planner's choice. */
+#define WIDEST_RATIO_OF_SQUARES 1.5
+#define WIDEST_RATIO_OF_NEW_SHAPES 3
 
 static gemm_status multiply(const void *argument) {
-    const timed_call *call = argument;
-    return gemm_multiply(call->ctx, call->product);
+    const tuner *t = argument;
+    return gemm_multiply(t->ctx, t->product);
 }
 
 static gemm_status time_way(tuner *t, const gemm_device *device, const gemm_product *product,
                             const plan_settings *way, double duration, double *seconds) {
-    const timed_call call = {t->ctx, product};
+    t->product = product;
     t->ctx->device = device;
     t->ctx->settings = *way;
     /* The first call may load a kernel or grow the pool. */
-    TRY(multiply(&call));
+    TRY(multiply(t));
     TRY(backend_synchronize(NULL));
-    return time_work(multiply, &call, duration, seconds);
+    return time_work(multiply, t, duration, seconds);
 }
 
 /* Makes the arrays that the kind's cases are cut from. Release them whether or not this succeeds. */
@@ -50,39 +44,36 @@ static gemm_status create_arrays(tuner *t, const product_kind *kind, operands *x
 
 static gemm_status collect_case(tuner *t, const product_kind *kind, gemm_product product, double widest_ratio,
                                 bool is_square) {
-    static way_list list;
     const gemm_device *device = &t->fit->tunable->device;
     const gemm_problem problem = problem_of_case(&product, device);
-    const plan_settings settings = settings_for(kind);
-    list_ways(&problem, device, &settings, widest_ratio, &list);
-    while (list.count > MOST_TIMED_WAYS) {
-        --list.count;
-        list.ways[random_between(&t->source, 0, list.count)] = list.ways[list.count];
+    way_list *list = ways_of_case(kind, &product, device, widest_ratio);
+    while (list->count > MOST_TIMED_WAYS) {
+        --list->count;
+        list->ways[random_between(&t->source, 0, list->count)] = list->ways[list->count];
     }
     double seconds[MOST_TIMED_WAYS];
-    for (int i = 0; i < list.count; ++i) {
-        TRY(time_way(t, device, &product, &list.ways[i], is_square ? t->square_seconds : WAY_SECONDS,
+    for (int i = 0; i < list->count; ++i) {
+        TRY(time_way(t, device, &product, &list->ways[i], is_square ? t->square_seconds : WAY_SECONDS,
                      &seconds[i]));
     }
-    add_case(t->fit, &problem, is_square, list.ways, seconds, list.count);
+    add_case(t->fit, &problem, is_square, list->ways, seconds, list->count);
     return GEMM_SUCCESS;
 }
 
-/* The integer path wins most large cases, but the data that it rejects needs the right native kernel too. */
-static gemm_status collect_squares(tuner *t, const product_kind *kind) {
-    const gemm_device *device = &t->fit->tunable->device;
-    const product_kind native = {.type = kind->type, .math = GEMM_MATH_NATIVE};
-    TRY(collect_case(t, kind, tuning_square(kind, &t->limits, device), SQUARE_RATIO, true));
-    return kind->math == GEMM_MATH_DEFAULT && scalar_size(kind->type) > 2
-               ? collect_case(t, &native, tuning_square(&native, &t->limits, device), SQUARE_RATIO, true)
-               : GEMM_SUCCESS;
+static gemm_status collect_square(tuner *t, const product_kind *kind) {
+    const gemm_product square = tuning_square(kind, &t->limits, &t->fit->tunable->device);
+    return collect_case(t, kind, square, WIDEST_RATIO_OF_SQUARES, true);
 }
 
 static gemm_status collect_cases(tuner *t, const product_kind *kind, double widest_ratio, double deadline) {
-    const gemm_device *device = &t->fit->tunable->device;
-    TRY(t->square_seconds > 0 ? collect_squares(t, kind) : GEMM_SUCCESS);
+    TRY(t->square_seconds > 0 ? collect_square(t, kind) : GEMM_SUCCESS);
+    /* The integer path wins most squares, but the data that it rejects needs the right native kernel too. */
+    if (t->square_seconds > 0 && kind->math == GEMM_MATH_DEFAULT && scalar_size(kind->type) > 2) {
+        TRY(collect_square(t, &(product_kind){.type = kind->type, .math = GEMM_MATH_NATIVE}));
+    }
     do {
-        TRY(collect_case(t, kind, tuning_case(kind, &t->limits, device, &t->source), widest_ratio, false));
+        const gemm_product product = tuning_case(kind, &t->limits, &t->fit->tunable->device, &t->source);
+        TRY(collect_case(t, kind, product, widest_ratio, false));
     } while (wall_seconds() < deadline);
     return GEMM_SUCCESS;
 }
@@ -96,20 +87,18 @@ gemm_status collect_timings(tuner *t, const product_kind *kind, double widest_ra
 }
 
 static gemm_status compare_choices(tuner *t, const product_kind *kind, tuning_gain *gain) {
-    static way_list list;
     const gemm_device *device = &t->fit->tunable->device;
     const gemm_product product = tuning_case(kind, &t->limits, device, &t->source);
-    const gemm_problem problem = problem_of_case(&product, device);
     const plan_settings settings = settings_for(kind);
     double before;
     double after;
     TRY(time_way(t, t->untuned, &product, &settings, WAY_SECONDS, &before));
     TRY(time_way(t, device, &product, &settings, WAY_SECONDS, &after));
     double best = after;
-    list_ways(&problem, device, &settings, RIVAL_RATIO, &list);
-    for (int i = 0; i < list.count; ++i) {
+    const way_list *list = ways_of_case(kind, &product, device, WIDEST_RATIO_OF_NEW_SHAPES);
+    for (int i = 0; i < list->count; ++i) {
         double seconds;
-        TRY(time_way(t, device, &product, &list.ways[i], WAY_SECONDS, &seconds));
+        TRY(time_way(t, device, &product, &list->ways[i], WAY_SECONDS, &seconds));
         best = fmin(best, seconds);
     }
     ++gain->cases;
@@ -120,10 +109,8 @@ static gemm_status compare_choices(tuner *t, const product_kind *kind, tuning_ga
 
 gemm_status measure_gain(tuner *t, const product_kind *kind, int cases, double deadline, tuning_gain *gain) {
     operands x;
-    *gain = (tuning_gain){0};
     gemm_status status = create_arrays(t, kind, &x);
-    while (status == GEMM_SUCCESS &&
-           (gain->cases == 0 || (gain->cases < cases && wall_seconds() < deadline))) {
+    while (status == GEMM_SUCCESS && gain->cases < cases && (gain->cases == 0 || wall_seconds() < deadline)) {
         status = compare_choices(t, kind, gain);
     }
     release_operands(&x);

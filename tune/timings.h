@@ -11,22 +11,25 @@ enum { MOST_TIMED_WAYS = 20 };
 typedef struct {
     gemm_context *ctx;
     planner_fit *fit;
-    /* This is the device as it would be without the new profile. */
-    const gemm_device *untuned;
+    const gemm_device *untuned;  /* This is the device without the new profile. */
+    const gemm_product *product; /* This is being timed. */
     case_limits limits;
     random_source source;
-    double square_seconds;
+    double
+        square_seconds; /* Unless it is 0, each way of a large square runs this long, at the power limit. */
 } tuner;
 
 /* Adds cases to the fit until the wall clock passes `deadline`. */
 gemm_status collect_timings(tuner *t, const product_kind *kind, double widest_ratio, double deadline);
 
-/* These are sums over cases that the fit has not seen. */
+/* Sums over new cases: of the logarithm of the speedup, and of how much slower the choice is than the best
+ * way. */
 typedef struct {
     int cases;
     double log_gain, excess_over_best;
 } tuning_gain;
 
+/* Adds up to `cases` new ones to a gain that is zero. */
 gemm_status measure_gain(tuner *t, const product_kind *kind, int cases, double deadline, tuning_gain *gain);
 
 #endif

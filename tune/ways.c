@@ -20,8 +20,7 @@ static bool is_same_way(const plan_settings *x, const plan_settings *y) {
            x->forced_packing == y->forced_packing;
 }
 
-/* The planner settles whatever the way leaves free, so that the way stays the same while the constants move.
- */
+/* Pins whatever the way leaves free to the present plan, so that it stays the same while the fit runs. */
 static void add_way(const way_search *s, plan_settings way) {
     const gemm_plan plan = plan_product(s->problem, s->device, &way);
     const bool is_followed =

@@ -23,6 +23,10 @@ add_bench_test(bench_refuses_a_triangle_of_another_order 2 "needs k = m" --call 
 add_bench_test(bench_checks_odd_arrays 0 "f16_f32 .* ok" --call f16_f32 --pad 3 --offset 1 --batch 2 --beta 1 9 7 5)
 add_bench_test(bench_checks_a_group 0 "group of 20 +ok" --group 20 --ops tn --beta 1 30 20 10)
 add_bench_test(bench_names_a_bad_value 2 "ops = \"NX\", must be" --ops NX 4 4 4)
+add_bench_test(bench_names_an_unknown_option 2 "--batches.*--help lists" --batches 2 4 4 4)
+add_bench_test(bench_lists_every_routine 2 "must be one of: complex_f64 .* zherk .* strsm .*f32_to_half" --call zgetrf 4 4 4)
+add_bench_test(bench_takes_options_after_the_sizes 0 "real_f32 .* TN +3000 +2 +5 .* ok" 3000 2 5 --call=real_f32 --ops=tn)
+add_bench_test(bench_checks_a_long_column 0 " 3000 +3 +2 .* ok" --beta 1 3000 3 2)
 add_bench_test(bench_checks_a_conversion 0 "i32_to_half .* 70001 .* down offset 3 +ok" --call i32_to_half --rounding down --offset 3 --peer none 70001)
 add_bench_test(bench_gives_a_conversion_one_size 2 "takes no n, k or batch" --call f32_to_bf16 4 4 4)
 

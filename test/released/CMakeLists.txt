@@ -1,11 +1,15 @@
-# One program, compiled against each release's header and against today's, runs on today's library.
-file(GLOB headers ${CMAKE_CURRENT_SOURCE_DIR}/*/crossgemm.h)
-foreach(header ${headers} ${PROJECT_SOURCE_DIR}/include/crossgemm.h)
-  cmake_path(GET header PARENT_PATH folder)
-  cmake_path(GET folder FILENAME release)
-  add_executable(crossgemm-released-${release} program.c ../support/harness.c ../support/platform_cpu.c)
-  target_include_directories(crossgemm-released-${release} BEFORE PRIVATE ${folder} ../support)
-  target_link_libraries(crossgemm-released-${release} PRIVATE crossgemm)
-  add_test(NAME a_program_compiled_against_${release} COMMAND crossgemm-released-${release})
-  set_tests_properties(a_program_compiled_against_${release} PROPERTIES SKIP_RETURN_CODE 77)
+# Each folder has a release's header, unedited, and a program written for it. The program is compiled against that
+# header and against today's, and both run on today's library. Two releases call themselves 0.1.0: the first has only the
+# typed calls, and the second adds gemm_multiply, its structs and the rest of level 3.
+function(add_released_program name release header_folder)
+  add_executable(${name} ${release}/program.c ../support/harness.c ../support/platform_cpu.c)
+  target_include_directories(${name} BEFORE PRIVATE ${header_folder} ../support)
+  target_link_libraries(${name} PRIVATE crossgemm)
+  add_test(NAME ${name} COMMAND ${name})
+  set_tests_properties(${name} PROPERTIES SKIP_RETURN_CODE 77)
+endfunction()
+
+foreach(release 0.1.0-typed-calls 0.1.0-level3)
+  add_released_program(released-${release} ${release} ${release})
+  add_released_program(released-${release}-rebuilt ${release} ${PROJECT_SOURCE_DIR}/include)
 endforeach()

@@ -6,11 +6,11 @@ add_program_test(tuner_tries_its_folder_first 2 "cannot be written: No such" cro
 
 math(EXPR has_real_f64 "${built_type_bits} & 4")
 if(crossgemm_backend STREQUAL "model" AND has_real_f64)
-  add_executable(spoilt-tuner spoil_direct.c)
-  target_link_libraries(spoilt-tuner PRIVATE crossgemm_tuner_main crossgemm_tuner crossgemm_testbed crossgemm_objects)
-  target_link_options(spoilt-tuner PRIVATE LINKER:--wrap=gemm_multiply)
+  add_executable(tuner-with-wrong-direct wrong_direct.c)
+  target_link_libraries(tuner-with-wrong-direct PRIVATE crossgemm_tuner_main crossgemm_tuner crossgemm_testbed crossgemm_objects)
+  target_link_options(tuner-with-wrong-direct PRIVATE LINKER:--wrap=gemm_multiply)
   add_test(NAME tuner_bars_a_wrong_method
-           COMMAND ${CMAKE_CURRENT_SOURCE_DIR}/whole_run $<TARGET_FILE:spoilt-tuner> $<TARGET_FILE:crossgemm-bench>)
+           COMMAND ${CMAKE_CURRENT_SOURCE_DIR}/whole_run $<TARGET_FILE:tuner-with-wrong-direct> $<TARGET_FILE:crossgemm-bench>)
 endif()
 
 if(TARGET crossgemm-refit)

@@ -1,5 +1,5 @@
-/* A program as it was written for 0.1.0. It calls every function of that release, and must never need a
- * change. */
+/* A program as it was written for the first release. It calls every function of that release, and must never
+ * need a change. */
 #include "harness.h"
 
 /* The released header takes these from today's. */
