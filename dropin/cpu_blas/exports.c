@@ -1,109 +1,66 @@
-/* BLAS's own names, each turned into a blas_call. */
-#include "arguments.h"
+/* Makes a function of each name in blas.h. */
+#include "offer.h"
 
-/* Each form's fields of a gemm_product, given how to read an option, a size, alpha and beta. */
-#define FACTOR_FIELDS(SIZE, ALPHA) .n = SIZE(n), .alpha = ALPHA(alpha), .a = a, .lda = SIZE(lda)
-#define OUTPUT_FIELDS(SIZE, BETA) .beta = BETA(beta), .c = c, .ldc = SIZE(ldc)
-#define RANK_K_FIELDS(OPTION, SIZE, ALPHA, BETA)                                                             \
-    .uplo = OPTION(UPLO, uplo), .op_a = OPTION(TRANSA, transa), .k = SIZE(k), FACTOR_FIELDS(SIZE, ALPHA),    \
-    OUTPUT_FIELDS(SIZE, BETA)
-#define RANK_2K_FIELDS(OPTION, SIZE, ALPHA, BETA)                                                            \
-    RANK_K_FIELDS(OPTION, SIZE, ALPHA, BETA), .b = b, .ldb = SIZE(ldb)
-#define TWO_FACTOR_FIELDS(SIZE, ALPHA) FACTOR_FIELDS(SIZE, ALPHA), .m = SIZE(m), .b = b, .ldb = SIZE(ldb)
-#define GENERAL_FIELDS(OPTION, SIZE, ALPHA, BETA)                                                            \
-    .op_a = OPTION(TRANSA, transa), .op_b = OPTION(TRANSB, transb), .k = SIZE(k),                            \
-    TWO_FACTOR_FIELDS(SIZE, ALPHA), OUTPUT_FIELDS(SIZE, BETA)
-#define TRIANGLE_FIELDS(OPTION, SIZE, ALPHA, BETA)                                                           \
-    .fill = OPTION(FILL, uplo), .op_a = OPTION(TRANSA, transa), .op_b = OPTION(TRANSB, transb),              \
-    .k = SIZE(k), FACTOR_FIELDS(SIZE, ALPHA), .b = b, .ldb = SIZE(ldb), OUTPUT_FIELDS(SIZE, BETA)
-#define SYMMETRIC_FIELDS(OPTION, SIZE, ALPHA, BETA)                                                          \
-    .side = OPTION(SIDE, side), .uplo = OPTION(UPLO, uplo), TWO_FACTOR_FIELDS(SIZE, ALPHA),                  \
-    OUTPUT_FIELDS(SIZE, BETA)
-#define TRIANGULAR_FIELDS(OPTION, SIZE, ALPHA, BETA)                                                         \
-    .side = OPTION(SIDE, side), .uplo = OPTION(UPLO, uplo), .op_a = OPTION(TRANSA, transa),                  \
-    .diag = OPTION(DIAG, diag), TWO_FACTOR_FIELDS(SIZE, ALPHA), .c = b, .ldc = SIZE(ldb)
+/* A process may hold libraries of both widths, so sizes are passed on in 64 bits, which suits either. */
+_Static_assert(__BYTE_ORDER__ == __ORDER_LITTLE_ENDIAN__, "A 32-bit BLAS reads the low half.");
 
-#define PRODUCT(its_type, its_routine, its_order, ...)                                                       \
-    with_all_sizes((gemm_product){.size = sizeof(gemm_product),                                              \
-                                  .type = GEMM_TYPE_##its_type,                                              \
-                                  .routine = GEMM_ROUTINE_##its_routine,                                     \
-                                  .order = (gemm_order)(its_order),                                          \
-                                  .batch = 1,                                                                \
-                                  __VA_ARGS__})
+// clang-format off
+#define AS_WIDE_SIZE(name) int64_t name
+#define ITSELF(name) name
+#define WIDE_SIZE_ADDRESS(name) &call.product.name
+#define ENUMERATOR(name) ARG_##name
 
-#define GENERAL_LETTERS *transa, *transb
-#define TRIANGLE_LETTERS *uplo, *transa, *transb
-#define RANK_K_LETTERS *uplo, *transa
-#define RANK_2K_LETTERS *uplo, *transa
-#define SYMMETRIC_LETTERS *side, *uplo
-#define TRIANGULAR_LETTERS *side, *uplo, *transa, *diag
+/* Each of these sets an argument's field in a gemm_product. */
+// NOLINTBEGIN(bugprone-macro-parentheses): these are designated initialisers
+#define SET(name) .name = (name)
+#define SET_ENUM(name) .name = (unsigned)(name)
+#define SET_FROM_LETTER(name) .name = option_of(ARG_##name, *(name))
+#define SET_FROM_ADDRESS(name) .name = *(name)
+#define SET_FLOAT(name) .name = &(name)
+#define SET_DOUBLE(name) .name = &(name)
+#define SET_COMPLEX(name) .name = (name)
+// NOLINTEND(bugprone-macro-parentheses)
 
-#define FROM_LETTER(argument, letter) option_of(argument, *(letter))
-#define FROM_ENUM(argument, value) (unsigned)(value)
-#define POINTED_TO(pointer) *(pointer)
-#define ITSELF(value) (value)
+/* The next BLAS may read the lengths of its options. There are up to four, and it ignores any extra ones. */
+#define EXPORT_FORTRAN(symbol, row, form)                                                                    \
+    EXPORT(void, symbol, (FORTRAN_PARAMETERS(form)),                                                         \
+           typedef void next_type(form##_FORM(AS_LETTER, AS_INPUT, AS_INPUT, AS_INPUT, AS_INPUT, AS_OUTPUT), \
+                                  size_t, size_t, size_t, size_t);                                           \
+           blas_call call = {&(row), FORTRAN, site, .product = {.order = GEMM_COL_MAJOR,                     \
+                             form##_FORM(SET_FROM_LETTER, SET_FROM_ADDRESS, SET, SET, SET, SET)}};           \
+           next_type *function = (next_type *)offer_call(&call, next);                                       \
+           if (function != NULL) {                                                                           \
+               function(form##_FORM(ITSELF, WIDE_SIZE_ADDRESS, ITSELF, ITSELF, ITSELF, ITSELF), 1, 1, 1, 1); \
+               leave_next_blas(&call);                                                                       \
+           })
 
-#define DEFINE_FORTRAN(name, upper, type, routine, form)                                                     \
-    void name(FORTRAN_PARAMETERS(form)) {                                                                    \
-        route_call(&(blas_call){                                                                             \
-            FORTRAN,                                                                                         \
-            BLAS_##upper,                                                                                    \
-            PRODUCT(type, routine, GEMM_COL_MAJOR, form##_FIELDS(FROM_LETTER, POINTED_TO, ITSELF, ITSELF)),  \
-            #name,                                                                                           \
-            {form##_LETTERS},                                                                                \
-            __builtin_return_address(0),                                                                     \
-            NULL});                                                                                          \
-    }
+#define EXPORT_CBLAS(symbol, row, form, alpha, beta)                                                         \
+    EXPORT(void, symbol, (CBLAS_PARAMETERS(form, AS_SIZE, alpha, beta)),                                     \
+           typedef void next_type(CBLAS_PARAMETERS(form, AS_WIDE_SIZE, alpha, beta));                        \
+           blas_call call = {&(row), CBLAS, site, .product = {SET_ENUM(order),                               \
+                             form##_FORM(SET_ENUM, SET, SET_##alpha, SET_##beta, SET, SET)}};                \
+           next_type *function = (next_type *)offer_call(&call, next);                                       \
+           if (function != NULL) {                                                                           \
+               function(order, form##_FORM(ITSELF, ITSELF, ITSELF, ITSELF, ITSELF, ITSELF));                 \
+               leave_next_blas(&call);                                                                       \
+           })
 
-#define ADDRESS_OF_f32(scalar) &(scalar)
-#define ADDRESS_OF_f64(scalar) &(scalar)
-#define ADDRESS_OF_complex(scalar) (scalar)
-#define PASSED_f32(address) *(const float *)(address)
-#define PASSED_f64(address) *(const double *)(address)
-#define PASSED_complex(address) (address)
+/* The report counts the three Fortran spellings as one. */
+#define EXPORT_ROW(lower, upper, T, form, alpha, beta, ...)                                                  \
+    static blas_routine lower##_row = {                                                                      \
+        .type = (T), .capitals = #upper, .tallies = {{.name = #lower "_"}, {.name = "cblas_" #lower}},       \
+        .arguments = {form##_FORM(ENUMERATOR, ENUMERATOR, ENUMERATOR, ENUMERATOR, ENUMERATOR, ENUMERATOR)},  \
+        __VA_ARGS__};                                                                                        \
+    EXPORT_FORTRAN(lower##_, lower##_row, form)                                                              \
+    EXPORT_FORTRAN(lower, lower##_row, form)                                                                 \
+    EXPORT_FORTRAN(upper, lower##_row, form)                                                                 \
+    EXPORT_CBLAS(cblas_##lower, lower##_row, form, alpha, beta)
+// clang-format on
 
-#define GENERAL_ARGUMENTS(alpha, beta)                                                                       \
-    (int)x->op_a, (int)x->op_b, x->m, x->n, x->k, alpha, x->a, x->lda, x->b, x->ldb, beta, x->c, x->ldc
-#define TRIANGLE_ARGUMENTS(alpha, beta)                                                                      \
-    (int)x->fill, (int)x->op_a, (int)x->op_b, x->n, x->k, alpha, x->a, x->lda, x->b, x->ldb, beta, x->c,     \
-        x->ldc
-#define RANK_K_ARGUMENTS(alpha, beta)                                                                        \
-    (int)x->uplo, (int)x->op_a, x->n, x->k, alpha, x->a, x->lda, beta, x->c, x->ldc
-#define RANK_2K_ARGUMENTS(alpha, beta)                                                                       \
-    (int)x->uplo, (int)x->op_a, x->n, x->k, alpha, x->a, x->lda, x->b, x->ldb, beta, x->c, x->ldc
-#define SYMMETRIC_ARGUMENTS(alpha, beta)                                                                     \
-    (int)x->side, (int)x->uplo, x->m, x->n, alpha, x->a, x->lda, x->b, x->ldb, beta, x->c, x->ldc
-#define TRIANGULAR_ARGUMENTS(alpha, beta)                                                                    \
-    (int)x->side, (int)x->uplo, (int)x->op_a, (int)x->diag, x->m, x->n, alpha, x->a, x->lda, x->c, x->ldc
-
-/* As in next.c, sizes are passed on in 64 bits. */
-#define DEFINE_CBLAS(name, upper, type, routine, form, alpha_kind, beta_kind)                                \
-    static void call_next_##name(any_function *function, const gemm_product *x) {                            \
-        ((void (*)(CBLAS_PARAMETERS(form, int64_t, alpha_kind, beta_kind)))function)(                        \
-            (int)x->order, form##_ARGUMENTS(PASSED_##alpha_kind(x->alpha), PASSED_##beta_kind(x->beta)));    \
-    }                                                                                                        \
-    void name(CBLAS_PARAMETERS(form, blas_int, alpha_kind, beta_kind)) {                                     \
-        route_call(&(blas_call){                                                                             \
-            CBLAS,                                                                                           \
-            BLAS_##upper,                                                                                    \
-            PRODUCT(type, routine, order,                                                                    \
-                    form##_FIELDS(FROM_ENUM, ITSELF, ADDRESS_OF_##alpha_kind, ADDRESS_OF_##beta_kind)),      \
-            #name,                                                                                           \
-            {0},                                                                                             \
-            __builtin_return_address(0),                                                                     \
-            call_next_##name});                                                                              \
-    }
-
-#define DEFINE_NAMES(lower, upper, type, routine, form, alpha_kind, beta_kind)                               \
-    DEFINE_FORTRAN(lower##_, upper, type, routine, form)                                                     \
-    DEFINE_FORTRAN(lower, upper, type, routine, form)                                                        \
-    DEFINE_FORTRAN(upper, upper, type, routine, form)                                                        \
-    DEFINE_CBLAS(cblas_##lower, upper, type, routine, form, alpha_kind, beta_kind)
-
-BLAS_ROUTINES(DEFINE_NAMES)
+BLAS_ROUTINES(EXPORT_ROW) // NOLINT(readability-redundant-declaration): EXPORT repeats blas.h's prototypes
 
 /* ScaLAPACK's own answer is 32, whatever the block size, which would never repay the transfer. Ranks must
- * agree on it, so it cannot depend on whether this one has a GPU. */
+ * agree on the answer, so it cannot depend on whether this one has a GPU. */
 blas_int pilaenv_(const blas_int *grid, const char *precision, size_t precision_length) {
     return 512;
 }

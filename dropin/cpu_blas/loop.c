@@ -1,27 +1,17 @@
-#include "loop.h"
-
-#include "shared/product.h"
-#include "shared/services.h"
+/* The built-in loop for GEMM and GEMMT, which is the library's reference product. */
+#include "../../common/core/triangle.h"
+#include "offer.h"
 
 #include <stdlib.h>
 
 /* The reference gives long doubles, so C passes through a buffer, a square of this side at a time. */
 enum { SIDE = 8 };
 
-static int parts_of(gemm_type type) {
-    return is_complex(type) ? 2 : 1;
-}
-
-/* Gives the offset of an entry of op(X), in real numbers. */
-static int64_t offset_of(const gemm_product *x, gemm_op op, int64_t ld, int64_t row, int64_t col) {
-    return ((x->order == GEMM_COL_MAJOR) != is_transposed(op) ? col * ld + row : row * ld + col) *
-           parts_of(x->type);
-}
-
+/* Gives the address of an entry of op(X). */
 static const void *entry_of(const gemm_product *x, const void *array, gemm_op op, int64_t ld, int64_t row,
                             int64_t col) {
-    return array == NULL ? NULL
-                         : (const char *)array + offset_of(x, op, ld, row, col) * (is_f64(x->type) ? 8 : 4);
+    const int64_t index = (x->order == GEMM_COL_MAJOR) != op_transposes(op) ? col * ld + row : row * ld + col;
+    return array == NULL ? NULL : (const char *)array + index * element_size(x->type);
 }
 
 static void multiply_square(const gemm_product *x, int64_t row, int64_t col) {
@@ -39,27 +29,21 @@ static void multiply_square(const gemm_product *x, int64_t row, int64_t col) {
                        library != NULL ? library->last_error() : "the library is missing");
         exit(EXIT_FAILURE);
     }
-    const int64_t line = (x->order == GEMM_COL_MAJOR ? m : n) * parts_of(x->type);
-    for (int64_t i = 0; i < m * n * parts_of(x->type); ++i) {
-        const int64_t at =
-            offset_of(x, GEMM_NO_TRANS, x->ldc, row, col) + i / line * x->ldc * parts_of(x->type) + i % line;
-        const int64_t along = i % line / parts_of(x->type);
-        const int64_t below_diagonal =
-            row - col + (x->order == GEMM_COL_MAJOR ? along - i / line : i / line - along);
-        if (x->fill == GEMM_LOWER ? below_diagonal < 0 : x->fill == GEMM_UPPER && below_diagonal > 0) {
-            continue;
-        }
-        if (is_f64(x->type)) {
-            ((double *)x->c)[at] = (double)result[i];
-        } else {
-            ((float *)x->c)[at] = (float)result[i];
+    /* The result is packed, in the call's order. */
+    const int parts = type_parts(x->type);
+    for (int64_t at = 0; at < m * n; ++at) {
+        const int64_t i = row + (x->order == GEMM_COL_MAJOR ? at % m : at / n);
+        const int64_t j = col + (x->order == GEMM_COL_MAJOR ? at / m : at % n);
+        for (int part = 0; part < parts && fill_covers(x->fill, i, j); ++part) {
+            store_rounded(x->type, (void *)entry_of(x, x->c, GEMM_NO_TRANS, x->ldc, i, j), part,
+                          result[at * parts + part]);
         }
     }
 }
 
 void multiply_slowly(const gemm_product *x) {
-    const bool multiplies = x->k > 0 && !scalar_is(x->type, x->alpha, 0);
-    for (int64_t col = 0; col < x->n && (multiplies || !scalar_is(x->type, x->beta, 1)); col += SIDE) {
+    const bool changes_c = (x->k > 0 && !alpha_is_zero(x)) || !beta_equals(x, 1);
+    for (int64_t col = 0; col < x->n && changes_c; col += SIDE) {
         for (int64_t row = 0; row < x->m; row += SIDE) {
             multiply_square(x, row, col);
         }

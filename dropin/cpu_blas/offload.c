@@ -1,112 +1,96 @@
-#include "offload.h"
-
-#include "shared/services.h"
+/* Running a call, whose arrays are usually in host memory, on this process's GPU. */
+#include "offer.h"
 
 #include <fenv.h>
 #include <pthread.h>
+#include <semaphore.h>
 #include <stdlib.h>
 
-/* This many products at once keep the link busy. A context for each of many threads would exhaust the device.
- */
-enum { SHARED_CONTEXTS = 4 };
+/* This many products at once keep the bus busy. A context for every thread could exhaust the device. */
+enum { PRODUCTS_AT_ONCE = 4 };
 
-typedef struct {
-    pthread_mutex_t lock;
-    gemm_context *ctx; /* It is never destroyed, since no runtime call is safe at exit. */
-} shared_context;
-
-static shared_context contexts[SHARED_CONTEXTS];
-static const gemm_library *library;
+static sem_t free_turns;
+/* Every call is finished when it returns, so all routines can share their contexts. */
+static context_group contexts;
 static int device;
 
-static void give_up_with_a_warning(void) {
-    if (dropin()->give_up(library->last_error())) {
-        dropin()->warn("crossgemm: products stay on the CPU from now on: %s\n", library->last_error());
-    }
+static void give_up(void) {
+    dropin()->give_up("products stay on the CPU from now on", dropin()->library()->last_error());
 }
 
-/* With the cpu backend a forked child goes on multiplying, but lacks the threads that were using contexts. */
-static void abandon_busy_contexts(void) {
-    for (int i = 0; i < SHARED_CONTEXTS; ++i) {
-        contexts[i].ctx = pthread_mutex_trylock(&contexts[i].lock) == 0 ? contexts[i].ctx : NULL;
-        pthread_mutex_init(&contexts[i].lock, NULL);
-    }
+/* With the cpu backend, a forked child goes on multiplying, and lacks the threads that were having turns. */
+static void reset_turns(void) {
+    sem_init(&free_turns, 0, PRODUCTS_AT_ONCE);
 }
 
+/* The MPI ranks of a node take its GPUs in turn. Any other process uses the current one. */
 static void choose_device(void) {
-    library = dropin()->library();
-    for (int i = 0; i < SHARED_CONTEXTS; ++i) {
-        pthread_mutex_init(&contexts[i].lock, NULL);
-    }
-    pthread_atfork(NULL, NULL, abandon_busy_contexts);
+    reset_turns();
+    pthread_atfork(NULL, NULL, reset_turns);
+    const gemm_library *library = dropin()->library();
     const int64_t local_rank = dropin()->settings()->local_rank;
     int count = 1;
-    gemm_status status =
+    const gemm_status status =
         local_rank == NOT_SET ? library->get_device(NULL, &device) : library->device_count(&count);
     device = local_rank == NOT_SET ? device : (int)(local_rank % count);
-    if (status != GEMM_SUCCESS || dropin()->create_context(device, &contexts[0].ctx) != GEMM_SUCCESS) {
-        give_up_with_a_warning();
+    pooled_context *first;
+    if (status == GEMM_SUCCESS && dropin()->acquire_context(&contexts, device, &first) == GEMM_SUCCESS) {
+        release_context(first);
+    } else {
+        give_up();
     }
 }
 
-static shared_context *take_context(void) {
-    static atomic_uint turn;
-    for (int i = 0; i < SHARED_CONTEXTS; ++i) {
-        if (pthread_mutex_trylock(&contexts[i].lock) == 0) {
-            return &contexts[i];
-        }
-    }
-    shared_context *shared = &contexts[atomic_fetch_add(&turn, 1) % SHARED_CONTEXTS];
-    pthread_mutex_lock(&shared->lock);
-    return shared;
-}
-
-static gemm_status multiply_and_wait(shared_context *shared, const blas_call *call, gemm_report *report) {
-    const route_leave leave = {.three_products = is_3m(call->routine)};
-    gemm_status status = shared->ctx == NULL ? dropin()->create_context(device, &shared->ctx) : GEMM_SUCCESS;
-    status = status == GEMM_SUCCESS
-                 ? library->set_math(shared->ctx, dropin()->math_for(RIVAL_CPU_BLAS, leave))
-                 : status;
+static gemm_status multiply_and_wait(pooled_context *context, const blas_call *call, bool *changed_c) {
+    const gemm_library *library = dropin()->library();
+    routine_tally *tally = &call->routine->tallies[call->interface];
+    const caller_permissions permissions = {.three_products = call->routine->is_3m};
+    gemm_status status = library->set_math(context->ctx, math_for(VENDOR_CPU_BLAS, permissions));
     if (status != GEMM_SUCCESS) {
         return status;
     }
     gemm_product x = call->product;
     x.flags |= GEMM_GUEST;
-    status = library->multiply(shared->ctx, &x);
-    library->last_report(shared->ctx, report);
-    /* Kernels use managed arrays where they are, and then the call has not waited for them. */
-    if (status == GEMM_SUCCESS && !report->staged) {
-        status = library->synchronize(shared->ctx);
-        library->last_report(shared->ctx, report);
+    status = library->multiply(context->ctx, &x);
+    gemm_report report = {.size = sizeof report};
+    library->last_report(context->ctx, &report);
+    /* Managed arrays are used in place, and then the library has not waited for its kernels. */
+    if (status == GEMM_SUCCESS && !report.staged) {
+        status = library->synchronize(context->ctx);
     }
+    *changed_c = dropin()->finish_call(context, tally).changed_c;
     return status;
 }
 
-static route_verdict try_device(const blas_call *call, routine_tally *tally) {
+static route_verdict try_device(const blas_call *call) {
     static pthread_once_t once = PTHREAD_ONCE_INIT;
-    if (dropin()->library_with_device() == NULL ||
-        (pthread_once(&once, choose_device), dropin()->has_given_up())) {
+    if (dropin()->library_with_device() != NULL) {
+        pthread_once(&once, choose_device);
+    }
+    if (dropin()->has_given_up()) {
         return NO_DEVICE;
     }
-    shared_context *shared = take_context();
-    gemm_report report = {.size = sizeof report};
-    const gemm_status status = multiply_and_wait(shared, call, &report);
-    pthread_mutex_unlock(&shared->lock);
-    if (report.workspace_bytes > 0) {
-        dropin()->release_workspace_when_idle(device);
+    /* Only a signal makes this fail. */
+    while (sem_wait(&free_turns) != 0) {
     }
+    pooled_context *context;
+    bool changed_c = false;
+    gemm_status status = dropin()->acquire_context(&contexts, device, &context);
     if (status == GEMM_SUCCESS) {
-        dropin()->count_tiles(tally, (tile_counts){report.tiles, report.native_tiles,
-                                                   report.few_term_tiles + report.shortened_tiles});
-    } else if (report.changed_c && reads_its_output(&call->product, false)) {
-        /* BLAS has no status, and returning would pass wrong numbers for right ones. */
-        dropin()->warn("crossgemm: %s cannot be completed, so the program ends: %s\n",
-                       symbol_name(call->interface, call->routine), library->last_error());
-        exit(EXIT_FAILURE);
-    } else if (status == GEMM_DEVICE_ERROR || status == GEMM_NO_DEVICE) {
-        give_up_with_a_warning();
+        status = multiply_and_wait(context, call, &changed_c);
+        release_context(context);
     }
-    return dropin()->verdict_of(status);
+    sem_post(&free_turns);
+    if (status != GEMM_SUCCESS && changed_c && reads_its_output(&call->product, false)) {
+        /* BLAS has no status, and returning would pass wrong numbers for right ones. */
+        dropin()->warn("crossgemm: %s cannot be completed, so the program ends: %s\n", name_of(call),
+                       dropin()->library()->last_error());
+        exit(EXIT_FAILURE);
+    }
+    if (status == GEMM_DEVICE_ERROR || status == GEMM_NO_DEVICE) {
+        give_up();
+    }
+    return verdict_of(status);
 }
 
 /* On x86, fegetround misses a mode that was set for the vector unit alone. */
@@ -115,15 +99,15 @@ static bool rounds_to_nearest(void) {
     return 1 + tiny == 1 && 1 - tiny == 1;
 }
 
-route_verdict offload(const blas_call *call, routine_tally *tally) {
+route_verdict offload(const blas_call *call) {
     if (dropin()->has_given_up()) {
         return NO_DEVICE;
     }
     /* Fortran programs often trap floating-point exceptions, and the planner computes with infinities. */
     fenv_t callers;
     feholdexcept(&callers);
-    /* Interval arithmetic relies on the BLAS to round its way, and a GPU does not. */
-    const route_verdict verdict = rounds_to_nearest() ? try_device(call, tally) : DIRECTED_ROUNDING;
+    /* Interval arithmetic relies on the BLAS to follow the rounding mode, which a GPU does not. */
+    const route_verdict verdict = rounds_to_nearest() ? try_device(call) : DIRECTED_ROUNDING;
     fesetenv(&callers);
     return verdict;
 }

@@ -1,4 +1,4 @@
-# They need no header of the vendor's BLAS, and never link it. The model gets both, for their tests.
+# These drop-ins need no header of the vendor's BLAS, and never link it. The model gets both, for their tests.
 set(vendor_drop_ins "")
 if(crossgemm_backend MATCHES "^(cuda|model)$")
   list(APPEND vendor_drop_ins cublas)
@@ -7,7 +7,7 @@ if(crossgemm_backend MATCHES "^(hip|model)$")
   list(APPEND vendor_drop_ins rocblas)
 endif()
 foreach(name ${vendor_drop_ins})
-  add_drop_in(${name} ${name}.c contexts.c offer.c)
+  add_drop_in(${name} ${name}.c gain.c offer.c)
 endforeach()
 if(cublas IN_LIST vendor_drop_ins)
   target_sources(crossgemm_cublas PRIVATE cuda_context.c)

@@ -1,7 +1,5 @@
 /* cuBLAS's names and enums, as its headers have them in CUDA 12 and 13. */
-
-#include "cuda_context.h"
-#include "offer.h"
+#include "export.h"
 
 #include <pthread.h>
 #include <stdlib.h>
@@ -12,7 +10,7 @@ enum { FILL_MODE_LOWER = 0, FILL_MODE_UPPER = 1 };
 enum { SIDE_LEFT = 0, SIDE_RIGHT = 1 };
 enum { DIAG_NON_UNIT = 0, DIAG_UNIT = 1 };
 enum { POINTER_MODE_DEVICE = 1 };
-/* A math mode is one of the first four, and any of the bits after them. */
+/* A math mode is one of the first four values, combined with any of the last three bits. */
 enum {
     DEFAULT_MATH = 0,
     TENSOR_OP_MATH = 1,
@@ -43,8 +41,8 @@ enum {
     ALGO_AUTOTUNE = 999
 };
 
-/* With these variables the user overrules what the program asks of NVIDIA's libraries. Each is 0, 1, or, if
- * it is anything else, NOT_SET. */
+/* NVIDIA's environment variables, with which the user overrules what the program asks of cuBLAS. Each is 0,
+ * 1, or NOT_SET for any other text. */
 typedef struct {
     int tf32, emulates_f32, emulates_f64;
 } user_switches;
@@ -68,20 +66,23 @@ static const user_switches *user(void) {
     return &switches;
 }
 
-/* We can predict neither which calls cuBLAS will emulate nor how fast it will then be. So it keeps every call
- * that it is allowed to emulate. */
+/* We can predict neither which calls cuBLAS will emulate nor how fast it will then be. So every call
+ * that it is allowed to emulate is passed on. */
 static route_verdict objection_to_math(int math, gemm_type type) {
     if ((math & ~(BASE_MATH_BITS | FP32_EMULATED_MATH | FP64_EMULATED_MATH |
                   DISALLOW_REDUCED_PRECISION_REDUCTION)) != 0) {
         return NOT_SERVED;
     }
-    const bool may_emulate =
-        is_f64(type) ? (math & FP64_EMULATED_MATH) != 0 || user()->emulates_f64 == 1
-                     : is_f32(type) && ((math & FP32_EMULATED_MATH) != 0 || user()->emulates_f32 == 1);
-    return (math & BASE_MATH_BITS) == PEDANTIC_MATH ? PEDANTIC : may_emulate ? EMULATED : TAKEN;
+    if ((math & BASE_MATH_BITS) == PEDANTIC_MATH) {
+        return PEDANTIC;
+    }
+    const bool emulates_f64 = (math & FP64_EMULATED_MATH) != 0 || user()->emulates_f64 == 1;
+    const bool emulates_f32 = (math & FP32_EMULATED_MATH) != 0 || user()->emulates_f32 == 1;
+    return (scalar_size(type) == 8 && emulates_f64) || (scalar_size(type) == 4 && emulates_f32) ? EMULATED
+                                                                                                : TAKEN;
 }
 
-/* Our kernels are planned for the whole device, and would not leave the rest of it to the program. */
+/* Whether the program keeps part of the GPU for other work. Our kernels are planned to fill all of it. */
 static bool has_only_a_share(const vendor_call *call, void *stream) {
     int multiprocessors = 0;
     return (get_from_handle("cublasGetSmCountTarget", call, &multiprocessors) && multiprocessors > 0) ||
@@ -105,10 +106,10 @@ static route_verdict read_handle(const vendor_call *call, handle_state *state) {
                                                                                            : objection);
 }
 
-const vendor_description vendor = {RIVAL_CUBLAS, STATUS_EXECUTION_FAILED, STATUS_NOT_INITIALIZED, read_handle,
-                                   "cublasGetStream_v2"};
+const vendor_description vendor = {VENDOR_CUBLAS, STATUS_EXECUTION_FAILED, STATUS_NOT_INITIALIZED,
+                                   read_handle, "cublasGetStream_v2"};
 
-/* The library refuses an option of 0, and then cuBLAS judges the call. */
+/* A bad option becomes 0. The library refuses that, so the call is passed on for cuBLAS to report. */
 static gemm_op op_of(int op) {
     return op == OP_N ? GEMM_NO_TRANS : op == OP_T ? GEMM_TRANS : op == OP_C ? GEMM_CONJ_TRANS : (gemm_op)0;
 }
@@ -159,69 +160,63 @@ static route_verdict objection_to_compute(int a_type, int compute) {
     return asks_for_16_bits ? unless_reproducible(NOT_SERVED) : NOT_SERVED;
 }
 
-static route_verdict objection_to(int a_type, int b_type, int c_type, int compute, int algorithm) {
+static route_verdict objection_to_ex(const vendor_call *call) {
+    const int a_type = call->ex.a_type;
+    const int algorithm = call->ex.algorithm;
     const bool is_16_bit = a_type == R_16F || a_type == R_16BF;
     const bool is_our_type =
         is_16_bit || a_type == R_32F || a_type == C_32F || a_type == R_64F || a_type == C_64F;
     const bool is_known_algorithm = (algorithm >= ALGO_DEFAULT && algorithm <= ALGO_23) ||
                                     (algorithm >= ALGO_DEFAULT_TENSOR_OP && algorithm <= ALGO_15_TENSOR_OP) ||
                                     (algorithm == ALGO_AUTOTUNE && must_reproduce());
-    return is_our_type && b_type == a_type && c_type == (is_16_bit ? R_32F : a_type) && is_known_algorithm
-               ? objection_to_compute(a_type, compute)
-               : NOT_SERVED;
+    const bool types_match = call->ex.b_type == a_type && call->ex.c_type == (is_16_bit ? R_32F : a_type);
+    return is_our_type && types_match && is_known_algorithm ? objection_to_compute(a_type, call->ex.compute)
+                                                            : NOT_SERVED;
 }
 
-#define EXPORT_TYPE(letter, type)                                                                            \
-    BOTH_WIDTHS(EXPORT_SINGLE, cublas##letter##gemm_v2, type, false)                                         \
-    BOTH_WIDTHS(EXPORT_TABLES, cublas##letter##gemmBatched, type, false)                                     \
-    BOTH_WIDTHS(EXPORT_STRIDED, cublas##letter##gemmStridedBatched, type, false)                             \
-    EXPORT_ROUTINES(cublas##letter, _v2, type, TAKEN)
+static void interpret_ex(vendor_call *call) {
+    call->product.type = type_of(call->ex.a_type);
+    call->objection = objection_to_ex(call);
+    call->permissions.tf32 = call->ex.compute == COMPUTE_32F_FAST_TF32 && user()->tf32 != 0;
+}
 
-EXPORT_TYPE(S, GEMM_TYPE_F32)
-EXPORT_TYPE(D, GEMM_TYPE_F64)
-EXPORT_TYPE(C, GEMM_TYPE_COMPLEX_F32)
-EXPORT_TYPE(Z, GEMM_TYPE_COMPLEX_F64)
-EXPORT_HERMITIAN(cublasC, _v2, GEMM_TYPE_COMPLEX_F32)
-EXPORT_HERMITIAN(cublasZ, _v2, GEMM_TYPE_COMPLEX_F64)
+/* SgemmEx and CgemmEx always compute in f32, and their scalars have the type that the name's letter says. */
+static void interpret_f32_ex(vendor_call *call) {
+    const int scalar_type = call->product.type == GEMM_TYPE_COMPLEX_F32 ? C_32F : R_32F;
+    call->ex.compute = COMPUTE_32F;
+    call->ex.algorithm = ALGO_DEFAULT;
+    interpret_ex(call);
+    call->objection = call->ex.c_type == scalar_type ? call->objection : NOT_SERVED;
+}
 
-BOTH_WIDTHS(EXPORT_SINGLE, cublasCgemm3m, GEMM_TYPE_COMPLEX_F32, true)
-BOTH_WIDTHS(EXPORT_SINGLE, cublasZgemm3m, GEMM_TYPE_COMPLEX_F64, true)
-BOTH_WIDTHS(EXPORT_TABLES, cublasCgemm3mBatched, GEMM_TYPE_COMPLEX_F32, true)
-BOTH_WIDTHS(EXPORT_STRIDED, cublasCgemm3mStridedBatched, GEMM_TYPE_COMPLEX_F32, true)
+// clang-format off
+#define EX_TAIL(X) EXTRA(X, int, compute), EXTRA(X, int, algorithm)
+#define F32_EX(X, Int) GEMM_WITH(X, Int, TYPED)
+#define EX(X, Int) GEMM_WITH(X, Int, TYPED), EX_TAIL(X)
+#define EX_BATCHED(X, Int) GEMM_WITH(X, Int, TYPED), FIELD(X, Int, batch), EX_TAIL(X)
+#define EX_STRIDED(X, Int) GEMM_WITH(X, Int, TYPED_STRIDED), FIELD(X, Int, batch), EX_TAIL(X)
 
-#define EX_ARRAYS(Int)                                                                                       \
-    const void *a, int a_type, Int lda, const void *b, int b_type, Int ldb, const void *beta, void *c,       \
-        int c_type, Int ldc
-#define EX_ARRAY_ARGUMENTS a, a_type, lda, b, b_type, ldb, beta, c, c_type, ldc
-#define EX_OPTIONS                                                                                           \
-    .objection = objection_to(a_type, b_type, c_type, compute, algorithm),                                   \
-    .leave.tf32 = compute == COMPUTE_32F_FAST_TF32 && user()->tf32 != 0
+#define TYPE_NAMES(start, T)                                                                                 \
+    LEVEL_3_NAMES(start, _v2, T, NULL)                                                                       \
+    NAME(start##gemmBatched,        GEMM_BATCHED, .type = (T), .batch = POINTER_BATCH)                       \
+    NAME(start##gemmStridedBatched, GEMM_STRIDED, .type = (T), .batch = STRIDED_BATCH)
 
-/* These compute in f32, and their scalars have the type `result`. */
-#define EXPORT_F32_EX(name, Int, result, is_3m)                                                              \
-    EXPORT(name, (HEAD(Int), EX_ARRAYS(Int)), (HEAD_ARGUMENTS, EX_ARRAY_ARGUMENTS),                          \
-           SINGLE_PRODUCT(type_of(a_type)), .leave.three_products = (is_3m),                                 \
-           .objection = c_type == (result) ? objection_to(a_type, b_type, c_type, COMPUTE_32F, ALGO_DEFAULT) \
-                                           : NOT_SERVED)
+TYPE_NAMES(cublasS, GEMM_TYPE_F32)
+TYPE_NAMES(cublasD, GEMM_TYPE_F64)
+TYPE_NAMES(cublasC, GEMM_TYPE_COMPLEX_F32)
+TYPE_NAMES(cublasZ, GEMM_TYPE_COMPLEX_F64)
+HERMITIAN_NAMES(cublasC, _v2, GEMM_TYPE_COMPLEX_F32)
+HERMITIAN_NAMES(cublasZ, _v2, GEMM_TYPE_COMPLEX_F64)
 
-BOTH_WIDTHS(EXPORT_F32_EX, cublasSgemmEx, R_32F, false)
-BOTH_WIDTHS(EXPORT_F32_EX, cublasCgemmEx, C_32F, false)
-BOTH_WIDTHS(EXPORT_F32_EX, cublasCgemm3mEx, C_32F, true)
+#define COMPLEX_F32_BY_3M .type = GEMM_TYPE_COMPLEX_F32, .is_3m = true
+NAME(cublasZgemm3m,               GEMM,         .type = GEMM_TYPE_COMPLEX_F64, .is_3m = true)
+NAME(cublasCgemm3m,               GEMM,         COMPLEX_F32_BY_3M)
+NAME(cublasCgemm3mBatched,        GEMM_BATCHED, COMPLEX_F32_BY_3M, .batch = POINTER_BATCH)
+NAME(cublasCgemm3mStridedBatched, GEMM_STRIDED, COMPLEX_F32_BY_3M, .batch = STRIDED_BATCH)
 
-#define EXPORT_EX(Int, width)                                                                                \
-    EXPORT(cublasGemmEx##width, (HEAD(Int), EX_ARRAYS(Int), int compute, int algorithm),                     \
-           (HEAD_ARGUMENTS, EX_ARRAY_ARGUMENTS, compute, algorithm), SINGLE_PRODUCT(type_of(a_type)),        \
-           EX_OPTIONS)                                                                                       \
-    EXPORT(cublasGemmBatchedEx##width, (HEAD(Int), EX_ARRAYS(Int), Int batch, int compute, int algorithm),   \
-           (HEAD_ARGUMENTS, EX_ARRAY_ARGUMENTS, batch, compute, algorithm), TABLE_PRODUCT(type_of(a_type)),  \
-           EX_OPTIONS)                                                                                       \
-    EXPORT(cublasGemmStridedBatchedEx##width,                                                                \
-           (HEAD(Int), const void *a, int a_type, Int lda, int64_t stride_a, const void *b, int b_type,      \
-            Int ldb, int64_t stride_b, const void *beta, void *c, int c_type, Int ldc, int64_t stride_c,     \
-            Int batch, int compute, int algorithm),                                                          \
-           (HEAD_ARGUMENTS, a, a_type, lda, stride_a, b, b_type, ldb, stride_b, beta, c, c_type, ldc,        \
-            stride_c, batch, compute, algorithm),                                                            \
-           STRIDED_PRODUCT(type_of(a_type)), EX_OPTIONS)
-
-EXPORT_EX(int32_t, )
-EXPORT_EX(int64_t, _64)
+NAME(cublasSgemmEx,              F32_EX,     .interpret = interpret_f32_ex, .type = GEMM_TYPE_F32)
+NAME(cublasCgemmEx,              F32_EX,     .interpret = interpret_f32_ex, .type = GEMM_TYPE_COMPLEX_F32)
+NAME(cublasCgemm3mEx,            F32_EX,     .interpret = interpret_f32_ex, COMPLEX_F32_BY_3M)
+NAME(cublasGemmEx,               EX,         .interpret = interpret_ex)
+NAME(cublasGemmBatchedEx,        EX_BATCHED, .interpret = interpret_ex, .batch = POINTER_BATCH)
+NAME(cublasGemmStridedBatchedEx, EX_STRIDED, .interpret = interpret_ex, .batch = STRIDED_BATCH)

@@ -1,16 +1,16 @@
-#include "cuda_context.h"
+/* Asking the CUDA driver which context a call would run in. */
+#include "offer.h"
 
 #include <dlfcn.h>
 #include <pthread.h>
-#include <stddef.h>
 
-/* These are NULL if the process has no driver. Each gives 0 on success. */
+/* The driver's functions, which give 0 on success. They are NULL if the process has no driver. */
 static int (*get_current)(void **context);
 static int (*get_device)(int *device);
 static int (*get_primary_state)(int device, unsigned *flags, int *is_active);
 static int (*retain_primary)(void **context, int device);
 static int (*release_primary)(int device);
-static int (*get_green_context)(void *stream, void **green); /* It came with CUDA 12.4. */
+static int (*get_green_context)(void *stream, void **green); /* NULL before CUDA 12.4. */
 
 /* The program has made a handle, so it has loaded the driver by now. */
 static void find_driver(void) {

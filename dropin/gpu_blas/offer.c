@@ -1,135 +1,167 @@
 #include "offer.h"
 
-#include "shared/product.h"
-#include "shared/services.h"
-
 #include <fenv.h>
 
 __attribute__((constructor)) static void announce(void) {
     dropin()->expect_calls();
 }
 
-route_verdict unless_reproducible(route_verdict objection) {
-    return must_reproduce() ? TAKEN : objection;
-}
-
-/* The call's own function may be another preload's wrapper, so the library is known by its getter. */
-any_function *find_in_vendor(const char *name, const void *site) {
-    return find_beside(name, find_hidden(vendor.stream_getter, site));
+/* The call's next function may be another preload's wrapper, so the library is found by its stream getter. */
+any_function *find_in_vendor(const char *name, const vendor_call *call) {
+    return find_beside(name, find_next(vendor.stream_getter, call->site));
 }
 
 bool get_from_handle(const char *getter, const vendor_call *call, void *value) {
-    any_function *get = find_in_vendor(getter, call->site);
+    any_function *get = find_in_vendor(getter, call);
     return get != NULL && ((int (*)(void *, void *))get)(call->handle, value) == 0;
 }
 
-gemm_product update_as_product(gemm_product update) {
-    const bool is_hermitian = update.routine == GEMM_ROUTINE_HER2K;
-    const gemm_op adjoint = is_hermitian ? GEMM_CONJ_TRANS : GEMM_TRANS;
-    const bool is_transposed_well =
-        is_complex(update.type) ? update.op_a == adjoint : is_transposed(update.op_a);
-    gemm_product x = update;
-    x.routine = GEMM_ROUTINE_GEMM;
-    x.flags = is_hermitian ? GEMM_HERMITIAN_C : 0;
-    x.fill = update.uplo;
-    x.uplo = GEMM_FULL;
-    /* The library refuses an op of 0, and then the vendor judges the call. */
-    x.op_b = x.fill == GEMM_FULL       ? (gemm_op)0
-             : x.op_a == GEMM_NO_TRANS ? adjoint
-             : is_transposed_well      ? GEMM_NO_TRANS
-                                       : (gemm_op)0;
-    return x;
-}
-
-static uint32_t flags_for(const handle_state *state) {
-    /* What the user asks for is taken as it comes. Anything else must leave the program no worse off. */
-    return GEMM_GUEST | (must_reproduce() ? 0 : GEMM_KEEP_METHOD) |
-           (dropin()->routes_by_prediction() ? GEMM_NO_ALLOCATION_NODES : 0) |
-           (state->has_device_scalars ? GEMM_STREAM_ORDERED_SCALARS : 0);
-}
-
-/* `is_lost` says that C has changed and the product cannot be repeated. */
-static route_verdict multiply(vendor_context *context, vendor_call *call, const handle_state *state,
-                              bool *is_lost) {
-    const gemm_library *library = dropin()->library();
-    gemm_product *x = &call->product;
-    x->flags |= flags_for(state);
-    gemm_prediction prediction = {.size = sizeof prediction};
-    const gemm_math math = dropin()->math_for(vendor.rival, call->leave);
-    gemm_status status = library->set_stream(context->ctx, state->stream);
-    status = status == GEMM_SUCCESS ? library->set_math(context->ctx, math) : status;
-    status = status == GEMM_SUCCESS ? library->query(context->ctx, x, &prediction) : status;
-    if (status != GEMM_SUCCESS || (prediction.staged && !must_reproduce())) {
-        return status != GEMM_SUCCESS ? dropin()->verdict_of(status) : HOST_MEMORY;
+void interpret_rank_kx(vendor_call *call) {
+    const gemm_product update = call->product;
+    call->product = plain_product_of(&update);
+    call->product.flags = has_hermitian_c(&update) ? GEMM_HERMITIAN_C : 0;
+    /* A plain product would accept these bad arguments. An op of 0 makes the library refuse the call. */
+    if (update.uplo == GEMM_FULL || !rank_update_allows_its_op(&update)) {
+        call->product.op_b = (gemm_op)0;
     }
-    if (prediction.memory_is_short &&
-        (!dropin()->is_still_worth_taking(context->ctx, x, call->leave, prediction) ||
-         library->set_math(context->ctx, math) != GEMM_SUCCESS)) {
+}
+
+/* Completes the call's product, which so far has only the caller's arguments. */
+static void interpret_name(const vendor_routine *routine, vendor_call *call) {
+    gemm_product *x = &call->product;
+    x->size = sizeof *x;
+    x->order = GEMM_COL_MAJOR;
+    x->routine = routine->routine;
+    x->type = routine->type;
+    x->batch = routine->batch == NO_BATCH ? 1 : x->batch;
+    x->flags = routine->batch == POINTER_BATCH ? GEMM_POINTER_TABLES : 0;
+    *x = with_all_sizes(*x);
+    call->permissions.three_products = routine->is_3m;
+    if (routine->interpret != NULL) {
+        routine->interpret(call);
+    }
+}
+
+/* It is false if the user has said which calls to take, by a size or by the reproducible mode. */
+static bool routes_by_prediction(void) {
+    return dropin()->settings()->min_size == NOT_SET && !must_reproduce();
+}
+
+/* Gives TAKEN if the arrays are on the device, and the call still gains with the workspace it can have. */
+static route_verdict check_memory(gemm_context *ctx, const vendor_call *call, gemm_prediction *prediction) {
+    const gemm_library *library = dropin()->library();
+    const gemm_math math = math_for(vendor.kind, call->permissions);
+    gemm_product x = call->product;
+    /* A guest's query asks the runtime for the free memory. That is slow, and only predictions need it. */
+    x.flags |= routes_by_prediction() ? GEMM_GUEST : 0;
+    gemm_status status = library->set_math(ctx, math);
+    status = status == GEMM_SUCCESS ? library->query(ctx, &x, prediction) : status;
+    if (status != GEMM_SUCCESS) {
+        return verdict_of(status);
+    }
+    if (prediction->staged && !must_reproduce()) {
+        return HOST_MEMORY;
+    }
+    if (prediction->memory_is_short &&
+        (!gains_clearly(ctx, call, *prediction) || library->set_math(ctx, math) != GEMM_SUCCESS)) {
         return MEMORY_SHORT;
     }
-    status = library->multiply(context->ctx, x);
-    const gemm_report report = collect_tiles(context);
-    if (report.workspace_bytes > 0) {
-        dropin()->release_workspace_when_idle(context->device);
-    }
-    *is_lost = status != GEMM_SUCCESS && report.changed_c && reads_its_output(x, state->has_device_scalars);
-    /* The query has passed, so only a capture is left to refuse. */
-    return status != GEMM_NOT_SUPPORTED ? dropin()->verdict_of(status)
-           : prediction.staged          ? HOST_MEMORY
-                                        : CAPTURED;
+    return TAKEN;
 }
 
-static route_verdict route_and_multiply(vendor_routine *routine, vendor_call *call, const handle_state *state,
-                                        bool *is_lost) {
-    vendor_context *context;
-    const gemm_status status =
-        dropin()->library_with_device() != NULL ? take_context(routine, &context) : GEMM_NO_DEVICE;
-    if (status != GEMM_SUCCESS) {
-        return dropin()->verdict_of(status);
+/* `c_is_lost` is set if the call failed after it had overwritten input, so that it cannot be passed on. */
+static route_verdict multiply(pooled_context *context, routine_tally *tally, vendor_call *call,
+                              const handle_state *state, bool *c_is_lost) {
+    const gemm_library *library = dropin()->library();
+    gemm_product *x = &call->product;
+    /* Rather than run a slower method or add allocation nodes to a graph, the library is to refuse the call,
+     * unless the user's settings insist that it be taken. */
+    x->flags |= (must_reproduce() ? 0 : GEMM_KEEP_METHOD) |
+                (routes_by_prediction() ? GEMM_NO_ALLOCATION_NODES : 0) |
+                (state->has_device_scalars ? GEMM_STREAM_ORDERED_SCALARS : 0);
+    gemm_prediction prediction = {.size = sizeof prediction};
+    route_verdict verdict = verdict_of(library->set_stream(context->ctx, state->stream));
+    verdict = verdict == TAKEN ? check_memory(context->ctx, call, &prediction) : verdict;
+    if (verdict != TAKEN) {
+        return verdict;
     }
-    route_verdict verdict =
-        dropin()->route_by_prediction(context->ctx, &context->routes, &call->product, call->leave);
-    verdict = verdict == TAKEN ? multiply(context, call, state, is_lost) : verdict;
-    return_context(context);
+    x->flags |= GEMM_GUEST;
+    const gemm_status status = library->multiply(context->ctx, x);
+    const gemm_report report = dropin()->finish_call(context, tally);
+    *c_is_lost = status != GEMM_SUCCESS && report.changed_c && reads_its_output(x, state->has_device_scalars);
+    /* The query found the call supported, so only a capture of the stream can explain this refusal. */
+    if (status == GEMM_NOT_SUPPORTED) {
+        return prediction.staged ? HOST_MEMORY : CAPTURED;
+    }
+    return verdict_of(status);
+}
+
+/* A handle belongs to the current device, and so must our context. */
+static gemm_status acquire_on_current_device(vendor_routine *routine, pooled_context **context) {
+    const gemm_library *library = dropin()->library_with_device();
+    int device;
+    const gemm_status status = library != NULL ? library->get_device(NULL, &device) : GEMM_NO_DEVICE;
+    if (status == GEMM_SUCCESS) {
+        return dropin()->acquire_context(&routine->contexts, device, context);
+    }
+    /* The first use of a device reads the tuning profile, and a bad one is a fault that the user can mend. */
+    if ((status == GEMM_INVALID_ARGUMENT || status == GEMM_NOT_SUPPORTED) &&
+        dropin()->settings()->has_profile) {
+        dropin()->give_up(NOTHING_WILL_BE_TAKEN, library->last_error());
+    }
+    return GEMM_NO_DEVICE;
+}
+
+static route_verdict try_device(vendor_routine *routine, vendor_call *call, const handle_state *state,
+                                bool *c_is_lost) {
+    pooled_context *context;
+    const gemm_status status = acquire_on_current_device(routine, &context);
+    if (status != GEMM_SUCCESS) {
+        return verdict_of(status);
+    }
+    route_verdict verdict = routes_by_prediction() ? route_by_prediction(context, call) : TAKEN;
+    verdict = verdict == TAKEN ? multiply(context, &routine->tally, call, state, c_is_lost) : verdict;
+    release_context(context);
     return verdict;
 }
 
-static route_verdict try_call(vendor_routine *routine, vendor_call *call, bool *is_lost) {
+/* The cheapest reasons to pass a call on are tried first. */
+static route_verdict try_call(vendor_routine *routine, vendor_call *call, bool *c_is_lost) {
     const gemm_product *x = &call->product;
     if (call->objection != TAKEN) {
         return call->objection;
     }
-    if (must_reproduce() ? !has_entries(x) : is_empty_or_negative(x)) {
+    if (!has_entries(x) || (x->k == 0 && !must_reproduce())) {
         return (x->m | x->n | x->k | x->batch) < 0 ? BAD_ARGUMENTS : TOO_SMALL;
     }
     handle_state state;
-    route_verdict verdict = dropin()->route_by_size(vendor.rival, x);
+    route_verdict verdict = route_by_size(vendor.kind, x);
     verdict = verdict == TAKEN ? vendor.read_handle(call, &state) : verdict;
     if (verdict != TAKEN) {
         return verdict;
     }
-    call->leave.tf32 = (call->leave.tf32 || state.allows_tf32) && is_f32(x->type);
+    call->permissions.tf32 = (call->permissions.tf32 || state.allows_tf32) && scalar_size(x->type) == 4;
     /* Fortran programs often trap floating-point exceptions, and the planner computes with infinities. */
     fenv_t callers;
     feholdexcept(&callers);
-    verdict = route_and_multiply(routine, call, &state, is_lost);
+    verdict = try_device(routine, call, &state, c_is_lost);
     fesetenv(&callers);
     return verdict;
 }
 
-bool offer_call(vendor_routine *routine, any_function *function, vendor_call *call, int *status) {
-    if (function == NULL) {
+int offer_call(vendor_routine *routine, vendor_call *call, any_function *next) {
+    if (next == NULL) {
         dropin()->warn("crossgemm: %s was called, but no library that has it is loaded\n",
                        routine->tally.name);
-        *status = vendor.missing_status;
-        return true;
+        return vendor.missing_status;
     }
-    bool is_lost = false;
-    const route_verdict verdict = try_call(routine, call, &is_lost);
-    dropin()->count(&routine->tally, vendor.rival, verdict, &call->product);
-    if (is_lost) {
+    interpret_name(routine, call);
+    bool c_is_lost = false;
+    const route_verdict verdict = try_call(routine, call, &c_is_lost);
+    dropin()->count(&routine->tally, vendor.kind, verdict, &call->product);
+    if (c_is_lost) {
         dropin()->warn("crossgemm: %s failed: %s\n", routine->tally.name, dropin()->library()->last_error());
+        return vendor.failed_status;
     }
-    *status = is_lost ? vendor.failed_status : 0;
-    return verdict == TAKEN || is_lost;
+    return verdict == TAKEN ? 0 : PASS_ON;
 }

@@ -1,5 +1,5 @@
 /* rocBLAS's names and enums, as its headers have them in ROCm 6. hipBLAS calls these names too. */
-#include "offer.h"
+#include "export.h"
 
 enum { STATUS_INVALID_HANDLE = 1, STATUS_INTERNAL_ERROR = 6 };
 enum { POINTER_MODE_DEVICE = 1 };
@@ -11,7 +11,7 @@ enum { FLAGS_USE_CU_EFFICIENCY = 2 };
 static route_verdict read_handle(const vendor_call *call, handle_state *state) {
     int pointer_mode;
     int math = 0;
-    any_function *is_size_query = find_in_vendor("rocblas_is_device_memory_size_query", call->site);
+    any_function *is_size_query = find_in_vendor("rocblas_is_device_memory_size_query", call);
     if (!get_from_handle(vendor.stream_getter, call, &state->stream) ||
         !get_from_handle("rocblas_get_pointer_mode", call, &pointer_mode)) {
         return BAD_ARGUMENTS;
@@ -23,10 +23,11 @@ static route_verdict read_handle(const vendor_call *call, handle_state *state) {
     return is_size_query != NULL && ((bool (*)(void *))is_size_query)(call->handle) ? SIZE_QUERY : TAKEN;
 }
 
-const vendor_description vendor = {RIVAL_ROCBLAS, STATUS_INTERNAL_ERROR, STATUS_INVALID_HANDLE, read_handle,
+const vendor_description vendor = {VENDOR_ROCBLAS, STATUS_INTERNAL_ERROR, STATUS_INVALID_HANDLE, read_handle,
                                    "rocblas_get_stream"};
 
-/* The values are CBLAS's. The library refuses an op of 0, and then rocBLAS judges the call. */
+/* rocBLAS's options have CBLAS's values, as ours do, but it has no GEMM_CONJ. A bad op becomes 0. The library
+ * refuses that, so the call is passed on for rocBLAS to report. */
 static gemm_op op_of(int op) {
     return op >= GEMM_NO_TRANS && op <= GEMM_CONJ_TRANS ? (gemm_op)op : (gemm_op)0;
 }
@@ -43,98 +44,78 @@ static gemm_diag diag_of(int diag) {
     return (gemm_diag)diag;
 }
 
-/* ROCm 5 has another name for the out-of-place trmm, and under this one takes no C. */
-static route_verdict objection_to_trmm(const void *site) {
-    return find_in_vendor("rocblas_dtrmm_outofplace", site) != NULL ? NOT_SERVED : TAKEN;
+/* ROCm 5's trmm takes no C. That release is known by the other name that it has for the one that does. */
+static void interpret_trmm(vendor_call *call) {
+    call->objection = find_in_vendor("rocblas_dtrmm_outofplace", call) != NULL ? NOT_SERVED : TAKEN;
 }
 
-static gemm_type type_of(int data_type) {
-    return data_type == F64_C    ? GEMM_TYPE_COMPLEX_F64
-           : data_type == F32_C  ? GEMM_TYPE_COMPLEX_F32
-           : data_type == F64_R  ? GEMM_TYPE_F64
-           : data_type == F16_R  ? GEMM_TYPE_F16
-           : data_type == BF16_R ? GEMM_TYPE_BF16
-                                 : GEMM_TYPE_F32;
+/* GEMMT computes one triangle of a square product, so it must name one. */
+static void interpret_gemmt(vendor_call *call) {
+    call->product.m = call->product.n;
+    call->objection = call->product.fill == GEMM_FULL ? BAD_ARGUMENTS : TAKEN;
 }
 
-/* The type that a product of `a_type` is computed and stored in, or 0 if it is none of ours. */
-static int result_of(int a_type) {
-    return a_type == F16_R || a_type == BF16_R                                        ? F32_R
-           : a_type == F32_R || a_type == F64_R || a_type == F32_C || a_type == F64_C ? a_type
-                                                                                      : 0;
+static void interpret_ex(vendor_call *call) {
+    /* rocBLAS's type of A and B, its type of the result, and ours for the product. */
+    static const struct {
+        int data, result;
+        gemm_type type;
+    } types[] = {{F64_C, F64_C, GEMM_TYPE_COMPLEX_F64}, {F32_C, F32_C, GEMM_TYPE_COMPLEX_F32},
+                 {F64_R, F64_R, GEMM_TYPE_F64},         {F32_R, F32_R, GEMM_TYPE_F32},
+                 {F16_R, F32_R, GEMM_TYPE_F16},         {BF16_R, F32_R, GEMM_TYPE_BF16}};
+    gemm_product *x = &call->product;
+    x->type = GEMM_TYPE_F32;
+    bool has_our_types = false;
+    for (size_t i = 0; i < sizeof types / sizeof *types; ++i) {
+        if (call->ex.a_type == types[i].data) {
+            x->type = types[i].type;
+            has_our_types = call->ex.b_type == types[i].data && call->ex.c_type == types[i].result &&
+                            call->ex.d_type == types[i].result && call->ex.compute == types[i].result;
+        }
+    }
+    /* The result goes to D, and crossgemm writes only to C. */
+    const bool d_is_c = call->ex.d == x->c && call->ex.ldd == x->ldc && call->ex.stride_d == x->stride_c;
+    if (!has_our_types || !d_is_c || (call->ex.flags & ~(unsigned)FLAGS_USE_CU_EFFICIENCY) != 0) {
+        call->objection = NOT_SERVED;
+    } else if (call->ex.algorithm != ALGO_STANDARD) {
+        call->objection =
+            call->ex.algorithm == ALGO_SOLUTION_INDEX ? unless_reproducible(NOT_SERVED) : NOT_SERVED;
+    }
 }
 
-static route_verdict objection_to_algorithm(int algorithm) {
-    return algorithm == ALGO_STANDARD         ? TAKEN
-           : algorithm == ALGO_SOLUTION_INDEX ? unless_reproducible(NOT_SERVED)
-                                              : NOT_SERVED;
-}
+// clang-format off
+#define GEMMT_WITH(X, Int, Matrix)                                                                           \
+    OPTION(X, uplo, fill), OPTION(X, op, op_a), OPTION(X, op, op_b), FIELD(X, Int, n), FIELD(X, Int, k),     \
+    OPERANDS(X, Int, Matrix)
+#define GEMMT(X, Int) GEMMT_WITH(X, Int, MATRIX)
+#define GEMMT_BATCHED(X, Int) GEMMT_WITH(X, Int, MATRIX), FIELD(X, Int, batch)
+#define GEMMT_STRIDED(X, Int) GEMMT_WITH(X, Int, STRIDED), FIELD(X, Int, batch)
 
-/* GEMMT is one triangle of a product. rocBLAS judges a call that names no triangle. */
-#define TRIANGLE_HEAD(Int) void *handle, int uplo, int transa, int transb, Int n, Int k, const void *alpha
-#define TRIANGLE_HEAD_ARGUMENTS handle, uplo, transa, transb, n, k, alpha
-#define TRIANGLE(...)                                                                                        \
-    GENERAL_PRODUCT(__VA_ARGS__, .m = n, .fill = uplo_of(uplo)),                                             \
-        .objection = uplo == GEMM_FULL ? BAD_ARGUMENTS : TAKEN
-#define EXPORT_TRIANGLES(Int, start, width, type)                                                            \
-    EXPORT(start##gemmt##width,                                                                              \
-           (TRIANGLE_HEAD(Int), const void *a, Int lda, const void *b, Int ldb, const void *beta, void *c,   \
-            Int ldc),                                                                                        \
-           (TRIANGLE_HEAD_ARGUMENTS, a, lda, b, ldb, beta, c, ldc), TRIANGLE(type, 0, 1, 0, 0, 0))           \
-    EXPORT(start##gemmt_batched##width,                                                                      \
-           (TRIANGLE_HEAD(Int), const void *a, Int lda, const void *b, Int ldb, const void *beta, void *c,   \
-            Int ldc, Int batch),                                                                             \
-           (TRIANGLE_HEAD_ARGUMENTS, a, lda, b, ldb, beta, c, ldc, batch),                                   \
-           TRIANGLE(type, GEMM_POINTER_TABLES, batch, 0, 0, 0))                                              \
-    EXPORT(start##gemmt_strided_batched##width,                                                              \
-           (TRIANGLE_HEAD(Int), const void *a, Int lda, int64_t stride_a, const void *b, Int ldb,            \
-            int64_t stride_b, const void *beta, void *c, Int ldc, int64_t stride_c, Int batch),              \
-           (TRIANGLE_HEAD_ARGUMENTS, a, lda, stride_a, b, ldb, stride_b, beta, c, ldc, stride_c, batch),     \
-           TRIANGLE(type, 0, batch, stride_a, stride_b, stride_c))
+#define MATRIX_D(X, Int) EXTRA(X, void *, d), EXTRA(X, int, d_type), EXTRA(X, Int, ldd)
+#define EX_TAIL(X)                                                                                           \
+    EXTRA(X, int, compute), EXTRA(X, int, algorithm), EXTRA(X, int, solution), EXTRA(X, unsigned, flags)
+#define EX(X, Int) GEMM_WITH(X, Int, TYPED), MATRIX_D(X, Int), EX_TAIL(X)
+#define EX_BATCHED(X, Int) GEMM_WITH(X, Int, TYPED), MATRIX_D(X, Int), FIELD(X, Int, batch), EX_TAIL(X)
+#define EX_STRIDED(X, Int)                                                                                   \
+    GEMM_WITH(X, Int, TYPED_STRIDED), MATRIX_D(X, Int), EXTRA(X, int64_t, stride_d),                         \
+    FIELD(X, Int, batch), EX_TAIL(X)
 
-#define EXPORT_TYPE(letter, type)                                                                            \
-    EXPORT_TRIANGLES(int32_t, rocblas_##letter, , type)                                                      \
-    EXPORT_TRIANGLES(int64_t, rocblas_##letter, _64, type)                                                   \
-    BOTH_WIDTHS(EXPORT_SINGLE, rocblas_##letter##gemm, type, false)                                          \
-    BOTH_WIDTHS(EXPORT_TABLES, rocblas_##letter##gemm_batched, type, false)                                  \
-    BOTH_WIDTHS(EXPORT_STRIDED, rocblas_##letter##gemm_strided_batched, type, false)                         \
-    EXPORT_ROUTINES(rocblas_##letter, , type, objection_to_trmm(site))
+#define GEMMT_OF(T) .type = (T), .interpret = interpret_gemmt
+#define TYPE_NAMES(start, T)                                                                                 \
+    LEVEL_3_NAMES(start, , T, interpret_trmm)                                                                \
+    NAME(start##gemm_batched,          GEMM_BATCHED,  .type = (T), .batch = POINTER_BATCH)                   \
+    NAME(start##gemm_strided_batched,  GEMM_STRIDED,  .type = (T), .batch = STRIDED_BATCH)                   \
+    NAME(start##gemmt,                 GEMMT,         GEMMT_OF(T))                                           \
+    NAME(start##gemmt_batched,         GEMMT_BATCHED, GEMMT_OF(T), .batch = POINTER_BATCH)                   \
+    NAME(start##gemmt_strided_batched, GEMMT_STRIDED, GEMMT_OF(T), .batch = STRIDED_BATCH)
 
-EXPORT_TYPE(s, GEMM_TYPE_F32)
-EXPORT_TYPE(d, GEMM_TYPE_F64)
-EXPORT_TYPE(c, GEMM_TYPE_COMPLEX_F32)
-EXPORT_TYPE(z, GEMM_TYPE_COMPLEX_F64)
-EXPORT_HERMITIAN(rocblas_c, , GEMM_TYPE_COMPLEX_F32)
-EXPORT_HERMITIAN(rocblas_z, , GEMM_TYPE_COMPLEX_F64)
+TYPE_NAMES(rocblas_s, GEMM_TYPE_F32)
+TYPE_NAMES(rocblas_d, GEMM_TYPE_F64)
+TYPE_NAMES(rocblas_c, GEMM_TYPE_COMPLEX_F32)
+TYPE_NAMES(rocblas_z, GEMM_TYPE_COMPLEX_F64)
+HERMITIAN_NAMES(rocblas_c, , GEMM_TYPE_COMPLEX_F32)
+HERMITIAN_NAMES(rocblas_z, , GEMM_TYPE_COMPLEX_F64)
 
-/* The result goes to D, so only a call whose D is its C is a product of ours. */
-#define EX_OBJECTION(has_same_stride)                                                                        \
-    .objection = result_of(a_type) != 0 && b_type == a_type && c_type == result_of(a_type) &&                \
-                         d_type == c_type && compute == c_type && d == c && ldd == ldc &&                    \
-                         (has_same_stride) && (flags & ~(uint32_t)FLAGS_USE_CU_EFFICIENCY) == 0              \
-                     ? objection_to_algorithm(algorithm)                                                     \
-                     : NOT_SERVED
-#define EX_ARRAYS(Int)                                                                                       \
-    const void *a, int a_type, Int lda, const void *b, int b_type, Int ldb, const void *beta, void *c,       \
-        int c_type, Int ldc, void *d, int d_type, Int ldd
-#define EX_ARRAY_ARGUMENTS a, a_type, lda, b, b_type, ldb, beta, c, c_type, ldc, d, d_type, ldd
-#define EX_TAIL int compute, int algorithm, int32_t solution, uint32_t flags
-#define EX_TAIL_ARGUMENTS compute, algorithm, solution, flags
-
-#define EXPORT_EX(Int, width)                                                                                \
-    EXPORT(rocblas_gemm_ex##width, (HEAD(Int), EX_ARRAYS(Int), EX_TAIL),                                     \
-           (HEAD_ARGUMENTS, EX_ARRAY_ARGUMENTS, EX_TAIL_ARGUMENTS), SINGLE_PRODUCT(type_of(a_type)),         \
-           EX_OBJECTION(true))                                                                               \
-    EXPORT(rocblas_gemm_batched_ex##width, (HEAD(Int), EX_ARRAYS(Int), Int batch, EX_TAIL),                  \
-           (HEAD_ARGUMENTS, EX_ARRAY_ARGUMENTS, batch, EX_TAIL_ARGUMENTS), TABLE_PRODUCT(type_of(a_type)),   \
-           EX_OBJECTION(true))                                                                               \
-    EXPORT(rocblas_gemm_strided_batched_ex##width,                                                           \
-           (HEAD(Int), const void *a, int a_type, Int lda, int64_t stride_a, const void *b, int b_type,      \
-            Int ldb, int64_t stride_b, const void *beta, void *c, int c_type, Int ldc, int64_t stride_c,     \
-            void *d, int d_type, Int ldd, int64_t stride_d, Int batch, EX_TAIL),                             \
-           (HEAD_ARGUMENTS, a, a_type, lda, stride_a, b, b_type, ldb, stride_b, beta, c, c_type, ldc,        \
-            stride_c, d, d_type, ldd, stride_d, batch, EX_TAIL_ARGUMENTS),                                   \
-           STRIDED_PRODUCT(type_of(a_type)), EX_OBJECTION(stride_d == stride_c))
-
-EXPORT_EX(int32_t, )
-EXPORT_EX(int64_t, _64)
+NAME(rocblas_gemm_ex,                 EX,         .interpret = interpret_ex)
+NAME(rocblas_gemm_batched_ex,         EX_BATCHED, .interpret = interpret_ex, .batch = POINTER_BATCH)
+NAME(rocblas_gemm_strided_batched_ex, EX_STRIDED, .interpret = interpret_ex, .batch = STRIDED_BATCH)

@@ -1,5 +1,5 @@
 set(shared ${PROJECT_SOURCE_DIR}/dropin/shared)
-add_executable(crossgemm-run fail.c main.c preload.c sanitizer.c watcher.c ${shared}/record.c ${shared}/spool.c ${shared}/standard_error.c
+add_executable(crossgemm-run fail.c main.c preload.c watcher.c ${shared}/record.c ${shared}/spool.c ${shared}/standard_error.c
                              ${PROJECT_SOURCE_DIR}/common/core/variables.c)
 target_include_directories(crossgemm-run PRIVATE ${public_includes} ${PROJECT_SOURCE_DIR}/dropin)
 target_link_libraries(crossgemm-run PRIVATE m)

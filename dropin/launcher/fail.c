@@ -1,5 +1,5 @@
 #define _GNU_SOURCE // NOLINT: for vasprintf
-#include "fail.h"
+#include "launcher.h"
 
 #include <errno.h>
 #include <stdarg.h>
@@ -29,7 +29,7 @@ char *text_of(const char *format, ...) {
     return text;
 }
 
-void set(const char *variable, const char *value) {
+void set_variable(const char *variable, const char *value) {
     if (setenv(variable, value, 1) != 0) {
         fail(LAUNCHER_FAILED, "cannot set %s: %s", variable, strerror(errno));
     }

@@ -1,10 +1,7 @@
-/* crossgemm-run: sets the drop-ins' variables and becomes the program, which so gets its signals and gives
- * its status. */
-#include "fail.h"
-#include "preload.h"
-#include "sanitizer.h"
+/* crossgemm-run sets the drop-ins' variables and then execs the program, so signals and the exit status are
+ * the program's own. */
+#include "launcher.h"
 #include "shared/settings.h"
-#include "watcher.h"
 
 #include <errno.h>
 #include <getopt.h>
@@ -29,12 +26,14 @@ static const char usage[] =
     "The exit status is the program's; or 125 for a bad option, and 126 or 127 if the program cannot "
     "start.\n";
 
-static void set_count(const char *option, const char *variable) {
-    if (parse_count(optarg) == NOT_SET) {
-        fail(LAUNCHER_FAILED, "--%s is \"%s\", but must be a whole number, 0 or more, without a unit", option,
-             optarg);
+#define COUNT_TEXT "a whole number, 0 or more, without a unit"
+
+/* Gives the current option's value, or fails if that is not valid. */
+static const char *checked_value(const char *option, bool is_valid, const char *expected) {
+    if (!is_valid) {
+        fail(LAUNCHER_FAILED, "--%s is \"%s\", but must be %s", option, optarg, expected);
     }
-    set(variable, optarg);
+    return optarg;
 }
 
 /* Gives the CPU drop-in that was asked for, or NULL. */
@@ -56,30 +55,26 @@ static const char *read_options(int argc, char **argv) {
          word = optind) {
         switch (option) {
         case 'r':
-            set("CROSSGEMM_REPORT", "1");
+            set_variable("CROSSGEMM_REPORT", "1");
             break;
         case 'm':
-            if (parse_choice(optarg, maths) == NOT_SET) {
-                fail(LAUNCHER_FAILED, "--math is \"%s\", but must be " MATH_NAMES_TEXT, optarg);
-            }
-            set("CROSSGEMM_MATH", optarg);
+            set_variable("CROSSGEMM_MATH",
+                         checked_value("math", parse_choice(optarg, maths) != NOT_SET, MATH_NAMES_TEXT));
             break;
         case 't':
-            if (parse_real(optarg) == NOT_SET) {
-                fail(LAUNCHER_FAILED, "--tolerance is \"%s\", but must be " REAL_NUMBER_TEXT, optarg);
-            }
-            set("CROSSGEMM_TOLERANCE", optarg);
+            set_variable("CROSSGEMM_TOLERANCE",
+                         checked_value("tolerance", parse_real(optarg) != NOT_SET, REAL_NUMBER_TEXT));
             break;
         case 'w':
-            set_count("workspace", "CROSSGEMM_WORKSPACE_MIB");
+            set_variable("CROSSGEMM_WORKSPACE_MIB",
+                         checked_value("workspace", parse_count(optarg) != NOT_SET, COUNT_TEXT));
             break;
         case 's':
-            set_count("min-size", "CROSSGEMM_MIN_SIZE");
+            set_variable("CROSSGEMM_MIN_SIZE",
+                         checked_value("min-size", parse_count(optarg) != NOT_SET, COUNT_TEXT));
             break;
         case 'c':
-            if (optarg != NULL && parse_choice(optarg, widths) == NOT_SET) {
-                fail(LAUNCHER_FAILED, "--cpu-blas is \"%s\", but must be 32 or 64", optarg);
-            }
+            checked_value("cpu-blas", optarg == NULL || parse_choice(optarg, widths) != NOT_SET, "32 or 64");
             cpu_drop_in = parse_choice(optarg, widths) == 1 ? "blas64" : "blas";
             break;
         case 'h':
@@ -102,7 +97,7 @@ int main(int argc, char **argv) {
     if (optind == argc) {
         fail(LAUNCHER_FAILED, "no program was given; --help says how to give one");
     }
-    /* A build without a GPU backend has nothing else that could print the report. */
+    /* A build without a GPU backend has only the CPU drop-in, and without any there would be no report. */
     if (cpu_drop_in == NULL && vendor_drop_ins[0] == NULL && !has_cpu_drop_in()) {
         cpu_drop_in = "blas";
     }
@@ -112,8 +107,12 @@ int main(int argc, char **argv) {
     for (const char *const *name = vendor_drop_ins; *name != NULL; ++name) {
         preload(*name);
     }
-    reassure_sanitizer(argv[optind]);
-    set("CROSSGEMM_RUN_PID", text_of("%ld", (long)getpid()));
+    /* AddressSanitizer refuses to start after any preload, in case that hides one of its functions. The
+     * drop-ins hide none. Later options win, so the user's still do. */
+    const char *asan_options = getenv("ASAN_OPTIONS");
+    set_variable("ASAN_OPTIONS",
+                 text_of("verify_asan_link_order=0:%s", asan_options != NULL ? asan_options : ""));
+    set_variable("CROSSGEMM_RUN_PID", text_of("%ld", (long)getpid()));
     if (parse_switch(getenv("CROSSGEMM_REPORT")) == 1) {
         start_watcher();
     }

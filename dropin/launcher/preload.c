@@ -1,6 +1,5 @@
-#include "preload.h"
-
-#include "fail.h"
+/* The drop-ins' entries in LD_PRELOAD. */
+#include "launcher.h"
 
 #include <crossgemm.h>
 #include <errno.h>
@@ -9,7 +8,7 @@
 #include <sys/stat.h>
 #include <unistd.h>
 
-/* The loader ends an entry at either of these, and has no way to quote them. */
+/* The loader ends an entry at either of these characters, and has no way to quote them. */
 static const char separators[] = ": ";
 
 /* The libraries lie beside the launcher in a build tree and in a wheel. */
@@ -39,13 +38,13 @@ static uint64_t hash_of(const char *text) {
     return hash;
 }
 
-/* Gives a link to the folder, whose path has no separator. It stays, since any process of the job may still
- * start another, and later jobs use the same one. */
+/* Gives a symbolic link to the folder, at a path without separators. It is never removed, since any process
+ * of the job may still start another, and later jobs use the same one. */
 static char *link_to(const char *folder) {
     const char *links = text_of("/tmp/crossgemm-%ld", (long)geteuid());
     char *link = text_of("%s/%016llx", links, (unsigned long long)hash_of(folder));
     struct stat facts;
-    /* Whoever could write there could run code in the job. */
+    /* Anyone who could write to the folder of links could run code in the job. */
     const bool is_ours = (mkdir(links, 0755) == 0 || errno == EEXIST) && lstat(links, &facts) == 0 &&
                          S_ISDIR(facts.st_mode) && facts.st_uid == geteuid() &&
                          (facts.st_mode & (S_IWGRP | S_IWOTH)) == 0;
@@ -83,7 +82,7 @@ void preload(const char *name) {
             after = text_of("%s:%s", after, entry);
         }
     }
-    set("LD_PRELOAD", text_of("%s%s%s", before, ours, after));
+    set_variable("LD_PRELOAD", text_of("%s%s%s", before, ours, after));
 }
 
 bool has_cpu_drop_in(void) {

@@ -1,6 +1,5 @@
-#include "watcher.h"
-
-#include "fail.h"
+/* The process that prints the reports of processes which ended without printing their own. */
+#include "launcher.h"
 #include "shared/spool.h"
 
 #include <dirent.h>
@@ -18,7 +17,7 @@ enum {
     TICKS_OF_GRACE = 250
 };
 
-/* `status` is the program's /proc/PID/stat, which cannot be read once it has been waited for. */
+/* `status` is the program's /proc/PID/stat. Reading it fails once the program has been waited for. */
 static bool program_has_ended(int status) {
     char text[1024] = "";
     const char *field = pread(status, text, sizeof text - 1, 0) > 0 ? strrchr(text, ')') : NULL;
@@ -33,7 +32,7 @@ static bool program_has_ended(int status) {
     return field == NULL || strtol(field, NULL, 10) <= 1;
 }
 
-/* Whoever reads the program's output, or shares a socket with it, waits until nobody holds that. */
+/* The reader of a pipe or a socket sees its end only when no process has it open, the watcher included. */
 static void close_other_files(int kept) {
     DIR *files = opendir("/proc/self/fd");
     if (files != NULL) {
@@ -63,7 +62,8 @@ static _Noreturn void watch(const char *spool, int status) {
     _exit(EXIT_SUCCESS);
 }
 
-/* The child leaves at once, so that the program never finds the watcher among its own children. */
+/* The launcher's child forks the watcher and exits at once, so that the program never finds the watcher among
+ * its own children. */
 static _Noreturn void detach_watcher(const char *spool, int status) {
     sigset_t all;
     sigfillset(&all);
@@ -94,5 +94,5 @@ void start_watcher(void) {
         return;
     }
     waitpid(child, NULL, 0);
-    set(SPOOL_VARIABLE, spool);
+    set_variable(SPOOL_VARIABLE, spool);
 }

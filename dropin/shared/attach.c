@@ -1,5 +1,4 @@
 /* How a drop-in reaches the services that it shares with the others. */
-#include "beside.h"
 #include "services.h"
 
 #include <dlfcn.h>
@@ -22,7 +21,7 @@ const dropin_services *dropin(void) {
     return services;
 }
 
-/* Later on, the program may have changed its folder or its standard error. */
+/* Attach at once: later on, the program may have changed its working folder or its standard error. */
 __attribute__((constructor)) static void attach(void) {
     dropin();
 }

@@ -1,5 +1,5 @@
 #define _GNU_SOURCE // NOLINT: for asprintf and dladdr
-#include "beside.h"
+#include "services.h"
 
 #include <dlfcn.h>
 #include <stdio.h>

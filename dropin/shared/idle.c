@@ -1,31 +1,29 @@
-#include "idle.h"
-
-#include "library.h"
+/* The thread that frees workspace when it falls idle. It runs only while some device has any. */
+#include "services.h"
 
 #include <pthread.h>
 #include <signal.h>
 #include <stdlib.h>
 #include <unistd.h>
 
-/* Workspace goes back after one or two such pauses. Getting it again takes milliseconds, so that costs
- * little. */
+/* Workspace is freed after one or two such pauses without use. Allocating it again takes milliseconds. */
 enum { PAUSE_MICROSECONDS = 500 * 1000 };
 
-/* It guards the rest. The sets have a bit for each device. */
+/* The lock guards the variables after it. The two sets have a bit for each device. */
 static pthread_mutex_t lock = PTHREAD_MUTEX_INITIALIZER;
 static uint64_t holding, used_lately;
 static bool is_watching, is_exiting;
 
-/* Gives false if some is still held, by products that are under way. */
-static bool release_workspace(int device) {
-    const gemm_library *library = dropin_library();
+/* Gives false if some workspace is still held, by products that are under way. */
+static bool free_workspace(int device) {
+    static context_group contexts;
     gemm_report report = {.size = sizeof report};
-    gemm_context *ctx;
-    if (library->create(&ctx, device) == GEMM_SUCCESS) {
-        /* Setting any context's limit empties the device's pool. */
-        library->set_workspace_limit(ctx, 0);
-        library->last_report(ctx, &report);
-        library->destroy(ctx);
+    pooled_context *context;
+    if (dropin_acquire_context(&contexts, device, &context) == GEMM_SUCCESS) {
+        /* Setting any context's limit frees all the idle workspace of its device. */
+        dropin_library()->set_workspace_limit(context->ctx, 0);
+        dropin_library()->last_report(context->ctx, &report);
+        release_context(context);
     }
     return report.held_bytes == 0;
 }
@@ -39,7 +37,7 @@ static void *watch(void *unused) {
         pthread_mutex_lock(&lock);
         for (uint64_t idle = holding & ~used_lately; idle != 0 && !is_exiting; idle &= idle - 1) {
             const int device = __builtin_ctzll(idle);
-            holding &= ~((uint64_t)release_workspace(device) << device);
+            holding &= ~((uint64_t)free_workspace(device) << device);
         }
     }
     is_watching = false;
@@ -47,7 +45,7 @@ static void *watch(void *unused) {
     return NULL;
 }
 
-/* It runs before the runtime ends. A forked child has given up, and has no watcher. */
+/* This exit handler runs before the GPU's runtime ends. A forked child has no such thread to stop. */
 static void stop_watching(void) {
     if (!dropin_has_given_up()) {
         pthread_mutex_lock(&lock);
@@ -60,7 +58,7 @@ static void register_stop(void) {
     (void)atexit(stop_watching);
 }
 
-/* The thread takes none of the program's signals. */
+/* The thread blocks all signals, so that it receives none that are meant for the program. */
 static bool start_watching(void) {
     sigset_t all;
     sigset_t callers;
@@ -72,7 +70,7 @@ static bool start_watching(void) {
     return started && pthread_detach(watcher) == 0;
 }
 
-void dropin_release_workspace_when_idle(int device) {
+void free_workspace_when_idle(int device) {
     static pthread_once_t once = PTHREAD_ONCE_INIT;
     pthread_once(&once, register_stop);
     pthread_mutex_lock(&lock);

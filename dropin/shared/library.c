@@ -1,11 +1,7 @@
-#include "library.h"
-
-#include "beside.h"
 #include "services.h"
 
 #include <dlfcn.h>
 #include <pthread.h>
-#include <stdatomic.h>
 #include <stdio.h>
 
 static gemm_library library;
@@ -14,21 +10,16 @@ static _Atomic(const char *) why_unusable;
 static _Atomic(const char *) device_description;
 static atomic_int described_device;
 
-bool dropin_give_up(const char *reason) {
+void dropin_give_up(const char *warning, const char *reason) {
     static atomic_bool claimed;
     static char kept[512];
-    if (atomic_exchange(&claimed, true)) {
-        return false;
-    }
-    snprintf(kept, sizeof kept, "%s", reason);
-    why_unusable = kept;
-    note_device_use();
-    return true;
-}
-
-void dropin_give_up_aloud(const char *reason) {
-    if (dropin_give_up(reason)) {
-        print_warning("crossgemm: no product will be taken: %s\n", reason);
+    if (!atomic_exchange(&claimed, true)) {
+        snprintf(kept, sizeof kept, "%s", reason);
+        why_unusable = kept;
+        note_device_use();
+        if (warning != NULL) {
+            print_warning("crossgemm: %s: %s\n", warning, reason);
+        }
     }
 }
 
@@ -49,7 +40,7 @@ static void load(void) {
     LIBRARY_FUNCTIONS(FIND_FUNCTION)
     if (!is_loaded) {
         const char *error = dlerror();
-        dropin_give_up_aloud(error != NULL ? error : "the installation's folder is gone");
+        dropin_give_up(NOTHING_WILL_BE_TAKEN, error != NULL ? error : "the installation's folder is gone");
     }
 }
 
@@ -59,7 +50,7 @@ const gemm_library *dropin_library(void) {
     return is_loaded ? &library : NULL;
 }
 
-/* The runtime does not survive a fork, and a lock may be held by a thread that the child lacks. */
+/* The GPU's runtime does not survive a fork, and a lock may be held by a thread that the child lacks. */
 static void give_up_in_child(void) {
     device_description = NULL;
     why_unusable = "this process was forked from one that had used the GPU";
@@ -72,12 +63,12 @@ static void look_for_a_device(void) {
     if (strcmp(library.backend(), "cpu") != 0) {
         pthread_atfork(NULL, NULL, give_up_in_child);
     } else if (dropin_settings()->min_size != 0 && !must_reproduce()) {
-        dropin_give_up("this build has no GPU backend");
+        dropin_give_up(NULL, "this build has no GPU backend");
         return;
     }
     int count;
     if (library.device_count(&count) != GEMM_SUCCESS) {
-        dropin_give_up(library.last_error());
+        dropin_give_up(NULL, library.last_error());
     }
 }
 
@@ -89,7 +80,7 @@ const gemm_library *dropin_library_with_device(void) {
     return dropin_has_given_up() ? NULL : &library;
 }
 
-gemm_status dropin_create_context(int device, gemm_context **ctx) {
+gemm_status create_context(int device, gemm_context **ctx) {
     const int64_t limit_mib = dropin_settings()->workspace_mib;
     const char *description;
     gemm_status status = library.device_description(device, &description);

@@ -9,7 +9,7 @@ static const char *const verdict_texts[VERDICTS] = {
     [TAKEN] = "taken",
     [TOO_SMALL] = "too small or thin",
     [NO_CLEAR_GAIN] = "no clear gain was predicted",
-    [NOT_ASKED_FOR] =
+    [NO_TIMINGS] =
         "there are no timings for AMD, so set CROSSGEMM_PROFILE, CROSSGEMM_MIN_SIZE or CROSSGEMM_MATH",
     [PEDANTIC] = "the caller asked for pedantic arithmetic",
     [EMULATED] = "the caller asked for the vendor's own emulation",
@@ -28,23 +28,23 @@ const char *verdict_text(route_verdict verdict) {
     return verdict_texts[verdict];
 }
 
+static void print_place(FILE *to, const char **separator, const call_tally *sum, const char *place) {
+    if (sum->calls > 0) {
+        fprintf(to, "%s%llu %s (%.3g GFLOP)", *separator, sum->calls + 0, place, 1e-9 * sum->operations);
+        *separator = ", ";
+    }
+}
+
+/* Says where a routine's calls ran. Here and below, "+ 0" turns an atomic into a plain number for printf. */
 static void print_places(FILE *to, const routine_record *routine) {
-    static const char *const rivals[] = {"in the built-in loop", "in the next BLAS", "passed on",
-                                         "passed on"};
     const char *separator = ": ";
     fprintf(to, "crossgemm: %s", routine->name);
-    for (int place = RIVAL_ROCBLAS + 1; place >= 0; --place) {
-        const bool taken = place > RIVAL_ROCBLAS;
-        const call_tally *sum = taken ? &routine->by_verdict[TAKEN] : &routine->by_rival[place];
-        if (sum->calls > 0) {
-            fprintf(to, "%s%llu %s (%.3g GFLOP)", separator, sum->calls + 0,
-                    !taken                             ? rivals[place]
-                    : routine->rival <= RIVAL_CPU_BLAS ? "on the device"
-                                                       : "taken",
-                    1e-9 * sum->operations);
-            separator = ", ";
-        }
-    }
+    print_place(to, &separator, &routine->by_verdict[TAKEN],
+                runs_on_cpu(routine->vendor) ? "on the device" : "taken");
+    print_place(to, &separator, &routine->passed_on[VENDOR_ROCBLAS], "passed on");
+    print_place(to, &separator, &routine->passed_on[VENDOR_CUBLAS], "passed on");
+    print_place(to, &separator, &routine->passed_on[VENDOR_CPU_BLAS], "in the next BLAS");
+    print_place(to, &separator, &routine->passed_on[VENDOR_SLOW_LOOP], "in the built-in loop");
     fputc('\n', to);
 }
 

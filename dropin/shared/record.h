@@ -6,7 +6,7 @@
 
 #include <stdatomic.h>
 
-/* All the drop-ins together count fewer routines than this. */
+/* All the drop-ins together have fewer tallies than this. */
 enum { MOST_ROUTINES = 512 };
 
 typedef struct {
@@ -16,15 +16,15 @@ typedef struct {
 
 typedef struct {
     char name[48];
-    _Atomic route_rival rival;
+    _Atomic vendor_kind vendor;
     call_tally by_verdict[VERDICTS];
-    call_tally by_rival[RIVAL_ROCBLAS + 1]; /* These count the calls that were not taken. */
+    call_tally passed_on[VENDORS];
     atomic_llong tiles, native_tiles, sparse_tiles;
     atomic_ullong unreproducible_calls;
 } routine_record;
 
 typedef struct {
-    atomic_long process; /* This is 0 until the record is ready. */
+    atomic_long process; /* The process's ID, or 0 until the record is ready. */
     atomic_bool is_printed;
     char program[64];
     char device[1024];
@@ -35,8 +35,8 @@ typedef struct {
 
 const char *verdict_text(route_verdict verdict);
 
-/* Prints the report to standard error, unless another process has. A record of no calls prints the likely
- * causes of that. */
+/* Prints the report to standard error, unless another process has done so. A record of no calls prints the
+ * likely causes of that. */
 void print_record(process_record *record);
 
 #endif

@@ -1,7 +1,4 @@
 #define _GNU_SOURCE // NOLINT: for program_invocation_short_name
-#include "report.h"
-
-#include "product.h"
 #include "services.h"
 #include "spool.h"
 
@@ -17,7 +14,7 @@
 static pthread_mutex_t lock = PTHREAD_MUTEX_INITIALIZER;
 static process_record *record;
 static routine_tally *routines;
-static const char *spool; /* This is NULL unless the record is in one. */
+static const char *spool; /* NULL unless the record is a file in the launcher's spool. */
 
 static pid_t expecting_process;
 
@@ -100,7 +97,7 @@ static void add_call(call_tally *sum, double operations) {
     }
 }
 
-/* A forked child loses the device, so its parent's warning does not speak for it. */
+/* A forked child warns anew: it has lost the GPU, so it passes on calls that its parent took. */
 static void warn_once_of_other_bits(const char *name, route_verdict verdict) {
     static _Atomic pid_t warned_process;
     const pid_t process = getpid();
@@ -111,26 +108,26 @@ static void warn_once_of_other_bits(const char *name, route_verdict verdict) {
     }
 }
 
-void dropin_count(routine_tally *routine, route_rival rival, route_verdict verdict,
-                  const gemm_product *product) {
-    const bool breaks_promise =
-        verdict != TAKEN && verdict != SIZE_QUERY && must_reproduce() && has_entries(product);
-    if (breaks_promise) {
+void dropin_count(routine_tally *routine, vendor_kind vendor, route_verdict verdict, const gemm_product *x) {
+    const bool is_unreproducible =
+        verdict != TAKEN && verdict != SIZE_QUERY && must_reproduce() && has_entries(x);
+    if (is_unreproducible) {
         warn_once_of_other_bits(routine->name, verdict);
     }
     routine_record *counts = counts_of(routine);
     if (counts == NULL) {
         return;
     }
-    counts->unreproducible_calls += breaks_promise;
-    counts->rival = rival;
-    add_call(&counts->by_verdict[verdict], operations_of(product));
+    const double operations = has_entries(x) ? operations_of(x) : 0;
+    counts->unreproducible_calls += is_unreproducible;
+    counts->vendor = vendor;
+    add_call(&counts->by_verdict[verdict], operations);
     if (verdict != TAKEN) {
-        add_call(&counts->by_rival[rival], operations_of(product));
+        add_call(&counts->passed_on[vendor], operations);
     }
 }
 
-void dropin_count_tiles(routine_tally *routine, tile_counts tiles) {
+void count_tiles(routine_tally *routine, tile_counts tiles) {
     routine_record *counts = tiles.all > 0 ? counts_of(routine) : NULL;
     if (counts != NULL) {
         counts->tiles += tiles.all;
@@ -139,7 +136,7 @@ void dropin_count_tiles(routine_tally *routine, tile_counts tiles) {
     }
 }
 
-/* Under the launcher, the program's helpers and shells have no reason to speak of what they did not do. */
+/* Only the program that the user started explains a lack of calls. Its shells and helpers stay silent. */
 static bool is_the_program(void) {
     const int64_t launched = parse_count(getenv("CROSSGEMM_RUN_PID"));
     return (launched != NOT_SET ? launched : expecting_process) == getpid() && dropin_settings()->report;
@@ -151,7 +148,7 @@ __attribute__((destructor)) static void print_reports(void) {
     if (record == NULL && is_the_program() && (launchers_spool == NULL || spool_is_unused(launchers_spool))) {
         start_record();
     }
-    /* The watcher would print these too, but only after the program's caller has seen it end. */
+    /* Print the reports of ended children now. The watcher would do so only after the program ends. */
     if (launchers_spool != NULL && is_the_program() && !spool_prints_elsewhere(launchers_spool)) {
         print_ended_records(launchers_spool);
     }

@@ -1,15 +1,18 @@
-/* Which calls a drop-in takes. The answer is a pure function of the call, the settings and the device's
- * model, so a program's runs repeat unless memory is short. */
+/* A drop-in *takes* a call when it has crossgemm compute it. Otherwise it *passes it on*, untouched, to the
+ * library that would have had it: the vendor's. The choice depends only on the call, the settings and the
+ * GPU's model, so a program's runs give the same bits unless memory is short. */
 #ifndef CROSSGEMM_DROPIN_ROUTE_H
 #define CROSSGEMM_DROPIN_ROUTE_H
 
-#include <crossgemm.h>
+#include "call.h"
 
+/* Every verdict but TAKEN is a reason to pass a call on, which record.c puts into words. One step of the
+ * decision gives TAKEN if it has no objection. */
 typedef enum {
     TAKEN,
     TOO_SMALL,
     NO_CLEAR_GAIN,
-    NOT_ASKED_FOR,
+    NO_TIMINGS,
     PEDANTIC,
     EMULATED,
     NOT_SERVED,
@@ -25,41 +28,30 @@ typedef enum {
     VERDICTS
 } route_verdict;
 
-/* The rival is whoever would have had the call. */
-typedef enum { RIVAL_SLOW_LOOP, RIVAL_CPU_BLAS, RIVAL_CUBLAS, RIVAL_ROCBLAS } route_rival;
+/* In a process without a CPU BLAS, the CPU drop-in's own slow loop stands in for the vendor. */
+typedef enum { VENDOR_SLOW_LOOP, VENDOR_CPU_BLAS, VENDOR_CUBLAS, VENDOR_ROCBLAS, VENDORS } vendor_kind;
 
-/* This part needs only the shape, and takes nanoseconds. */
-route_verdict dropin_route_by_size(route_rival rival, const gemm_product *product);
+static inline bool runs_on_cpu(vendor_kind vendor) {
+    return vendor == VENDOR_SLOW_LOOP || vendor == VENDOR_CPU_BLAS;
+}
 
-/* What a call allows beyond the conventional product. */
+/* The less accurate arithmetic that the caller allows: the 3M method for complex data, and TF32 for f32. */
 typedef struct {
     bool three_products, tf32;
-} route_leave;
+} caller_permissions;
 
-gemm_math dropin_math_for(route_rival rival, route_leave leave);
+enum { CACHED_ROUTES = 64, ROUTE_KEY_WORDS = 6 };
 
-enum { REMEMBERED_ROUTES = 64, ROUTE_KEY_WORDS = 6 };
-
-/* Planning takes microseconds, and programs repeat their shapes. It is empty when it is all zeros. */
+/* Verdicts of the prediction, by the call's shape. Planning takes microseconds, and programs repeat their
+ * shapes. The cache is empty when it is all zeros. */
 typedef struct {
-    int64_t keys[REMEMBERED_ROUTES][ROUTE_KEY_WORDS];
-    route_verdict verdicts[REMEMBERED_ROUTES];
+    int64_t keys[CACHED_ROUTES][ROUTE_KEY_WORDS];
+    route_verdict verdicts[CACHED_ROUTES];
 } route_cache;
 
-/* It is false if the user has said which calls to take. */
-bool dropin_routes_by_prediction(void);
-
-/* A GPU's own BLAS is close enough to need this second part, after the first. It may change the context's
- * math mode. */
-route_verdict dropin_route_by_prediction(gemm_context *ctx, route_cache *cache, const gemm_product *product,
-                                         route_leave leave);
-
-/* Judges a call that was taken once more, when memory is short. `with_less` is the prediction for the
- * workspace that can be had. This too may change the context's math mode. */
-bool dropin_is_still_worth_taking(gemm_context *ctx, const gemm_product *product, route_leave leave,
-                                  gemm_prediction with_less);
-
-/* Gives the verdict on a call that the library refused. */
-route_verdict dropin_verdict_of(gemm_status status);
+/* The first step of the decision. It needs only the shape, takes nanoseconds, and does not start the GPU. */
+route_verdict route_by_size(vendor_kind vendor, const gemm_product *x);
+gemm_math math_for(vendor_kind vendor, caller_permissions permissions);
+route_verdict verdict_of(gemm_status status);
 
 #endif

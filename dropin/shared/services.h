@@ -1,23 +1,18 @@
-/* What the drop-ins share, so that a process with several has one set of settings and one report.
+/* The state that all drop-ins of a process share: the settings, libcrossgemm, the contexts and the report.
  *
- * It lives in libcrossgemm_dropin.so, which each drop-in opens privately and calls through this table. So the
- * program sees none of these names, and none of its own functions can be mistaken for one of them. */
+ * It lives in libcrossgemm_dropin.so, which each drop-in opens privately. A drop-in calls dropin_NAME as
+ * dropin()->NAME. So the program sees none of these names, and none of its own can be mistaken for them. */
 #ifndef CROSSGEMM_DROPIN_SERVICES_H
 #define CROSSGEMM_DROPIN_SERVICES_H
 
-#include "idle.h"
+#include "contexts.h"
 #include "library.h"
-#include "report.h"
-#include "route.h"
 #include "settings.h"
 
 // clang-format off
-#define SERVICES(X)                                                                                    \
-    X(settings)                                                                                        \
-    X(library) X(library_with_device) X(give_up) X(give_up_aloud) X(has_given_up) X(create_context)    \
-    X(route_by_size) X(math_for) X(routes_by_prediction) X(route_by_prediction) X(verdict_of)          \
-    X(is_still_worth_taking) X(release_workspace_when_idle)                                            \
-    X(count) X(count_tiles) X(expect_calls)
+#define SERVICES(X)                                                                \
+    X(settings) X(library) X(library_with_device) X(give_up) X(has_given_up)       \
+    X(acquire_context) X(finish_call) X(count) X(expect_calls)
 // clang-format on
 
 #define DECLARE_SERVICE(name) __typeof__(dropin_##name) *(name);
@@ -25,13 +20,17 @@ typedef struct {
     SERVICES(DECLARE_SERVICE)
     __attribute__((format(printf, 1, 2))) void (*warn)(const char *format, ...);
 } dropin_services;
-#undef DECLARE_SERVICE
 
 const dropin_services *dropin(void);
 
-/* In this mode a call that is passed on breaks a promise, so no gain or loss of speed counts. */
+/* In the reproducible mode, a call that is passed on breaks the promise of the same bits. So every call that
+ * can be taken is, however much slower that may be. */
 static inline bool must_reproduce(void) {
     return dropin()->settings()->math == GEMM_MATH_REPRODUCIBLE;
 }
+
+/* Opens a library in the folder of the calling one, so that it comes from the same installation whatever the
+ * search path says. Its names stay private. After NULL, dlerror has the cause. */
+void *open_beside(const char *name);
 
 #endif

@@ -6,7 +6,7 @@
 static drop_in_settings settings;
 
 static int64_t read_local_rank(void) {
-    /* The schedulers' come last: under a launcher inside a job, every rank inherits the same one. */
+    /* The schedulers' variables come last: under mpirun inside a job, all ranks inherit the same value. */
     static const char *const names[] = {"OMPI_COMM_WORLD_LOCAL_RANK",
                                         "MV2_COMM_WORLD_LOCAL_RANK",
                                         "MPI_LOCALRANKID",

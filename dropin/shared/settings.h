@@ -1,5 +1,4 @@
-/* What the environment asks of the drop-ins. A value that cannot be read gets one warning, and the default.
- */
+/* What the environment asks of the drop-ins. An unreadable value gets one warning, and the default. */
 #ifndef CROSSGEMM_DROPIN_SETTINGS_H
 #define CROSSGEMM_DROPIN_SETTINGS_H
 
@@ -7,20 +6,20 @@
 
 #include <crossgemm.h>
 
+/* These are in the order of gemm_math. */
 #define MATH_NAMES                                                                                           \
     { "default", "native", "integer", "fast", "tf32", "normwise", "reproducible", NULL }
 #define MATH_NAMES_TEXT "default, native, integer, fast, tf32, normwise or reproducible"
 
 typedef struct {
-    /* Each of these three may be NOT_SET. */
+    /* Each of these three may be NOT_SET. The local rank is MPI's rank among the processes on this node. */
     int64_t min_size, workspace_mib, local_rank;
     gemm_math math;
     double tolerance;
     bool report, has_profile;
 } drop_in_settings;
 
-/* They are read at the first product, so that the shells and launchers which inherit LD_PRELOAD stay silent.
- */
+/* The variables are read at the first call, so the shells that inherit LD_PRELOAD never warn of them. */
 const drop_in_settings *dropin_settings(void);
 
 #endif

@@ -12,11 +12,11 @@
 #include <sys/stat.h>
 #include <unistd.h>
 
-/* Besides records, a spool has up to two empty files. One is named after the launcher's standard error, and
- * this one outlasts the records. */
+/* Besides records, a spool has up to two empty files as marks. One is named after the launcher's standard
+ * error. The other, below, shows that a record was added, even after that has been printed and removed. */
 static const char used_mark[] = "used";
 
-/* With O_CREAT it makes the mark. */
+/* Gives true if the mark exists. With O_CREAT among the flags, it is made if need be. */
 static bool open_mark(const char *spool, const char *name, int flags) {
     char *path;
     if (asprintf(&path, "%s/%s", spool, name) < 0) {
@@ -61,8 +61,8 @@ process_record *add_record(const char *spool) {
     if (file < 0) {
         return NULL;
     }
-    /* The file is empty until it is locked. Its pages are reserved now, since a write to a page for which
-     * there is no room would end the program. */
+    /* The file is locked before it grows, so that nobody takes it for an ended process's record. Its pages
+     * are reserved now, since a write to a page for which there is no room would end the program. */
     const bool is_ready = flock(file, LOCK_EX) == 0 && posix_fallocate(file, 0, sizeof(process_record)) == 0;
     process_record *record = is_ready ? map_record(file) : NULL;
     close(file);

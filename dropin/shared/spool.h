@@ -1,4 +1,5 @@
-/* The folder in shared memory where the processes of one `crossgemm-run --report` keep their records.
+/* The spool is the folder in shared memory where the processes of one `crossgemm-run --report` keep their
+ * records.
  *
  * Each record is a file that its process maps and locks. The lock goes with the mapping, however the process
  * ends, and also when it calls exec. Whoever then finds the file unlocked prints the report in its place. */
@@ -7,7 +8,6 @@
 
 #include "record.h"
 
-/* This variable has the folder's path. */
 #define SPOOL_VARIABLE "CROSSGEMM_RUN_SPOOL"
 
 /* Gives the path of a new spool, whose reports are to go to this process's standard error, or NULL. */

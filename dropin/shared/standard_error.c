@@ -9,7 +9,7 @@
 #include <sys/stat.h>
 #include <unistd.h>
 
-static char identity_at_start[FILE_IDENTITY_BYTES];
+static struct stat file_at_start;
 
 bool identify_standard_error(char identity[FILE_IDENTITY_BYTES]) {
     struct stat file;
@@ -18,20 +18,18 @@ bool identify_standard_error(char identity[FILE_IDENTITY_BYTES]) {
 }
 
 __attribute__((constructor)) static void note_standard_error(void) {
-    identify_standard_error(identity_at_start);
+    fstat(STDERR_FILENO, &file_at_start);
 }
 
-static bool may_be_the_programs_own_file(void) {
-    char identity[FILE_IDENTITY_BYTES];
+static bool is_safe_to_write(void) {
     struct stat file;
-    if (!identify_standard_error(identity) || fstat(STDERR_FILENO, &file) != 0) {
-        return true;
-    }
-    return strcmp(identity, identity_at_start) != 0 && !S_ISFIFO(file.st_mode) && !isatty(STDERR_FILENO);
+    return fstat(STDERR_FILENO, &file) == 0 &&
+           ((file.st_dev == file_at_start.st_dev && file.st_ino == file_at_start.st_ino) ||
+            S_ISFIFO(file.st_mode) || isatty(STDERR_FILENO));
 }
 
 void write_to_standard_error(const char *text) {
-    size_t left = may_be_the_programs_own_file() ? 0 : strlen(text);
+    size_t left = is_safe_to_write() ? strlen(text) : 0;
     for (ssize_t written; left > 0 && (written = write(STDERR_FILENO, text, left)) > 0; text += written) {
         left -= (size_t)written;
     }

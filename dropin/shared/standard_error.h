@@ -1,5 +1,5 @@
-/* Writing to standard error without harm. A program that closes it gets its number back for the next file or
- * socket that it opens, and our text must not end up there. */
+/* Writing to standard error without harm. If a program closes descriptor 2, the next file or
+ * socket that it opens gets that number, and our text must not end up there. */
 #ifndef CROSSGEMM_DROPIN_STANDARD_ERROR_H
 #define CROSSGEMM_DROPIN_STANDARD_ERROR_H
 

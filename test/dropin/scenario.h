@@ -30,7 +30,7 @@ typedef struct {
     bool has_no_gpu;
     /* All pretended devices are device 0 underneath. */
     int pretended_devices, current_device;
-    atomic_int chosen_device, contexts_destroyed, device_queries;
+    atomic_int chosen_device, times_workspace_was_freed, device_queries;
     /* Unless this is 0, the integer path is predicted to be this many times as fast as the native one. */
     double predicted_gain;
     double predicted_seconds; /* This is then the integer path's time, or 1 if it is 0. */

@@ -41,9 +41,10 @@ gemm_status gemm_create(gemm_context **ctx, int device) {
     return REAL(gemm_create)(ctx, 0);
 }
 
-void gemm_destroy(gemm_context *ctx) {
-    REAL(gemm_destroy)(ctx);
-    ++spy.contexts_destroyed;
+gemm_status gemm_set_workspace_limit(gemm_context *ctx, size_t bytes) {
+    const gemm_status status = REAL(gemm_set_workspace_limit)(ctx, bytes);
+    spy.times_workspace_was_freed += bytes == 0;
+    return status;
 }
 
 gemm_status gemm_get_device(gemm_context *ctx, int *device) {

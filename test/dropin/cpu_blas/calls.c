@@ -12,6 +12,13 @@ stand_in_state *load_next_blas(int scope) {
     return dlsym(library, "stand_in");
 }
 
+const char *symbol_name(blas_interface interface, blas_routine routine) {
+    static const char *const names[INTERFACES][GEMM_ROUTINES] = {
+        {"sgemm_", "dgemm_", "cgemm_", "zgemm_", "cgemm3m_", "zgemm3m_"},
+        {"cblas_sgemm", "cblas_dgemm", "cblas_cgemm", "cblas_zgemm", "cblas_cgemm3m", "cblas_zgemm3m"}};
+    return names[interface][routine];
+}
+
 #define CALL_CBLAS(name, alpha, beta)                                                                        \
     name((int)x->order, (int)x->op_a, (int)x->op_b, m, n, k, alpha, x->a, lda, x->b, ldb, beta, c, ldc)
 

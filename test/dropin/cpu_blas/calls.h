@@ -6,7 +6,24 @@
 #include "scenario.h"
 #include "stand_in.h"
 
-#define GEMM_ROUTINES (BLAS_ZGEMM3M + 1)
+typedef enum { FORTRAN, CBLAS, INTERFACES } blas_interface;
+typedef enum {
+    BLAS_SGEMM,
+    BLAS_DGEMM,
+    BLAS_CGEMM,
+    BLAS_ZGEMM,
+    BLAS_CGEMM3M,
+    BLAS_ZGEMM3M,
+    GEMM_ROUTINES
+} blas_routine;
+
+typedef struct {
+    blas_interface interface;
+    blas_routine routine;
+    gemm_product product;
+} blas_call;
+
+const char *symbol_name(blas_interface interface, blas_routine routine);
 
 /* Gives what the tests' own xerbla or cblas_xerbla was told last. */
 const char *last_complaint(void);

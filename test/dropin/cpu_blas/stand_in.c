@@ -16,7 +16,7 @@ static gemm_op op_of(const char *letter) {
     return found != NULL ? (gemm_op)(GEMM_NO_TRANS + (found - letters)) : (gemm_op)0;
 }
 
-static void multiply(gemm_type type, const char *transa, const char *transb, int64_t m, int64_t n, int64_t k,
+static void multiply(gemm_type type, const char *op_a, const char *op_b, int64_t m, int64_t n, int64_t k,
                      const void *alpha, const void *a, int64_t lda, const void *b, int64_t ldb,
                      const void *beta, void *c, int64_t ldc) {
     ++stand_in.calls;
@@ -25,11 +25,11 @@ static void multiply(gemm_type type, const char *transa, const char *transb, int
     }
     const int64_t column = m * type_parts(type);
     long double *result = calloc((size_t)(column * n), sizeof *result);
-    if (gemm_reference(type, GEMM_COL_MAJOR, op_of(transa), op_of(transb), m, n, k, alpha, a, lda, b, ldb,
-                       beta, c, ldc, result, NULL) != GEMM_SUCCESS) {
+    if (gemm_reference(type, GEMM_COL_MAJOR, op_of(op_a), op_of(op_b), m, n, k, alpha, a, lda, b, ldb, beta,
+                       c, ldc, result, NULL) != GEMM_SUCCESS) {
         ++stand_in.refused_calls;
-        stand_in.letters[0] = *transa;
-        stand_in.letters[1] = *transb;
+        stand_in.letters[0] = *op_a;
+        stand_in.letters[1] = *op_b;
         n = 0;
     }
     for (int64_t i = 0; i < column * n; ++i) {
@@ -39,8 +39,8 @@ static void multiply(gemm_type type, const char *transa, const char *transb, int
 }
 
 #define DEFINE_GEMM(name, type)                                                                              \
-    void name(FORTRAN_PARAMETERS(GENERAL)) {                                                                 \
-        multiply(type, transa, transb, *m, *n, *k, alpha, a, *lda, b, *ldb, beta, c, *ldc);                  \
+    void name(FORTRAN_PARAMETERS(GEMM)) {                                                                    \
+        multiply(type, op_a, op_b, *m, *n, *k, alpha, a, *lda, b, *ldb, beta, c, *ldc);                      \
     }
 
 DEFINE_GEMM(sgemm_, GEMM_TYPE_F32)
@@ -66,30 +66,30 @@ static gemm_fill uplo_of(const char *letter) {
 }
 
 /* It has only the newer of this routine's two names, and reads the length of the last option. */
-void zgemmtr_with_lengths(FORTRAN_PARAMETERS(TRIANGLE), size_t uplo_length, size_t transa_length,
-                          size_t transb_length) __asm__("zgemmtr_");
+void zgemmtr_with_lengths(FORTRAN_PARAMETERS(GEMMT), size_t fill_length, size_t op_a_length,
+                          size_t op_b_length) __asm__("zgemmtr_");
 
-GEMM_API void zgemmtr_with_lengths(FORTRAN_PARAMETERS(TRIANGLE), size_t uplo_length, size_t transa_length,
-                                   size_t transb_length) {
+GEMM_API void zgemmtr_with_lengths(FORTRAN_PARAMETERS(GEMMT), size_t fill_length, size_t op_a_length,
+                                   size_t op_b_length) {
     ++stand_in.calls;
     stand_in.refused_calls +=
-        transb_length != 1 || gemm_multiply(NULL, &(gemm_product){.size = sizeof(gemm_product),
-                                                                  .type = GEMM_TYPE_COMPLEX_F64,
-                                                                  .order = GEMM_COL_MAJOR,
-                                                                  .op_a = op_of(transa),
-                                                                  .op_b = op_of(transb),
-                                                                  .fill = uplo_of(uplo),
-                                                                  .m = *n,
-                                                                  .n = *n,
-                                                                  .k = *k,
-                                                                  .alpha = alpha,
-                                                                  .a = a,
-                                                                  .lda = *lda,
-                                                                  .b = b,
-                                                                  .ldb = *ldb,
-                                                                  .beta = beta,
-                                                                  .c = c,
-                                                                  .ldc = *ldc}) != GEMM_SUCCESS;
+        op_b_length != 1 || gemm_multiply(NULL, &(gemm_product){.size = sizeof(gemm_product),
+                                                                .type = GEMM_TYPE_COMPLEX_F64,
+                                                                .order = GEMM_COL_MAJOR,
+                                                                .op_a = op_of(op_a),
+                                                                .op_b = op_of(op_b),
+                                                                .fill = uplo_of(fill),
+                                                                .m = *n,
+                                                                .n = *n,
+                                                                .k = *k,
+                                                                .alpha = alpha,
+                                                                .a = a,
+                                                                .lda = *lda,
+                                                                .b = b,
+                                                                .ldb = *ldb,
+                                                                .beta = beta,
+                                                                .c = c,
+                                                                .ldc = *ldc}) != GEMM_SUCCESS;
 }
 
 static gemm_side side_of(const char *letter) {
@@ -104,10 +104,8 @@ static gemm_side side_of(const char *letter) {
     }
 #define DEFINE_PAIR(first, second, ...) DEFINE_ROUTINE(first, __VA_ARGS__) DEFINE_ROUTINE(second, __VA_ARGS__)
 
-DEFINE_PAIR(herk, syrk, RANK_K, uplo_of(uplo), op_of(transa), *n, *k, alpha, a, *lda, beta, c, *ldc)
-DEFINE_PAIR(her2k, syr2k, RANK_2K, uplo_of(uplo), op_of(transa), *n, *k, alpha, a, *lda, b, *ldb, beta, c,
-            *ldc)
-DEFINE_PAIR(hemm, symm, SYMMETRIC, side_of(side), uplo_of(uplo), *m, *n, alpha, a, *lda, b, *ldb, beta, c,
-            *ldc)
-DEFINE_PAIR(trmm, trsm, TRIANGULAR, side_of(side), uplo_of(uplo), op_of(transa),
+DEFINE_PAIR(herk, syrk, RANK_K, uplo_of(uplo), op_of(op_a), *n, *k, alpha, a, *lda, beta, c, *ldc)
+DEFINE_PAIR(her2k, syr2k, RANK_2K, uplo_of(uplo), op_of(op_a), *n, *k, alpha, a, *lda, b, *ldb, beta, c, *ldc)
+DEFINE_PAIR(hemm, symm, SYMM, side_of(side), uplo_of(uplo), *m, *n, alpha, a, *lda, b, *ldb, beta, c, *ldc)
+DEFINE_PAIR(trmm, trsm, TRIANGULAR, side_of(side), uplo_of(uplo), op_of(op_a),
             *diag == 'U' ? GEMM_UNIT : GEMM_NON_UNIT, *m, *n, alpha, a, *lda, b, *ldb)

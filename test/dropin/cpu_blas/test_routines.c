@@ -1,5 +1,6 @@
 /* The routines other than the product, wherever they run. Netlib's testers try every name on the device. */
 #include "calls.h"
+#include "core/routines.h"
 
 #include <dlfcn.h>
 
@@ -20,7 +21,7 @@ static void call_cblas(const gemm_product *x) {
         cblas_zher2k(order, uplo, op, N, K, x->alpha, x->a, LD, x->b, LD, beta, x->c, LD);
     } else if (x->routine == GEMM_ROUTINE_SYR2K) {
         cblas_zsyr2k(order, uplo, op, N, K, x->alpha, x->a, LD, x->b, LD, x->beta, x->c, LD);
-    } else if (is_triangular(x)) {
+    } else if (has_triangular_factor(x->routine)) {
         (x->routine == GEMM_ROUTINE_TRMM ? cblas_ztrmm : cblas_ztrsm)(order, side, uplo, op, (int)x->diag, M,
                                                                       N, x->alpha, x->a, LD, x->c, LD);
     } else {
@@ -59,14 +60,14 @@ static void check_form(gemm_routine routine, unsigned form) {
                       .beta = beta,
                       .c = arrays[2],
                       .ldc = LD};
-    if (is_update(&x) && x.op_a != GEMM_NO_TRANS) {
-        x.op_a = has_real_beta(&x) ? GEMM_CONJ_TRANS : GEMM_TRANS;
+    if (is_rank_update(routine) && x.op_a != GEMM_NO_TRANS) {
+        x.op_a = has_hermitian_c(&x) ? GEMM_CONJ_TRANS : GEMM_TRANS;
     }
-    x.side = has_square_factor(&x) ? x.side : 0;
-    x.diag = is_triangular(&x) ? x.diag : 0;
+    x.side = has_square_factor(routine) ? x.side : 0;
+    x.diag = has_triangular_factor(routine) ? x.diag : 0;
     call_cblas(&x);
     x.c = arrays[3];
-    x.b = is_triangular(&x) ? x.c : x.b;
+    x.b = has_triangular_factor(routine) ? x.c : x.b;
     CHECK_OK(gemm_multiply(NULL, &x));
     for (int i = 0; i < NUMBERS; ++i) {
         CHECK_THAT(arrays[2][i] == arrays[3][i], "routine %d, form %u", routine, form);

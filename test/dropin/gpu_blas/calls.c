@@ -56,7 +56,7 @@ static void choose_routine(test_call *call, unsigned variant) {
     }
     call->uplo = GEMM_UPPER + variant % 2;
     call->side = has_square_factor(call->routine) ? GEMM_LEFT + variant % 5 % 2 : 0;
-    call->diag = is_triangular(call->routine) ? GEMM_NON_UNIT + variant % 7 % 2 : 0;
+    call->diag = has_triangular_factor(call->routine) ? GEMM_NON_UNIT + variant % 7 % 2 : 0;
     if (call->routine != GEMM_ROUTINE_GEMM && !has_square_factor(call->routine) &&
         call->ops[0] != GEMM_NO_TRANS) {
         call->ops[0] =

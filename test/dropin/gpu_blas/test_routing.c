@@ -111,7 +111,7 @@ static void multiply_in_threads_and_rest(void) {
         CHECK(pthread_join(threads[i], NULL) == 0);
     }
     alarm(60);
-    while (spy.contexts_destroyed == 0) {
+    while (spy.times_workspace_was_freed == 0) {
         usleep(10000);
     }
 }

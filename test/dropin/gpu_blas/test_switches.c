@@ -46,7 +46,7 @@ static void try_math_modes(void) {
     }
 }
 
-DROP_IN_TEST(tf32_needs_the_callers_leave_and_pedantic_calls_are_passed_on) {
+DROP_IN_TEST(tf32_needs_the_callers_permission_and_pedantic_calls_are_passed_on) {
     tf32_becomes = GEMM_MATH_TF32;
     CHECK_SAYS(run_on_device(try_math_modes, WITH(EVERYTHING, REPORT, "CROSSGEMM_MATH", "tf32")),
                "in 3 calls: the caller asked for pedantic");

@@ -1,23 +1,22 @@
 #define _GNU_SOURCE // NOLINT: for RTLD_NEXT and dl_iterate_phdr
-#include "symbols.h"
+#include "forward.h"
 
 #include <dlfcn.h>
 #include <link.h>
 #include <stdatomic.h>
-#include <stdbool.h>
-#include <stdint.h>
 #include <stdlib.h>
 #include <string.h>
 
-/* The program or a library. They are numbered from 0 in the order of loading, so preloads come early. */
+/* The program or a shared library. Objects are numbered from 0 in the order of loading, so preloads come
+ * early. */
 typedef struct {
     int index;
-    char *path; /* The caller frees it. It is NULL if there is no such object. */
-    bool has_versions;
+    char *path;        /* The caller frees it. It is NULL if there is no such object. */
+    bool has_versions; /* It defines versioned symbols. */
 } loaded_object;
 
 typedef struct {
-    /* The object holds this address, or, if that is NULL, has this index. */
+    /* Asks for the object that contains this address or, if that is NULL, for the one with this index. */
     const void *address;
     int index;
     loaded_object found;
@@ -46,7 +45,7 @@ static bool defines_versions(const struct dl_phdr_info *object) {
     return false;
 }
 
-/* It only copies, since opening a library from here could deadlock in the loader. */
+/* This callback only copies the path, since opening a library from here could deadlock in the loader. */
 static int match_object(struct dl_phdr_info *object, size_t size, void *argument) {
     object_query *query = argument;
     if (query->address != NULL ? !holds(object, query->address) : query->found.index != query->index) {
@@ -89,8 +88,8 @@ static bool may_forward_to(const void *address) {
     return may;
 }
 
-/* Searches an object and the libraries that it needs. One that has the name stays open, so that what is
- * remembered of it outlives its owner's dlclose. */
+/* Searches an object and the libraries that it needs, and frees the object's path. If the name is found, the
+ * object is left open, so that the cached address stays valid even if the program calls dlclose. */
 static void *find_from(loaded_object object, const char *name, bool (*is_wanted)(const void *address)) {
     void *library = object.path != NULL ? dlopen(object.path, RTLD_LAZY | RTLD_NOLOAD) : NULL;
     free(object.path);
@@ -114,9 +113,9 @@ static void *find_anywhere(const char *name) {
     return address;
 }
 
-/* This follows the loader. That prefers a global definition to one in a library that was opened with
- * RTLD_LOCAL, as an interpreter opens its modules. But a name with a version, as cuBLAS's have, matches only
- * in the library that the caller was linked to, or in a wrapper that has no versions. */
+/* Searches as the loader would. The loader prefers a global definition to one in a library that was opened
+ * with RTLD_LOCAL, which is how an interpreter opens its modules. But a versioned name, such as cuBLAS's,
+ * matches only in the library that the caller was linked to, or in a wrapper that has no versions. */
 static void *search(const char *name, const void *site) {
     void *global = dlsym(RTLD_NEXT, name);
     const loaded_object owner = object_at(global);
@@ -127,7 +126,7 @@ static void *search(const char *name, const void *site) {
     address = address != NULL ? address : global;
     /* The caller may rely on a library that another has brought in. */
     address = address != NULL ? address : find_anywhere(name);
-    /* This keeps its library open. */
+    /* Keep the function's library open. */
     find_from(object_at(address), name, NULL);
     return address;
 }
@@ -139,7 +138,7 @@ typedef struct known_symbol {
     struct known_symbol *next;
 } known_symbol;
 
-/* The lists only grow, so they need no lock. */
+/* The cache is a hash table of lists, which only grow and so need no lock. */
 static _Atomic(known_symbol *) *list_for(const void *key) {
     static _Atomic(known_symbol *) lists[509];
     return &lists[(uintptr_t)key % (sizeof lists / sizeof *lists)];
@@ -167,7 +166,7 @@ static any_function *remember(const char *name, const void *key, void *address) 
     return found.function; // NOLINT: the list holds `kept`
 }
 
-any_function *find_hidden(const char *name, const void *site) {
+any_function *find_next(const char *name, const void *site) {
     const known_symbol *known = recall(name, site);
     return known != NULL ? known->function : remember(name, site, search(name, site));
 }

@@ -1,0 +1,53 @@
+/* Facts about a call that the table of routines does not give. Every gemm_product here has been through
+ * with_all_sizes, and its batch is the caller's, so a batch of 0 is empty. */
+#ifndef CROSSGEMM_DROPIN_CALL_H
+#define CROSSGEMM_DROPIN_CALL_H
+
+#include "../../common/core/routines.h"
+
+/* Whether C has any entries. Even if k is 0, they are multiplied by beta. */
+static inline bool has_entries(const gemm_product *x) {
+    return x->m > 0 && x->n > 0 && x->k >= 0 && x->batch > 0;
+}
+
+static inline bool scalar_equals(gemm_type type, const void *scalar, bool is_real, double value) {
+    return load_scalar(result_type(type), scalar, 0) == value &&
+           (is_real || type_parts(type) == 1 || load_scalar(type, scalar, 1) == 0);
+}
+
+static inline bool alpha_is_zero(const gemm_product *x) {
+    return scalar_equals(x->type, x->alpha, describe_routine(x->routine)->alpha == REAL_SCALAR, 0);
+}
+
+static inline bool beta_equals(const gemm_product *x, double value) {
+    return scalar_equals(x->type, x->beta, has_hermitian_c(x), value);
+}
+
+/* Whether the result depends on what C held. If so, a call that failed after it began to write cannot be
+ * passed on. A beta in device memory cannot be read here, so it counts as nonzero. */
+static inline bool reads_its_output(const gemm_product *x, bool has_device_scalars) {
+    if (has_triangular_factor(x->routine)) {
+        return x->c == x->b;
+    }
+    return has_device_scalars || !beta_equals(x, 0);
+}
+
+/* A complex rank update allows only one way to transpose A: ^H if C is Hermitian, and ^T if not. */
+static inline bool rank_update_allows_its_op(const gemm_product *x) {
+    if (x->op_a == GEMM_NO_TRANS || type_parts(x->type) == 1) {
+        return x->op_a == GEMM_NO_TRANS || op_transposes(x->op_a);
+    }
+    return x->op_a == (has_hermitian_c(x) ? GEMM_CONJ_TRANS : GEMM_TRANS);
+}
+
+/* Gives the leading dimension that an operand would have without padding, or 0 if the routine lacks it. */
+static inline int64_t packed_ld(const gemm_product *x, const operand_description *operand) {
+    if (operand->extents == NULL) {
+        return 0;
+    }
+    const char extent =
+        operand->extents[op_transposes(operand_op(x, operand)) != (x->order == GEMM_ROW_MAJOR)];
+    return extent == 'm' ? x->m : extent == 'n' ? x->n : x->k;
+}
+
+#endif
