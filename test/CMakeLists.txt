@@ -30,7 +30,7 @@ else()
 endif()
 
 if(kernel_language STREQUAL "CUDA")
-  add_kernel_sources(crossgemm-test cuda/test_early_launch.cu)
+  add_kernel_sources(crossgemm-test cuda/test_dependent_launch.cu)
   target_sources(crossgemm-test PRIVATE cuda/test_contexts.c)
 else()
   # The planner's tests describe both vendors' cards, whatever the backend.

@@ -44,7 +44,7 @@ static const char *fill_word(gemm_fill fill) {
 static void describe(const gemm_product *x, FILE *text) {
     const routine_description *routine = describe_routine(x->routine);
     fprintf(text, "%s %s ", product_name(x->type), x->order == GEMM_ROW_MAJOR ? "row-major" : "column-major");
-    if (routine->b.op == WITH_OP_B) {
+    if (routine->b.op == OP_B) {
         fprintf(text, "%c%c", op_letter(x->op_a), op_letter(x->op_b));
     } else {
         fprintf(text, "%s %c", routine->name, op_letter(operand_op(x, &routine->a)));

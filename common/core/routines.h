@@ -10,7 +10,7 @@
 typedef enum { GENERAL, SYMMETRIC, HERMITIAN, TRIANGULAR } matrix_structure;
 
 /* Says which field of a gemm_product gives an operand's op. */
-typedef enum { WITHOUT_OP, WITH_OP_A, WITH_OP_B } op_field;
+typedef enum { NO_OP, OP_A, OP_B } op_field;
 
 typedef struct {
     /* The names of the rows and the columns of op(X), such as "mk". NULL if the routine lacks the operand. A
@@ -34,26 +34,27 @@ typedef struct {
 
 /* Each row has the routine, its algorithm in common/ops, and its description. */
 // clang-format off
-#define FOR_EACH_ROUTINE(ROW) \
-    ROW(GEMM, product_algorithm, "gemm", .a = {"mk", GENERAL, WITH_OP_A}, .b = {"kn", GENERAL, WITH_OP_B}, \
-        .c = {"mn"}, .alpha = ANY_SCALAR, .beta = ANY_SCALAR, .products = 1, .has_batch = true, \
-        .takes_16_bit_data = true) \
-    ROW(HERK, herk_algorithm, "herk", .a = {"nk", GENERAL, WITH_OP_A}, .c = {"nn", HERMITIAN}, \
-        .alpha = REAL_SCALAR, .beta = REAL_SCALAR, .products = 1) \
-    ROW(SYRK, herk_algorithm, "syrk", .a = {"nk", GENERAL, WITH_OP_A}, .c = {"nn", SYMMETRIC}, \
-        .alpha = ANY_SCALAR, .beta = ANY_SCALAR, .products = 1) \
-    ROW(HER2K, her2k_algorithm, "her2k", .a = {"nk", GENERAL, WITH_OP_A}, .b = {"nk", GENERAL, WITH_OP_A}, \
-        .c = {"nn", HERMITIAN}, .alpha = ANY_SCALAR, .beta = REAL_SCALAR, .products = 2) \
-    ROW(SYR2K, her2k_algorithm, "syr2k", .a = {"nk", GENERAL, WITH_OP_A}, .b = {"nk", GENERAL, WITH_OP_A}, \
-        .c = {"nn", SYMMETRIC}, .alpha = ANY_SCALAR, .beta = ANY_SCALAR, .products = 2) \
-    ROW(HEMM, hemm_algorithm, "hemm", .a = {"kk", HERMITIAN}, .b = {"mn"}, .c = {"mn"}, \
-        .alpha = ANY_SCALAR, .beta = ANY_SCALAR, .products = 1) \
-    ROW(SYMM, hemm_algorithm, "symm", .a = {"kk", SYMMETRIC}, .b = {"mn"}, .c = {"mn"}, \
-        .alpha = ANY_SCALAR, .beta = ANY_SCALAR, .products = 1) \
-    ROW(TRMM, trmm_algorithm, "trmm", .a = {"kk", TRIANGULAR, WITH_OP_A}, .b = {"mn"}, .c = {"mn"}, \
-        .alpha = ANY_SCALAR, .products = 0.5) \
-    ROW(TRSM, trsm_algorithm, "trsm", .a = {"kk", TRIANGULAR, WITH_OP_A}, .b = {"mn"}, .c = {"mn"}, \
-        .alpha = ANY_SCALAR, .products = 0.5, .c_must_be_b = true)
+#define FOR_EACH_ROUTINE(ROW)                                                                                \
+    ROW(GEMM, product_algorithm, "gemm", .alpha = ANY_SCALAR, .beta = ANY_SCALAR, .products = 1,             \
+        .a = {"mk", GENERAL, OP_A}, .b = {"kn", GENERAL, OP_B}, .c = {"mn", GENERAL, NO_OP},                 \
+        .has_batch = true, .takes_16_bit_data = true)                                                        \
+    ROW(HERK, herk_algorithm, "herk", .alpha = REAL_SCALAR, .beta = REAL_SCALAR, .products = 1,              \
+        .a = {"nk", GENERAL, OP_A}, .c = {"nn", HERMITIAN, NO_OP})                                           \
+    ROW(SYRK, herk_algorithm, "syrk", .alpha = ANY_SCALAR, .beta = ANY_SCALAR, .products = 1,                \
+        .a = {"nk", GENERAL, OP_A}, .c = {"nn", SYMMETRIC, NO_OP})                                           \
+    ROW(HER2K, her2k_algorithm, "her2k", .alpha = ANY_SCALAR, .beta = REAL_SCALAR, .products = 2,            \
+        .a = {"nk", GENERAL, OP_A}, .b = {"nk", GENERAL, OP_A}, .c = {"nn", HERMITIAN, NO_OP})               \
+    ROW(SYR2K, her2k_algorithm, "syr2k", .alpha = ANY_SCALAR, .beta = ANY_SCALAR, .products = 2,             \
+        .a = {"nk", GENERAL, OP_A}, .b = {"nk", GENERAL, OP_A}, .c = {"nn", SYMMETRIC, NO_OP})               \
+    ROW(HEMM, hemm_algorithm, "hemm", .alpha = ANY_SCALAR, .beta = ANY_SCALAR, .products = 1,                \
+        .a = {"kk", HERMITIAN, NO_OP}, .b = {"mn", GENERAL, NO_OP}, .c = {"mn", GENERAL, NO_OP})             \
+    ROW(SYMM, hemm_algorithm, "symm", .alpha = ANY_SCALAR, .beta = ANY_SCALAR, .products = 1,                \
+        .a = {"kk", SYMMETRIC, NO_OP}, .b = {"mn", GENERAL, NO_OP}, .c = {"mn", GENERAL, NO_OP})             \
+    ROW(TRMM, trmm_algorithm, "trmm", .alpha = ANY_SCALAR, .beta = NO_SCALAR, .products = 0.5,               \
+        .a = {"kk", TRIANGULAR, OP_A}, .b = {"mn", GENERAL, NO_OP}, .c = {"mn", GENERAL, NO_OP})             \
+    ROW(TRSM, trsm_algorithm, "trsm", .alpha = ANY_SCALAR, .beta = NO_SCALAR, .products = 0.5,               \
+        .a = {"kk", TRIANGULAR, OP_A}, .b = {"mn", GENERAL, NO_OP}, .c = {"mn", GENERAL, NO_OP},             \
+        .c_must_be_b = true)
 // clang-format on
 
 #define DESCRIPTION_OF(routine, algorithm, ...) [GEMM_ROUTINE_##routine] = {__VA_ARGS__},
@@ -94,7 +95,7 @@ static inline bool has_hermitian_c(const gemm_product *call) {
 }
 
 static inline gemm_op operand_op(const gemm_product *call, const operand_description *operand) {
-    return operand->op == WITH_OP_A ? call->op_a : operand->op == WITH_OP_B ? call->op_b : GEMM_NO_TRANS;
+    return operand->op == OP_A ? call->op_a : operand->op == OP_B ? call->op_b : GEMM_NO_TRANS;
 }
 
 /* Gives the call the m or the k that its routine has no argument for. */
