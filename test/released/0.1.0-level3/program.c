@@ -44,7 +44,7 @@ enum { GUARD_BYTES = 256, GUARD = 0xA5 };
     struct {                                                                                                 \
         type value;                                                                                          \
         unsigned char guard[GUARD_BYTES];                                                                    \
-    } name = {.value = {.size = sizeof(type)}};                                                              \
+    }(name) = {.value = {.size = sizeof(type)}};                                                             \
     memset((name).guard, GUARD, GUARD_BYTES)
 
 static void check_guard(const unsigned char *guard) {
