@@ -30,7 +30,7 @@ BUGS = {
         "scale.h", "(2 - k * survey.squares[part] * slack * inverse * inverse -", "(1 -"
     ),
     "even-ignores-a-part": Bug("scale.h", "if (!(relative_error *", "if (part == 0 && !(relative_error *"),
-    "shared-peak-twice": Bug("vectors.h", "col_peak == row_peak ? no_peak : ", ""),
+    "shared-peak-twice": Bug("vectors.h", "col_outlier == row_outlier ? no_outlier : ", ""),
     "tied-peak-is-lost": Bug(
         "survey.h", "winner == i / Parts ? old : value", "winner == i / Parts ? 0 : value"
     ),
@@ -45,18 +45,18 @@ BUGS = {
     ),
     "zeros-count-as-terms": Bug("certify.h", "terms.least < float(rule.k)", "false"),
     "counts-always-overlap": Bug("certify.h", "larger(0, a - k + b)", "larger(a, b)"),
-    "whole-numbers-may-round": Bug("job.h", "fminf(4 * root_of_terms, terms - 2)", "4 * root_of_terms"),
+    "whole-numbers-may-round": Bug("operand.h", "fminf(4 * root_of_terms, terms - 2)", "4 * root_of_terms"),
     "last-bit-counts-as-kept": Bug(
         "scale.h", "survey.lowest + exponent >= 0", "survey.lowest + exponent >= -1"
     ),
     "row-peak-comes-first": Bug(
         "vectors.h",
         "use(a[0], b[0]);",
-        "if (row_peak > col_peak) { use(a[1], b[1]); use(a[0], b[0]); return; } use(a[0], b[0]);",
+        "if (row_outlier > col_outlier) { use(a[1], b[1]); use(a[0], b[0]); return; } use(a[0], b[0]);",
     ),
-    "range-forgets-the-peak": Bug("survey.h", " || winner < Share;", ";"),
+    "range-forgets-the-peak": Bug("survey.h", " || winner < Count;", ";"),
     "list-forgets-a-part": Bug("lists.h", "values[i][0] != 0 || ", ""),
-    "listed-is-rebuilt": Bug("rebuild.h", "(gaps & UNENCODED_VECTORS) == 0", "true"),
+    "listed-is-rebuilt": Bug("rebuild.h", "(skipped & SKIPS_UNENCODED) == 0", "true"),
     "repair-skips-a-slot": Bug("repair.h", "failing >>= 8, ++slot", "failing >>= 16, slot += 2"),
     "repaired-is-rebuilt": Bug("rebuild.h", "method == TILE_REPAIRED", "false"),
     "tolerance-too-loose": Bug("../../core/fixed_point.h", "+ 3 - ilogb", "- 3 - ilogb"),

@@ -5,7 +5,7 @@
 #include "core/fixed_point.h"
 #include "core/subproblem.h"
 
-/* This is a row of op(A) or a column of op(B). */
+/* A row of op(A) or a column of op(B). */
 typedef struct {
     const gemm_problem *p;
     const gemm_matrix *matrix;

@@ -5,11 +5,11 @@
 
 enum { TILE = 32 };
 
-/* These are a tile's entries of op(A) op(B), by column, row and part. */
+/* A tile's entries of op(A) op(B), by column, row and part. */
 typedef double tile_sums[TILE][TILE][2];
 
 __extension__ typedef __int128 wide_integer;
-/* These are up to TILE terms of a vector, by part. */
+/* Up to TILE entries of a vector, scaled and rounded to integers, by part. */
 typedef int64_t rounded_terms[2][TILE];
 
 typedef struct {

@@ -1,3 +1,4 @@
+// Launches the integer path's int8 products, on the chip's own kernel if it has one.
 #include "kernels/integer/multiply.h"
 #include "launch.h"
 
@@ -14,8 +15,8 @@ gemm_status launch_plane_products(const plane_job &job, bool bounds, const gemm_
     const plane_tiling tiling = tiling_of_planes(device->has_async_copy);
     const tile_grid grid = grid_of_tiles(job.fill, job.m, job.n, tiling.rows(), INTEGER_TILE);
     return launch(bounds ? residue_gemm<true> : residue_gemm<false>,
-                  grid.rows * grid.cols * job.at.factor_planes * job.at.members, plane_threads,
-                  tiling.shared_bytes(), stream, job);
+                  grid.rows * grid.cols * job.a.count * job.members, plane_threads, tiling.shared_bytes(),
+                  stream, job);
 }
 
 } // namespace gemm_detail

@@ -8,7 +8,7 @@
 #include <math.h>
 
 enum {
-    /* The bound of a vector's norm counts each number in units of 2^-15 of the largest one's binade. */
+    /* The bound of a vector's norm counts in units of 2^(e - 15), where e is its largest exponent. */
     NORM_BOUND_BITS = 15,
     /* Up to this k, that bound is at most twice the norm, and its square fits 63 bits. */
     REPRODUCIBLE_MOST_K = 1 << 29
@@ -23,19 +23,16 @@ GEMM_INLINE int ceil_log4(uint64_t count) {
     return h;
 }
 
-/* Gives the largest 2-norm that a scaled vector may have, for moduli of this product. Rounding adds at most
- * sqrt(k / 2). The margin keeps sums clear of half the product, where a quotient's estimate could tip over.
- */
+/* Gives the largest 2-norm that a scaled vector may have, for moduli of this product P. Rounding adds at most
+ * sqrt(k / 2). The margin keeps sums away from P / 2, where the rebuild could misjudge their sign. */
 static inline double largest_norm(double product, int64_t k) {
     return sqrt(product / 2) * (1 - 0x1p-20) - sqrt((double)k / 2);
 }
 
-/* A scaled vector's 2-norm is at most 2 to this power. */
+/* Gives w of docs/accuracy.md: a scaled vector's 2-norm is at most 2^w. */
 static inline int norm_bits(gemm_type type, int64_t k, double tolerance) {
-    const int most = type == GEMM_TYPE_COMPLEX_F64   ? 55
-                     : type == GEMM_TYPE_F64         ? 54
-                     : type == GEMM_TYPE_COMPLEX_F32 ? 26
-                                                     : 27;
+    const int by_precision_and_parts[2][2] = {{27, 26}, {54, 55}};
+    const int most = by_precision_and_parts[scalar_size(type) == 8][type_parts(type) - 1];
     if (tolerance == 0) {
         return most;
     }

@@ -9,7 +9,7 @@ typedef struct {
     int32_t first, end;
 } k_range;
 
-/* All empty ranges have this form, which changes no other when the two are joined. */
+/* Every empty range has this form, so that joining it to another changes nothing. */
 GEMM_INLINE k_range empty_range(void) {
     const k_range range = {INT32_MAX, 0};
     return range;

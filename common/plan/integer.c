@@ -7,23 +7,24 @@
 
 #include <math.h>
 
-enum { ALIGNMENT = 1024 };
-/* A block surveys 16 vectors, and there should be enough blocks to fill the device. */
+enum { PLANE_ALIGNMENT = 1024, CACHE_LINE = 128 };
+/* A block surveys 16 vectors, and a compute unit needs about six blocks to be busy. */
 enum { SURVEYS_IN_UNIT = 6 * 16 };
 
-/* More members of a batch would take more memory, and save little of the time that their kernels take to
- * start. */
+/* A chunk of a batch need take no longer than this. More members would take more memory, and save little of
+ * the time that launches take. */
 #define ENOUGH_CHUNK_SECONDS 3e-3
 
 /* A strip's int8 products take at least this long, so that its launches and its last wave cost little. */
 #define LEAST_STRIP_SECONDS 4e-3
 
-/* This keeps every count of tiles, and of steps in them, within 32 bits. */
+/* This limit keeps every count of tiles, and of steps in them, within 32 bits. */
 #define LARGEST_WORKSPACE ((int64_t)1 << 37)
 
-static int64_t reserve(integer_layout *layout, int64_t bytes) {
-    const int64_t offset = layout->bytes;
-    layout->bytes += round_up64(bytes, ALIGNMENT);
+/* Appends an array to the memory that ends at `*end`, and gives its offset. */
+static int64_t reserve(int64_t *end, int64_t bytes) {
+    const int64_t offset = *end;
+    *end += round_up64(bytes, CACHE_LINE);
     return offset;
 }
 
@@ -40,13 +41,13 @@ static int moduli_for(const gemm_problem *p, int bits) {
 static integer_task task_of(const gemm_problem *p, const gemm_device *device, const plan_settings *settings) {
     const bool is_reproducible = settings->math == GEMM_MATH_REPRODUCIBLE;
     const bool is_normwise = is_reproducible || settings->math == GEMM_MATH_NORMWISE;
-    /* A mirrored sum that underflowed would have a zero of the other sign, which is not reproducible. */
+    /* REPRODUCIBLE cannot mirror: a sum that underflowed to zero could get the wrong sign in its image. */
     return (integer_task){.p = p,
                           .device = device,
                           .moduli = is_normwise ? moduli_for(p, norm_bits(p->type, p->k, settings->tolerance))
                                                 : least_moduli(p->type),
                           .certifies = !is_normwise && !settings->skips_certificate,
-                          .forced_strip = settings->forced_strip_width,
+                          .forced_strip_width = settings->forced_strip_width,
                           .operand_passes = is_reproducible ? 3 : 2,
                           .shares_planes = problem_is_gram(p),
                           .mirrors = problem_is_gram(p) && p->fill == GEMM_FULL && !is_reproducible};
@@ -64,84 +65,102 @@ static int64_t strip_of(const integer_task *task, int64_t m, int64_t n, int64_t 
     }
     const double multiply_adds = (double)m * (double)n * (double)k * type_parts(task->p->type) * task->moduli;
     const int64_t count =
-        task->forced_strip > 0
-            ? ceil_div(n, task->forced_strip)
+        task->forced_strip_width > 0
+            ? ceil_div(n, task->forced_strip_width)
             : (int64_t)(multiply_adds / int8_kernel_of(task->device).rate / LEAST_STRIP_SECONDS);
     /* A strip starts at an even panel, since two panels are encoded over one range of k. */
     return count > 1 ? min64(n, round_up64(ceil_div(n, count), (int64_t)2 * INTEGER_TILE)) : n;
 }
 
-static void make_room_for_whole_b(integer_layout *layout, int parts) {
-    const int64_t start = layout->factors[0];
-    const int64_t panel_bytes = tiles(layout->k) * TILE_BYTES * 2 * parts;
-    layout->bounds_of_b = start + tiles(layout->m) * panel_bytes;
-    layout->bound_products = layout->bounds_of_b + tiles(layout->n) * panel_bytes;
-    const int64_t product_bytes =
-        tiles(layout->m) * tiles(layout->n) * certificate_tile_planes(parts) * TILE_BYTES;
-    layout->bytes = max64(layout->bytes, layout->bound_products + (layout->certifies ? product_bytes : 0));
-    const int64_t vectors = (tiles(layout->m) + tiles(layout->n)) * INTEGER_TILE;
-    layout->bytes_of_vector = (layout->bytes - start) / vectors / INTEGER_TILE * INTEGER_TILE;
-    layout->lists_of_b = start + tiles(layout->m) * INTEGER_TILE * layout->bytes_of_vector;
+/* The planes hold `held_vectors` at a time. They come first or last, so as to adjoin the int8 products. */
+static operand_layout lay_out_operand(const integer_layout *chunk, int64_t vectors, int64_t held_vectors,
+                                      int64_t surveys, bool planes_first) {
+    operand_layout x = {.plane_bytes = tiles(held_vectors) * tiles(chunk->k) * chunk->planes * TILE_BYTES *
+                                       chunk->members};
+    const int64_t first_array = planes_first ? x.plane_bytes : 0;
+    int64_t end = first_array;
+    x.findings = reserve(&end, vectors > 0 ? INTEGER_FINDINGS_BYTES : 0);
+    x.panels = reserve(&end, tiles(vectors) * INTEGER_PANEL_BYTES);
+    x.surveys = reserve(&end, surveys * INTEGER_SURVEY_BYTES);
+    x.scalings = reserve(&end, vectors * INTEGER_SCALING_BYTES);
+    x.member_bytes = round_up64(end - first_array, PLANE_ALIGNMENT);
+    x.bytes = x.plane_bytes + x.member_bytes * chunk->members;
+    x.planes = planes_first ? 0 : x.bytes - x.plane_bytes;
+    return x;
 }
 
-/* There is room for the most moduli, since only the device knows how many it will use. */
-static integer_layout lay_out(const integer_task *task, int64_t m, int64_t n, int64_t k) {
-    const int most_moduli = task->moduli + (task->certifies ? INTEGER_LEVELS - 1 : 0);
-    integer_layout layout = {.m = m,
-                             .n = n,
-                             .k = k,
-                             .strip = strip_of(task, m, n, k),
-                             .members = 1,
-                             .least_moduli = task->moduli,
-                             .certifies = task->certifies,
-                             .shares_planes = task->shares_planes,
-                             .mirrors = task->mirrors,
-                             .planes = type_parts(task->p->type) * most_moduli};
+/* The fewer vectors the two operands have, the more segments each is surveyed in. */
+static void lay_out_operands(integer_layout *chunk, const integer_task *task) {
+    const int64_t of_b = task->shares_planes && chunk->m == task->p->m ? 0 : chunk->n;
+    const int64_t vectors = chunk->m + of_b;
     const int64_t enough_surveys = (int64_t)task->device->compute_units * SURVEYS_IN_UNIT;
     const int64_t most_segments = min64(INTEGER_SURVEY_SEGMENTS, tiles(task->p->k));
-    const bool has_one_factor = task->shares_planes && m == task->p->m;
-    const int64_t vectors = has_one_factor ? m : m + n;
-    layout.segments = (int)min64(most_segments, ceil_div(enough_surveys, vectors));
+    chunk->segments = (int)ceil_div(min64(most_segments, ceil_div(enough_surveys, vectors)), chunk->members);
+    /* Unlike the exact count, this bound never shrinks as the chunk grows. */
     const int64_t surveys = min64(vectors * most_segments, enough_surveys + vectors);
-    const int64_t area = tiles(m) * tiles(n);
-    const int64_t all_planes = (int64_t)layout.planes * TILE_BYTES;
-    layout.lists = reserve(&layout, sizeof(tile_list));
-    layout.findings = reserve(&layout, INTEGER_STATE_BYTES);
-    layout.choice = reserve(&layout, INTEGER_STATE_BYTES);
-    layout.native_tiles = reserve(&layout, area * (int64_t)sizeof(listed_tile));
-    layout.panels = reserve(&layout, (tiles(m) + tiles(n)) * INTEGER_PANEL_BYTES);
-    layout.verdicts = reserve(&layout, area * INTEGER_VERDICT_BYTES);
-    layout.ranges = reserve(&layout, area * (int64_t)sizeof(k_range));
-    layout.surveys = reserve(&layout, surveys * INTEGER_SURVEY_BYTES);
-    layout.scalings = reserve(&layout, vectors * INTEGER_SCALING_BYTES);
-    layout.entry_levels = reserve(&layout, task->certifies ? area * TILE_BYTES : 0);
-    layout.member_bytes = layout.bytes - layout.findings;
-    layout.factors[0] = reserve(&layout, tiles(m) * tiles(k) * all_planes);
-    layout.factors[1] = reserve(&layout, has_one_factor ? 0 : tiles(layout.strip) * tiles(k) * all_planes);
-    layout.products = reserve(&layout, tiles(m) * tiles(layout.strip) * all_planes);
-    layout.bytes_of_vector = layout.planes * round_up64(k, INTEGER_TILE);
-    if (layout.strip < n) {
-        make_room_for_whole_b(&layout, type_parts(task->p->type));
-    }
-    return layout;
+    const int64_t surveys_of_b = surveys * of_b / vectors;
+    chunk->operands[0] = lay_out_operand(chunk, chunk->m, chunk->m, surveys - surveys_of_b, false);
+    chunk->operands[1] = lay_out_operand(chunk, of_b, min64(of_b, chunk->strip), surveys_of_b, true);
 }
 
-/* Each part of the workspace grows in proportion. */
-static integer_layout with_members(integer_layout layout, int64_t members) {
-    const int64_t more_lists = (members - 1) * layout.findings;
-    int64_t *const first_members[] = {&layout.findings, &layout.choice,   &layout.native_tiles,
-                                      &layout.panels,   &layout.verdicts, &layout.ranges,
-                                      &layout.surveys,  &layout.scalings, &layout.entry_levels};
-    for (size_t i = 0; i < sizeof first_members / sizeof *first_members; ++i) {
-        *first_members[i] += more_lists;
+/* Gives the end of the product's small arrays, which start the workspace. */
+static int64_t lay_out_tile_arrays(integer_layout *chunk) {
+    const int64_t area = tiles(chunk->m) * tiles(chunk->n);
+    int64_t end = (int64_t)chunk->members * PLANE_ALIGNMENT; /* This leaves room for the tile lists. */
+    chunk->probe = reserve(&end, INTEGER_STATE_BYTES);
+    chunk->choice = reserve(&end, INTEGER_STATE_BYTES);
+    chunk->native_tiles = reserve(&end, area * (int64_t)sizeof(listed_tile));
+    chunk->statuses = reserve(&end, area * INTEGER_STATUS_BYTES);
+    chunk->ranges = reserve(&end, area * (int64_t)sizeof(k_range));
+    chunk->entry_levels = reserve(&end, chunk->certifies ? area * TILE_BYTES : 0);
+    chunk->member_bytes = round_up64(end - chunk->probe, PLANE_ALIGNMENT);
+    return chunk->probe + chunk->member_bytes * chunk->members;
+}
+
+/* Without strips, the certificate and the index lists take the places of the residues. With strips they still
+ * need all of B at once, so they divide the scratch memory in their own ways, and may need more of it. */
+static void lay_out_scratch(integer_layout *chunk, int parts) {
+    const int64_t down = tiles(chunk->m);
+    const int64_t across = tiles(chunk->n);
+    int64_t end = chunk->scratch + chunk->operands[0].plane_bytes;
+    chunk->products = chunk->certificate_products =
+        reserve(&end, down * tiles(chunk->strip) * chunk->planes * TILE_BYTES * chunk->members);
+    chunk->certificate_planes_of_b = chunk->lists_of_b = reserve(&end, chunk->operands[1].plane_bytes);
+    chunk->scratch_bytes = end - chunk->scratch;
+    chunk->scratch_bytes_of_vector = chunk->planes * round_up64(chunk->k, INTEGER_TILE);
+    if (chunk->strip < chunk->n) {
+        const int64_t panel_bytes = tiles(chunk->k) * TILE_BYTES * 2 * parts;
+        end = chunk->scratch + down * panel_bytes;
+        chunk->certificate_planes_of_b = reserve(&end, across * panel_bytes);
+        chunk->certificate_products =
+            reserve(&end, chunk->certifies ? down * across * certificate_tile_planes(parts) * TILE_BYTES : 0);
+        chunk->scratch_bytes = max64(chunk->scratch_bytes, end - chunk->scratch);
+        chunk->scratch_bytes_of_vector = chunk->scratch_bytes / (down + across) / TILE_BYTES * INTEGER_TILE;
+        chunk->lists_of_b = chunk->scratch + down * INTEGER_TILE * chunk->scratch_bytes_of_vector;
     }
-    layout.factors[0] *= members;
-    layout.factors[1] *= members;
-    layout.products *= members;
-    layout.bytes *= members;
-    layout.members = (int)members;
-    layout.segments = (int)ceil_div(layout.segments, members);
-    return layout;
+}
+
+/* The workspace is proportional to the members. It holds the most moduli, since only the device knows how
+ * many it will use. */
+static integer_layout lay_out(const integer_task *task, int64_t m, int64_t n, int64_t k, int64_t members) {
+    const int parts = type_parts(task->p->type);
+    integer_layout chunk = {.m = m,
+                            .n = n,
+                            .k = k,
+                            .strip = strip_of(task, m, n, k),
+                            .members = (int)members,
+                            .least_moduli = task->moduli,
+                            .certifies = task->certifies,
+                            .shares_planes = task->shares_planes,
+                            .mirrors = task->mirrors,
+                            .planes = parts * (task->moduli + (task->certifies ? INTEGER_LEVELS - 1 : 0))};
+    lay_out_operands(&chunk, task);
+    chunk.operand_starts[0] = lay_out_tile_arrays(&chunk);
+    chunk.scratch = chunk.operand_starts[0] + chunk.operands[0].planes;
+    lay_out_scratch(&chunk, parts);
+    chunk.operand_starts[1] = chunk.scratch + chunk.scratch_bytes - chunk.operands[1].plane_bytes;
+    chunk.bytes = chunk.operand_starts[1] + chunk.operands[1].bytes;
+    return chunk;
 }
 
 static int64_t more_parts(int64_t count) {
@@ -155,22 +174,26 @@ static integer_layout widest_chunk(const integer_task *task, int64_t m, int64_t 
     const gemm_problem *p = task->p;
     int64_t too_few = ceil_div(p->n, LONGEST_SIDE) - 1;
     int64_t enough = too_few + 1;
-    integer_layout chunk = lay_out(task, m, part_of(p->n, enough), k);
+    integer_layout chunk = lay_out(task, m, part_of(p->n, enough), k, 1);
     while (chunk.bytes > limit && chunk.n > INTEGER_TILE) {
         too_few = enough;
         enough *= 2;
-        chunk = lay_out(task, m, part_of(p->n, enough), k);
+        chunk = lay_out(task, m, part_of(p->n, enough), k, 1);
     }
     while (chunk.bytes <= limit && enough - too_few > 1) {
         const int64_t count = (too_few + enough) / 2;
-        const integer_layout wider = lay_out(task, m, part_of(p->n, count), k);
-        *(wider.bytes <= limit ? &enough : &too_few) = count;
-        chunk = wider.bytes <= limit ? wider : chunk;
+        const integer_layout wider = lay_out(task, m, part_of(p->n, count), k, 1);
+        if (wider.bytes <= limit) {
+            enough = count;
+            chunk = wider;
+        } else {
+            too_few = count;
+        }
     }
     return chunk;
 }
 
-/* Cuts the batch into equal shares of at most this many members. */
+/* Gives the members of a chunk, at most `most`, so that the batch's chunks are nearly equal. */
 static int64_t members_within(const integer_task *task, int64_t most) {
     const gemm_problem *p = task->p;
     if (p->batch == 1) {
@@ -192,9 +215,9 @@ static gemm_plan fastest_chunks(const integer_task *task, int64_t limit) {
         for (int64_t along_m = ceil_div(p->m, LONGEST_SIDE), m = 0; m == 0 || m > INTEGER_TILE;
              along_m = more_parts(along_m)) {
             m = part_of(p->m, along_m);
-            integer_layout chunk = square ? lay_out(task, m, m, k) : widest_chunk(task, m, k, limit);
+            integer_layout chunk = square ? lay_out(task, m, m, k, 1) : widest_chunk(task, m, k, limit);
             if (chunk.bytes <= limit && chunk.m == p->m && chunk.strip == p->n) {
-                chunk = with_members(chunk, members_within(task, limit / chunk.bytes));
+                chunk = lay_out(task, m, p->n, k, members_within(task, limit / chunk.bytes));
             }
             const double seconds = chunk.bytes <= limit ? predicted_seconds(task, &chunk) : INFINITY;
             if (seconds < best.seconds) {
@@ -213,10 +236,10 @@ static gemm_plan fastest_chunks(const integer_task *task, int64_t limit) {
     return best;
 }
 
-/* Native tiles may split k, into the room of the planes, but only if all of them do. */
+/* Native tiles may split k, with their sums in the scratch memory, but only if all of them do. */
 static gemm_plan plan_native_tiles(const chunk_shape *chunk, const integer_layout *layout) {
     plan_settings settings = {.math = GEMM_MATH_NATIVE,
-                              .workspace_limit = layout->bytes - layout->factors[0],
+                              .workspace_limit = layout->scratch_bytes,
                               .forced_method = GEMM_METHOD_TILED,
                               .forced_slices = layout->members > 1};
     const gemm_plan plan = plan_from_table(&chunk->p, chunk->device, &settings);
@@ -225,29 +248,28 @@ static gemm_plan plan_native_tiles(const chunk_shape *chunk, const integer_layou
                                                       : plan_from_table(&chunk->p, chunk->device, &settings);
 }
 
-/* The mode and the workspace leave the device fewer choices than their prices alone would. */
+/* Changes the prices so that the device makes no choice that the mode or the workspace rules out. */
 static void limit_prices(integer_layout *chunk, const gemm_problem *p, const plan_settings *settings,
                          bool demands_integers) {
     integer_prices *prices = &chunk->prices;
     prices->avoids_native = demands_integers;
     if (demands_integers) {
         prices->short_k = 0;
-        prices->listed_term_k = 0;
+        prices->sparse_term_k = 0;
     }
     if (settings->math == GEMM_MATH_REPRODUCIBLE || settings->skips_lists) {
         prices->few_terms = 0;
     }
-    /* The lists take the room of the planes. */
-    while (list_bytes(prices->few_terms, type_parts(p->type)) > chunk->bytes_of_vector) {
+    while (list_bytes(prices->few_terms, type_parts(p->type)) > chunk->scratch_bytes_of_vector) {
         --prices->few_terms;
     }
 }
 
 gemm_plan plan_integer(const gemm_problem *p, const gemm_device *device, const plan_settings *settings,
-                       double rival_seconds) {
+                       double seconds_to_beat) {
     gemm_plan plan = {.method = GEMM_METHOD_INTEGER, .seconds = INFINITY};
-    const bool demanded = isinf(rival_seconds);
-    /* The certificate's tolerance shrinks to nothing with k. */
+    const bool demanded = isinf(seconds_to_beat);
+    /* With a very short k, the certificate allows almost no error, and would reject most data. */
     if (scalar_size(p->type) == 2 || p->k > INTEGER_LONGEST_K || (!demanded && p->k < 64) ||
         is_barred(device, GEMM_METHOD_INTEGER)) {
         return plan;
@@ -259,14 +281,13 @@ gemm_plan plan_integer(const gemm_problem *p, const gemm_device *device, const p
     const integer_task task = task_of(p, device, settings);
     const integer_layout whole = {
         .m = p->m, .n = p->n, .k = p->k, .members = (int)members_within(&task, INT64_MAX)};
-    if (!demanded && predicted_seconds(&task, &whole) >= rival_seconds) {
+    if (!demanded && predicted_seconds(&task, &whole) >= seconds_to_beat) {
         return plan;
     }
     plan = fastest_chunks(&task, min64(settings->workspace_limit, LARGEST_WORKSPACE));
 
     integer_layout *chunk = &plan.integer;
-    /* A workspace of just the plan's size must give the same plan, though a lower limit has other candidates.
-     */
+    /* A lower limit has other candidates, so repeat until a limit of the plan's own size gives that plan. */
     for (int64_t limit = INT64_MAX; chunk->k > 0 && chunk->bytes < limit;) {
         limit = chunk->bytes;
         plan = fastest_chunks(&task, limit);
@@ -280,7 +301,7 @@ gemm_plan plan_integer(const gemm_problem *p, const gemm_device *device, const p
     chunk->prices = prices_of(&task, &largest, &native);
     limit_prices(chunk, p, settings, demanded);
     chunk->unsigned_residues = int8_kernel_of(device).is_unsigned;
-    chunk->spares_f64 = has_slow_f64(device);
+    chunk->avoids_f64 = has_slow_f64(device);
     chunk->least_level = task.certifies ? settings->least_level : 0;
     plan.tiling = native.tiling;
     plan.split = native.split;

@@ -49,7 +49,7 @@ bool has_slow_f64(const gemm_device *device) {
     return device->rates.f64 < 2 * device->rates.bytes;
 }
 
-/* In integers a limb takes two multiply-adds, each at half the rate of f32. */
+/* Gives the rebuild's multiply-adds a second. In integers each takes two, at half the rate of f32. */
 static double limb_rate(const gemm_device *device) {
     return has_slow_f64(device) ? fmax(device->rates.f32, device->rates.fma) / 4 : device->rates.f64;
 }
@@ -95,9 +95,8 @@ double predicted_seconds(const integer_task *task, const integer_layout *chunk) 
     return seconds * (double)ceil_div(p->batch, chunk->members);
 }
 
-/* A sum from a list reads one number from L2 for each term, and multiplies in f64 at half the peak at best.
- */
-static double listed_term_seconds(const chunk_shape *chunk) {
+/* Predicts one term of every entry from index lists: a read from L2, and f64 at half its top rate. */
+static double sparse_term_seconds(const chunk_shape *chunk) {
     enum { L2_BYTES_A_CYCLE = 24 };
     const gemm_device *device = chunk->device;
     const int parts = type_parts(chunk->p.type);
@@ -110,17 +109,16 @@ static double listed_term_seconds(const chunk_shape *chunk) {
 /* `share` is what the integers would take of the native time, and `product_share` their int8 products. */
 static void price_zeros(integer_prices *prices, const chunk_shape *chunk, double native_seconds, double share,
                         double product_share) {
-    /* With longer lists, the other operand's vectors are likely to be too long for L2. */
+    /* Longer lists imply a k so long that the other operand's vectors no longer fit L2. */
     enum { MOST_FEW_TERMS = 256 };
     const double k = (double)chunk->p.k;
-    const double term_share = listed_term_seconds(chunk) / native_seconds;
-    /* Both kernels' times grow with the range, but the passes around the int8 products take as long as ever.
-     */
-    const double even_part =
+    const double term_share = sparse_term_seconds(chunk) / native_seconds;
+    /* Native and int8 times both shrink with a tile's range of k, but the passes' time does not. */
+    const double break_even =
         product_share < share ? (share - product_share) / fmax(1 - product_share, 0.01) : 0;
-    prices->short_k = (int32_t)(k * fmin(even_part, 0.875));
+    prices->short_k = (int32_t)(k * fmin(break_even, 0.875));
     prices->few_terms = (int32_t)fmin(fmin(share, 1) / term_share, fmin(k / 8, MOST_FEW_TERMS));
-    prices->listed_term_k = (float)(k * term_share);
+    prices->sparse_term_k = (float)(k * term_share);
 }
 
 integer_prices prices_of(const integer_task *task, const chunk_shape *chunk, const gemm_plan *native) {
@@ -148,7 +146,7 @@ integer_prices prices_of(const integer_task *task, const chunk_shape *chunk, con
                              .failure_share = (float)(certificate_seconds / native->seconds + wave_share / 2),
                              .repair_tiles = (float)(1 / device->costs->integer.repairs_in_tile),
                              .native_wave = (int)wave};
-    /* Vectors with many zeros are not even, so they need the certificate too. */
+    /* Vectors with many zeros are not balanced, so they need the certificate too. */
     price_zeros(&prices, chunk, native->seconds,
                 least_share + (task->certifies ? certificate_seconds / native->seconds : 0),
                 products / native->seconds);

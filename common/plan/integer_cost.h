@@ -11,20 +11,20 @@ static inline int64_t tiles(int64_t extent) {
     return ceil_div(extent, INTEGER_TILE);
 }
 
-/* What a product asks of the path, and where it runs. */
+/* What the planner knows of a product before it chooses the chunks. */
 typedef struct {
     const gemm_problem *p;
     const gemm_device *device;
     int moduli; /* With a certificate, the device may take more. */
     bool certifies;
-    int operand_passes, forced_strip;
+    int operand_passes, forced_strip_width;
     bool shares_planes, mirrors;
 } integer_task;
 
-/* One chunk of C over the whole of k, which passes through the workspace `k_parts` times. */
+/* One chunk of C over the whole of k, which is encoded in `k_parts` parts. */
 typedef struct {
     gemm_problem p;
-    gemm_fill computed; /* This is the problem's fill, unless the chunk mirrors. */
+    gemm_fill computed; /* The problem's fill, or GEMM_LOWER if the chunk mirrors that. */
     int64_t vectors, k_parts, strips;
     const gemm_device *device;
 } chunk_shape;
@@ -36,7 +36,7 @@ int8_kernel int8_kernel_of(const gemm_device *device);
 /* The passes take a few f64 operations for each byte that they move, which some chips cannot keep up with. */
 bool has_slow_f64(const gemm_device *device);
 
-/* With a certificate, these are for data whose vectors are even with the fewest moduli. */
+/* These assume the best case: data that passes with the fewest moduli, without the certificate's products. */
 double chunk_seconds(const integer_task *task, chunk_shape x);
 double predicted_seconds(const integer_task *task, const integer_layout *chunk);
 

@@ -82,7 +82,7 @@ static void add_zeros(const operands *x) {
 }
 
 /* Each vector gets one entry, or two equal ones, from barely to vastly above the rest. */
-static void add_peaks(const operands *x) {
+static void add_outliers(const operands *x) {
     enum { PLAIN, TIED, MEETS_ZERO, MEETS_TINY, CANCELS };
     const int kind = draw(x, PLAIN, CANCELS);
     const int64_t first[2] = {draw(x, 0, x->k - 1), one_in(x, 3) ? x->k - 1 : 0};
@@ -92,12 +92,12 @@ static void add_peaks(const operands *x) {
                                                                : ldexp(1, draw(x, 2, 3 * x->digits / 2)));
         for (int64_t vector = 0; vector < x->vectors[side]; ++vector) {
             const int64_t l = (first[side] + pitch * vector) % x->k;
-            double *peak = entry_of(x, side, vector, l);
-            peak[0] = kind == CANCELS ? size : size * (1 + random_uniform(x->source));
-            peak[1] = kind == CANCELS ? 0 : one_in(x, 2) ? peak[1] : -peak[0] * 0.7;
+            double *outlier = entry_of(x, side, vector, l);
+            outlier[0] = kind == CANCELS ? size : size * (1 + random_uniform(x->source));
+            outlier[1] = kind == CANCELS ? 0 : one_in(x, 2) ? outlier[1] : -outlier[0] * 0.7;
             if (kind == TIED) {
                 double *rival = entry_of(x, side, vector, draw(x, 0, x->k - 1));
-                memcpy(rival, (double[]){-peak[0], peak[1]}, sizeof(double[2]));
+                memcpy(rival, (double[]){-outlier[0], outlier[1]}, sizeof(double[2]));
             } else if (kind == CANCELS && first[A] != first[B]) {
                 memcpy(entry_of(x, side, vector, first[1 - side]), (double[]){(2 * side - 1) / size, 0},
                        sizeof(double[2]));
@@ -179,7 +179,7 @@ static void draw_operands(fixture *f, random_source *source, bool is_symmetric) 
         x.entries[side] = test_allocate(x.vectors[side] * x.k * (int64_t)sizeof(double[2]));
         draw_bulk(&x, side);
     }
-    void (*const traits[])(const operands *) = {add_zeros, add_peaks, add_stragglers};
+    void (*const traits[])(const operands *) = {add_zeros, add_outliers, add_stragglers};
     for (int i = 0; i < COUNT(traits); ++i) {
         if (draw(&x, 1, 5) <= 2) {
             traits[i](&x);

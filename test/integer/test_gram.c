@@ -34,7 +34,7 @@ TEST(gram_products_are_exact_with_any_ops_and_chunks) {
     gemm_destroy(ctx);
 }
 
-TEST(a_mirrored_product_has_its_peaks_repairs_and_native_tiles_on_both_sides) {
+TEST(a_mirrored_product_has_its_outliers_repairs_and_native_tiles_on_both_sides) {
     gemm_context *ctx = create_integer_context();
     random_source source = {2};
     for (int i = 0; i < on_gpu_else(8, 2); ++i) {

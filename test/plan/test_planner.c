@@ -83,8 +83,8 @@ static void check_plan(const gemm_problem *p, const plan_settings *settings, con
     const gemm_split *split = &plan->split;
     if (split->slices > 1 && plan->method == GEMM_METHOD_INTEGER) {
         const integer_layout *chunk = &plan->integer;
-        CHECK(chunk->factors[0] + chunk->m * chunk->n * split->slices * element_size(p->type) <=
-              chunk->bytes);
+        CHECK(chunk->m * chunk->n * split->slices * element_size(p->type) <= chunk->scratch_bytes &&
+              chunk->scratch + chunk->scratch_bytes <= chunk->bytes);
     } else if (split->slices > 1) {
         CHECK((split->slices - 1) * split->k < p->k && p->k <= split->slices * split->k);
         CHECK(split->from.m < p->m && split->from.n < p->n && split->from.m * split->from.n == 0);

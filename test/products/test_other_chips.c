@@ -15,7 +15,7 @@ static char *result_with_f64_rate(fixture *f, double share_of_bytes) {
     devices[is_slow].rates.f64 = share_of_bytes * ctx->device->rates.bytes;
     ctx->device = &devices[is_slow];
     fixture_check(f);
-    CHECK(ctx->last.plan.integer.spares_f64 == is_slow && last_outcome(ctx).native_tiles == 0);
+    CHECK(ctx->last.plan.integer.avoids_f64 == is_slow && last_outcome(ctx).native_tiles == 0);
     return fixture_download(f);
 }
 

@@ -12,13 +12,13 @@ struct plane_work {
     static constexpr bool tall_across_k = false, wide_across_k = false;
     static_assert(CLUSTER_ROWS == 2 * INTEGER_TILE && width == 2 * INTEGER_TILE &&
                       int{ROW_BYTES} == INTEGER_TILE,
-                  "A box is half a panel's step.");
+                  "A tile is two panels by two, and a stage is one step of k.");
 
     plane_job job;
     tile_grid grid;
 
     __device__ int64_t tiles() const { return grid.rows * grid.cols * numbered_planes<Bounds>(job); }
-    __device__ bool is_uniform() const { return job.at.members == 1 && job.at.choice.of(0)->has_ranges == 0; }
+    __device__ bool is_uniform() const { return job.members == 1 && job.choice.of(0)->has_ranges == 0; }
     __device__ bool is_side_by_side() const { return false; }
     __device__ tile_place place(int64_t tile) const { return place_tile<8>(tile, grid); }
 
@@ -32,58 +32,59 @@ struct plane_work {
 
     // A tile's second panel may lie beyond the last; its sums are dropped.
     __device__ tile_origin origin_of(int tile, int panels, int plane) const {
-        return {2 * tile * job.steps * INTEGER_TILE, 0, plane, (panels - 2 * tile) * INTEGER_TILE};
+        return {2 * tile * job.a.steps * INTEGER_TILE, 0, plane, (panels - 2 * tile) * INTEGER_TILE};
     }
 
     __device__ tile_origin tall_origin(tile_place at) const {
-        return origin_of(int(at.row), job.at.tiles_m, int(at.matrix));
+        return origin_of(int(at.row), job.products.tiles_m, int(at.matrix));
     }
 
     __device__ tile_origin wide_origin(tile_place at) const {
-        return origin_of(int(at.col), job.at.tiles_n, plane_of_b<Bounds>(job, int(at.matrix)));
+        return origin_of(int(at.col), job.products.tiles_n, plane_of_b<Bounds>(job, int(at.matrix)));
     }
 
     __device__ int3 box(bool, const tile_origin &origin, int first, int step) const {
-        return {0,
-                origin.row + (first / INTEGER_TILE * job.steps + step) * INTEGER_TILE + first % INTEGER_TILE,
-                origin.matrix};
+        return {
+            0, origin.row + (first / INTEGER_TILE * job.a.steps + step) * INTEGER_TILE + first % INTEGER_TILE,
+            origin.matrix};
     }
 
     template <bool Short>
     GEMM_DEVICE void store(tile_place at, plane_place to, int row, int col, const int32_t (&sums)[width / 2],
                            const modulus &p, bool adds) const {
-        constexpr int per_unit = plane_unit<Bounds>::entries;
+        constexpr int per_packet = packet_entries<Bounds>;
         const int tile_row = 2 * int(at.row) + row / INTEGER_TILE;
         GEMM_UNROLL
         for (int half = 0; half < 2; ++half) {
             const int tile_col = 2 * int(at.col) + half;
-            if (tile_row >= job.at.tiles_m || tile_col >= job.at.tiles_n) {
+            if (tile_row >= job.products.tiles_m || tile_col >= job.products.tiles_n) {
                 continue;
             }
-            const uintptr_t plane = product_plane<Bounds>(job.at, to.member, tile_row, tile_col, to.plane);
+            const uintptr_t plane = job.products.address<Bounds>(to.member, tile_row, tile_col, to.plane);
             // Of every 64 columns this thread has 16, and the planes keep them in consecutive slots.
             GEMM_UNROLL
-            for (int first = 0; first < 32; first += per_unit) {
+            for (int first = 0; first < 32; first += per_packet) {
                 GEMM_UNROLL
                 for (int i = 0; i < 2; ++i) {
-                    int32_t values[per_unit];
+                    int32_t values[per_packet];
                     GEMM_UNROLL
-                    for (int e = 0; e < per_unit; ++e) {
+                    for (int e = 0; e < per_packet; ++e) {
                         values[e] = sums[4 * (16 * half + (first + e) / 2) + 2 * i + e % 2];
                     }
                     const int slot = first / 16 * 64 + 8 * col + first % 16;
-                    store_unit<Bounds, Short>(
-                        plane + unit_offset(row % INTEGER_TILE + 8 * i, slot / per_unit), values, p, adds);
+                    store_packet<Bounds, Short>(
+                        plane + packet_offset(row % INTEGER_TILE + 8 * i, slot / per_packet), values, p,
+                        adds);
                 }
             }
         }
     }
 
-    // The tensor cores idle meanwhile, so a short k gains much from the cheaper reduction.
+    // The tensor cores idle during this epilogue, so a short k gains much from the cheaper reduction.
     GEMM_DEVICE void finish(tile_place at, step_range done, int first_row, int,
                             const int32_t (&sums)[width / 2], void *) const {
         const int row = first_row + int(threadIdx.x % 32 / 4), col = int(threadIdx.x % 4 * 2);
-        const plane_place to(job.at, at.matrix);
+        const plane_place to(job, at.matrix);
         const modulus p = job.moduli[Bounds ? 0 : to.plane >> (job.parts - 1)];
         if (!Bounds && done.end - done.first <= p.short_steps) {
             store<true>(at, to, row, col, sums, p, done.adds);
@@ -97,14 +98,14 @@ template <bool Bounds>
 static gemm_status launch_planes(const plane_job &given, const gemm_device *device, void *stream) {
     pipeline_job<plane_work<Bounds>> job;
     job.work = {given, grid_of_tiles(given.fill, given.m, given.n, CLUSTER_ROWS, WIDE_TILE)};
-    const int planes = given.at.factor_planes * given.at.members;
-    const auto describe = [&](CUtensorMap *map, int side, int panels) {
-        const int64_t lines = int64_t{panels} * given.steps * INTEGER_TILE;
-        return describe_tensor(map, given.at.factors[side], 1, INTEGER_TILE, lines, INTEGER_TILE, planes,
+    const int planes = given.a.count * given.members;
+    const auto describe = [&](CUtensorMap *map, const operand_planes &x) {
+        const int64_t lines = int64_t{x.panels} * x.steps * INTEGER_TILE;
+        return describe_tensor(map, x.data, 1, INTEGER_TILE, lines, INTEGER_TILE, planes,
                                lines * INTEGER_TILE);
     };
-    TRY(describe(&job.tall, 0, given.at.tiles_m));
-    TRY(describe(&job.wide, 1, given.at.tiles_n));
+    TRY(describe(&job.tall, given.a));
+    TRY(describe(&job.wide, given.b));
     return launch_pipeline(job, job.work.grid.rows * job.work.grid.cols * planes, device, stream);
 }
 

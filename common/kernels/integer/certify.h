@@ -1,43 +1,53 @@
-// The certificate: the lowest level at which each entry is proved to meet its bound.
+// The certificate: the lowest level at which each entry is proved to meet its bound. docs/accuracy.md has the
+// proof, and its letters: S is the sum of the magnitudes of an entry's terms.
 #ifndef CROSSGEMM_KERNELS_INTEGER_CERTIFY_H
 #define CROSSGEMM_KERNELS_INTEGER_CERTIFY_H
 
-#include "kernels/warp_reduce.h"
-#include "tiles.h"
-#include "vectors.h"
+#include "encode.h"
+#include "job.h"
 
 namespace gemm_detail {
 
 // How many int8 products the certificate needs: none, one for each part's lower bound, or as many again to
 // count each part's nonzero terms.
-GEMM_DEVICE int certificate_planes(const integer_job &job, int parts) {
-    const chunk_findings &findings = *job.findings;
-    // One more modulus costs less than the lower bounds.
-    const int cheap_level = larger(int(findings.least_level), job.prices.avoids_native ? 0 : 1);
-    const int other_side = shares_planes(job) ? 0 : 1;
-    if (findings.probe_failed != 0 || proved_level(findings) <= cheap_level ||
-        (findings.needs_planes[0] & findings.needs_planes[other_side]) == 0) {
+GEMM_DEVICE int certificate_planes(const integer_job &job, const operand_findings &joint, int parts) {
+    // One more modulus costs less than these products.
+    const int cheap_level = larger(int(joint.least_level), job.prices.avoids_native ? 0 : 1);
+    if (job.probe->has_failed != 0 || proved_level(joint) <= cheap_level || joint.needs_planes == 0) {
         return 0;
     }
-    // Unless both sides have zeros, and many between them, the vectors' own counts say enough.
-    const uint32_t of_a = findings.zeros[0], of_b = findings.zeros[other_side];
-    const bool counts_terms = job.p.k <= INTEGER_BOUND_K && of_a > 0 && of_b > 0 && of_a + of_b >= 192;
-    return counts_terms ? 2 * parts : parts;
+    // Unless both operands have zeros, and many between them, the vectors' own counts say enough.
+    return job.p.k <= INTEGER_BOUND_K && joint.zeros >= 192 ? 2 * parts : parts;
 }
 
-// A magnitude in whole units, rounded down, and clamped so that the sum of an entry's parts fits an int8.
-template <int Parts>
-constexpr int most_units = Parts == 2 ? 63 : 127;
-
-template <int Parts>
-GEMM_DEVICE uint32_t whole_units(double x, const power_of_two &in_units) {
-    constexpr double most = most_units<Parts>;
-    const double units = in_units(magnitude(x));
-    return uint32_t(units < most ? units : most);
+// Decides which of the certificate's products are needed, for which tiles, and encodes the operands for them.
+template <class T>
+GEMM_KERNEL(integer_threads, 4)
+void encode_bounds(const GEMM_GRID_CONSTANT integer_job job) {
+    await_earlier_kernels();
+    const operand_findings joint = joint_findings(job);
+    const int planes = certificate_planes(job, joint, element<T>::parts);
+    const bool has_ranges = joint.is_irregular != 0;
+    if (planes == 0) {
+        return;
+    }
+    if (blockIdx.x == 0 && threadIdx.x == 0) {
+        job.choice->certificate_planes = planes;
+        job.choice->has_ranges = has_ranges;
+    }
+    for (int tile = int(blockIdx.x * integer_threads + threadIdx.x);
+         has_ranges && tile < job.tiles_m * job.tiles_n; tile += int(gridDim.x * integer_threads)) {
+        const int row = tile % job.tiles_m, col = tile / job.tiles_m;
+        const tile_panels panels(job, row, col);
+        if (fill_covers(job.p.fill, row, col) && panels.method() == TILE_REBUILT) {
+            job.ranges[tile] = panels.range();
+        }
+    }
+    encode_magnitudes<T>(job.operands, has_ranges, planes > element<T>::parts);
 }
 
 // For each part of an entry: a lower bound of S in its vectors' units, and perhaps the count of its nonzero
-// real products. Neither has the peaks' terms.
+// real products. Neither has the outliers' terms.
 template <int Parts>
 struct entry_evidence {
     float lower[Parts], terms[Parts];
@@ -99,23 +109,24 @@ GEMM_DEVICE bool certified(const vector_scaling &of_a, const vector_scaling &of_
     return passes;
 }
 
-// The peaks' terms are part of S, and are computed without the integers' error.
+// The outliers' terms are part of S, and are computed without the integers' error.
 template <class T, int Parts>
-GEMM_DEVICE void add_peak_terms(entry_evidence<Parts> &evidence, const integer_job &job, int64_t row,
-                                int64_t col, const vector_scaling &of_a, const vector_scaling &of_b) {
+GEMM_DEVICE void add_outlier_terms(entry_evidence<Parts> &evidence, const integer_job &job, int64_t row,
+                                   int64_t col, const vector_scaling &of_a, const vector_scaling &of_b) {
     // Clamping can only lower the bound, and keeps it finite.
     const auto in_units = [](double x, int unit) {
         const double units = power_of_two(-unit)(magnitude(x));
         return units < 0x1p60 ? units : 0x1p60;
     };
     double sums[Parts] = {};
-    for_each_peak_term<T>(job, row, col, of_a.peak_k, of_b.peak_k, [&](const auto &a, const auto &b) {
-        GEMM_UNROLL
-        for (int i = 0; i < Parts * Parts; ++i) {
-            sums[i / Parts ^ i % Parts] +=
-                in_units(a[i / Parts], of_a.unit) * in_units(b[i % Parts], of_b.unit);
-        }
-    });
+    for_each_outlier_term<T>(job.operands, row, col, of_a.outlier_k, of_b.outlier_k,
+                             [&](const auto &a, const auto &b) {
+                                 GEMM_UNROLL
+                                 for (int i = 0; i < Parts * Parts; ++i) {
+                                     sums[i / Parts ^ i % Parts] += in_units(a[i / Parts], of_a.unit) *
+                                                                    in_units(b[i % Parts], of_b.unit);
+                                 }
+                             });
     GEMM_UNROLL
     for (int part = 0; part < Parts; ++part) {
         evidence.lower[part] += float(sums[part]);
@@ -127,7 +138,7 @@ template <class T, int Parts>
 GEMM_DEVICE int lowest_level(const integer_job &job, int64_t row, int64_t col, const vector_scaling &of_a,
                              const vector_scaling &of_b, entry_evidence<Parts> evidence,
                              const certificate_rule &rule) {
-    const int even_level = larger(of_a.even_level, of_b.even_level);
+    const int balanced_level = larger(of_a.balanced_level, of_b.balanced_level);
     float most_terms[Parts], allowed[Parts];
     GEMM_UNROLL
     for (int part = 0; part < Parts; ++part) {
@@ -137,8 +148,8 @@ GEMM_DEVICE int lowest_level(const integer_job &job, int64_t row, int64_t col, c
                             ? rule.tolerance(terms.least, at_most_square_root(terms.least))
                             : rule.dense_tolerance;
     }
-    if (even_level > 0 && (of_a.peak_k != no_peak || of_b.peak_k != no_peak)) {
-        add_peak_terms<T>(evidence, job, row, col, of_a, of_b);
+    if (balanced_level > 0 && (of_a.outlier_k != no_outlier || of_b.outlier_k != no_outlier)) {
+        add_outlier_terms<T>(evidence, job, row, col, of_a, of_b);
     }
     GEMM_UNROLL
     for (int part = 0; part < Parts; ++part) {
@@ -147,7 +158,7 @@ GEMM_DEVICE int lowest_level(const integer_job &job, int64_t row, int64_t col, c
     // A higher level never has a larger error.
     GEMM_UNROLL
     for (int level = 0; level < INTEGER_LEVELS; ++level) {
-        if (level >= even_level || certified(of_a, of_b, level, most_terms, allowed)) {
+        if (level >= balanced_level || certified(of_a, of_b, level, most_terms, allowed)) {
             return level;
         }
     }
@@ -164,7 +175,7 @@ GEMM_DEVICE void separate_parts(float (&parts)[Parts], int32_t both, int32_t exc
 // A block takes a quarter of a tile at a time, and a thread 16 slots of one row of that.
 constexpr int certify_pieces = 4, slots_of_piece = INTEGER_TILE / certify_pieces;
 
-// Each entry reads its two scalings a field at a time, and would wait for global memory each time.
+// The scalings are copied to shared memory, since each entry reads two of them a field at a time.
 struct certify_memory {
     vector_scaling rows[INTEGER_TILE], slots[slots_of_piece];
 };
@@ -175,27 +186,27 @@ GEMM_DEVICE void fetch_scalings(certify_memory &shared, const integer_job &job, 
     const int64_t row = int64_t{tile_row} * INTEGER_TILE + thread,
                   col = int64_t{tile_col} * INTEGER_TILE + column_of_slot(first_slot + larger(slot, 0));
     if (slot < 0 && row < job.p.m) {
-        shared.rows[thread] = job.scalings[row];
+        shared.rows[thread] = job.operands[0].scalings[row];
     } else if (slot >= 0 && slot < slots_of_piece && col < job.p.n) {
-        shared.slots[slot] = col_scaling(job, col);
+        shared.slots[slot] = job.operands[1].scalings[col];
     }
 }
 
-// Stores the levels of four slots of one row, and counts them.
+// Stores the lowest levels of four slots of one row, and counts the entries that fail at each level.
 template <class T>
 GEMM_DEVICE void certify_slots(const integer_job &job, int tile, int row_in_tile,
                                const certify_memory &shared, int first_slot, int planes,
                                uint32_t (&failures)[INTEGER_LEVELS / 2]) {
     constexpr int parts = element<T>::parts;
-    const int tile_row = tile % job.at.tiles_m, tile_col = tile / job.at.tiles_m;
+    const int tile_row = tile % job.tiles_m, tile_col = tile / job.tiles_m;
     const int64_t row = int64_t{tile_row} * INTEGER_TILE + row_in_tile;
     packet<int32_t, 4> sums[2 * parts] = {};
     GEMM_UNROLL
     for (int plane = 0; plane < 2 * parts; ++plane) {
         if (plane < planes) {
             sums[plane] = load_global<packet<int32_t, 4>>(
-                product_plane<true>(job.at, blockIdx.y, tile_row, tile_col, plane) +
-                unit_offset(row_in_tile, first_slot / 4));
+                job.products.address<true>(blockIdx.y, tile_row, tile_col, plane) +
+                packet_offset(row_in_tile, first_slot / 4));
         }
     }
     uint32_t levels = 0;
@@ -207,9 +218,9 @@ GEMM_DEVICE void certify_slots(const integer_job &job, int tile, int row_in_tile
             separate_parts(evidence.lower, sums[0].item[i], sums[parts - 1].item[i]);
             separate_parts(evidence.terms, sums[parts].item[i], sums[2 * parts - 1].item[i]);
             evidence.is_counted = planes > parts;
-            const int level =
-                lowest_level<T>(job, row, col, shared.rows[row_in_tile],
-                                shared.slots[(first_slot + i) % slots_of_piece], evidence, job.rule);
+            const int level = lowest_level<T>(job, row, col, shared.rows[row_in_tile],
+                                              shared.slots[(first_slot + i) % slots_of_piece], evidence,
+                                              job.operands.rules.certificate);
             levels |= uint32_t(level) << 8 * i;
             GEMM_UNROLL
             for (int word = 0; word < INTEGER_LEVELS / 2; ++word) {
@@ -225,16 +236,16 @@ GEMM_KERNEL(integer_threads, 3)
 void certify_tiles(const GEMM_GRID_CONSTANT integer_job job) {
     certify_memory &shared = *static_cast<certify_memory *>(dynamic_shared());
     await_earlier_kernels();
-    const int planes = job.at.choice->certificate_planes;
-    const uint32_t tiles = planes == 0 ? 0 : uint32_t(job.at.tiles_m * job.at.tiles_n);
+    const int planes = job.choice->certificate_planes;
+    const uint32_t tiles = planes == 0 ? 0 : uint32_t(job.tiles_m * job.tiles_n);
     for (uint32_t item = blockIdx.x; item < tiles * certify_pieces; item += gridDim.x) {
-        const int tile = int(item / certify_pieces), tile_row = tile % job.at.tiles_m,
-                  tile_col = tile / job.at.tiles_m;
-        const k_range range = job.at.choice->has_ranges != 0 ? job.at.ranges[tile] : k_range{0, 1};
+        const int tile = int(item / certify_pieces), tile_row = tile % job.tiles_m,
+                  tile_col = tile / job.tiles_m;
+        const k_range range = job.choice->has_ranges != 0 ? job.ranges[tile] : k_range{0, 1};
         if (!fill_covers(job.p.fill, tile_row, tile_col) || range_length(range) == 0) {
             continue;
         }
-        // A tile whose range starts after the lower bound's end has no products.
+        // The certificate's products stop at INTEGER_BOUND_K, so a tile that starts later has none.
         const int planes_of_tile = range.first < INTEGER_BOUND_K ? planes : 0;
         const int row = int(threadIdx.x % INTEGER_TILE),
                   first_of_piece = int(item % certify_pieces * slots_of_piece),
@@ -250,10 +261,7 @@ void certify_tiles(const GEMM_GRID_CONSTANT integer_job job) {
         }
         GEMM_UNROLL
         for (int word = 0; word < INTEGER_LEVELS / 2; ++word) {
-            const uint32_t count = warp_sum(failures[word]);
-            if (count > 0 && threadIdx.x % GEMM_WARP_SIZE == 0) {
-                atomic_add(&job.verdicts[tile].failures[word], count);
-            }
+            add_warp_sum(job.statuses[tile].failures[word], failures[word]);
         }
         barrier();
     }

@@ -2,41 +2,42 @@
 #ifndef CROSSGEMM_KERNELS_INTEGER_CHOOSE_H
 #define CROSSGEMM_KERNELS_INTEGER_CHOOSE_H
 
-#include "kernels/warp_reduce.h"
-#include "tiles.h"
+#include "job.h"
 
 namespace gemm_detail {
 
-// An option is a level, and whether repairs are sparing or generous. Generous ones cost more than the tiles
-// that they save, but less than a wave that is nearly empty. The last option uses no integers at all.
+// Option 2 l repairs a tile at level l if at most 1 entry in 256 fails, and option 2 l + 1 if 1 in 32 does.
+// So many repairs cost more than a native tile, but less than a nearly empty wave. The last uses no integers.
 constexpr int no_integers = 2 * INTEGER_LEVELS, options = no_integers + 1;
 
-// A tile over the whole of k is this much work.
+// A native tile over the whole of k counts as this much work.
 constexpr int whole_work = 256;
 
+// Tiles that go to the native kernel for their short range count as native here.
+enum cost_kind { NATIVE_TILES, NATIVE_WORK, REPAIRS, COST_KINDS };
 struct option_costs {
-    // The native kernel's tiles count those with a short range too.
-    uint32_t native_tiles[options], native_work[options], repairs[options];
+    uint32_t of[COST_KINDS][options];
 };
 
-struct tile_standing {
+// How each option would compute one tile.
+struct tile_options {
     const tile_panels panels;
     const int index;
     uint32_t failures[INTEGER_LEVELS / 2], entries;
     uint32_t copies; // A mirrored tile stands for two.
-    tile_method first_choice;
+    tile_method method_by_zeros;
     k_range range;
     uint32_t work;
 
-    GEMM_DEVICE tile_standing(const integer_job &job, tile_place at)
-        : panels(job, int(at.row), int(at.col)), index(int(at.col * job.at.tiles_m + at.row)), failures{},
+    GEMM_DEVICE tile_options(const integer_job &job, tile_place at)
+        : panels(job, int(at.row), int(at.col)), index(int(at.col * job.tiles_m + at.row)), failures{},
           entries(uint32_t(at_most(job.p.m - at.row * INTEGER_TILE, INTEGER_TILE) *
                            at_most(job.p.n - at.col * INTEGER_TILE, INTEGER_TILE))),
-          copies(job.mirrors && at.row != at.col ? 2 : 1), first_choice(panels.method()),
+          copies(job.mirrors && at.row != at.col ? 2 : 1), method_by_zeros(panels.method()),
           range(panels.range()),
           work(copies * uint32_t(1 + (whole_work - 0.5F) * float(range_length(range)) / float(job.p.k))) {
-        const tile_verdict verdict = job.verdicts[index];
-        GEMM_MEMCPY(failures, verdict.failures, sizeof failures);
+        const tile_status status = job.statuses[index];
+        GEMM_MEMCPY(failures, status.failures, sizeof failures);
     }
 
     GEMM_DEVICE uint32_t failing(int option) const {
@@ -50,8 +51,8 @@ struct tile_standing {
     }
 
     GEMM_DEVICE tile_method method(int option) const {
-        if (first_choice != TILE_REBUILT) {
-            return first_choice;
+        if (method_by_zeros != TILE_REBUILT) {
+            return method_by_zeros;
         }
         if (option == no_integers || failing(option) > entries / (option % 2 == 0 ? 256 : 32)) {
             return TILE_NATIVE;
@@ -60,37 +61,35 @@ struct tile_standing {
     }
 };
 
-// Without the certificate's products, only a level at which all vectors are even, or all exact, is proved.
-GEMM_DEVICE int first_level(const integer_job &job) {
-    const chunk_findings &findings = *job.findings;
-    const int proved = job.at.choice->certificate_planes > 0 ? 0 : proved_level(findings);
-    return findings.probe_failed != 0 ? INTEGER_LEVELS
-                                      : larger(larger(job.least_level, int(findings.least_level)), proved);
+// Gives the lowest level that may be chosen. Without the certificate's products, it must be a proved one.
+GEMM_DEVICE int first_level(const integer_job &job, const operand_findings &joint) {
+    const int proved = job.choice->certificate_planes > 0 ? 0 : proved_level(joint);
+    return job.probe->has_failed != 0 ? INTEGER_LEVELS
+                                      : larger(larger(job.least_level, int(joint.least_level)), proved);
 }
 
-// Costs count native tiles over the whole of k.
-GEMM_DEVICE int cheapest_option(const integer_job &job, const option_costs &totals) {
+// The unit of cost is one native tile over the whole of k.
+GEMM_DEVICE int cheapest_option(const integer_job &job, const option_costs &totals, int first) {
     const integer_prices &prices = job.prices;
     const int tiles = tiles_of_c(job);
     const auto native_cost = [&](int option) {
-        const int count = int(totals.native_tiles[option]);
+        const int count = int(totals.of[NATIVE_TILES][option]);
         return prices.avoids_native ? 0x1p24 * count
-                                    : double(totals.native_work[option]) / whole_work / larger(count, 1) *
+                                    : double(totals.of[NATIVE_WORK][option]) / whole_work / larger(count, 1) *
                                           larger(count, smaller(tiles, prices.native_wave));
     };
-    // The last level's option has the fewest rejections, so the difference is what the integers may take.
-    const double candidates = totals.native_tiles[no_integers] - totals.native_tiles[no_integers - 1];
+    // The last option with integers rejects the fewest tiles, so it shows how many they could serve at most.
+    const double candidates = totals.of[NATIVE_TILES][no_integers] - totals.of[NATIVE_TILES][no_integers - 1];
     const double work =
-        double(totals.native_work[no_integers] - totals.native_work[no_integers - 1]) / whole_work;
+        double(totals.of[NATIVE_WORK][no_integers] - totals.of[NATIVE_WORK][no_integers - 1]) / whole_work;
     const double modulus_cost = prices.modulus_share * (tiles - prices.product_part * (tiles - work) -
                                                         prices.rebuild_part * (tiles - candidates));
     int best = no_integers;
     double least = native_cost(no_integers);
-    const int first = 2 * first_level(job);
     for (int option = first; option < (job.certifies ? no_integers : first + 1); ++option) {
         const double cost = modulus_cost * (job.least_moduli + option / 2) +
-                            double(prices.repair_tiles) * totals.repairs[option] + native_cost(option);
-        if (cost < least && totals.native_tiles[option] < totals.native_tiles[no_integers]) {
+                            double(prices.repair_tiles) * totals.of[REPAIRS][option] + native_cost(option);
+        if (cost < least && totals.of[NATIVE_TILES][option] < totals.of[NATIVE_TILES][no_integers]) {
             least = cost;
             best = option;
         }
@@ -98,14 +97,14 @@ GEMM_DEVICE int cheapest_option(const integer_job &job, const option_costs &tota
     return best;
 }
 
-GEMM_DEVICE void store_choice(const integer_job &job, int option, int repairs, int native_tiles,
-                              bool has_ranges) {
-    integer_choice &choice = *job.at.choice;
+GEMM_DEVICE void store_choice(const integer_job &job, const operand_findings &joint, int option, int repairs,
+                              int native_tiles) {
+    integer_choice &choice = *job.choice;
     choice.moduli = option == no_integers ? 0 : job.least_moduli + option / 2;
     choice.level = option / 2;
     choice.repairs = repairs;
-    choice.has_peaks = int32_t(job.findings->has_peaks);
-    choice.has_ranges = has_ranges;
+    choice.has_outliers = int32_t(joint.has_outliers);
+    choice.has_ranges = joint.is_irregular != 0 || native_tiles > 0;
     job.native_lists[blockIdx.y] = {native_tiles, job.native_tiles};
 }
 
@@ -122,52 +121,46 @@ class tile_run {
     GEMM_DEVICE option_costs costs() const {
         option_costs own = {};
         for (int i = first; i < end; ++i) {
-            const tile_standing tile(job, place_tile<8>(i, grid));
+            const tile_options tile(job, place_tile<8>(i, grid));
             GEMM_UNROLL
             for (int option = 0; option < options; ++option) {
                 const tile_method method = tile.method(option);
-                own.native_tiles[option] += method >= TILE_SHORT ? tile.copies : 0;
-                own.native_work[option] += method >= TILE_SHORT ? tile.work : 0;
-                own.repairs[option] += method == TILE_REPAIRED ? tile.failing(option) : 0;
+                own.of[NATIVE_TILES][option] += method >= TILE_SHORT ? tile.copies : 0;
+                own.of[NATIVE_WORK][option] += method >= TILE_SHORT ? tile.work : 0;
+                own.of[REPAIRS][option] += method == TILE_REPAIRED ? tile.failing(option) : 0;
             }
         }
         return own;
     }
 
-    // Gives each tile its method, lists the native kernel's from `next` on, and counts them all.
-    GEMM_DEVICE void settle(int option, listed_tile *next) const {
+    // Stores each tile's method, appends the native kernel's tiles at `next`, and counts the report's tiles.
+    GEMM_DEVICE void assign_methods(int option, listed_tile *next) const {
         const auto k = int32_t(job.p.k);
         uint32_t native = 0, few_term = 0, shortened = 0, list_work[2] = {};
         for (int i = first; i < end; ++i) {
             const tile_place at = place_tile<8>(i, grid);
-            const tile_standing tile(job, at);
+            const tile_options tile(job, at);
             const tile_method method = tile.method(option);
-            job.verdicts[tile.index].method = method;
-            job.at.ranges[tile.index] = method < TILE_LISTED ? tile.range : empty_range();
+            job.statuses[tile.index].method = method;
+            job.ranges[tile.index] = method < TILE_SPARSE ? tile.range : empty_range();
             const k_range range = range_length(tile.range) > 0 ? tile.range : k_range{0, 0};
             for (uint32_t copy = 0; copy < tile.copies && method >= TILE_SHORT; ++copy) {
                 *next++ = {int32_t(copy == 0 ? at.row : at.col), int32_t(copy == 0 ? at.col : at.row), range};
             }
             const bool uses_rows = method < TILE_SHORT && tile.panels.uses_lists(0),
                        uses_cols = method < TILE_SHORT && tile.panels.uses_lists(1);
-            list_work[0] += uses_rows ? uint32_t(1 + tile.panels.rows.listed_terms / list_work_unit) : 0;
-            list_work[1] += uses_cols ? uint32_t(1 + tile.panels.cols.listed_terms / list_work_unit) : 0;
+            list_work[0] += uses_rows ? uint32_t(1 + tile.panels.rows.sparse_terms / list_work_unit) : 0;
+            list_work[1] += uses_cols ? uint32_t(1 + tile.panels.cols.sparse_terms / list_work_unit) : 0;
             native += method == TILE_NATIVE ? tile.copies : 0;
             few_term += uses_rows || uses_cols ? tile.copies : 0;
             shortened += !uses_rows && !uses_cols && range_length(tile.range) < k ? tile.copies : 0;
         }
-        const auto add_up = [](uint32_t &total, uint32_t own) {
-            const uint32_t sum = warp_sum(own);
-            if (sum > 0 && threadIdx.x % GEMM_WARP_SIZE == 0) {
-                atomic_add(&total, sum);
-            }
-        };
-        integer_choice &choice = *job.at.choice;
-        add_up(choice.native_tiles, native);
-        add_up(choice.few_term_tiles, few_term);
-        add_up(choice.shortened_tiles, shortened);
-        add_up(choice.list_work[0], list_work[0]);
-        add_up(choice.list_work[1], list_work[1]);
+        integer_choice &choice = *job.choice;
+        add_warp_sum(choice.native_tiles, native);
+        add_warp_sum(choice.few_term_tiles, few_term);
+        add_warp_sum(choice.shortened_tiles, shortened);
+        add_warp_sum(choice.list_work[0], list_work[0]);
+        add_warp_sum(choice.list_work[1], list_work[1]);
     }
 };
 
@@ -177,30 +170,21 @@ struct choice_memory {
 
 // Leaves the block's totals in shared memory, beside each warp's.
 GEMM_DEVICE void add_up_costs(choice_memory &shared, const option_costs &own) {
-    option_costs &of_warp = shared.by_warp[threadIdx.x / GEMM_WARP_SIZE];
     GEMM_UNROLL
-    for (int option = 0; option < options; ++option) {
-        const uint32_t native_tiles = warp_sum(own.native_tiles[option]),
-                       native_work = warp_sum(own.native_work[option]),
-                       repairs = warp_sum(own.repairs[option]);
+    for (int i = 0; i < COST_KINDS * options; ++i) {
+        const uint32_t sum = warp_sum(own.of[i / options][i % options]);
         if (threadIdx.x % GEMM_WARP_SIZE == 0) {
-            of_warp.native_tiles[option] = native_tiles;
-            of_warp.native_work[option] = native_work;
-            of_warp.repairs[option] = repairs;
+            shared.by_warp[threadIdx.x / GEMM_WARP_SIZE].of[i / options][i % options] = sum;
         }
     }
     barrier();
-    if (const unsigned option = threadIdx.x; option < options) {
-        uint32_t native_tiles = 0, native_work = 0, repairs = 0;
+    if (const unsigned kind = threadIdx.x / options, option = threadIdx.x % options; kind < COST_KINDS) {
+        uint32_t sum = 0;
         GEMM_UNROLL
         for (int warp = 0; warp < integer_threads / GEMM_WARP_SIZE; ++warp) {
-            native_tiles += shared.by_warp[warp].native_tiles[option];
-            native_work += shared.by_warp[warp].native_work[option];
-            repairs += shared.by_warp[warp].repairs[option];
+            sum += shared.by_warp[warp].of[kind][option];
         }
-        shared.totals.native_tiles[option] = native_tiles;
-        shared.totals.native_work[option] = native_work;
-        shared.totals.repairs[option] = repairs;
+        shared.totals.of[kind][option] = sum;
     }
     barrier();
 }
@@ -211,41 +195,39 @@ GEMM_DEVICE uint32_t place_in_native_list(const choice_memory &shared, const opt
     uint32_t count = 0;
     GEMM_UNROLL
     for (int i = 0; i < options; ++i) {
-        count |= own.native_tiles[i] * uint32_t(i == option);
+        count |= own.of[NATIVE_TILES][i] * uint32_t(i == option);
     }
     uint32_t place = warp_prefix_sum(count);
     for (unsigned warp = 0; warp < threadIdx.x / GEMM_WARP_SIZE; ++warp) {
-        place += shared.by_warp[warp].native_tiles[option];
+        place += shared.by_warp[warp].of[NATIVE_TILES][option];
     }
     return place;
 }
 
-// One block for each member.
+// The grid has one block for each member.
 template <class T>
 GEMM_KERNEL(integer_threads, 1)
 void choose_moduli(const GEMM_GRID_CONSTANT integer_job job) {
     choice_memory &shared = *static_cast<choice_memory *>(dynamic_shared());
     const tile_run run(job);
-    const int thread = int(threadIdx.x);
     await_earlier_kernels();
-
+    const operand_findings joint = joint_findings(job);
+    const int first_option = 2 * first_level(job, joint);
     // Dense data that needed no certificate leaves nothing to weigh.
-    const bool is_irregular = job.findings->is_irregular != 0;
-    if (!is_irregular && job.at.choice->certificate_planes == 0 && job.findings->probe_failed == 0) {
-        if (thread == 0) {
-            store_choice(job, 2 * first_level(job), 0, 0, false);
+    if (joint.is_irregular == 0 && job.choice->certificate_planes == 0 && job.probe->has_failed == 0) {
+        if (threadIdx.x == 0) {
+            store_choice(job, joint, first_option, 0, 0);
         }
         return;
     }
     const option_costs own = run.costs();
     add_up_costs(shared, own);
     const option_costs &totals = shared.totals;
-    const int option = cheapest_option(job, totals);
-    const int native_tiles = int(totals.native_tiles[option]);
-    run.settle(option, job.native_tiles + place_in_native_list(shared, own, option));
-    if (thread == 0) {
-        store_choice(job, option, int(totals.repairs[option]), native_tiles,
-                     is_irregular || native_tiles > 0);
+    const int option = cheapest_option(job, totals, first_option);
+    run.assign_methods(option, job.native_tiles + place_in_native_list(shared, own, option));
+    if (threadIdx.x == 0) {
+        store_choice(job, joint, option, int(totals.of[REPAIRS][option]),
+                     int(totals.of[NATIVE_TILES][option]));
     }
 }
 

@@ -1,8 +1,8 @@
-// From the operands to int8 planes: small magnitudes and indicators for the certificate, and residues.
+// An operand's third step: its int8 planes, of small magnitudes for the certificate, or of residues.
 #ifndef CROSSGEMM_KERNELS_INTEGER_ENCODE_H
 #define CROSSGEMM_KERNELS_INTEGER_ENCODE_H
 
-#include "certify.h"
+#include "vectors.h"
 
 namespace gemm_detail {
 
@@ -11,32 +11,38 @@ GEMM_DEVICE void store_bytes(uintptr_t address, const uint32_t (&x)[8]) {
                  packet<uint32_t, 2>{{low_bytes(x[0], x[1], x[2], x[3]), low_bytes(x[4], x[5], x[6], x[7])}});
 }
 
-// Calls `encode(reader, scaling, step, values)` for this thread's share of both factors, less their peaks.
-// With `has_ranges`, it leaves out the steps that no tile needs.
+// An int8 kernel takes two panels together, over one range, so each is encoded over the range of both.
+GEMM_DEVICE k_range encoded_range(const encoded_operand &x, const encoding_rules &rules, int panel) {
+    const panel_summary own = x.panels[panel];
+    const int partner = smaller(panel ^ 1, int(uint32_t(x.vectors - 1) / INTEGER_TILE));
+    return panel_needs_planes(own, rules) ? joined_range(own.range, x.panels[partner].range) : empty_range();
+}
+
+// Calls `encode(reader, scaling, step, values)` for this thread's entries of the steps that the planes hold,
+// with outliers set to zero. With `has_ranges`, it skips the steps in which a panel has only zeros.
 template <class T, class Encode>
-GEMM_DEVICE void for_each_share(const integer_job &job, bool has_ranges, Encode encode) {
+GEMM_DEVICE void for_each_step(const operand_set &set, bool has_ranges, Encode encode) {
     using reader = vector_reader<T>;
-    const uint32_t groups = job.end_group - job.first_group;
-    for (uint32_t item = blockIdx.x; item < groups * uint32_t(job.steps); item += gridDim.x) {
-        const reader from(job, job.first_group + item % groups);
-        const int step = int(item / groups);
+    const operand_planes &held = set[0].planes; // One launch encodes the same steps of both operands.
+    set.for_each_group(reader::vectors, held.steps, [&](int side, uint32_t first, int step) {
+        const reader from(set[side], uint32_t(set[side].planes.first_panel * INTEGER_TILE) + first);
         if (!from.present) {
-            continue;
+            return;
         }
-        const int64_t step_k = job.first_k + int64_t{step} * INTEGER_TILE;
+        const int64_t step_k = int64_t{held.first_step + step} * INTEGER_TILE;
         if (has_ranges) {
-            const k_range needed = encoded_range(job, from.side, int(from.vector / INTEGER_TILE));
+            const k_range needed = encoded_range(from.operand, set.rules, int(from.vector / INTEGER_TILE));
             if (step_k >= needed.end || step_k + INTEGER_TILE <= needed.first) {
-                continue;
+                return;
             }
         }
-        double values[reader::share][reader::parts];
-        from.read(values, step_k, job.end_k);
-        const vector_scaling &scaling = job.scalings[from.index];
-        const auto to_peak = uint64_t(scaling.peak_k - from.first_of(step_k));
-        if (to_peak < reader::share * reader::pitch) {
+        double values[reader::per_thread][reader::parts];
+        from.read(values, step_k, set.rules.k);
+        const vector_scaling &scaling = from.operand.scalings[from.vector];
+        const auto to_peak = uint64_t(scaling.outlier_k - from.first_of(step_k));
+        if (to_peak < reader::per_thread * reader::pitch) {
             GEMM_UNROLL
-            for (int i = 0; i < reader::share * reader::parts; ++i) {
+            for (int i = 0; i < reader::per_thread * reader::parts; ++i) {
                 double &x = values[i / reader::parts][i % reader::parts];
                 x = int(to_peak) == i / reader::parts * reader::pitch ? 0 : x;
             }
@@ -44,13 +50,24 @@ GEMM_DEVICE void for_each_share(const integer_job &job, bool has_ranges, Encode 
         if (scaling.kind == VECTOR_ENCODED) {
             encode(from, scaling, step, values);
         }
-    }
+    });
+}
+
+// The certificate's magnitudes are rounded down, and clamped so that the sum of two parts fits an int8.
+template <int Parts>
+constexpr int most_units = Parts == 2 ? 63 : 127;
+
+template <int Parts>
+GEMM_DEVICE uint32_t whole_units(double x, const power_of_two &in_units) {
+    constexpr double most = most_units<Parts>;
+    const double units = in_units(magnitude(x));
+    return uint32_t(units < most ? units : most);
 }
 
 // Stores `small(x)` of every number. For complex data the planes are re + im and re - im of those.
 template <class T, class Small>
-GEMM_DEVICE void store_sums_of_parts(const integer_job &job, const vector_reader<T> &from, int first_plane,
-                                     int step, const double (&values)[8][element<T>::parts], Small small) {
+GEMM_DEVICE void store_sums_of_parts(const vector_reader<T> &from, int first_plane, int step,
+                                     const double (&values)[8][element<T>::parts], Small small) {
     constexpr int parts = element<T>::parts;
     uint32_t sums[8], differences[8];
     GEMM_UNROLL
@@ -59,53 +76,27 @@ GEMM_DEVICE void store_sums_of_parts(const integer_job &job, const vector_reader
         sums[i] = re + im;
         differences[i] = re - im;
     }
-    store_bytes(from.target(job, first_plane, step), sums);
+    store_bytes(from.target(first_plane, step), sums);
     if (parts == 2) {
-        store_bytes(from.target(job, first_plane + 1, step), differences);
+        store_bytes(from.target(first_plane + 1, step), differences);
     }
 }
 
-// Says which tiles need the certificate's products, and over what range.
-GEMM_DEVICE void store_certified_ranges(const integer_job &job) {
-    for (int tile = int(blockIdx.x * integer_threads + threadIdx.x); tile < job.at.tiles_m * job.at.tiles_n;
-         tile += int(gridDim.x * integer_threads)) {
-        const int row = tile % job.at.tiles_m, col = tile / job.at.tiles_m;
-        const tile_panels panels(job, row, col);
-        if (fill_covers(job.p.fill, row, col) && panels.method() == TILE_REBUILT) {
-            job.at.ranges[tile] = panels.range();
-        }
-    }
-}
-
+// The certificate's planes hold magnitudes in whole units and, with `counts_terms`, a 1 for each nonzero.
 template <class T>
-GEMM_KERNEL(integer_threads, 4)
-void encode_bounds(const GEMM_GRID_CONSTANT integer_job job) {
+GEMM_DEVICE void encode_magnitudes(const operand_set &set, bool has_ranges, bool counts_terms) {
     constexpr int parts = element<T>::parts;
-    await_earlier_kernels();
-    const int planes = certificate_planes(job, parts);
-    const bool has_ranges = job.findings->is_irregular != 0;
-    if (planes == 0) {
-        return;
-    }
-    if (blockIdx.x == 0 && threadIdx.x == 0) {
-        job.at.choice->certificate_planes = planes;
-        job.at.choice->has_ranges = has_ranges;
-    }
-    if (has_ranges) {
-        store_certified_ranges(job);
-    }
-    for_each_share<T>(job, has_ranges,
-                      [&](const auto &from, const vector_scaling &scaling, int step, const auto &values) {
-                          const power_of_two in_units(-scaling.unit);
-                          store_sums_of_parts(job, from, 0, step, values,
-                                              [&](double x) { return whole_units<parts>(x, in_units); });
-                          if (planes > parts) {
-                              store_sums_of_parts(job, from, parts, step, values,
-                                                  [](double x) { return x != 0 ? 1U : 0U; });
-                          }
-                      });
+    const auto encode = [&](const auto &from, const vector_scaling &scaling, int step, const auto &values) {
+        const power_of_two in_units(-scaling.unit);
+        store_sums_of_parts(from, 0, step, values, [&](double x) { return whole_units<parts>(x, in_units); });
+        if (counts_terms) {
+            store_sums_of_parts(from, parts, step, values, [](double x) { return x != 0 ? 1U : 0U; });
+        }
+    };
+    for_each_step<T>(set, has_ranges, encode);
 }
 
+// Gives the integer that adding `rounder` left in a double's low bits.
 GEMM_DEVICE int64_t rounded_integer(double with_rounder) {
     return int64_t(gemm_detail_f64_bits(with_rounder) - 0x4338000000000000U);
 }
@@ -113,7 +104,7 @@ GEMM_DEVICE int64_t rounded_integer(double with_rounder) {
 // Adding 128 to every signed digit makes it an ordinary byte.
 constexpr uint32_t digit_bias = 0x80808080U;
 
-// The integer nearest to x, as signed digits in base 256.
+// Gives the integer nearest to x as signed digits in base 256, four to a word, so that dot4 can reduce it.
 template <int Words>
 GEMM_DEVICE void to_digits(uint32_t (&words)[Words], double x) {
     constexpr uint32_t bias = digit_bias;
@@ -131,7 +122,7 @@ GEMM_DEVICE void to_digits(uint32_t (&words)[Words], double x) {
     }
 }
 
-// The same digits for x times 2^exponent, with no f64 operation.
+// Gives what to_digits does for x times 2^exponent, with no f64 operation.
 template <int Words>
 GEMM_DEVICE void shift_to_digits(uint32_t (&words)[Words], double x, int exponent) {
     using whole = std::conditional_t<Words == 3, __uint128_t, uint64_t>;
@@ -151,16 +142,16 @@ GEMM_DEVICE void shift_to_digits(uint32_t (&words)[Words], double x, int exponen
     }
 }
 
-// For complex data a modulus has two planes: re + j im and re - j im. An unsigned residue is the centred one
-// of a number less by (p - 1) / 2, with that added again.
-template <int Share, int Parts, int Words>
-GEMM_DEVICE void take_residues(uint32_t (&residues)[Parts][Share],
-                               const uint32_t (&digits)[Share][Parts][Words], const modulus &p,
+// For complex data a modulus has two planes: re + j im and re - j im. A residue is centred on zero, unless it
+// `is_unsigned`: then (p - 1) / 2 is subtracted before the reduction, and added again after it.
+template <int Count, int Parts, int Words>
+GEMM_DEVICE void take_residues(uint32_t (&residues)[Parts][Count],
+                               const uint32_t (&digits)[Count][Parts][Words], const modulus &p,
                                bool is_unsigned) {
     const int32_t start = is_unsigned && p.p % 2 == 1 ? -(p.p / 2) : 0;
     const float with_rounder = is_unsigned ? p.unsigned_rounder : float_rounder;
     GEMM_UNROLL
-    for (int i = 0; i < Share; ++i) {
+    for (int i = 0; i < Count; ++i) {
         int32_t re = start;
         GEMM_UNROLL
         for (int w = 0; w < Words; ++w) {
@@ -178,54 +169,40 @@ GEMM_DEVICE void take_residues(uint32_t (&residues)[Parts][Share],
     }
 }
 
+// Encodes with the first `count` moduli and the scales of `level`, at which a number fits `Words` words.
 template <class T, int Words>
-GEMM_DEVICE void encode_residues_in(const integer_job &job, const moduli_tables &tables,
-                                    const integer_choice &choice) {
+GEMM_DEVICE void encode_residues_in(const operand_set &set, const moduli_tables &tables, int count, int level,
+                                    bool has_ranges) {
     using reader = vector_reader<T>;
-    constexpr int share = reader::share, parts = reader::parts;
-    const int count = choice.moduli, level = choice.level;
+    constexpr int per_thread = reader::per_thread, parts = reader::parts;
     const auto encode = [&](const reader &from, const vector_scaling &scaling, int step, const auto &values) {
         const int exponent = scaling.exponents[level];
-        uint32_t digits[share][parts][Words];
-        if (job.spares_f64) {
+        uint32_t digits[per_thread][parts][Words];
+        if (set.rules.avoids_f64) {
             GEMM_UNROLL
-            for (int i = 0; i < share * parts; ++i) {
+            for (int i = 0; i < per_thread * parts; ++i) {
                 shift_to_digits(digits[i / parts][i % parts], values[i / parts][i % parts], exponent);
             }
         } else {
             const power_of_two scale(exponent);
             GEMM_UNROLL
-            for (int i = 0; i < share * parts; ++i) {
+            for (int i = 0; i < per_thread * parts; ++i) {
                 to_digits(digits[i / parts][i % parts], scale(values[i / parts][i % parts]));
             }
         }
-        uintptr_t to = from.target(job, 0, step);
-        const uintptr_t plane_bytes = from.target(job, 1, step) - to;
+        uintptr_t to = from.target(0, step);
+        const uintptr_t plane_bytes = from.target(1, step) - to;
         GEMM_NO_UNROLL
         for (int index = 0; index < count; ++index) {
-            uint32_t residues[parts][share];
-            take_residues(residues, digits, tables.moduli[index], job.unsigned_residues);
+            uint32_t residues[parts][per_thread];
+            take_residues(residues, digits, tables.moduli[index], set.rules.unsigned_residues);
             GEMM_UNROLL
             for (int part = 0; part < parts; ++part, to += plane_bytes) {
                 store_bytes(to, residues[part]);
             }
         }
     };
-    for_each_share<T>(job, choice.has_ranges != 0, encode);
-}
-
-template <class T>
-GEMM_DEVICE void encode_residues_with(const integer_job &job, const moduli_tables &tables) {
-    constexpr int least_words = sizeof(typename element<T>::scalar) / 4;
-    const integer_choice choice = *job.at.choice;
-    if (choice.moduli == 0) {
-        return;
-    }
-    if (tables.systems[choice.moduli - 1].words <= least_words) {
-        encode_residues_in<T, least_words>(job, tables, choice);
-    } else {
-        encode_residues_in<T, least_words + 1>(job, tables, choice);
-    }
+    for_each_step<T>(set, has_ranges, encode);
 }
 
 } // namespace gemm_detail

@@ -1,197 +1,177 @@
-// One chunk of an integer product, as its kernels see it.
+// The product of two encoded operands, for one chunk of C, as its kernels see it. Side 0 is A, and side 1 B.
 #ifndef CROSSGEMM_KERNELS_INTEGER_JOB_H
 #define CROSSGEMM_KERNELS_INTEGER_JOB_H
 
-#include "kernels/batch.h"
-#include "numbers.h"
-#include "planes.h"
+#include "kernels/warp_reduce.h"
+#include "vectors.h"
 
 namespace gemm_detail {
 
-constexpr int32_t no_peak = -1;
-
-// Of some or all of a vector. Its largest entry, the peak, is kept out of all the other fields but the range.
-// The sums are in units of 2^top, so that they neither overflow nor vanish.
-struct alignas(16) vector_survey {
-    static constexpr int offset = 0;
-    double magnitudes[2], squares[2];
-    // These are at least each part's largest magnitude, unscaled, and are not finite if any entry is not.
-    double largest[2];
-    double peak[2];
-    k_range range;
-    int32_t peak_k;
-    int32_t lowest; // This is the exponent of the lowest bit that is set in any number.
-    int32_t nonzeros[2];
-    int32_t top;
-};
-
-// A part's largest rounding error, and its 1-norm with those errors added. Both are upper bounds, in the unit
-// of the vector's lower bound.
-struct alignas(16) rounding_bound {
-    float error[2], norm[2];
-};
-
-// A listed vector has so few nonzero terms that its entries of C are summed from a list of them. Only an
-// encoded vector has planes; those of the others may hold anything.
-enum vector_kind : int8_t { VECTOR_NONFINITE, VECTOR_LISTED, VECTOR_ENCODED };
-
-// All but peak_k describe the vector with that entry set to zero. A level of INTEGER_LEVELS means never.
-struct vector_scaling {
-    rounding_bound bounds[INTEGER_LEVELS];
-    int32_t peak_k;                    // This entry is multiplied in floating point, unless it is no_peak.
-    int32_t exponents[INTEGER_LEVELS]; // The vector is scaled by these powers of two.
-    int32_t unit;                      // The lower bound's unit is this power of two.
-    float largest;                     // No number exceeds this many units, before or after rounding.
-    int32_t nonzeros[2];               // Each part has this many nonzero numbers.
-    int8_t even_level;                 // It is even from this level on.
-    int8_t exact_level;                // Rounding changes nothing from this level on.
-    bool is_flat;                      // If so, each part's nonzero numbers all have one magnitude.
-    vector_kind kind;
-};
-
-struct alignas(16) panel_summary {
-    // It starts on a multiple of 32, and ends on one or with k.
-    k_range range;
-    int32_t listed_terms; // Its listed vectors have about this many nonzero terms in all.
-    uint8_t listed;       // It has this many of those.
-    bool is_all_listed, has_nonfinite;
-};
-
+// Code compares these, so their order matters. The last two run on the native kernel.
 enum tile_method : uint32_t {
-    // These two are rebuilt from integers, except for the entries of listed vectors.
-    TILE_REBUILT,
-    TILE_REPAIRED,
-    // All of its rows, or all of its columns, are listed.
-    TILE_LISTED,
-    // The native kernel has these two: the first for its short range of k, and the second since it was
-    // rejected.
-    TILE_SHORT,
-    TILE_NATIVE
+    TILE_REBUILT,  // From integers, except for the entries of sparse vectors.
+    TILE_REPAIRED, // The same, but the few entries that failed the certificate are dot products in f64.
+    TILE_SPARSE,   // From index lists: all of its rows, or all of its columns, are sparse.
+    TILE_SHORT,    // Its range of k is too short for integers to pay.
+    TILE_NATIVE    // It failed the certificate, or has a NaN or an infinity.
 };
 
-struct alignas(16) tile_verdict {
-    // Each half of a word counts the entries that fail at one level.
-    uint32_t failures[INTEGER_LEVELS / 2];
+struct alignas(16) tile_status {
+    uint32_t failures[INTEGER_LEVELS / 2]; // Each half of a word counts the entries that fail at one level.
     tile_method method;
 };
 
 constexpr int probe_samples = 64;
 
-// What the first kernels learn of a whole member. The levels and the zeros are of its encoded vectors.
-struct chunk_findings {
+struct probe_record {
     // A sample has a byte for each level, which says how many tiles like its own would go native. The next
     // byte says how many quarters of k they could skip.
     packet<uint32_t, 2> samples[probe_samples];
-    uint32_t probe_failed; // If so, the certificate is not tried.
-    uint32_t is_surveyed; // After a failed probe, the survey runs only if it is likely to find zeros to skip.
-    uint32_t even_level, exact_level; // Every vector is even, or exact, from this level on.
-    uint32_t least_level;             // Flat vectors ask for at least this one.
-    uint32_t zeros[2];                // Each side's sparsest vector has this many 256ths of zeros.
-    uint32_t has_peaks;
-    // Some panel of this side may have tiles that are rebuilt.
-    uint32_t needs_planes[2];
-    // Some panel has a short range, a listed vector, a NaN or an infinity.
-    uint32_t is_irregular;
+    uint32_t has_failed; // If so, the certificate is not tried.
 };
 
-static_assert(sizeof(vector_survey) <= INTEGER_SURVEY_BYTES &&
-                  sizeof(vector_scaling) <= INTEGER_SCALING_BYTES &&
-                  sizeof(panel_summary) <= INTEGER_PANEL_BYTES &&
-                  sizeof(tile_verdict) <= INTEGER_VERDICT_BYTES &&
-                  sizeof(chunk_findings) <= INTEGER_STATE_BYTES,
+static_assert(sizeof(tile_status) <= INTEGER_STATUS_BYTES && sizeof(probe_record) <= INTEGER_STATE_BYTES,
               "The planner sizes these arrays.");
-
-// The error that the certificate allows, as a multiple of the lower bound of S.
-struct certificate_rule {
-    int32_t k;
-    float roundoff;        // This is a little under u, to cover the certificate's own roundings.
-    float dense_tolerance; // This is for k nonzero terms.
-
-    GEMM_HOST_DEVICE float tolerance(float terms, float root_of_terms) const {
-        return roundoff * fmaxf(0, fminf(4 * root_of_terms, terms - 2));
-    }
-};
 
 struct integer_job {
     gemm_problem p;
-    plane_arrays at;
-    member_array<chunk_findings> findings;
-    member_array<listed_tile> native_tiles;
-    tile_list *native_lists; // These are all members' in a row, as the native kernel takes them.
-    // In the next three, A's rows come first. B's columns start here, which is at 0 if they share A's planes.
-    int64_t first_col_vector;
-    int first_col_panel;
-    member_array<vector_survey> surveys;
-    member_array<vector_scaling> scalings;
-    member_array<panel_summary> panels;
-    member_array<tile_verdict> verdicts;
+    operand_set operands;
+    int tiles_m, tiles_n;
+    // The products are those of the strip in hand, whose columns are the panels that B's planes hold.
+    product_planes products;
+    member_array<probe_record> probe;
+    member_array<integer_choice> choice;
+    member_array<tile_status> statuses;
+    member_array<k_range> ranges;
     // Each entry has a byte: the lowest level that certifies it, or INTEGER_LEVELS.
     member_array<uint32_t> entry_levels;
-    // The part of k in hand has `steps` steps of INTEGER_TILE.
-    int64_t first_k, end_k;
-    int steps;
-    // The strip in hand has these groups of vectors to encode, and these tiles to rebuild.
-    uint32_t first_group, end_group, first_tile, end_tile;
-    // A vector is surveyed in this many segments, of `survey_steps` steps each.
-    int segments;
-    int64_t survey_steps;
-    double squared_norm_limit[INTEGER_LEVELS];
-    certificate_rule rule, sample_rule;
+    member_array<listed_tile> native_tiles;
+    tile_list *native_lists; // One for each member, in a row, as the native kernel takes them.
+    char *list_scratch[2];   // Each operand's index lists go here; see lists.h.
+    int64_t scratch_bytes_of_vector;
+    certificate_rule sample_rule;
     integer_prices prices;
     int least_moduli, least_level;
-    int reproducible_bits;
-    int64_t plane_bytes_of_vector; // Each vector has this much room in its factor's planes.
-    int rebuilt_units;             // A block rebuilds this many units of its rows at a time.
-    bool certifies, probes, unsigned_residues, spares_f64;
+    int rebuilt_packets; // A block rebuilds this many packets of its rows at a time.
+    bool certifies, probes;
+    // In a Gram product, B may share A's encoding. If it is Hermitian, B's vectors are A's conjugates.
+    bool shares_planes, is_hermitian;
     // If so, C is full, but the problem's fill is GEMM_LOWER, and each sum serves the opposite entry too.
     bool mirrors;
     outcome_receipt receipt;
 };
-
-constexpr int integer_threads = 256;
-
-GEMM_HOST_DEVICE inline int64_t vector_count(const integer_job &job) {
-    return job.first_col_vector + job.p.n;
-}
 
 GEMM_HOST_DEVICE inline gemm_fill fill_of_c(const integer_job &job) {
     return job.mirrors ? GEMM_FULL : job.p.fill;
 }
 
 GEMM_DEVICE int tiles_of_c(const integer_job &job) {
-    return int(filled_count(fill_of_c(job), job.at.tiles_m, job.at.tiles_n));
+    return int(filled_count(fill_of_c(job), job.tiles_m, job.tiles_n));
 }
 
-GEMM_DEVICE const vector_scaling &col_scaling(const integer_job &job, int64_t col) {
-    return job.scalings[job.first_col_vector + col];
-}
-
-GEMM_HOST_DEVICE inline bool shares_planes(const integer_job &job) {
-    return job.first_col_vector == 0;
-}
-
-GEMM_HOST_DEVICE inline int panel_count(const integer_job &job) {
-    return job.first_col_panel + job.at.tiles_n;
-}
-
-GEMM_DEVICE const panel_summary &panel_of(const integer_job &job, int side, int panel) {
-    return job.panels[side * job.first_col_panel + panel];
+// Gives the findings of both operands together. `zeros` is their sum, or 0 unless both have some.
+GEMM_DEVICE operand_findings joint_findings(const integer_job &job) {
+    const operand_findings a = *job.operands[0].findings, b = *job.operands[1].findings;
+    const auto most = [](uint32_t x, uint32_t y) { return x > y ? x : y; };
+    return {a.is_surveyed & b.is_surveyed,
+            most(a.balanced_level, b.balanced_level),
+            most(a.exact_level, b.exact_level),
+            most(a.least_level, b.least_level),
+            a.zeros > 0 && b.zeros > 0 ? a.zeros + b.zeros : 0,
+            a.has_outliers | b.has_outliers,
+            a.needs_planes & b.needs_planes,
+            a.is_irregular | b.is_irregular};
 }
 
 // From this level on, every entry is proved without the certificate's products.
-GEMM_DEVICE int proved_level(const chunk_findings &findings) {
-    return smaller(int(findings.even_level), int(findings.exact_level));
+GEMM_DEVICE int proved_level(const operand_findings &joint) {
+    return smaller(int(joint.balanced_level), int(joint.exact_level));
 }
 
-// This word has the levels of four slots, from `first_slot` on.
+// Resets what the product's kernels accumulate. The first pass over the operands does this, to save a launch.
+GEMM_DEVICE void clear_product(const integer_job &job, bool probe_failed) {
+    if (blockIdx.x == 0 && threadIdx.x == 0) {
+        job.probe->has_failed = probe_failed;
+        *job.choice = {};
+        // GEMM_MATH_REPRODUCIBLE has nothing to choose.
+        job.choice->moduli = job.operands.rules.reproducible_bits > 0 ? job.least_moduli : 0;
+    }
+    GEMM_NO_UNROLL
+    for (int tile = int(blockIdx.x * integer_threads + threadIdx.x); tile < job.tiles_m * job.tiles_n;
+         tile += int(gridDim.x * integer_threads)) {
+        job.statuses[tile] = {{}, TILE_REBUILT};
+        job.ranges[tile] = empty_range();
+    }
+}
+
+// Adds the values of a whole warp to a counter in global memory.
+GEMM_DEVICE void add_warp_sum(uint32_t &total, uint32_t own) {
+    const uint32_t sum = warp_sum(own);
+    if (sum > 0 && threadIdx.x % GEMM_WARP_SIZE == 0) {
+        atomic_add(&total, sum);
+    }
+}
+
+// Gives the word with the levels of four slots, from `first_slot` on.
 GEMM_DEVICE uint32_t &entry_levels_at(const integer_job &job, int tile, int row, int first_slot) {
     return job.entry_levels[(int64_t{tile} * INTEGER_TILE + first_slot) * (INTEGER_TILE / 4) + row];
 }
 
-// Leaves nonzero the bytes whose level is above the one given.
+// Of such a word, leaves nonzero the bytes whose entries fail at `level`.
 GEMM_DEVICE uint32_t failing_bytes(uint32_t levels, int level) {
     return (levels + uint32_t(127 - level) * 0x01010101U) & 0x80808080U;
 }
+
+// What the zeros of a tile's two panels say about how to compute it. Rows and columns are treated alike, so
+// that a matrix times its own transpose is symmetric to the bit.
+class tile_panels {
+    const integer_job &job;
+
+    // A panel that is not all sparse gets a huge mean, so that it loses when the two sides are compared.
+    static GEMM_DEVICE float mean_terms(const panel_summary &panel) {
+        return panel.is_all_sparse ? float(panel.sparse_terms) / float(panel.sparse) : 0x1p60F;
+    }
+
+  public:
+    const panel_summary rows, cols;
+
+    GEMM_DEVICE tile_panels(const integer_job &given, int tile_row, int tile_col)
+        : job(given), rows(job.operands[0].panels[tile_row]), cols(job.operands[1].panels[tile_col]) {}
+
+    GEMM_DEVICE bool has_nonfinite() const { return rows.has_nonfinite || cols.has_nonfinite; }
+    GEMM_DEVICE bool is_all_encoded() const { return !has_nonfinite() && rows.sparse + cols.sparse == 0; }
+
+    // A zero times a NaN or an infinity is a NaN, so such a tile skips nothing.
+    GEMM_DEVICE k_range range() const {
+        return has_nonfinite() ? k_range{0, int32_t(job.p.k)} : common_range(rows.range, cols.range);
+    }
+
+    // The certificate may yet reject a tile that this gives as TILE_REBUILT.
+    GEMM_DEVICE tile_method method() const {
+        const int length = range_length(range());
+        if (has_nonfinite()) {
+            return TILE_NATIVE;
+        }
+        if (!rows.is_all_sparse && !cols.is_all_sparse) {
+            return length <= job.prices.short_k ? TILE_SHORT : TILE_REBUILT;
+        }
+        // Making the index lists and copying the other operand cost about as much as this many terms.
+        constexpr float fixed_terms = 4;
+        const float terms = fminf(mean_terms(rows), mean_terms(cols)) + fixed_terms;
+        return terms * job.prices.sparse_term_k > float(length) && length < job.p.k ? TILE_SHORT
+                                                                                    : TILE_SPARSE;
+    }
+
+    // Whether this side's index lists give any entries, if the tile is not native. Where either side's could
+    // give them all, the bias favours A's if B can be read without a transposed copy, and otherwise B's.
+    GEMM_DEVICE bool uses_lists(int side) const {
+        if (!rows.is_all_sparse && !cols.is_all_sparse) {
+            return (side == 0 ? rows.sparse : cols.sparse) > 0;
+        }
+        const float bias = job.p.b.transposed ? 0.5F : 2;
+        return (bias * mean_terms(rows) < mean_terms(cols)) == (side == 0);
+    }
+};
 
 } // namespace gemm_detail
 

@@ -1,43 +1,44 @@
-// What the sums of few terms are made from: the places of each listed vector's nonzero terms, and a copy of
-// the other operand in which neighbouring vectors lie side by side. Both take the room of the factors'
-// planes, once the int8 products are done.
+// The inputs of few_terms.h: an index list of each sparse vector's nonzeros, and perhaps a transposed copy of
+// the other operand. Both overwrite the operands' planes, once the int8 products are done.
 #ifndef CROSSGEMM_KERNELS_INTEGER_LISTS_H
 #define CROSSGEMM_KERNELS_INTEGER_LISTS_H
 
+#include "job.h"
 #include "kernels/epilogue.h"
-#include "vectors.h"
 
 namespace gemm_detail {
 
-// One side's room: first a list for each vector, and then the copy.
+// One operand's scratch memory: first an index list for each vector, and then the copy.
 template <class T>
-class list_room {
+class list_workspace {
     const integer_job &job;
     const int side;
-    const int64_t vectors = int64_t{side == 0 ? job.at.tiles_m : job.at.tiles_n} * INTEGER_TILE;
+    const int64_t vectors = int64_t{side == 0 ? job.tiles_m : job.tiles_n} * INTEGER_TILE;
     const int64_t bytes_of_list = list_bytes(job.prices.few_terms, element<T>::parts);
-    const uintptr_t start = reinterpret_cast<uintptr_t>(side == 0 ? job.at.factors[0] : job.at.factors[1]) +
-                            uintptr_t(blockIdx.y * vectors * job.plane_bytes_of_vector);
+    const uintptr_t start =
+        reinterpret_cast<uintptr_t>(side == 0 ? job.list_scratch[0] : job.list_scratch[1]) +
+        uintptr_t(blockIdx.y * vectors * job.scratch_bytes_of_vector);
 
     GEMM_DEVICE uint32_t work_of(int of_side) const {
-        const integer_choice &choice = *job.at.choice;
-        return shares_planes(job) ? choice.list_work[0] + choice.list_work[1] : choice.list_work[of_side];
+        const integer_choice &choice = *job.choice;
+        return job.shares_planes ? choice.list_work[0] + choice.list_work[1] : choice.list_work[of_side];
     }
 
   public:
-    GEMM_DEVICE list_room(const integer_job &given, int of_side) : job(given), side(of_side) {}
+    GEMM_DEVICE list_workspace(const integer_job &given, int of_side) : job(given), side(of_side) {}
 
     GEMM_DEVICE bool has_lists() const { return work_of(side) > 0; }
 
-    // The list of a vector that is not listed, in a panel that has some, has a count of -1.
+    // In a panel with any sparse vectors, the list of one that is not sparse has a count of -1.
     GEMM_DEVICE uintptr_t list(int64_t vector) const { return start + uintptr_t(vector * bytes_of_list); }
 
     // Without a copy, each number that a list picks out costs a sector of 32 bytes. The copy costs about four
     // times its size.
     GEMM_DEVICE bool has_copy() const {
         const int64_t picks = int64_t{work_of(1 - side)} * list_work_unit * INTEGER_TILE;
-        return is_contiguous_along_k(job, side) && picks * 32 >= 4 * vectors * job.p.k * int64_t{sizeof(T)} &&
-               bytes_of_list + job.p.k * int64_t{sizeof(T)} <= job.plane_bytes_of_vector;
+        return job.operands[side].is_contiguous_along_k &&
+               picks * 32 >= 4 * vectors * job.p.k * int64_t{sizeof(T)} &&
+               bytes_of_list + job.p.k * int64_t{sizeof(T)} <= job.scratch_bytes_of_vector;
     }
 
     GEMM_DEVICE uintptr_t copy() const { return list(vectors); }
@@ -55,11 +56,11 @@ struct list_memory {
 template <class T>
 GEMM_DEVICE uint32_t mark_nonzeros(const vector_reader<T> &from, int64_t step_k, int64_t end_k) {
     using reader = vector_reader<T>;
-    double values[reader::share][reader::parts];
+    double values[reader::per_thread][reader::parts];
     from.read(values, step_k, end_k);
     uint32_t marks = 0;
     GEMM_UNROLL
-    for (int i = 0; i < reader::share; ++i) {
+    for (int i = 0; i < reader::per_thread; ++i) {
         marks |= uint32_t(values[i][0] != 0 || values[i][reader::parts - 1] != 0) << reader::pitch * i;
     }
     marks <<= from.k_lane % reader::pitch;
@@ -67,7 +68,7 @@ GEMM_DEVICE uint32_t mark_nonzeros(const vector_reader<T> &from, int64_t step_k,
     return marks | shuffle_xor(marks, 2);
 }
 
-// Appends the marked places of step `own_step` to a list, and gives the list's length after all the steps.
+// Appends the marked indices of step `own_step` to a list, and gives the list's length after all the steps.
 GEMM_DEVICE int append_places(uintptr_t list, int count, const uint32_t *marks, int words, int first_k,
                               int own_step) {
     GEMM_NO_UNROLL
@@ -87,14 +88,14 @@ GEMM_DEVICE void make_lists(const integer_job &job) {
     using reader = vector_reader<T>;
     static_assert(reader::vectors == 16 && reader::k_lanes == marked_steps, "Each thread lists one step.");
     uint32_t *const marks = static_cast<list_memory *>(dynamic_shared())->marks[reader::vector_in_group()];
-    for (int64_t group = blockIdx.x; group < reader::groups(job); group += gridDim.x) {
-        reader from(job, group);
-        const list_room<T> room(job, from.side);
-        const panel_summary panel = panel_of(job, from.side, int(from.vector / INTEGER_TILE));
-        if (panel.listed == 0 || !room.has_lists()) {
-            continue;
+    job.operands.for_each_group(reader::vectors, 1, [&](int side, uint32_t first_vector, int) {
+        reader from(job.operands[side], first_vector);
+        const list_workspace<T> room(job, side);
+        const panel_summary panel = from.operand.panels[from.vector / INTEGER_TILE];
+        if (panel.sparse == 0 || !room.has_lists()) {
+            return;
         }
-        from.present = from.present && job.scalings[from.index].kind == VECTOR_LISTED;
+        from.present = from.present && from.operand.scalings[from.vector].kind == VECTOR_SPARSE;
         int count = 0;
         for (int first = panel.range.first; first < panel.range.end; first += marked_steps * INTEGER_TILE) {
             const int steps =
@@ -114,7 +115,7 @@ GEMM_DEVICE void make_lists(const integer_job &job) {
         if (from.k_lane == 0) {
             store_global(room.list(from.vector), from.present ? count : -1);
         }
-    }
+    });
 }
 
 // The copy holds op(A) or op(B), so any conjugation has been done.
@@ -122,38 +123,27 @@ template <class T>
 GEMM_DEVICE void copy_operand(const integer_job &job, int side) {
     using reader = vector_reader<T>;
     using scalar = typename element<T>::scalar;
-    const list_room<T> room(job, side);
+    const list_workspace<T> room(job, side);
     if (!room.has_copy()) {
         return;
     }
-    const int64_t groups = reader::groups(vectors_of_side(job, side));
+    const int64_t groups = job.operands.groups_of(side, reader::vectors);
     const int64_t items = groups * ((job.p.k + INTEGER_TILE - 1) / INTEGER_TILE);
     for (int64_t item = blockIdx.x; item < items; item += gridDim.x) {
-        const reader from(job, side * reader::groups(job.p.m) + item % groups);
+        const reader from(job.operands[side], uint32_t(item % groups) * reader::vectors);
         const int64_t step_k = item / groups * INTEGER_TILE, first = from.first_of(step_k);
-        double values[reader::share][reader::parts];
+        double values[reader::per_thread][reader::parts];
         from.read(values, step_k, job.p.k);
         const uintptr_t along_k = room.pitch_of_copy().along_k;
         uintptr_t to = room.copy() + uintptr_t(from.vector) * sizeof(T) + uintptr_t(first) * along_k;
         GEMM_UNROLL
-        for (int i = 0; i < reader::share; ++i, to += reader::pitch * along_k) {
+        for (int i = 0; i < reader::per_thread; ++i, to += reader::pitch * along_k) {
             packet<scalar, reader::parts> entry;
             entry.item[0] = scalar(values[i][0]);
             entry.item[reader::parts - 1] = scalar(values[i][reader::parts - 1]);
             if (first + reader::pitch * i < job.p.k) {
                 store_global(to, entry);
             }
-        }
-    }
-}
-
-template <class T>
-GEMM_DEVICE void prepare_few_terms(const integer_job &job) {
-    if (job.at.choice->few_term_tiles > 0) {
-        make_lists<T>(job);
-        GEMM_NO_UNROLL
-        for (int side = 0; side < (shares_planes(job) ? 1 : 2); ++side) {
-            copy_operand<T>(job, side);
         }
     }
 }

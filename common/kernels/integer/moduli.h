@@ -14,12 +14,14 @@ constexpr int real_moduli[INTEGER_MOST_MODULI] = REAL_MODULI;
 // A large integer is a sum of limbs times powers of 2^40. The limbs are whole numbers of at most 2^39 held in
 // doubles, so that every sum of 20 of them times a residue is exact.
 constexpr int limb_bits = 40, most_limbs = 4, most_words = 3;
-// The rebuild adds the bias to every sum or difference of two residues, to make it positive.
+// The rebuild adds this bias to every sum or difference of two residues, to make it positive.
 constexpr int residue_bias = 256;
-// It reads that as a multiple of 2^-1074, so with weights times 2^960 the limbs count in this unit.
+// It reads that integer's bits as a double: a multiple of 2^-1074. With weights scaled by 2^960, the limbs
+// then count in units of 2^-114.
 constexpr int limb_unit_exponent = -114;
 constexpr double weight_factor = 0x1p960, limb_unit = 0x1p-114;
 
+// Adding this to a float below 2^22 rounds it to an integer, which the sum's low bits then hold.
 constexpr float float_rounder = 0x1.8p23F;
 
 struct modulus {
@@ -31,28 +33,28 @@ struct modulus {
     uint32_t weights[2][most_words]; // Their signed bytes are 256^i, and j 256^i, modulo p.
 };
 
-// For one count of moduli, whose product is P. Modulo each complex one, j^2 = -1.
-struct remainder_system {
+// The Chinese remainder theorem's constants for moduli whose product is P. Modulo each complex one, j^2 = -1.
+struct crt_system {
     double product;
-    double inverse; // This is 1 / (P limb_unit).
-    int words;      // A scaled input, which is below sqrt(P / 2), has this many.
-    int limbs;      // P has this many.
+    double inverse; // 1 / (P limb_unit)
+    int words;      // A scaled input, which is below sqrt(P / 2), fits this many 32-bit words.
+    int limbs;      // P fits this many limbs.
     double product_limbs[most_limbs];
-    // The multiple of P / p that is 1 modulo p; for complex data, 1 / 2 and 1 / (2 j). Each is times
-    // weight_factor.
+    // By modulus p and part: weight_factor times the multiple of P / p that is 1 modulo p, or for complex
+    // data 1 / 2 and 1 / (2 j).
     double weights[INTEGER_MOST_MODULI][2][most_limbs];
     double first_limbs[2][most_limbs]; // Sums start here, which takes the bias out again.
-    // These are the same weights for integer units: each limb's lower and upper half, with no factor.
+    // The same weights for integer arithmetic: each limb's lower and upper half, without the factor.
     int32_t half_limbs[INTEGER_MOST_MODULI][2][most_limbs][2];
 };
 
 struct moduli_tables {
     modulus moduli[INTEGER_MOST_MODULI];
-    remainder_system systems[INTEGER_MOST_MODULI]; // The first is for one modulus.
+    crt_system systems[INTEGER_MOST_MODULI]; // Entry i is for the first i + 1 moduli.
 };
 
-// The x for which x * factor is `target` modulo p.
-constexpr int divided(int target, int factor, int p) {
+// Gives `target` / `factor` modulo p.
+constexpr int modular_quotient(int target, int factor, int p) {
     int x = 0;
     while (x * factor % p != target) {
         ++x;
@@ -74,8 +76,7 @@ constexpr modulus make_modulus(int p, int j) {
         ++made.shift;
     }
     made.reciprocal = int32_t(((int64_t{1} << (32 + made.shift)) + p / 2) / p);
-    // Two roundings move x - q p by less than |x| 2^-23, and it must stay a signed byte. Modulo 256 any byte
-    // does.
+    // reduce_small's roundings move x - q p by under |x| 2^-23. Unless p is 256, it must still fit int8.
     const int64_t largest_sum = p == 256 ? int64_t{1} << 29 : ((256 - p) << 22) - 1024;
     made.short_steps =
         int32_t((largest_sum < p << 21 ? largest_sum : p << 21) / ((p - 1) * (p - 1) * INTEGER_TILE));
@@ -91,7 +92,7 @@ constexpr modulus make_modulus(int p, int j) {
     return made;
 }
 
-// The limbs of `factor` times the first `count` moduli, less the one at `skipped`.
+// Gives the limbs of `factor` times the first `count` moduli, other than the one at `skipped`.
 constexpr void make_limbs(double (&limbs)[most_limbs], int factor, const int *moduli, int count,
                           int skipped) {
     constexpr int64_t base = int64_t{1} << limb_bits;
@@ -123,9 +124,9 @@ constexpr GEMM_HOST_DEVICE int most_moduli_in(bool complex, int limbs) {
     return count;
 }
 
-constexpr remainder_system make_system(bool complex, int count) {
+constexpr crt_system make_system(bool complex, int count) {
     const int *moduli = complex ? complex_moduli : real_moduli;
-    remainder_system made = {};
+    crt_system made = {};
     made.product = 1;
     for (int i = 0; i < count; ++i) {
         const int p = moduli[i];
@@ -134,10 +135,11 @@ constexpr remainder_system make_system(bool complex, int count) {
         for (int other = 0; other < count; ++other) {
             others = other == i ? others : others * moduli[other] % p;
         }
-        make_limbs(made.weights[i][0], divided(1, complex ? 2 * others : others, p), moduli, count, i);
+        make_limbs(made.weights[i][0], modular_quotient(1, complex ? 2 * others : others, p), moduli, count,
+                   i);
         if (complex) {
-            make_limbs(made.weights[i][1], divided(1, 2 * root_of_minus_one(p) * others, p), moduli, count,
-                       i);
+            make_limbs(made.weights[i][1], modular_quotient(1, 2 * root_of_minus_one(p) * others, p), moduli,
+                       count, i);
         }
     }
     for (int i = 0; i < count * 2 * most_limbs; ++i) {
@@ -160,7 +162,7 @@ constexpr remainder_system make_system(bool complex, int count) {
     return made;
 }
 
-// Whether reduce_sum keeps its promise up to the largest int32.
+// Whether reduce_sum's result fits a signed byte for every sum that it may be given.
 constexpr bool reciprocals_suffice(const moduli_tables &tables) {
     for (const modulus &m : tables.moduli) {
         const int64_t exact = int64_t{1} << (32 + m.shift), error = int64_t{m.reciprocal} * m.p - exact;
@@ -175,7 +177,7 @@ constexpr bool reciprocals_suffice(const moduli_tables &tables) {
 
 // Whether an int32 holds every sum of half limbs times sums or differences of two residues.
 constexpr bool half_limbs_suffice(const moduli_tables &tables) {
-    for (const remainder_system &system : tables.systems) {
+    for (const crt_system &system : tables.systems) {
         for (int i = 0; i < 2 * most_limbs * 2; ++i) {
             int64_t largest_sum = 0;
             for (const auto &of_modulus : system.half_limbs) {
@@ -202,14 +204,13 @@ constexpr moduli_tables make_tables(bool complex, int most) {
     return made;
 }
 
-// x modulo p, as a signed byte, for any sum of INTEGER_MOST_K products of residues and one residue more.
+// Gives x modulo p as a signed byte, for any sum of INTEGER_MOST_K products of residues and one residue more.
 GEMM_DEVICE int32_t reduce_sum(int32_t x, const modulus &p) {
     const auto high = int32_t((int64_t{x} * p.reciprocal + (int64_t{1} << (31 + p.shift))) >> 32);
     return x - (high >> p.shift) * p.p;
 }
 
-// The same in the low byte only, and centred if |x| is below 2^20. Adding the rounder leaves the quotient in
-// the low bits.
+// A cheaper x modulo p for small sums. Only the result's low byte is right, and it is centred if |x| < 2^20.
 GEMM_DEVICE uint32_t reduce_small(int32_t x, const modulus &p, float with_rounder = float_rounder) {
     return uint32_t(x) - gemm_detail_f32_bits(fmaf(float(x), p.inverse, with_rounder)) * uint32_t(p.p);
 }

@@ -11,7 +11,7 @@ namespace gemm_detail {
 
 constexpr int plane_threads = 256;
 
-// A block takes this many panels of A and one of B, through a ring of stages of `stage_k` each.
+// A block takes this many panels of A and one of B, through a multistage pipeline of `stage_k` a stage.
 struct plane_tiling {
     int panels, stage_k, stages;
 
@@ -19,8 +19,8 @@ struct plane_tiling {
     constexpr GEMM_HOST_DEVICE int shared_bytes() const { return stages * (rows() + INTEGER_TILE) * stage_k; }
 };
 
-// With one panel of A, L2 cannot feed the matrix units. Every chip with asynchronous copies has the 96 KiB
-// that two need; the others may have only 64.
+// With one panel of A, L2 cannot stage_copy the matrix units. Every chip with asynchronous copies has the 96
+// KiB that two need; the others may have only 64.
 constexpr GEMM_HOST_DEVICE plane_tiling tiling_of_planes(bool copies_asynchronously) {
     return copies_asynchronously ? plane_tiling{2, INTEGER_TILE / 2, 4} : plane_tiling{1, INTEGER_TILE, 2};
 }
@@ -41,7 +41,7 @@ struct plane_product {
     using product = warp_product<i8_atom, tile_a, tile_b, warp_m, warp_n, has_mma_layout ? 2 : 4>;
     using panel_shape = tile_shape<four_i8, INTEGER_TILE, words, GEMM_CROSSWISE>;
     using panel_copy = tile_copy<panel_shape, true, plane_threads, 16>;
-    static constexpr int slices = words / product::step, per_unit = plane_unit<Bounds>::entries;
+    static constexpr int slices = words / product::step, per_packet = packet_entries<Bounds>;
 
     const plane_job &job;
     const tile_place at;
@@ -60,12 +60,12 @@ struct plane_product {
     }
     GEMM_DEVICE int cols() const { return at_most(job.n - at.col * INTEGER_TILE, INTEGER_TILE); }
 
-    // The copies of one stage. Past the end of k they only write zeros.
-    struct feed {
+    // Copies one stage from global to shared memory. Past the end of k it writes zeros.
+    struct stage_copy {
         panel_copy first_a, last_a, b;
         int valid_words;
 
-        GEMM_DEVICE feed(const plane_product &block, int k)
+        GEMM_DEVICE stage_copy(const plane_product &block, int k)
             : first_a(block.copy_of(0, block.tile_row(0), block.rows(0), k)),
               last_a(block.copy_of(0, block.tile_row(panels - 1), block.rows(panels - 1), k)),
               b(block.copy_of(1, int(block.at.col), block.cols(), k)),
@@ -82,7 +82,7 @@ struct plane_product {
             }
         }
 
-        // Only a single panel waits in registers.
+        // Without asynchronous copies, a fetch waits in registers until this. There is then one panel of A.
         GEMM_DEVICE void land(stage &into) const {
             first_a.land(&into.a[0]);
             b.land(&into.b);
@@ -91,37 +91,37 @@ struct plane_product {
 
     GEMM_DEVICE panel_copy copy_of(int side, int of_panel, int vectors, int k) const {
         const int plane = side == 0 ? int(at.matrix) : plane_of_b<Bounds>(job, int(at.matrix));
-        return panel_copy(factor_panel(job.at, side, job.steps, plane, of_panel) +
+        return panel_copy((side == 0 ? job.a : job.b).address(plane, of_panel) +
                               uint32_t(k) / INTEGER_TILE * uintptr_t{tile_bytes} + uint32_t(k) % INTEGER_TILE,
                           INTEGER_TILE / 4, 0, vectors);
     }
 
-    // mma.sync wants two slots' words in turn from A, and both words of one slot from B. A plain load would
-    // put A's in the wrong registers.
-    template <bool SlotsAlternate, int Slots>
-    GEMM_DEVICE void load_slots(four_i8 (&values)[Slots][2], const void *tile, int origin, int k) const {
-        const auto slot_of = [](int matrix) { return SlotsAlternate ? matrix & 1 : matrix >> 1; };
-        const auto word_of = [](int matrix) { return SlotsAlternate ? matrix >> 1 : matrix & 1; };
+    // One ldmatrix loads two words from each of two bands of 8 rows. mma.sync wants A's registers with the
+    // bands alternating, and B's with a band's words together. Any other order would cost moves.
+    template <bool BandsAlternate, int Bands>
+    GEMM_DEVICE void load_fragment(four_i8 (&values)[Bands][2], const void *tile, int origin, int k) const {
+        const auto band_of = [](int matrix) { return BandsAlternate ? matrix & 1 : matrix >> 1; };
+        const auto word_of = [](int matrix) { return BandsAlternate ? matrix >> 1 : matrix & 1; };
         GEMM_UNROLL
-        for (int first = 0; first < Slots; first += 2) {
+        for (int first = 0; first < Bands; first += 2) {
             uint32_t loaded[4];
             load_matrices(loaded, lane, [&](int matrix, int line) {
                 return static_cast<const char *>(tile) +
                        panel_shape::combine(
-                           panel_shape::offset(origin + 8 * slot_of(matrix) + line, 16 * word_of(matrix)),
+                           panel_shape::offset(origin + 8 * band_of(matrix) + line, 16 * word_of(matrix)),
                            panel_shape::offset(8 * first, 4 * k));
             });
             GEMM_UNROLL
             for (int matrix = 0; matrix < 4; ++matrix) {
-                values[first + slot_of(matrix)][word_of(matrix)].bits = loaded[matrix];
+                values[first + band_of(matrix)][word_of(matrix)].bits = loaded[matrix];
             }
         }
     }
 
     GEMM_DEVICE void load(typename product::fragments &into, const stage &from, int k) const {
         if constexpr (has_mma_layout) {
-            load_slots<true>(into.a.value, &from.a[panel], row, k);
-            load_slots<false>(into.b.value, &from.b, col, k);
+            load_fragment<true>(into.a.value, &from.a[panel], row, k);
+            load_fragment<false>(into.b.value, &from.b, col, k);
         } else {
             into.load(from.a[panel], from.b, row, col, k, lane);
         }
@@ -129,35 +129,35 @@ struct plane_product {
 
     GEMM_DEVICE void accumulate(product &sums, bool is_needed) const {
         constexpr int bursts = Asynchronous ? slices : 1, ahead = (stages - 1) * tiling.stage_k;
-        stage *const ring = static_cast<stage *>(dynamic_shared());
+        stage *const pipeline = static_cast<stage *>(dynamic_shared());
         GEMM_NO_UNROLL
         for (int s = 0; s < stages - 1; ++s) {
-            feed operands(*this, steps.first * INTEGER_TILE + s * tiling.stage_k);
-            operands.fetch(ring[s]);
-            operands.land(ring[s]);
+            stage_copy operands(*this, steps.first * INTEGER_TILE + s * tiling.stage_k);
+            operands.fetch(pipeline[s]);
+            operands.land(pipeline[s]);
         }
         await_fetches<stages - 2>();
         // Fragments load one slice ahead, across the barrier too, so that the matrix units never wait.
         int reading = 0, filling = stages - 1;
         typename product::fragments next;
-        load(next, ring[0], 0);
+        load(next, pipeline[0], 0);
         GEMM_NO_UNROLL
         for (int k = steps.first * INTEGER_TILE; k < steps.end * INTEGER_TILE; k += tiling.stage_k) {
-            feed operands(*this, k + ahead);
+            stage_copy operands(*this, k + ahead);
             GEMM_UNROLL
             for (int slice = 0; slice < slices; ++slice) {
                 const typename product::fragments current = next;
                 if (slice < bursts) {
-                    operands.fetch(ring[filling], slice, bursts);
+                    operands.fetch(pipeline[filling], slice, bursts);
                 }
                 if (slice == slices - 1) {
-                    operands.land(ring[filling]);
+                    operands.land(pipeline[filling]);
                     await_fetches<stages - 2>();
                     filling = reading;
                     reading = reading == stages - 1 ? 0 : reading + 1;
                 }
                 if (is_needed) {
-                    load(next, ring[reading], (slice + 1) % slices * product::step);
+                    load(next, pipeline[reading], (slice + 1) % slices * product::step);
                     sums.add(current, false, false);
                 }
             }
@@ -165,8 +165,8 @@ struct plane_product {
         await_fetches<0>();
     }
 
-    // A warp outside C only copies. Where barriers may be met in different places, it has a loop of its own,
-    // which keeps the branch out of the other.
+    // A warp outside C only copies. On chips where warps may meet at different barrier instructions, it gets
+    // its own copy of the loop, which keeps the branch out of the busy warps' loop.
     GEMM_DEVICE void accumulate(product &sums) const {
         const bool is_needed = row < rows(panel) && col < cols();
         if (Asynchronous && is_needed) {
@@ -176,12 +176,12 @@ struct plane_product {
         }
     }
 
-    GEMM_DEVICE void store(int32_t (&values)[per_unit], int unit_row, int unit) const {
-        const plane_place to(job.at, at.matrix);
-        if (unit_row < rows(panel)) {
-            store_unit<Bounds>(
-                product_plane<Bounds>(job.at, to.member, tile_row(panel), int(at.col), to.plane) +
-                    unit_offset(unit_row, unit),
+    GEMM_DEVICE void store(int32_t (&values)[per_packet], int packet_row, int packet_index) const {
+        const plane_place to(job, at.matrix);
+        if (packet_row < rows(panel)) {
+            store_packet<Bounds>(
+                job.products.address<Bounds>(to.member, tile_row(panel), int(at.col), to.plane) +
+                    packet_offset(packet_row, packet_index),
                 values, job.moduli[Bounds ? 0 : to.plane >> (job.parts - 1)], steps.adds);
         }
     }
@@ -191,19 +191,19 @@ struct plane_product {
         GEMM_UNROLL
         for (int i = 0; i < product::lane_rows; ++i) {
             GEMM_UNROLL
-            for (int first = 0; first < product::lane_cols; first += per_unit) {
-                int32_t values[per_unit];
+            for (int first = 0; first < product::lane_cols; first += per_packet) {
+                int32_t values[per_packet];
                 GEMM_UNROLL
-                for (int e = 0; e < per_unit; ++e) {
+                for (int e = 0; e < per_packet; ++e) {
                     values[e] = sums.value(i, first + e);
                 }
                 store(values, row + product::row(lane, i),
-                      slot_of_column(col + product::col(lane, first)) / per_unit);
+                      slot_of_column(col + product::col(lane, first)) / per_packet);
             }
         }
     }
 
-    GEMM_DEVICE void store_through_stages(const product &sums) const {
+    GEMM_DEVICE void store_through_shared_memory(const product &sums) const {
         int32_t(*const by_slot)[INTEGER_TILE] = static_cast<int32_t(*)[INTEGER_TILE]>(dynamic_shared());
         GEMM_UNROLL
         for (int j = 0; j < product::lane_cols; ++j) {
@@ -214,14 +214,14 @@ struct plane_product {
             }
         }
         barrier();
-        for (int index = int(threadIdx.x); index < tile_bytes / per_unit; index += plane_threads) {
-            const int unit_row = index % INTEGER_TILE, unit = index / INTEGER_TILE;
-            int32_t values[per_unit];
+        for (int index = int(threadIdx.x); index < tile_bytes / per_packet; index += plane_threads) {
+            const int packet_row = index % INTEGER_TILE, packet_index = index / INTEGER_TILE;
+            int32_t values[per_packet];
             GEMM_UNROLL
-            for (int e = 0; e < per_unit; ++e) {
-                values[e] = by_slot[unit * per_unit + e][unit_row];
+            for (int e = 0; e < per_packet; ++e) {
+                values[e] = by_slot[packet_index * per_packet + e][packet_row];
             }
-            store(values, unit_row, unit);
+            store(values, packet_row, packet_index);
         }
         barrier();
     }
@@ -230,7 +230,7 @@ struct plane_product {
         if constexpr (has_mma_layout) {
             store_from_registers(sums);
         } else {
-            store_through_stages(sums);
+            store_through_shared_memory(sums);
         }
     }
 };
@@ -246,7 +246,7 @@ void residue_gemm(const GEMM_GRID_CONSTANT plane_job job) {
         const step_range steps =
             steps_of_tiles<Bounds, block::panels, 1>(reread(job), at.matrix, [&] { return at; });
         // A triangle's last square may reach past C.
-        if (steps.first < steps.end && at.col < job.at.tiles_n) {
+        if (steps.first < steps.end && at.col < job.products.tiles_n) {
             typename block::product sums;
             block(reread(job), at, steps).accumulate(sums);
             block(reread(job), at, steps).store(sums);

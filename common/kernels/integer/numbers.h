@@ -17,12 +17,12 @@ GEMM_DEVICE double magnitude(double x) {
     return from_bits(gemm_detail_f64_bits(x) << 1 >> 1);
 }
 
-// Bits order magnitudes, and keep a NaN.
+// Magnitudes have the order of their bits. Unlike fmax, comparing those keeps a NaN.
 GEMM_DEVICE double larger_magnitude(double a, double b) {
     return gemm_detail_f64_bits(a) > gemm_detail_f64_bits(b) ? a : b;
 }
 
-// floor(log2 |x|) of a normal number; -1023 below those, and 1024 above.
+// Gives floor(log2 |x|) for a normal number, -1023 for a smaller one, and 1024 for a NaN or an infinity.
 GEMM_DEVICE int exponent_of(double x) {
     return int(gemm_detail_f64_bits(x) >> 52 & 0x7FF) - 1023;
 }
@@ -31,7 +31,7 @@ GEMM_DEVICE bool is_finite(double x) {
     return exponent_of(x) < 1024;
 }
 
-// The exponent of a power of two counts its trailing zeros.
+// The lowest set bit is a power of two, whose exponent as a float is the count.
 GEMM_DEVICE int trailing_zeros(uint32_t nonzero) {
     return int(gemm_detail_f32_bits(float(nonzero & (0U - nonzero))) >> 23) - 127;
 }
@@ -39,7 +39,7 @@ GEMM_DEVICE int trailing_zeros(uint32_t nonzero) {
 // Adding this to a number below 2^51 rounds it to an integer, which the sum's low bits then hold.
 constexpr double rounder = 0x1.8p52;
 
-// Multiplies by 2^exponent in two halves, each of which a double can hold.
+// Multiplies by 2^exponent as two factors, since the power itself may be too large or small for a double.
 struct power_of_two {
     double first, second;
 

@@ -1,17 +1,15 @@
-// From the vectors of each panel to what its tiles, and the whole chunk, need to know. A block takes a panel.
+// Stores an operand's scalings, and sums them up for each panel and the whole operand. A block takes a panel.
 #ifndef CROSSGEMM_KERNELS_INTEGER_PANELS_H
 #define CROSSGEMM_KERNELS_INTEGER_PANELS_H
 
-#include "tiles.h"
-#include "vectors.h"
+#include "operand.h"
 
 namespace gemm_detail {
 
 constexpr int panel_threads = INTEGER_TILE;
 
-// A vector with this few terms is listed even among dense ones, since the certificate allows it almost no
-// error.
-constexpr int always_listed_terms = 16;
+// A vector with this few nonzeros is sparse even in a dense panel: the certificate allows it almost no error.
+constexpr int always_sparse_terms = 16;
 
 struct scaled_vector {
     vector_scaling scaling;
@@ -19,72 +17,66 @@ struct scaled_vector {
     int terms; // Neither part has more nonzero numbers than this.
 };
 
-GEMM_DEVICE vector_scaling bare_scaling(vector_kind kind) {
+GEMM_DEVICE vector_scaling zero_scaling(vector_kind kind) {
     vector_scaling scaling = {};
-    scaling.peak_k = no_peak;
+    scaling.outlier_k = no_outlier;
     scaling.kind = kind;
     return scaling;
 }
 
-// This stands for a vector whose zeros are not known.
-GEMM_DEVICE scaled_vector dense_vector(const integer_job &job, const vector_scaling &scaling) {
-    return {scaling, {0, int32_t(job.p.k)}, int(job.p.k)};
+// A vector whose zeros are not known counts as dense.
+GEMM_DEVICE scaled_vector dense_vector(const encoding_rules &rules, const vector_scaling &scaling) {
+    return {scaling, {0, rules.k}, rules.k};
 }
 
-// Sums and maxima over some of a panel's vectors. The levels, the zeros and the peaks are those of the
-// vectors that are not always listed.
-struct alignas(16) panel_tally {
+// Sums and maxima over some of a panel's vectors. The levels, zeros and outliers leave out the always sparse.
+struct alignas(16) panel_totals {
     k_range range = empty_range();
     int terms = 0, most_terms = 0;
-    int always_listed = 0, always_listed_terms = 0, flat = 0;
-    int even_level = 0, exact_level = 0, zeros = 0;
-    bool has_peaks = false, has_nonfinite = false;
+    int always_sparse = 0, always_sparse_terms = 0, of_one_magnitude = 0;
+    int balanced_level = 0, exact_level = 0, zeros = 0;
+    bool has_outliers = false, has_nonfinite = false;
 
-    GEMM_DEVICE void merge(const panel_tally &other) {
+    GEMM_DEVICE void merge(const panel_totals &other) {
         range = joined_range(range, other.range);
         terms += other.terms;
         most_terms = larger(most_terms, other.most_terms);
-        always_listed += other.always_listed;
-        always_listed_terms += other.always_listed_terms;
-        flat += other.flat;
-        even_level = larger(even_level, other.even_level);
+        always_sparse += other.always_sparse;
+        always_sparse_terms += other.always_sparse_terms;
+        of_one_magnitude += other.of_one_magnitude;
+        balanced_level = larger(balanced_level, other.balanced_level);
         exact_level = larger(exact_level, other.exact_level);
         zeros = larger(zeros, other.zeros);
-        has_peaks = has_peaks || other.has_peaks;
+        has_outliers = has_outliers || other.has_outliers;
         has_nonfinite = has_nonfinite || other.has_nonfinite;
     }
 };
 
-constexpr int panel_shared_bytes = panel_threads * int(sizeof(panel_tally));
+constexpr int panel_shared_bytes = panel_threads * int(sizeof(panel_totals));
 
-GEMM_DEVICE bool is_always_listed(const integer_job &job, const scaled_vector &vector) {
-    return vector.scaling.kind == VECTOR_ENCODED &&
-           vector.terms <= smaller(always_listed_terms, job.prices.few_terms);
-}
-
-GEMM_DEVICE panel_tally tally_of(const integer_job &job, const scaled_vector &vector) {
+GEMM_DEVICE panel_totals totals_of(const encoding_rules &rules, const scaled_vector &vector) {
     const vector_scaling &scaling = vector.scaling;
-    panel_tally tally;
-    tally.range = common_range(vector.range, {0, int32_t(job.p.k)});
-    // Beyond what a list holds, the count does not matter, and must not overflow the sum.
-    tally.terms = tally.most_terms = smaller(vector.terms, 2 * job.prices.few_terms + 1);
-    tally.has_nonfinite = scaling.kind == VECTOR_NONFINITE;
-    if (is_always_listed(job, vector)) {
-        tally.always_listed = 1;
-        tally.always_listed_terms = vector.terms;
-    } else if (!tally.has_nonfinite) {
-        tally.flat = scaling.is_flat;
-        tally.even_level = scaling.even_level;
-        tally.exact_level = scaling.exact_level;
-        tally.zeros = int(256 - 256 * float(vector.terms) / float(job.p.k));
-        tally.has_peaks = scaling.peak_k != no_peak;
+    panel_totals totals;
+    totals.range = common_range(vector.range, {0, rules.k});
+    // A count is clamped just above what an index list holds, so that the sum cannot overflow.
+    totals.terms = totals.most_terms = smaller(vector.terms, 2 * rules.few_terms + 1);
+    totals.has_nonfinite = scaling.kind == VECTOR_NONFINITE;
+    if (scaling.kind == VECTOR_ENCODED && vector.terms <= smaller(always_sparse_terms, rules.few_terms)) {
+        totals.always_sparse = 1;
+        totals.always_sparse_terms = vector.terms;
+    } else if (!totals.has_nonfinite) {
+        totals.of_one_magnitude = scaling.has_one_magnitude;
+        totals.balanced_level = scaling.balanced_level;
+        totals.exact_level = scaling.exact_level;
+        totals.zeros = int(256 - 256 * float(vector.terms) / float(rules.k));
+        totals.has_outliers = scaling.outlier_k != no_outlier;
     }
-    return tally;
+    return totals;
 }
 
 // Every thread of the block gets the total.
-GEMM_DEVICE panel_tally total_of_panel(panel_tally own) {
-    panel_tally *const shared = static_cast<panel_tally *>(dynamic_shared());
+GEMM_DEVICE panel_totals total_of_panel(panel_totals own) {
+    panel_totals *const shared = static_cast<panel_totals *>(dynamic_shared());
     shared[threadIdx.x] = own;
     GEMM_NO_UNROLL
     for (unsigned half = panel_threads / 2; half > 0; half /= 2) {
@@ -95,86 +87,65 @@ GEMM_DEVICE panel_tally total_of_panel(panel_tally own) {
         }
     }
     barrier();
-    const panel_tally total = shared[0];
+    const panel_totals total = shared[0];
     barrier();
     return total;
 }
 
-GEMM_DEVICE panel_summary summary_of_panel(const integer_job &job, const panel_tally &total, int vectors) {
-    const int few_terms = job.prices.few_terms;
-    const bool is_all_listed =
-        !total.has_nonfinite && total.terms <= few_terms * vectors && total.most_terms <= 2 * few_terms;
-    return {total.range, is_all_listed ? total.terms : total.always_listed_terms,
-            uint8_t(is_all_listed ? vectors : total.always_listed), is_all_listed, total.has_nonfinite};
+GEMM_DEVICE panel_summary summary_of_panel(const encoding_rules &rules, const panel_totals &total,
+                                           int vectors) {
+    const bool is_all_sparse = !total.has_nonfinite && total.terms <= rules.few_terms * vectors &&
+                               total.most_terms <= 2 * rules.few_terms;
+    return {total.range, is_all_sparse ? total.terms : total.always_sparse_terms,
+            uint8_t(is_all_sparse ? vectors : total.always_sparse), is_all_sparse, total.has_nonfinite};
 }
 
-GEMM_DEVICE void report_findings(const integer_job &job, int side, const panel_tally &total,
-                                 const panel_summary &panel, int vectors) {
-    chunk_findings &findings = *job.findings;
+GEMM_DEVICE void report_findings(operand_findings &findings, const encoding_rules &rules,
+                                 const panel_totals &total, const panel_summary &panel, int vectors) {
     const auto report = [](uint32_t &finding, int value) {
         if (value > 0) {
             atomic_max(&finding, uint32_t(value));
         }
     };
     report(findings.is_irregular,
-           panel.has_nonfinite || panel.listed > 0 || range_length(panel.range) < job.p.k);
-    if (panel_needs_planes(job, panel)) {
-        report(findings.needs_planes[side], 1);
-        report(findings.even_level, total.even_level);
+           panel.has_nonfinite || panel.sparse > 0 || range_length(panel.range) < rules.k);
+    if (panel_needs_planes(panel, rules)) {
+        report(findings.needs_planes, 1);
+        report(findings.balanced_level, total.balanced_level);
         report(findings.exact_level, total.exact_level);
-        report(findings.zeros[side], total.zeros);
-        report(findings.has_peaks, total.has_peaks);
+        report(findings.zeros, total.zeros);
+        report(findings.has_outliers, total.has_outliers);
         // Equal numbers are all rounded the same way, so in a chain of products their errors would add up,
-        // and not average out. A panel that is mostly of such vectors takes enough moduli to round nothing.
+        // and not average out. A panel mostly of such vectors asks for enough moduli to round nothing.
         report(findings.least_level,
-               2 * total.flat > vectors ? smaller(total.exact_level, INTEGER_LEVELS - 1) : 0);
+               2 * total.of_one_magnitude > vectors ? smaller(total.exact_level, INTEGER_LEVELS - 1) : 0);
     }
 }
 
-// The first block of the pass before the scaling does this.
-GEMM_DEVICE void clear_findings(const integer_job &job, bool probe_failed, bool is_surveyed) {
-    if (threadIdx.x == 0) {
-        chunk_findings &findings = *job.findings;
-        findings.probe_failed = probe_failed;
-        findings.is_surveyed = is_surveyed;
-        findings.even_level = findings.exact_level = findings.least_level = 0;
-        findings.zeros[0] = findings.zeros[1] = findings.needs_planes[0] = findings.needs_planes[1] = 0;
-        findings.has_peaks = findings.is_irregular = 0;
-        *job.at.choice = {};
-    }
-}
-
-// `scale(index)` gives each scaled_vector. This stores their scalings and their panels' summaries, and clears
-// the tiles' verdicts.
+// `scale(operand, vector)` gives each scaled_vector.
 template <class Scale>
-GEMM_DEVICE void store_scalings(const integer_job &job, Scale scale) {
-    for (int panel = int(blockIdx.x); panel < panel_count(job); panel += int(gridDim.x)) {
-        const int side = panel < job.at.tiles_m ? 0 : 1;
-        const int64_t first = int64_t{panel - side * job.at.tiles_m} * INTEGER_TILE;
-        const int64_t index = side * job.p.m + first + threadIdx.x;
-        const int vectors = at_most(vectors_of_side(job, side) - first, INTEGER_TILE);
+GEMM_DEVICE void store_scalings(const operand_set &set, Scale scale) {
+    set.for_each_group(INTEGER_TILE, 1, [&](int side, uint32_t first, int) {
+        const encoded_operand &x = set[side];
+        const uint32_t index = first + threadIdx.x;
+        const int vectors = smaller(x.vectors - int(first), INTEGER_TILE);
         const bool is_present = int(threadIdx.x) < vectors;
-        panel_tally own;
+        panel_totals own;
         if (is_present) {
-            const scaled_vector vector = scale(index);
-            own = tally_of(job, vector);
-            job.scalings[index] = vector.scaling;
+            const scaled_vector vector = scale(x, index);
+            own = totals_of(set.rules, vector);
+            x.scalings[index] = vector.scaling;
         }
-        const panel_tally total = total_of_panel(own);
-        const panel_summary summary = summary_of_panel(job, total, vectors);
-        if (is_present && (summary.is_all_listed || own.always_listed > 0)) {
-            job.scalings[index] = bare_scaling(VECTOR_LISTED);
+        const panel_totals total = total_of_panel(own);
+        const panel_summary summary = summary_of_panel(set.rules, total, vectors);
+        if (is_present && (summary.is_all_sparse || own.always_sparse > 0)) {
+            x.scalings[index] = zero_scaling(VECTOR_SPARSE);
         }
         if (threadIdx.x == 0) {
-            job.panels[panel] = summary;
-            report_findings(job, side, total, summary, vectors);
+            x.panels[first / INTEGER_TILE] = summary;
+            report_findings(*x.findings, set.rules, total, summary, vectors);
         }
-    }
-    for (int tile = int(blockIdx.x * panel_threads + threadIdx.x); tile < job.at.tiles_m * job.at.tiles_n;
-         tile += int(gridDim.x * panel_threads)) {
-        job.verdicts[tile] = {{}, TILE_REBUILT};
-        job.at.ranges[tile] = empty_range();
-    }
+    });
 }
 
 } // namespace gemm_detail

@@ -1,8 +1,8 @@
 // The int8 matrices of the integer path, and the results of their products. Each is called a plane.
 //
-// A factor's planes are [member][plane][panel of 128 vectors][step of 128 k][vector][k], so that one kernel
-// serves every op and alignment. The products are [member][tile][plane][unit of slots][row][16 bytes]. A
-// `Bounds` product holds the certificate's int32 sums; any other holds residues.
+// An operand's planes are [member][plane][panel of 128 vectors][step of 128 k][vector][k], so that one kernel
+// serves every op and alignment. The products are [member][tile][plane][packet of columns][row][16 bytes].
+// With `Bounds`, a product holds the certificate's int32 sums; without, it holds int8 residues.
 #ifndef CROSSGEMM_KERNELS_INTEGER_PLANES_H
 #define CROSSGEMM_KERNELS_INTEGER_PLANES_H
 
@@ -18,8 +18,7 @@ namespace gemm_detail {
 
 constexpr int tile_bytes = INTEGER_TILE * INTEGER_TILE;
 
-// An array that each member of a chunk has. A member's blocks are one layer of the grid, except in the int8
-// products.
+// An array that each member of a batch has. Except in the int8 products, blockIdx.y is the member.
 template <class T>
 struct member_array {
     char *first;
@@ -30,87 +29,109 @@ struct member_array {
     GEMM_DEVICE T *operator->() const { return of(blockIdx.y); }
 };
 
-// What the device decided for a member.
+// What the device decided for one member's product.
 struct integer_choice {
     int32_t certificate_planes;
-    int32_t moduli; // With 0, no tile is rebuilt.
-    int32_t level;  // This is moduli less the least count.
-    int32_t repairs, has_peaks;
+    int32_t moduli, level; // With no moduli, no tile is rebuilt.
+    int32_t repairs, has_outliers;
     // Unless this is set, every tile is multiplied in int8 over the whole of k, and its range is not stored.
     int32_t has_ranges;
-    // These count tiles, for the report.
-    uint32_t native_tiles, few_term_tiles, shortened_tiles;
-    // This is the sum, over the tiles that use a side's lists, of the terms in those lists.
+    uint32_t native_tiles, few_term_tiles, shortened_tiles; // The report shows these.
+    // For each operand, the terms in its index lists, summed over the tiles that use those lists.
     uint32_t list_work[2];
 };
 
-// That sum counts in units of this many terms, so that it cannot overflow.
+// list_work counts in units of this many terms, so that it cannot overflow.
 constexpr int list_work_unit = 64;
 
-struct plane_arrays {
-    char *factors[2], *products;
-    member_array<integer_choice> choice;
-    // Each tile needs its int8 products over only this range.
-    member_array<k_range> ranges;
-    int tiles_m, tiles_n, members;
-    int panels_of_b;   // The factors hold this many, which with strips is fewer than tiles_n.
-    int planes;        // The workspace has space for this many.
-    int factor_planes; // Each member's factors have space for this many of the present kind.
-    // If so, B's vectors are the conjugates of A's, and share their planes. Conjugation exchanges a modulus's
-    // two.
-    bool is_hermitian;
+// An operand's planes, and the part of it that they hold at present: `panels` panels by `steps` steps of k.
+struct operand_planes {
+    char *data;
+    int count; // Each member has room for this many planes.
+    int first_panel, panels, first_step, steps;
+
+    // `plane` counts through all members, and `panel` from first_panel.
+    GEMM_DEVICE uintptr_t address(int plane, int panel) const {
+        return reinterpret_cast<uintptr_t>(data) +
+               uintptr_t((int64_t{plane} * panels + panel) * steps) * tile_bytes;
+    }
 };
 
+// A packet is 16 bytes of one row of a product.
+template <bool Bounds>
+constexpr int packet_entries = Bounds ? 4 : 16;
+
+GEMM_DEVICE uintptr_t packet_offset(int row, int index) {
+    return uintptr_t(index * INTEGER_TILE + row) * 16;
+}
+
+// The int8 products of one strip of tiles.
+struct product_planes {
+    char *data;
+    int count; // Each tile has room for this many planes of residues.
+    int tiles_m, tiles_n;
+
+    template <bool Bounds>
+    GEMM_DEVICE uintptr_t address(uint32_t member, int tile_row, int tile_col, int plane) const {
+        const int64_t tile = (int64_t{member} * tiles_n + tile_col) * tiles_m + tile_row;
+        return reinterpret_cast<uintptr_t>(data) +
+               uintptr_t(tile * count * tile_bytes + plane * (tile_bytes * 16 / packet_entries<Bounds>));
+    }
+};
+
+// The argument of an int8 kernel. Both operands must have the same count of planes, and the same steps.
 struct plane_job {
-    plane_arrays at;
+    operand_planes a, b;
+    product_planes products;
+    member_array<integer_choice> choice;
+    member_array<k_range> ranges; // Each tile needs its int8 products over only this range.
     int64_t m, n;
     gemm_fill fill;
-    // The factors hold `steps` steps of k, from `first_step` on.
-    int first_step, steps, parts;
+    int members, parts;
+    bool is_hermitian; // B shares A's planes, but its vectors are the conjugates of A's.
     modulus moduli[INTEGER_MOST_MODULI];
 };
 
 template <bool Bounds>
 GEMM_DEVICE int planes_in_use(const plane_job &job, uint32_t member) {
-    const integer_choice &choice = *job.at.choice.of(member);
+    const integer_choice &choice = *job.choice.of(member);
     return Bounds ? choice.certificate_planes : job.parts * choice.moduli;
 }
 
-// The int8 products number the planes of all members in a row, those that are not in use too.
+// The int8 kernels treat all members' planes, used or not, as one batch. This splits an index of that batch.
 struct plane_place {
     uint32_t member;
     int plane;
 
-    GEMM_DEVICE plane_place(const plane_arrays &at, int64_t number)
-        : member(at.members == 1 ? 0 : uint32_t(number) / uint32_t(at.factor_planes)),
-          plane(int(number) - int(member) * at.factor_planes) {}
+    GEMM_DEVICE plane_place(const plane_job &job, int64_t number)
+        : member(job.members == 1 ? 0 : uint32_t(number) / uint32_t(job.a.count)),
+          plane(int(number) - int(member) * job.a.count) {}
 };
 
 template <bool Bounds>
 GEMM_DEVICE int numbered_planes(const plane_job &job) {
-    return (job.at.members - 1) * job.at.factor_planes +
-           planes_in_use<Bounds>(job, uint32_t(job.at.members - 1));
+    return (job.members - 1) * job.a.count + planes_in_use<Bounds>(job, uint32_t(job.members - 1));
 }
 
-// These count from the first step that the factors hold.
+// Steps of k, counted from the first that the operands' planes hold.
 struct step_range {
     int first, end;
-    bool adds; // If so, the products of an earlier part of k are there already.
+    bool adds; // The products of an earlier part of k are there already, and these are added to them.
 };
 
 GEMM_DEVICE step_range all_steps(const plane_job &job) {
-    return {0, job.steps, job.first_step > 0};
+    return {0, job.a.steps, job.a.first_step > 0};
 }
 
 // Gives the steps of a plane that any of `Rows` by `Cols` tiles needs. There may be none. `place()` says
-// where those tiles are, and is not called for dense data, since it takes a while.
+// where those tiles are. It divides, so it is not called for dense data.
 template <bool Bounds, int Rows, int Cols, class Place>
 GEMM_DEVICE step_range steps_of_tiles(const plane_job &job, int64_t number, Place place) {
-    const plane_place at(job.at, number);
+    const plane_place at(job, number);
     if (at.plane >= planes_in_use<Bounds>(job, at.member)) {
         return {};
     }
-    if (job.at.choice.of(at.member)->has_ranges == 0) {
+    if (job.choice.of(at.member)->has_ranges == 0) {
         return all_steps(job);
     }
     const auto group = place();
@@ -118,46 +139,23 @@ GEMM_DEVICE step_range steps_of_tiles(const plane_job &job, int64_t number, Plac
     GEMM_UNROLL
     for (int i = 0; i < Rows * Cols; ++i) {
         const int row = int(group.row) * Rows + i % Rows, col = int(group.col) * Cols + i / Rows;
-        if (row < job.at.tiles_m && col < job.at.tiles_n) {
-            range = joined_range(range, job.at.ranges.of(at.member)[col * job.at.tiles_m + row]);
+        if (row < job.products.tiles_m && col < job.products.tiles_n) {
+            range = joined_range(range, job.ranges.of(at.member)[col * job.products.tiles_m + row]);
         }
     }
-    const int first = range.first / INTEGER_TILE - job.first_step,
-              end = (range.end + INTEGER_TILE - 1) / INTEGER_TILE - job.first_step;
-    return {larger(first, 0), smaller(end, job.steps), first < 0};
+    const int first = range.first / INTEGER_TILE - job.a.first_step,
+              end = (range.end + INTEGER_TILE - 1) / INTEGER_TILE - job.a.first_step;
+    return {larger(first, 0), smaller(end, job.a.steps), first < 0};
 }
 
+// Conjugating a vector exchanges the two planes of each modulus.
 template <bool Bounds>
 GEMM_DEVICE int plane_of_b(const plane_job &job, int plane) {
-    return plane ^ int(!Bounds && job.at.is_hermitian);
+    return plane ^ int(!Bounds && job.is_hermitian);
 }
 
-GEMM_DEVICE uintptr_t factor_panel(const plane_arrays &at, int side, int steps, int plane, int panel) {
-    const int64_t panels = side == 0 ? at.tiles_m : at.panels_of_b;
-    return reinterpret_cast<uintptr_t>(at.factors[side]) +
-           uintptr_t((plane * panels + panel) * steps) * tile_bytes;
-}
-
-template <bool Bounds>
-struct plane_unit {
-    static constexpr int entries = Bounds ? 4 : 16;
-    static constexpr int plane_bytes = tile_bytes * 16 / entries;
-};
-
-template <bool Bounds>
-GEMM_DEVICE uintptr_t product_plane(const plane_arrays &at, uint32_t member, int tile_row, int tile_col,
-                                    int plane) {
-    const int64_t tile = (int64_t{member} * at.tiles_n + tile_col) * at.tiles_m + tile_row;
-    return reinterpret_cast<uintptr_t>(at.products) +
-           uintptr_t(tile * at.planes * tile_bytes + plane * plane_unit<Bounds>::plane_bytes);
-}
-
-GEMM_DEVICE uintptr_t unit_offset(int row, int unit) {
-    return uintptr_t(unit * INTEGER_TILE + row) * 16;
-}
-
-// Columns are stored in the order in which NVIDIA's accumulators hold them, so that wgmma's threads write
-// whole units straight from their registers.
+// A tile's columns are stored in the order in which NVIDIA's accumulators hold them, so that a thread writes
+// whole packets straight from its registers. A column's position in that order is its slot.
 GEMM_DEVICE int slot_of_column(int col) {
     return (col & ~63) | (col & 6) << 3 | (col & 56) >> 2 | (col & 1);
 }
@@ -174,21 +172,20 @@ GEMM_DEVICE int32_t signed_byte(uint32_t word, int index) {
     return int8_t(word >> 8 * index);
 }
 
-// Sums that are `Short` have at most p.short_steps steps.
+// Reduces a packet's sums modulo p, unless they are `Bounds`. `Short` sums span at most p.short_steps steps.
 template <bool Bounds, bool Short = false>
-GEMM_DEVICE void store_unit(uintptr_t address, int32_t (&sums)[plane_unit<Bounds>::entries],
-                            [[maybe_unused]] const modulus &p, bool adds) {
-    using unit = packet<uint32_t, 4>;
+GEMM_DEVICE void store_packet(uintptr_t address, int32_t (&sums)[packet_entries<Bounds>],
+                              [[maybe_unused]] const modulus &p, bool adds) {
     if (adds) {
-        const unit earlier = load_global<unit>(address);
+        const auto earlier = load_global<packet<uint32_t, 4>>(address);
         GEMM_UNROLL
-        for (int i = 0; i < plane_unit<Bounds>::entries; ++i) {
+        for (int i = 0; i < packet_entries<Bounds>; ++i) {
             sums[i] =
                 int32_t(uint32_t(sums[i]) +
                         (Bounds ? earlier.item[i % 4] : uint32_t(signed_byte(earlier.item[i / 4], i % 4))));
         }
     }
-    unit out;
+    packet<uint32_t, 4> out;
     GEMM_UNROLL
     for (int i = 0; i < 4; ++i) {
         if constexpr (Bounds) {

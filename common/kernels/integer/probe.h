@@ -1,6 +1,5 @@
-// A trial of the certificate on a few entries, so that a chunk which would be rejected goes native at once.
-// It decides only the speed: what it lets through must still pass the certificate. The first member
-// speaks for all.
+// The probe tries the certificate on a few entries, so that a chunk which would be rejected goes native at
+// once. It decides only the speed: what it lets through must still pass. It samples only the first member.
 #ifndef CROSSGEMM_KERNELS_INTEGER_PROBE_H
 #define CROSSGEMM_KERNELS_INTEGER_PROBE_H
 
@@ -27,7 +26,7 @@ class probe {
     static constexpr int parts = element<T>::parts;
     const integer_job &job;
     probe_memory &shared = *static_cast<probe_memory *>(dynamic_shared());
-    const int team = int(threadIdx.x / probe_team), member = int(threadIdx.x % probe_team);
+    const int team = int(threadIdx.x / probe_team), rank = int(threadIdx.x % probe_team);
     const int run_pitch = job.p.k <= probe_most_k ? probe_run : int(job.p.k) / (probe_most_k / probe_run);
     // A thread's terms are this far apart.
     const int pitch = probe_team / probe_run * run_pitch;
@@ -71,12 +70,12 @@ class probe {
     }
 
     GEMM_DEVICE void scale_vectors() const {
-        const vector_view<T> from(job, team / 2, team < 2 ? row(team) : col(team - 2));
+        const vector_view<T> from(job.operands[team / 2], team < 2 ? row(team) : col(team - 2));
         vector_survey survey = empty_survey();
         GEMM_NO_UNROLL
-        for (int term = member; term < terms; term += probe_share * probe_team) {
+        for (int term = rank; term < terms; term += probe_share * probe_team) {
             double values[probe_share][parts];
-            read(values, from, term, no_peak);
+            read(values, from, term, no_outlier);
             GEMM_UNROLL
             for (int i = 0; i < probe_share; ++i) {
                 const int l = place_of(term) + i * pitch;
@@ -88,17 +87,17 @@ class probe {
         }
         GEMM_NO_UNROLL
         for (int half = probe_team / 2; half > 0; half /= 2) {
-            if (member >= half && member < 2 * half) {
-                shared.surveys[team][member - half] = survey;
+            if (rank >= half && rank < 2 * half) {
+                shared.surveys[team][rank - half] = survey;
             }
             barrier();
-            if (member < half) {
-                merge<parts>(survey, shared.surveys[team][member]);
+            if (rank < half) {
+                merge<parts>(survey, shared.surveys[team][rank]);
             }
             barrier();
         }
-        if (member == 0) {
-            const vector_scaling scaling = scaling_of<parts>(survey, job, job.sample_rule);
+        if (rank == 0) {
+            const vector_scaling scaling = scaling_of<parts>(survey, job.operands.rules, job.sample_rule);
             shared.vectors[team] = {scaling, survey.range, terms_of(survey)};
         }
         barrier();
@@ -107,16 +106,16 @@ class probe {
     GEMM_DEVICE void certify_entries() const {
         const vector_scaling &of_a = shared.vectors[team % 2].scaling,
                              &of_b = shared.vectors[2 + team / 2].scaling;
-        const vector_view<T> from_a(job, 0, row(team % 2)), from_b(job, 1, col(team / 2));
+        const vector_view<T> from_a(job.operands[0], row(team % 2)), from_b(job.operands[1], col(team / 2));
         const power_of_two a_in_units(-of_a.unit), b_in_units(-of_b.unit);
-        // These are each part's lower bound, and then each part's count of terms.
+        // The sums are each part's lower bound of S, and then each part's count of terms.
         uint32_t sums[2 * parts] = {};
         GEMM_NO_UNROLL
-        for (int term = member; term < terms && larger(of_a.even_level, of_b.even_level) > 0;
+        for (int term = rank; term < terms && larger(of_a.balanced_level, of_b.balanced_level) > 0;
              term += probe_share * probe_team) {
             double a[probe_share][parts], b[probe_share][parts];
-            read(a, from_a, term, of_a.peak_k);
-            read(b, from_b, term, of_b.peak_k);
+            read(a, from_a, term, of_a.outlier_k);
+            read(b, from_b, term, of_b.outlier_k);
             GEMM_UNROLL
             for (int i = 0; i < probe_share * parts * parts; ++i) {
                 const int part_of_a = i % parts, part_of_b = i / parts % parts;
@@ -134,7 +133,7 @@ class probe {
             }
         }
         barrier();
-        if (member == 0) {
+        if (rank == 0) {
             constexpr int warps = probe_team / GEMM_WARP_SIZE;
             entry_evidence<parts> evidence = {{}, {}, true};
             GEMM_UNROLL
@@ -143,24 +142,27 @@ class probe {
                 evidence.lower[i % parts] += float(of_warp[i % parts]);
                 evidence.terms[i % parts] += float(of_warp[parts + i % parts]);
             }
-            const bool needs_no_integers = has_few_terms(team % 2) || has_few_terms(2 + team / 2) ||
-                                           length_of_tile() <= job.prices.short_k;
-            shared.levels[team] =
-                of_a.kind == VECTOR_NONFINITE || of_b.kind == VECTOR_NONFINITE ? INTEGER_LEVELS
-                : needs_no_integers                                            ? 0
-                                    : lowest_level<T>(job, row(team % 2), col(team / 2), of_a, of_b, evidence,
-                                                      job.sample_rule);
+            int &level = shared.levels[team];
+            if (of_a.kind == VECTOR_NONFINITE || of_b.kind == VECTOR_NONFINITE) {
+                level = INTEGER_LEVELS;
+            } else if (has_few_terms(team % 2) || has_few_terms(2 + team / 2) ||
+                       length_of_tile() <= job.prices.short_k) {
+                level = 0; // The entry needs no integers.
+            } else {
+                level =
+                    lowest_level<T>(job, row(team % 2), col(team / 2), of_a, of_b, evidence, job.sample_rule);
+            }
         }
         barrier();
     }
 
-    // Where all four entries fail, so does their region. Where only some do, failures are scattered, and
-    // spoil more tiles than their share.
+    // Gives the sample as probe_record holds it. If all four entries fail, their region does, which counts as
+    // one tile. If only some do, failures are scattered over many tiles, which counts as three.
     GEMM_DEVICE packet<uint32_t, 2> outcome() const {
-        const bool is_listed =
+        const bool is_sparse =
             (has_few_terms(0) && has_few_terms(1)) || (has_few_terms(2) && has_few_terms(3));
         const int quarters =
-            is_listed ? 3 : smaller(3, int(4 - 4 * float(length_of_tile()) / float(job.p.k)));
+            is_sparse ? 3 : smaller(3, int(4 - 4 * float(length_of_tile()) / float(job.p.k)));
         packet<uint32_t, 2> weights = {{0, uint32_t(quarters) << INTEGER_LEVELS % 4 * 8}};
         GEMM_UNROLL
         for (int level = 0; level < INTEGER_LEVELS; ++level) {
@@ -183,21 +185,21 @@ void probe_entries(const GEMM_GRID_CONSTANT integer_job job) {
         trial.scale_vectors();
         trial.certify_entries();
         if (threadIdx.x == 0) {
-            job.findings->samples[sample] = trial.outcome();
+            job.probe->samples[sample] = trial.outcome();
         }
     }
 }
 
-struct probe_verdict {
+struct probe_result {
     bool has_failed;      // No level would beat the native kernel.
     bool is_worth_survey; // Even then, the survey may find enough zeros to skip.
 };
 
-// Whole warps must ask.
-GEMM_DEVICE probe_verdict judge_samples(const integer_job &job) {
+// All lanes of a warp must call this together.
+GEMM_DEVICE probe_result judge_samples(const integer_job &job) {
     uint32_t weights[2] = {};
     for (uint32_t sample = threadIdx.x % GEMM_WARP_SIZE; sample < probe_samples; sample += GEMM_WARP_SIZE) {
-        const packet<uint32_t, 2> of_sample = job.findings.of(0)->samples[sample];
+        const packet<uint32_t, 2> of_sample = job.probe.of(0)->samples[sample];
         weights[0] += of_sample.item[0];
         weights[1] += of_sample.item[1];
     }

@@ -3,7 +3,6 @@
 #define CROSSGEMM_KERNELS_INTEGER_REPAIR_H
 
 #include "result.h"
-#include "vectors.h"
 
 namespace gemm_detail {
 
@@ -12,12 +11,12 @@ struct repair_memory {
     uint32_t levels[integer_threads];
 };
 
-// The whole block computes one entry, whose other terms are zero.
+// The whole block computes one entry, whose terms outside `range` are zero.
 template <class T>
 GEMM_DEVICE void repair_entry(const integer_job &job, int64_t row, int64_t col, k_range range,
                               repair_memory &shared) {
     constexpr int parts = element<T>::parts, depth = 4;
-    const vector_view<T> of_a(job, 0, row), of_b(job, 1, col);
+    const vector_view<T> of_a(job.operands[0], row), of_b(job.operands[1], col);
     double sum[parts] = {};
     GEMM_NO_UNROLL
     for (int first = range.first + int(threadIdx.x); first < range.end; first += depth * integer_threads) {
@@ -56,15 +55,15 @@ constexpr int repair_pieces = 16;
 template <class T>
 GEMM_DEVICE void repair_entries(const integer_job &job) {
     repair_memory &shared = *static_cast<repair_memory *>(dynamic_shared());
-    const integer_choice choice = *job.at.choice;
-    const uint32_t tiles = choice.repairs == 0 ? 0 : uint32_t(job.at.tiles_m * job.at.tiles_n);
+    const integer_choice choice = *job.choice;
+    const uint32_t tiles = choice.repairs == 0 ? 0 : uint32_t(job.tiles_m * job.tiles_n);
     for (uint32_t item = blockIdx.x; item < tiles * repair_pieces; item += gridDim.x) {
         const int tile = int(item / repair_pieces), first_slot = int(item % repair_pieces * 8);
-        if (job.verdicts[tile].method != TILE_REPAIRED) {
+        if (job.statuses[tile].method != TILE_REPAIRED) {
             continue;
         }
-        const int64_t first_row = int64_t{tile % job.at.tiles_m} * INTEGER_TILE,
-                      first_col = int64_t{tile / job.at.tiles_m} * INTEGER_TILE;
+        const int64_t first_row = int64_t{tile % job.tiles_m} * INTEGER_TILE,
+                      first_col = int64_t{tile / job.tiles_m} * INTEGER_TILE;
         const int own_row = int(threadIdx.x % INTEGER_TILE);
         const uint32_t levels =
             first_row + own_row < job.p.m
@@ -79,7 +78,7 @@ GEMM_DEVICE void repair_entries(const integer_job &job) {
             for (uint32_t failing = shared.levels[word]; failing != 0; failing >>= 8, ++slot) {
                 if (failing % 256 != 0) {
                     repair_entry<T>(job, first_row + word % INTEGER_TILE, first_col + column_of_slot(slot),
-                                    job.at.ranges[tile], shared);
+                                    job.ranges[tile], shared);
                 }
             }
         }

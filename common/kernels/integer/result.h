@@ -31,8 +31,7 @@ class entry_writer {
         }
     }
 
-    // Entry i is `distance(i)` pitches after the first. All reads come first, so that their latencies
-    // overlap.
+    // Entry i is `distance(i)` pitches after the first. All loads come first, so that they overlap.
     template <bool Aligned, int Count, class Distance>
     GEMM_DEVICE void update(uintptr_t first, uintptr_t pitch, const double (&products)[Count][parts],
                             const bool (&wanted)[Count], Distance distance) const {
@@ -81,7 +80,7 @@ class entry_writer {
         }
     }
 
-    // Entry i is `distance(i)` columns after the first. This spoils both arrays.
+    // Entry i is `distance(i)` columns after the first. Writing its mirror image overwrites both arrays.
     template <int Count, class Distance>
     GEMM_DEVICE void write(int64_t row, int64_t first_col, double (&products)[Count][parts],
                            bool (&wanted)[Count], Distance distance) const {
@@ -99,7 +98,7 @@ class entry_writer {
             for (int i = 0; i < Count; ++i) {
                 wanted[i] = wanted[i] && first_col + distance(i) != row;
                 products[i][parts - 1] =
-                    job.at.is_hermitian ? 0 - products[i][parts - 1] : products[i][parts - 1];
+                    job.is_hermitian ? 0 - products[i][parts - 1] : products[i][parts - 1];
             }
         }
     }
@@ -112,13 +111,13 @@ class entry_writer {
     }
 };
 
-// Adds the chunk to its call's outcome. The stamp is void meanwhile, since a graph may run the call again
+// Adds the chunk to its call's outcome. The stamp is zero meanwhile, since a graph may run the call again
 // while the host is reading.
 GEMM_DEVICE void publish_outcome(const integer_job &job, int members) {
     integer_outcome &slot = *job.receipt.slot;
     integer_outcome total = job.receipt.chunks > 1 ? slot : integer_outcome{};
     for (int member = 0; member < members; ++member) {
-        const integer_choice &choice = *job.at.choice.of(uint32_t(member));
+        const integer_choice &choice = *job.choice.of(uint32_t(member));
         total.tiles += tiles_of_c(job);
         total.native_tiles += choice.native_tiles;
         total.few_term_tiles += choice.few_term_tiles;

@@ -1,4 +1,4 @@
-// From a vector's survey to its scale and its rounding errors, for every count of moduli.
+// An operand's second step: from each vector's survey to its scale and its rounding errors, at every level.
 #ifndef CROSSGEMM_KERNELS_INTEGER_SCALE_H
 #define CROSSGEMM_KERNELS_INTEGER_SCALE_H
 
@@ -12,21 +12,21 @@ GEMM_DEVICE float rounded_up(double x, double least) {
     return float((x > least ? x : least) * (1 + 0x1p-22));
 }
 
-// A peak stays apart if that gains the rest a bit or more.
+// The largest entry is an outlier only if leaving it out halves the norm, and so gains the rest a bit.
 template <int Parts>
-GEMM_DEVICE void settle_peak(vector_survey &survey) {
+GEMM_DEVICE void decide_outlier(vector_survey &survey) {
     const power_of_two scaled(-survey.top);
-    const double re = scaled(survey.peak[0]), im = scaled(survey.peak[1]);
-    if (!is_finite(survey.peak[0]) || !is_finite(survey.peak[1]) ||
+    const double re = scaled(survey.outlier[0]), im = scaled(survey.outlier[1]);
+    if (!is_finite(survey.outlier[0]) || !is_finite(survey.outlier[1]) ||
         !(re * re + im * im >= 3 * (survey.squares[0] + survey.squares[1]))) {
-        double peak[1][Parts];
-        GEMM_MEMCPY(peak, survey.peak, sizeof peak);
-        add_to_sums(survey, peak);
-        survey.peak_k = no_peak;
+        double outlier[1][Parts];
+        GEMM_MEMCPY(outlier, survey.outlier, sizeof outlier);
+        add_to_sums(survey, outlier);
+        survey.outlier_k = no_outlier;
     }
 }
 
-// Covers the roundings of a survey's sums, and terms that underflowed beside the largest.
+// This factor covers the roundings of a survey's sums, and terms that underflowed beside the largest.
 GEMM_DEVICE double survey_slack(double k) {
     return 1 + 0x1p-30 + k * 0x1p-50;
 }
@@ -36,32 +36,32 @@ GEMM_DEVICE int scale_exponent(int top, double inverse_squares, double squared_n
 }
 
 // Equal magnitudes are the one case in which the 1-norm reaches its bound by the 2-norm.
-GEMM_DEVICE bool part_is_flat(const vector_survey &survey, int part, double k) {
+GEMM_DEVICE bool has_one_magnitude(const vector_survey &survey, int part, double k) {
     return survey.nonzeros[part] * survey.squares[part] <=
            survey.magnitudes[part] * survey.magnitudes[part] * (1 + 0x1p-44 + k * 0x1p-56);
 }
 
 template <int Parts>
-GEMM_DEVICE vector_scaling scaling_of(vector_survey &survey, const integer_job &job,
+GEMM_DEVICE vector_scaling scaling_of(vector_survey &survey, const encoding_rules &rules,
                                       const certificate_rule &rule) {
-    settle_peak<Parts>(survey);
+    decide_outlier<Parts>(survey);
     const double largest = larger_magnitude(survey.largest[0], survey.largest[1]), k = rule.k;
-    vector_scaling scaling = bare_scaling(is_finite(largest) ? VECTOR_ENCODED : VECTOR_NONFINITE);
-    scaling.peak_k = survey.peak_k;
+    vector_scaling scaling = zero_scaling(is_finite(largest) ? VECTOR_ENCODED : VECTOR_NONFINITE);
+    scaling.outlier_k = survey.outlier_k;
     if (scaling.kind != VECTOR_ENCODED || largest == 0) {
         return scaling;
     }
     const double slack = survey_slack(k);
-    // The greater part's mean is 17 to 34 units, so that most magnitudes fit 6 bits; a real vector has 7.
+    // The unit puts the larger part's mean at 17 to 34, so that most magnitudes fit 6 bits, or 7 if real.
     const bool is_imaginary = survey.magnitudes[1] > survey.magnitudes[0];
     const double mean = (is_imaginary ? survey.magnitudes[1] : survey.magnitudes[0]) /
                         double(is_imaginary ? survey.nonzeros[1] : survey.nonzeros[0]);
     scaling.unit = survey.top + exponent_of(mean * (1.0 / (Parts == 2 ? 17 : 34)));
     const power_of_two in_units(-scaling.unit), sum_in_units(survey.top - scaling.unit);
-    scaling.is_flat = part_is_flat(survey, 0, k) && part_is_flat(survey, Parts - 1, k);
+    scaling.has_one_magnitude = has_one_magnitude(survey, 0, k) && has_one_magnitude(survey, Parts - 1, k);
 
-    // docs/accuracy.md calls a part even if e (2 + e) <= tolerance (2 - k Q / N^2 - 2 zeros / (k - 2)), where
-    // e = k d / N.
+    // docs/accuracy.md calls a part balanced if e (2 + e) <= tolerance (2 - k Q / N^2 - 2 zeros / (k - 2)),
+    // where e = k d / N.
     double inverse_mean[Parts], room[Parts];
     const double cost_of_zero = 2 * slack / (k > 2 ? k - 2 : 1);
     GEMM_UNROLL
@@ -75,7 +75,7 @@ GEMM_DEVICE vector_scaling scaling_of(vector_survey &survey, const integer_job &
     const double inverse_squares = 1 / ((survey.squares[0] + survey.squares[1]) * slack);
     GEMM_UNROLL
     for (int level = 0; level < INTEGER_LEVELS; ++level) {
-        const int exponent = scale_exponent(survey.top, inverse_squares, job.squared_norm_limit[level]);
+        const int exponent = scale_exponent(survey.top, inverse_squares, rules.squared_norm_limit[level]);
         scaling.exponents[level] = exponent;
         // If either part loses a bit, both get an error. That is what keeps sums of whole numbers exact.
         const bool is_exact = survey.lowest + exponent >= 0;
@@ -91,7 +91,7 @@ GEMM_DEVICE vector_scaling scaling_of(vector_survey &survey, const integer_job &
                 scaling.bounds[level].norm[part] = rounded_up(norm + k * error, 0x1p-40);
                 const double relative_error = error * inverse_mean[part];
                 if (!(relative_error * (2 + relative_error) <= room[part])) {
-                    scaling.even_level = int8_t(level + 1);
+                    scaling.balanced_level = int8_t(level + 1);
                 }
             }
         }
@@ -101,42 +101,42 @@ GEMM_DEVICE vector_scaling scaling_of(vector_survey &survey, const integer_job &
     return scaling;
 }
 
-// The survey's peak must have been settled.
+// Call this after scaling_of, which decides whether the survey keeps its outlier.
 GEMM_DEVICE int terms_of(const vector_survey &survey) {
-    return larger(survey.nonzeros[0], survey.nonzeros[1]) + int(survey.peak_k != no_peak);
+    return larger(survey.nonzeros[0], survey.nonzeros[1]) + int(survey.outlier_k != no_outlier);
 }
 
 template <class T>
 GEMM_KERNEL(panel_threads, 1)
-void scale_vectors(const GEMM_GRID_CONSTANT integer_job job) {
+void scale_vectors(const GEMM_GRID_CONSTANT operand_set set) {
     constexpr int parts = element<T>::parts;
     await_earlier_kernels();
-    store_scalings(job, [&](int64_t index) {
-        if (job.findings->is_surveyed == 0) {
-            return dense_vector(job, bare_scaling(VECTOR_ENCODED));
+    store_scalings(set, [&](const encoded_operand &x, int64_t vector) {
+        if (x.findings->is_surveyed == 0) {
+            return dense_vector(set.rules, zero_scaling(VECTOR_ENCODED));
         }
-        vector_survey survey = summary_of<vector_survey>(job, 0, index);
-        for (int segment = 1; segment < job.segments; ++segment) {
-            merge<parts>(survey, summary_of<vector_survey>(job, segment, index));
+        vector_survey survey = summary_of<vector_survey>(x, 0, vector);
+        for (int segment = 1; segment < set.rules.segments; ++segment) {
+            merge<parts>(survey, summary_of<vector_survey>(x, segment, vector));
         }
-        const vector_scaling scaling = scaling_of<parts>(survey, job, job.rule);
+        const vector_scaling scaling = scaling_of<parts>(survey, set.rules, set.rules.certificate);
         return scaled_vector{scaling, survey.range, terms_of(survey)};
     });
 }
 
 template <class T>
 GEMM_KERNEL(panel_threads, 1)
-void scale_by_norms(const GEMM_GRID_CONSTANT integer_job job) {
+void scale_by_norms(const GEMM_GRID_CONSTANT operand_set set) {
     await_earlier_kernels();
-    store_scalings(job, [&](int64_t index) {
+    store_scalings(set, [&](const encoded_operand &x, int64_t vector) {
         norm_survey survey;
-        for (int segment = 0; segment < job.segments; ++segment) {
-            survey.merge(summary_of<norm_survey>(job, segment, index));
+        for (int segment = 0; segment < set.rules.segments; ++segment) {
+            survey.merge(summary_of<norm_survey>(x, segment, vector));
         }
-        vector_scaling scaling = bare_scaling(is_finite(survey.largest) ? VECTOR_ENCODED : VECTOR_NONFINITE);
+        vector_scaling scaling = zero_scaling(is_finite(survey.largest) ? VECTOR_ENCODED : VECTOR_NONFINITE);
         if (scaling.kind == VECTOR_ENCODED && survey.largest != 0) {
-            scaling.exponents[0] = scale_exponent(survey.top, 1 / (survey.squares * survey_slack(job.rule.k)),
-                                                  job.squared_norm_limit[0]);
+            const double squares = survey.squares * survey_slack(set.rules.k);
+            scaling.exponents[0] = scale_exponent(survey.top, 1 / squares, set.rules.squared_norm_limit[0]);
         }
         return scaled_vector{scaling, survey.range, survey.nonzeros};
     });

@@ -1,4 +1,4 @@
-// The first pass over the operands: each vector's norms, its zeros and its largest entry.
+// The survey, an operand's first step: one pass that finds each vector's norms, zeros and largest entry.
 #ifndef CROSSGEMM_KERNELS_INTEGER_SURVEY_H
 #define CROSSGEMM_KERNELS_INTEGER_SURVEY_H
 
@@ -6,13 +6,67 @@
 
 namespace gemm_detail {
 
-constexpr int no_bit = 1 << 20, least_top = -1022, most_top = 1022;
-
-GEMM_DEVICE vector_survey empty_survey() {
-    return {{0, 0}, {0, 0}, {0, 0}, {0, 0}, empty_range(), no_peak, no_bit, {0, 0}, least_top};
+// A segment's summary is a vector_survey, or smaller structs that lie in its place at their own offsets.
+template <class Summary>
+GEMM_DEVICE Summary &summary_of(const encoded_operand &x, int64_t segment, int64_t vector) {
+    char *const place = reinterpret_cast<char *>(x.surveys + segment * x.vectors + vector);
+    return *reinterpret_cast<Summary *>(place + Summary::offset);
 }
 
-GEMM_DEVICE void raise_top(vector_survey &survey, int top) {
+constexpr int survey_shared_bytes = integer_threads * int(sizeof(vector_survey));
+
+// Reduces each segment of each vector to a `Summary`, in a fixed order. `begin(reader)` gives an empty one,
+// `add(summary, reader, values, step_k)` adds a thread's entries, and `merge(into, other)` joins two.
+template <class T, class Summary, class Begin, class Add, class Merge>
+GEMM_DEVICE void summarise_segments(const operand_set &set, Begin begin, Add add, Merge merge) {
+    using reader = vector_reader<T>;
+    static_assert(Summary::offset + sizeof(Summary) <= sizeof(vector_survey), "It takes a survey's place.");
+    Summary *const shared = static_cast<Summary *>(dynamic_shared());
+    // With a 32-bit index, ptxas takes the loop off the uniform registers, and complex f64 spills.
+    set.for_each_group<int64_t>(
+        reader::vectors, set.rules.segments, [&](int side, uint32_t first, int segment) {
+            const reader from(set[side], first);
+            const int first_k = segment * set.rules.segment_k;
+            Summary summary = begin(from);
+            for (int k = first_k; k < smaller(first_k + set.rules.segment_k, set.rules.k);
+                 k += INTEGER_TILE) {
+                double values[reader::per_thread][reader::parts];
+                from.read(values, k, set.rules.k);
+                add(summary, from, values, k);
+            }
+            Summary *const mine = shared + from.k_lane * reader::vectors + reader::vector_in_group();
+            GEMM_NO_UNROLL
+            for (int half = reader::k_lanes / 2; half > 0; half /= 2) {
+                if (from.k_lane >= half && from.k_lane < 2 * half) {
+                    *mine = summary;
+                }
+                barrier();
+                if (from.k_lane < half) {
+                    merge(summary, mine[half * reader::vectors]);
+                }
+            }
+            if (from.k_lane == 0 && from.present) {
+                summary_of<Summary>(from.operand, segment, from.vector) = summary;
+            }
+            barrier();
+        });
+}
+
+// The scaling step accumulates the findings with atomics, so the step before it clears them.
+GEMM_DEVICE void clear_findings(const operand_set &set, bool is_surveyed) {
+    if (blockIdx.x == 0 && threadIdx.x < 2 && set.served[threadIdx.x] > 0) {
+        *set[int(threadIdx.x)].findings = {is_surveyed, 0, 0, 0, 0, 0, 0, 0};
+    }
+}
+
+constexpr int no_bit = 1 << 20, least_exponent = -1022, most_exponent = 1022;
+
+GEMM_DEVICE vector_survey empty_survey() {
+    return {{0, 0}, {0, 0}, {0, 0}, {0, 0}, empty_range(), no_outlier, no_bit, {0, 0}, least_exponent};
+}
+
+// Rescales the sums to units of 2^top, if those are larger than their present ones.
+GEMM_DEVICE void rescale(vector_survey &survey, int top) {
     if (top > survey.top) {
         const power_of_two shrunk(survey.top - top);
         GEMM_UNROLL
@@ -24,22 +78,22 @@ GEMM_DEVICE void raise_top(vector_survey &survey, int top) {
     }
 }
 
-// The exponent of the lowest set bit, or a lower one. A subnormal's is taken one too low.
+// Gives the exponent of a magnitude's lowest set bit, from its two words. For a subnormal it is one too low.
 GEMM_DEVICE int lowest_bit(uint32_t high, uint32_t low) {
     const int zeros = trailing_zeros(low != 0 ? low : high | 0x100000U);
     return (high | low) == 0 ? no_bit : int(high >> 20) - 1075 + zeros + (low != 0 ? 0 : 32);
 }
 
 // Gives whether any of the values is nonzero.
-template <int Share, int Parts>
-GEMM_DEVICE bool add_to_sums(vector_survey &survey, const double (&values)[Share][Parts]) {
+template <int Count, int Parts>
+GEMM_DEVICE bool add_to_sums(vector_survey &survey, const double (&values)[Count][Parts]) {
     bool has_nonzero = false;
     GEMM_UNROLL
     for (int part = 0; part < Parts; ++part) {
         uint32_t highest = 0;
         int lowest = no_bit, nonzeros = 0;
         GEMM_UNROLL
-        for (int i = 0; i < Share; ++i) {
+        for (int i = 0; i < Count; ++i) {
             const uint64_t bits = gemm_detail_f64_bits(magnitude(values[i][part]));
             const auto high = uint32_t(bits >> 32);
             highest = high > highest ? high : highest;
@@ -54,10 +108,11 @@ GEMM_DEVICE bool add_to_sums(vector_survey &survey, const double (&values)[Share
             has_nonzero = true;
         }
     }
-    raise_top(survey, smaller(most_top, exponent_of(larger_magnitude(survey.largest[0], survey.largest[1]))));
+    rescale(survey,
+            smaller(most_exponent, exponent_of(larger_magnitude(survey.largest[0], survey.largest[1]))));
     const double scale = from_bits(uint64_t(1023 - survey.top) << 52);
     GEMM_UNROLL
-    for (int i = 0; i < Share * Parts; ++i) {
+    for (int i = 0; i < Count * Parts; ++i) {
         const double x = magnitude(values[i / Parts][i % Parts]) * scale;
         survey.magnitudes[i % Parts] += x;
         survey.squares[i % Parts] += x * x;
@@ -65,53 +120,53 @@ GEMM_DEVICE bool add_to_sums(vector_survey &survey, const double (&values)[Share
     return has_nonzero;
 }
 
-// This orders entries only roughly, since any entry may be the peak without harm to the result.
+// Comparing the high words is enough, since any entry may be the outlier without harm to the result.
 GEMM_DEVICE uint32_t rough_size(double re, double im) {
     const auto of_re = uint32_t(gemm_detail_f64_bits(magnitude(re)) >> 32),
                of_im = uint32_t(gemm_detail_f64_bits(magnitude(im)) >> 32);
     return of_re > of_im ? of_re : of_im;
 }
 
-// The values are the entries `first`, `first + pitch` and so on. One that beats the peak takes its place, and
-// the old peak is summed in its stead. Gives whether any of them is nonzero.
-template <int Share, int Parts>
-GEMM_DEVICE bool include(vector_survey &survey, double (&values)[Share][Parts], int first, int pitch) {
-    uint32_t record = rough_size(survey.peak[0], survey.peak[Parts - 1]);
-    int winner = Share;
+// Adds the entries `first`, `first + pitch` and so on to a survey. One that is larger than the outlier so far
+// changes places with it. Gives whether any of the entries is nonzero.
+template <int Count, int Parts>
+GEMM_DEVICE bool include(vector_survey &survey, double (&values)[Count][Parts], int first, int pitch) {
+    uint32_t largest_size = rough_size(survey.outlier[0], survey.outlier[Parts - 1]);
+    int winner = Count;
     GEMM_UNROLL
-    for (int i = 0; i < Share; ++i) {
+    for (int i = 0; i < Count; ++i) {
         const uint32_t size = rough_size(values[i][0], values[i][Parts - 1]);
-        winner = size > record ? i : winner;
-        record = size > record ? size : record;
+        winner = size > largest_size ? i : winner;
+        largest_size = size > largest_size ? size : largest_size;
     }
-    if (winner < Share) {
-        survey.peak_k = first + winner * pitch;
+    if (winner < Count) {
+        survey.outlier_k = first + winner * pitch;
         GEMM_UNROLL
-        for (int i = 0; i < Share * Parts; ++i) {
-            const double old = survey.peak[i % Parts], value = values[i / Parts][i % Parts];
-            survey.peak[i % Parts] = winner == i / Parts ? value : old;
+        for (int i = 0; i < Count * Parts; ++i) {
+            const double old = survey.outlier[i % Parts], value = values[i / Parts][i % Parts];
+            survey.outlier[i % Parts] = winner == i / Parts ? value : old;
             values[i / Parts][i % Parts] = winner == i / Parts ? old : value;
         }
     }
-    return add_to_sums(survey, values) || winner < Share;
+    return add_to_sums(survey, values) || winner < Count;
 }
 
 template <int Parts>
 GEMM_DEVICE void merge(vector_survey &into, vector_survey other) {
-    raise_top(into, other.top);
-    raise_top(other, into.top);
-    double rival[1][Parts];
+    rescale(into, other.top);
+    rescale(other, into.top);
+    double other_outlier[1][Parts];
     GEMM_UNROLL
     for (int part = 0; part < Parts; ++part) {
         into.magnitudes[part] += other.magnitudes[part];
         into.squares[part] += other.squares[part];
         into.nonzeros[part] += other.nonzeros[part];
         into.largest[part] = larger_magnitude(into.largest[part], other.largest[part]);
-        rival[0][part] = other.peak[part];
+        other_outlier[0][part] = other.outlier[part];
     }
     into.lowest = smaller(into.lowest, other.lowest);
     into.range = joined_range(into.range, other.range);
-    include(into, rival, other.peak_k, 0);
+    include(into, other_outlier, other.outlier_k, 0);
 }
 
 // Without a certificate, only the 2-norm and the zeros matter. The fields are those of a vector_survey, for
@@ -120,9 +175,9 @@ struct norm_survey {
     static constexpr int offset = 0;
     double squares = 0, largest = 0;
     k_range range = empty_range();
-    int32_t nonzeros = 0, top = least_top;
+    int32_t nonzeros = 0, top = least_exponent;
 
-    GEMM_DEVICE void raise_top(int least) {
+    GEMM_DEVICE void rescale(int least) {
         if (least > top) {
             const power_of_two shrunk(top - least);
             squares = shrunk(shrunk(squares));
@@ -130,8 +185,8 @@ struct norm_survey {
         }
     }
 
-    template <int Share, int Parts>
-    GEMM_DEVICE void add(const double (&values)[Share][Parts], k_range run) {
+    template <int Count, int Parts>
+    GEMM_DEVICE void add(const double (&values)[Count][Parts], k_range run) {
         const int earlier_nonzeros = nonzeros;
         GEMM_UNROLL
         for (const auto &entry : values) {
@@ -140,18 +195,18 @@ struct norm_survey {
             nonzeros += gemm_detail_f64_bits(size) != 0;
         }
         range = nonzeros > earlier_nonzeros ? joined_range(range, run) : range;
-        raise_top(smaller(most_top, exponent_of(largest)));
+        rescale(smaller(most_exponent, exponent_of(largest)));
         const double scale = from_bits(uint64_t(1023 - top) << 52);
         GEMM_UNROLL
-        for (int i = 0; i < Share * Parts; ++i) {
+        for (int i = 0; i < Count * Parts; ++i) {
             const double x = values[i / Parts][i % Parts] * scale;
             squares += x * x;
         }
     }
 
     GEMM_DEVICE void merge(norm_survey other) {
-        raise_top(other.top);
-        other.raise_top(top);
+        rescale(other.top);
+        other.rescale(top);
         range = joined_range(range, other.range);
         nonzeros += other.nonzeros;
         squares += other.squares;
@@ -160,10 +215,10 @@ struct norm_survey {
 };
 
 template <class T>
-GEMM_DEVICE void survey_norms(const integer_job &job) {
+GEMM_DEVICE void survey_norms(const operand_set &set) {
     using reader = vector_reader<T>;
     summarise_segments<T, norm_survey>(
-        job, [](const reader &) { return norm_survey{}; },
+        set, [](const reader &) { return norm_survey{}; },
         [](norm_survey &survey, const reader &from, const auto &values, int64_t step_k) {
             survey.add(values, from.run_of(step_k));
         },
@@ -171,10 +226,10 @@ GEMM_DEVICE void survey_norms(const integer_job &job) {
 }
 
 template <class T>
-GEMM_DEVICE void survey_segments(const integer_job &job) {
+GEMM_DEVICE void survey_segments(const operand_set &set) {
     using reader = vector_reader<T>;
     summarise_segments<T, vector_survey>(
-        job, [](const reader &) { return empty_survey(); },
+        set, [](const reader &) { return empty_survey(); },
         [](vector_survey &survey, const reader &from, auto &values, int64_t step_k) {
             if (include(survey, values, int(from.first_of(step_k)), reader::pitch)) {
                 survey.range = joined_range(survey.range, from.run_of(step_k));
