@@ -16,7 +16,7 @@ GEMM_DEVICE int certificate_planes(const integer_job &job, const operand_finding
     if (job.probe->has_failed != 0 || proved_level(joint) <= cheap_level || joint.needs_planes == 0) {
         return 0;
     }
-    // Unless both operands have zeros, and many between them, the vectors' own counts say enough.
+    // Counting terms pays only if both operands have zeros, and their fractions of them add up to 3 / 4.
     return job.p.k <= INTEGER_BOUND_K && joint.zeros >= 192 ? 2 * parts : parts;
 }
 
@@ -72,7 +72,7 @@ GEMM_DEVICE term_bounds bound_terms(const vector_scaling &of_a, const vector_sca
         least += uint32_t(larger(0, a - k + b));
         most += uint32_t(smaller(a, b));
     }
-    // No product adds more than the square of the clamp to the lower bound.
+    // No term adds more than most_units squared to the lower bound of S, so that bounds their count too.
     constexpr float inverse_square = (1 - 0x1p-20F) / (most_units<Parts> * most_units<Parts>);
     return {fmaxf(float(least), evidence.lower[part] * inverse_square), float(most)};
 }

@@ -6,8 +6,8 @@
 
 namespace gemm_detail {
 
-// Option 2 l repairs a tile at level l if at most 1 entry in 256 fails, and option 2 l + 1 if 1 in 32 does.
-// So many repairs cost more than a native tile, but less than a nearly empty wave. The last uses no integers.
+// Each level has two options: repair a tile if at most 1 entry in 256 fails, or 1 in 32. The latter costs
+// more than a native tile, but less than a nearly empty wave of them. The last option uses no integers.
 constexpr int no_integers = 2 * INTEGER_LEVELS, options = no_integers + 1;
 
 // A native tile over the whole of k counts as this much work.

@@ -7,7 +7,7 @@
 
 namespace gemm_detail {
 
-// Code compares these, so their order matters. The last two run on the native kernel.
+// Kernels compare these with <, so their order matters. The last two run on the native kernel.
 enum tile_method : uint32_t {
     TILE_REBUILT,  // From integers, except for the entries of sparse vectors.
     TILE_REPAIRED, // The same, but the few entries that failed the certificate are dot products in f64.
@@ -49,7 +49,7 @@ struct integer_job {
     tile_list *native_lists; // One for each member, in a row, as the native kernel takes them.
     char *list_scratch[2];   // Each operand's index lists go here; see lists.h.
     int64_t scratch_bytes_of_vector;
-    certificate_rule sample_rule;
+    certificate_rule sample_rule; // The probe's, whose k may be shorter.
     integer_prices prices;
     int least_moduli, least_level;
     int rebuilt_packets; // A block rebuilds this many packets of its rows at a time.

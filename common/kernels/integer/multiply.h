@@ -19,8 +19,8 @@ struct plane_tiling {
     constexpr GEMM_HOST_DEVICE int shared_bytes() const { return stages * (rows() + INTEGER_TILE) * stage_k; }
 };
 
-// With one panel of A, L2 cannot stage_copy the matrix units. Every chip with asynchronous copies has the 96
-// KiB that two need; the others may have only 64.
+// With one panel of A, L2 cannot feed the matrix units. Every chip with asynchronous copies has the 96 KiB of
+// shared memory that two need; the others may have only 64.
 constexpr GEMM_HOST_DEVICE plane_tiling tiling_of_planes(bool copies_asynchronously) {
     return copies_asynchronously ? plane_tiling{2, INTEGER_TILE / 2, 4} : plane_tiling{1, INTEGER_TILE, 2};
 }
@@ -245,7 +245,7 @@ void residue_gemm(const GEMM_GRID_CONSTANT plane_job job) {
         const tile_place at = place_tile<16 / block::panels>(tile, grid);
         const step_range steps =
             steps_of_tiles<Bounds, block::panels, 1>(reread(job), at.matrix, [&] { return at; });
-        // A triangle's last square may reach past C.
+        // A triangle's grid is rounded up to whole square tiles, so its last column may lie beyond C.
         if (steps.first < steps.end && at.col < job.products.tiles_n) {
             typename block::product sums;
             block(reread(job), at, steps).accumulate(sums);

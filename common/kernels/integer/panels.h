@@ -29,7 +29,7 @@ GEMM_DEVICE scaled_vector dense_vector(const encoding_rules &rules, const vector
     return {scaling, {0, rules.k}, rules.k};
 }
 
-// Sums and maxima over some of a panel's vectors. The levels, zeros and outliers leave out the always sparse.
+// Sums and maxima over some of a panel's vectors. Levels, zeros and outliers ignore the always_sparse ones.
 struct alignas(16) panel_totals {
     k_range range = empty_range();
     int terms = 0, most_terms = 0;

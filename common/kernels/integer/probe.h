@@ -64,7 +64,7 @@ class probe {
         const int64_t down = (2 * sample + 1) * job.p.m / (2 * probe_samples),
                       across = int64_t{(sample * 40503 + 12345) % 65536} * job.p.n / 65536;
         const bool is_covered = fill_covers(job.p.fill, down, across);
-        // An even row shares its sector of memory with the next.
+        // Starting at an even row puts both rows in one 32-byte sector.
         first_row = (is_covered ? down : across) / 2 * 2;
         first_col = (is_covered ? across : down) / 2 * 2;
     }

@@ -56,7 +56,7 @@ struct slot_sums {
         }
     }
 
-    // A complex entry's real part takes the sum of a modulus's two planes, and its other their difference.
+    // A complex entry's real part takes the sum of a modulus's two planes, its imaginary their difference.
     static GEMM_DEVICE int32_t residue_of(const uint32_t (&words)[Parts], int first_slot, int slot, int part,
                                           int32_t bias) {
         // For complex data, this has both planes' bytes of two slots.
@@ -187,7 +187,7 @@ class row_rebuilder {
         double products[slots][parts];
         GEMM_UNROLL
         for (int i = 0; i < slots * parts; ++i) {
-            // The first of its two factors is exact unless the result is 0, so a subnormal is rounded once.
+            // Multiplying by unscale's first factor is exact unless the result is 0, so nothing rounds twice.
             const power_of_two unscale(-limb_unit_exponent - row_exponent - col_exponents[i / parts]);
             products[i / parts][i % parts] = unscale(reduced_and_rounded(
                 sums.limbs[i / parts][i % parts], system, job.operands.rules.reproducible_bits > 0));

@@ -12,7 +12,7 @@ GEMM_DEVICE float rounded_up(double x, double least) {
     return float((x > least ? x : least) * (1 + 0x1p-22));
 }
 
-// The largest entry is an outlier only if leaving it out halves the norm, and so gains the rest a bit.
+// The largest entry is an outlier only if leaving it out halves the norm, so the rest keep one more bit.
 template <int Parts>
 GEMM_DEVICE void decide_outlier(vector_survey &survey) {
     const power_of_two scaled(-survey.top);
