@@ -30,11 +30,11 @@ BUGS = {
         "scale.h", "(2 - k * survey.squares[part] * slack * inverse * inverse -", "(1 -"
     ),
     "even-ignores-a-part": Bug("scale.h", "if (!(relative_error *", "if (part == 0 && !(relative_error *"),
-    "shared-peak-twice": Bug("vectors.h", "col_outlier == row_outlier ? no_outlier : ", ""),
-    "tied-peak-is-lost": Bug(
+    "shared-outlier-twice": Bug("vectors.h", "col_outlier == row_outlier ? no_outlier : ", ""),
+    "tied-outlier-is-lost": Bug(
         "survey.h", "winner == i / Parts ? old : value", "winner == i / Parts ? 0 : value"
     ),
-    "peak-counts-alone": Bug("certify.h", "in_units(b[i % Parts], of_b.unit)", "1"),
+    "outlier-counts-alone": Bug("certify.h", "in_units(b[i % Parts], of_b.unit)", "1"),
     "tiny-counts-as-zero": Bug(
         "encode.h",
         "[](double x) { return x != 0 ?",
@@ -49,12 +49,12 @@ BUGS = {
     "last-bit-counts-as-kept": Bug(
         "scale.h", "survey.lowest + exponent >= 0", "survey.lowest + exponent >= -1"
     ),
-    "row-peak-comes-first": Bug(
+    "row-outlier-comes-first": Bug(
         "vectors.h",
         "use(a[0], b[0]);",
         "if (row_outlier > col_outlier) { use(a[1], b[1]); use(a[0], b[0]); return; } use(a[0], b[0]);",
     ),
-    "range-forgets-the-peak": Bug("survey.h", " || winner < Count;", ";"),
+    "range-forgets-the-outlier": Bug("survey.h", " || winner < Count;", ";"),
     "list-forgets-a-part": Bug("lists.h", "values[i][0] != 0 || ", ""),
     "listed-is-rebuilt": Bug("rebuild.h", "(skipped & SKIPS_UNENCODED) == 0", "true"),
     "repair-skips-a-slot": Bug("repair.h", "failing >>= 8, ++slot", "failing >>= 16, slot += 2"),

@@ -18,6 +18,7 @@ static double chunk_bytes(const gemm_problem *p, problem_extent size, int operan
            (double)element_size(operand == OPERAND_C ? result_type(p->type) : p->type);
 }
 
+/* A shared B must be uploaded again for each matrix if it has several panels, since only one stays cached. */
 static bool changes_across_batch(const gemm_problem *p, problem_extent count, int operand) {
     return operand == OPERAND_A ? p->a.stride != 0 : p->b.stride != 0 || count.n > 1;
 }
@@ -39,7 +40,8 @@ static problem_extent chunk_position(gemm_fill fill, problem_extent count, int64
     return at;
 }
 
-static int64_t load_number(const gemm_problem *p, const staging_schedule *s, int operand, int64_t step) {
+static int64_t ordinal_of_upload(const gemm_problem *p, const staging_schedule *s, int operand,
+                                 int64_t step) {
     const problem_extent count = s->count;
     const problem_extent at = chunk_position(p->fill, count, step);
     if (operand == OPERAND_C) {
@@ -89,7 +91,7 @@ static bool lay_out(const staging_job *job, int64_t capacity, staging_schedule *
             continue;
         }
         chunk_ring *ring = &s->rings[operand];
-        ring->loads = load_number(p, s, operand, s->steps - 1) + 1;
+        ring->loads = ordinal_of_upload(p, s, operand, s->steps - 1) + 1;
         ring->slots = min64(ring->loads, slots_needed(s, operand));
         const double bytes = chunk_bytes(p, s->size, operand);
         if ((bytes + WORKSPACE_ALIGNMENT) * (double)ring->slots >
@@ -136,7 +138,7 @@ staging_step schedule_step(const staging_job *job, const staging_schedule *sched
     for (int operand = 0; operand < OPERAND_COUNT; ++operand) {
         const chunk_ring *ring = &schedule->rings[operand];
         if (ring->slots > 0) {
-            result.load[operand] = load_number(job->problem, schedule, operand, step);
+            result.load[operand] = ordinal_of_upload(job->problem, schedule, operand, step);
             slots[operand] = buffer + ring->offset + result.load[operand] % ring->slots * ring->slot_bytes;
         }
     }
@@ -172,8 +174,8 @@ static void predict(const staging_job *job, const gemm_device *device, plan_sett
     s->seconds *= settings.math == GEMM_MATH_INTEGER && plan.method != GEMM_METHOD_INTEGER ? 100 : 1;
 }
 
-/* Halves the batch, and then the longest dimension that a staged array has, with k counted `k_weight` times.
- * Returns false when nothing is left to halve. */
+/* Halves the batch, and then the longest dimension that a staged array has, with k's length multiplied by
+ * `k_weight`. Returns false when nothing is left to halve. */
 static bool halve(const staging_job *job, int64_t k_weight, problem_extent *size) {
     const bool *staged = job->staged;
     const int64_t m = staged[OPERAND_A] || staged[OPERAND_C] ? size->m : 0;

@@ -16,7 +16,7 @@ struct direct_job {
     divisor tiles_m, tiles_n, slices;
     uint32_t tiles; // The tiles of all split-k slices of all matrices.
     k_sharing sharing;
-    bool stores_sums; // C is full, and the host knows that alpha = 1 and beta = 0.
+    bool stores_sums; // No epilogue is needed: C is no triangle, and alpha = 1 and beta = 0 are known.
     gemm_problem p;
 };
 
@@ -41,7 +41,8 @@ struct direct_product {
             }
         }
     };
-    // Without a matrix instruction, a warp would load more for each product than lanes by themselves do.
+    // A type with only a scalar FMA atom (sum_cols == 1) is widened to the f64 matrix instruction. With FMAs,
+    // a warp would load more for each product than single lanes do.
     using warp_atom = std::conditional_t<atom_for<T, false>::sum_cols == 1,
                                          widened<typename element<T>::scalar, f64_atom>, atom_for<T, false>>;
     using atom = std::conditional_t<by_warp, warp_atom, lane_atom>;
@@ -200,7 +201,7 @@ struct direct_product {
         const direct_sum<TableRow> sharing(job.sharing);
         const auto at_once = uint32_t(sharing.sums_in_block(job.sharing));
         for (uint32_t first = blockIdx.x * at_once; first < job.tiles; first += gridDim.x * at_once) {
-            uint32_t index = first + uint32_t(sharing.sum);
+            uint32_t index = first + uint32_t(sharing.sum_index);
             const bool exists = index < job.tiles;
             const auto tile_row = int(job.tiles_m.take_remainder(index));
             const auto tile_col = int(job.tiles_n.take_remainder(index));

@@ -64,7 +64,7 @@ void reduce_slices(const GEMM_GRID_CONSTANT reduce_job job) {
     const uint32_t count =
         only != nullptr ? uint32_t(only->count) * INTEGER_TILE * INTEGER_TILE : job.entries;
     for (uint32_t first = blockIdx.x * at_once; first < count; first += gridDim.x * at_once) {
-        const uint32_t index = first + uint32_t(sharing.sum);
+        const uint32_t index = first + uint32_t(sharing.sum_index);
         const uint32_t entry = only != nullptr ? listed_entry(job, index) : index;
         uint32_t matrix = entry;
         const uint32_t row = job.m.take_remainder(matrix), col = job.n.take_remainder(matrix);

@@ -16,13 +16,13 @@ struct shared_sum {
     static_assert(Threads == Lanes << workers_shift, "The workers must be a power of two.");
 
     int workers, rank; // This many workers share the sum, and this worker is number `rank` of them.
-    int sum;           // Which of the block's sums this worker adds to.
+    int sum_index;     // Which of the block's sums this worker adds to.
     int stride;        // One rank is this many threads from the next.
 
     GEMM_DEVICE explicit shared_sum(k_sharing sharing) : workers(1 << sharing.log2_workers) {
         const int worker = int(threadIdx.x / Lanes), sums_shift = workers_shift - sharing.log2_workers;
         rank = sharing.adjacent ? worker & (workers - 1) : worker >> sums_shift;
-        sum = sharing.adjacent ? worker >> sharing.log2_workers : worker & ((1 << sums_shift) - 1);
+        sum_index = sharing.adjacent ? worker >> sharing.log2_workers : worker & ((1 << sums_shift) - 1);
         stride = sharing.adjacent ? Lanes : Lanes << sums_shift;
     }
 

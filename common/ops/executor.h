@@ -11,13 +11,14 @@
 struct executor {
     gemm_status (*product)(const executor *ex, const gemm_problem *problem);
     gemm_status (*kernel)(const executor *ex, structured_step step, const structured_problem *problem);
-    /* Takes a smaller call that an algorithm makes, which may be of the same routine. */
+    /* An algorithm recurses, or calls another routine, through this function. */
     routine_algorithm *routine;
 
     const call_environment *env;
     routine_plan *plan; /* A dry run fills it, and a real run follows it. */
     bool is_dry_run;
-    /* The steps may use `workspace_bytes` of the workspace, after the bytes that algorithms have reserved. */
+    /* Algorithms keep the workspace's first `reserved_bytes`. The steps may use the next `workspace_bytes`.
+     */
     char *workspace;
     int64_t reserved_bytes, workspace_bytes;
 };
@@ -44,7 +45,7 @@ static inline int64_t cutting_point(int64_t order) {
 
 /* Adds the plan of one step to the plan of a dry run. */
 void add_step(const executor *ex, const gemm_plan *step);
-/* Gives the plan of the call. It has no method if the call cannot run within the executor's workspace. */
+/* Gives the plan of the call. If the workspace is too small, its longest step has GEMM_METHOD_NONE. */
 routine_plan dry_run(executor ex, routine_algorithm *algorithm, const normalised_call *call);
 
 #endif

@@ -47,6 +47,7 @@ static normalised_call call_on_copies(const buffered_call *job, const char *buff
     return moved;
 }
 
+/* Gives the bytes of buffer that the call takes, or 0 if it does not fit. */
 static int64_t plan_in_buffer(const call_environment *env, void *opaque, int64_t limit, bool is_pinned) {
     buffered_call *job = opaque;
     /* Half of the buffer is kept for the products' workspace. */
@@ -54,8 +55,9 @@ static int64_t plan_in_buffer(const call_environment *env, void *opaque, int64_t
         return 0;
     }
     const normalised_call moved = call_on_copies(job, NULL);
-    const bool needs_workspace = !is_pinned || env->settings.math == GEMM_MATH_REPRODUCIBLE;
-    job->plan = plan_routine(env, &moved, needs_workspace ? limit - job->array_bytes : 0);
+    /* Pinned host memory is too slow as workspace, but a reproducible product cannot run without any. */
+    const bool may_use_workspace = !is_pinned || env->settings.math == GEMM_MATH_REPRODUCIBLE;
+    job->plan = plan_routine(env, &moved, may_use_workspace ? limit - job->array_bytes : 0);
     return job->plan.longest_step.method == GEMM_METHOD_NONE ? 0
                                                              : job->array_bytes + job->plan.workspace_bytes;
 }
@@ -82,7 +84,7 @@ static gemm_status copy_and_run(const call_environment *env, buffered_call *job,
         return status;
     }
     status = first_failure(status, backend_synchronize(env->stream));
-    /* A kernel that wrote only to the buffer has not changed the caller's C. */
+    /* The kernels wrote only to the buffer, so the caller's C changes only if the download below begins. */
     env->record->changed_c = had_changed_c || status == GEMM_SUCCESS;
     job->transfers[OPERAND_C].kind = DOWNLOAD;
     return status == GEMM_SUCCESS ? transfer_and_wait(env, copiers, &job->transfers[OPERAND_C]) : status;
@@ -94,7 +96,8 @@ static gemm_status run_in_buffer(const call_environment *env, buffered_call *job
     *fits = status != GEMM_OUT_OF_MEMORY;
     TRY(status);
     copy_threads *copiers = NULL;
-    if (job->is_on_host && buffer.workspace.memory != NULL) {
+    const bool buffer_is_on_device = buffer.workspace.memory != NULL;
+    if (job->is_on_host && buffer_is_on_device) {
         status = copy_threads_create(env->device->index, (double)job->array_bytes, &copiers);
     }
     status = status == GEMM_SUCCESS ? copy_and_run(env, job, buffer.memory, copiers) : status;

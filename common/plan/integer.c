@@ -117,8 +117,9 @@ static int64_t lay_out_tile_arrays(integer_layout *chunk) {
     return chunk->probe + chunk->member_bytes * chunk->members;
 }
 
-/* Without strips, the certificate and the index lists take the places of the residues. With strips they still
- * need all of B at once, so they divide the scratch memory in their own ways, and may need more of it. */
+/* The certificate's planes, the sparse vectors' index lists and the residues use the scratch memory one after
+ * another. If B goes in strips of columns, the first two still need all of B at once, so they divide the
+ * scratch memory in their own ways, and may need more of it. */
 static void lay_out_scratch(integer_layout *chunk, int parts) {
     const int64_t down = tiles(chunk->m);
     const int64_t across = tiles(chunk->n);
@@ -140,8 +141,8 @@ static void lay_out_scratch(integer_layout *chunk, int parts) {
     }
 }
 
-/* The workspace is proportional to the members. It holds the most moduli, since only the device knows how
- * many it will use. */
+/* The workspace grows with `members`, the chunk's count of matrices. It has room for the largest count of
+ * moduli, since only the device knows how many it will use. */
 static integer_layout lay_out(const integer_task *task, int64_t m, int64_t n, int64_t k, int64_t members) {
     const int parts = type_parts(task->p->type);
     integer_layout chunk = {.m = m,
@@ -236,7 +237,8 @@ static gemm_plan fastest_chunks(const integer_task *task, int64_t limit) {
     return best;
 }
 
-/* Native tiles may split k, with their sums in the scratch memory, but only if all of them do. */
+/* Native tiles may split k, with their sums in the scratch memory, but not for the last wave alone. A batch
+ * is never split. */
 static gemm_plan plan_native_tiles(const chunk_shape *chunk, const integer_layout *layout) {
     plan_settings settings = {.math = GEMM_MATH_NATIVE,
                               .workspace_limit = layout->scratch_bytes,

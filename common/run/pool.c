@@ -94,7 +94,7 @@ static void update_held(device_pool *pool) {
     if (pool->small_pool != NULL) {
         backend_pool_bytes(pool->small_pool, &pool->small_bytes);
     }
-    pool->held = pool->small_bytes + slab_bytes(&pool->slabs);
+    pool->held = pool->small_bytes + recount_slabs(&pool->slabs);
 }
 
 static int64_t guest_share(const device_pool *pool, int64_t free_bytes) {

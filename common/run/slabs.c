@@ -44,7 +44,7 @@ static int64_t held_by(const slab_set *set) {
     return held;
 }
 
-int64_t slab_bytes(slab_set *set) {
+int64_t recount_slabs(slab_set *set) {
     for (workspace_slab *slab = set->slabs; slab < set->slabs + set->count; ++slab) {
         int64_t reserved;
         if (slab->held > 0 && slab->runtime_pool != NULL &&
@@ -56,7 +56,7 @@ int64_t slab_bytes(slab_set *set) {
     return held_by(set);
 }
 
-/* Freeing a plain allocation makes the host wait for the device, so only a trim frees those. */
+/* Freeing a plain allocation makes the host wait for the device, so only trim_slabs frees those. */
 static void release_idle_except(slab_set *set, const workspace_slab *kept, int64_t cap) {
     for (workspace_slab *slab = set->slabs; slab < set->slabs + set->count; ++slab) {
         if (set->has_pools && slab != kept && slab->held > 0 && held_by(set) > cap && is_idle(slab)) {

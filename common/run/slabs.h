@@ -41,7 +41,7 @@ typedef struct {
 } slab_set;
 
 /* Forgets the slabs that the runtime has reclaimed, and gives the bytes that are still held. */
-int64_t slab_bytes(slab_set *set);
+int64_t recount_slabs(slab_set *set);
 
 /* Takes a slab that is large enough, and for which the stream need not wait. Gives false if there is none. */
 bool take_ready_slab(slab_set *set, const pool_request *request, pool_block *block);

@@ -12,8 +12,9 @@
 #include <sys/stat.h>
 #include <unistd.h>
 
-/* Besides records, a spool has up to two empty files as marks. One is named after the launcher's standard
- * error. The other, below, shows that a record was added, even after that has been printed and removed. */
+/* Besides records, a spool has up to two empty files as marks. One is named after the device and inode of the
+ * launcher's standard error. The other, below, shows that a record was added, even after that has been
+ * printed and removed. */
 static const char used_mark[] = "used";
 
 /* Gives true if the mark exists. With O_CREAT among the flags, it is made if need be. */
@@ -62,7 +63,8 @@ process_record *add_record(const char *spool) {
         return NULL;
     }
     /* The file is locked before it grows, so that nobody takes it for an ended process's record. Its pages
-     * are reserved now, since a write to a page for which there is no room would end the program. */
+     * are reserved now, since a write to a page for which there is no room would end the program. The mapping
+     * keeps the lock after the file is closed, until the process ends. */
     const bool is_ready = flock(file, LOCK_EX) == 0 && posix_fallocate(file, 0, sizeof(process_record)) == 0;
     process_record *record = is_ready ? map_record(file) : NULL;
     close(file);

@@ -10,10 +10,9 @@
 //   tall_across_k, wide_across_k      whether the operand is contiguous along m or n, and not along k
 //   scratch_bytes                     how much shared memory each warp has for its results
 //   tiles()                           how many tiles there are
-//   is_uniform()                      whether all tiles take the same steps, which is asked only once
-//   steps(tile, is_uniform)           the stages of k that it takes, from `first` to `end`; there may be none
-//   is_side_by_side()                 whether the blocks share the tall operand
-//   place(tile)                       a tile_place
+//   is_uniform()                      whether all tiles take the same steps; it reads memory, so is asked
+//   once steps(tile, is_uniform)           the stages of k that it takes, from `first` to `end`; there may be
+//   none is_side_by_side()                 whether the blocks share the tall operand place(tile) a tile_place
 //   tall_origin, wide_origin(place)   where the tile starts in each operand
 //   box(across_k, origin, first, step)   coordinates of the 64 rows from `first` within the tile
 //   finish(place, steps, row, col, sums, scratch)   takes the sums of a warp's 16 rows from (row, col)
@@ -71,22 +70,22 @@ class pipeline {
 
     // TMA takes three times as long to fill a box with zeros as to copy one, so a box that is wholly outside
     // the operand is skipped. The stale data in its place affects only sums that are never stored.
-    template <int Boxes, bool IsShared>
+    template <int Boxes, bool IsMulticast>
     GEMM_DEVICE int arriving_boxes(const tile_origin &origin) const {
-        const int rows = origin.rows_left - (IsShared ? 0 : rank * Boxes * BOX_ROWS);
+        const int rows = origin.rows_left - (IsMulticast ? 0 : rank * Boxes * BOX_ROWS);
         return smaller(Boxes, (larger(rows, 0) + BOX_ROWS - 1) / BOX_ROWS);
     }
 
-    template <int Boxes, bool IsShared, bool AcrossK>
+    template <int Boxes, bool IsMulticast, bool AcrossK>
     GEMM_DEVICE void fetch(uint32_t to, const CUtensorMap &map, const tile_origin &origin, int step) const {
         GEMM_UNROLL
-        for (int i = 0; i < Boxes; i += IsShared ? CLUSTER_BLOCKS : 1) {
-            const int box = IsShared ? i + rank : i;
+        for (int i = 0; i < Boxes; i += IsMulticast ? CLUSTER_BLOCKS : 1) {
+            const int box = IsMulticast ? i + rank : i;
             const int3 at =
-                job.work.box(AcrossK, origin, (IsShared ? box : rank * Boxes + box) * BOX_ROWS, step);
-            if (box < arriving_boxes<Boxes, IsShared>(origin)) {
-                (IsShared ? tma_load_multicast : tma_load)(to + box * box_bytes, map, at,
-                                                           full_barrier(stage));
+                job.work.box(AcrossK, origin, (IsMulticast ? box : rank * Boxes + box) * BOX_ROWS, step);
+            if (box < arriving_boxes<Boxes, IsMulticast>(origin)) {
+                (IsMulticast ? tma_load_multicast : tma_load)(to + box * box_bytes, map, at,
+                                                              full_barrier(stage));
             }
         }
     }

@@ -6,8 +6,10 @@
 
 namespace gemm_detail {
 
-// Each level has two options: repair a tile if at most 1 entry in 256 fails, or 1 in 32. The latter costs
-// more than a native tile, but less than a nearly empty wave of them. The last option uses no integers.
+// A level is a count of moduli above the least. To repair an entry that fails the certificate is to sum it
+// again in floating point. Each level has two options: repair a tile if at most 1 entry in 256 fails, or 1
+// in 32. The latter costs more than a native tile, but less than a nearly empty wave of them. The last option
+// uses no integers.
 constexpr int no_integers = 2 * INTEGER_LEVELS, options = no_integers + 1;
 
 // A native tile over the whole of k counts as this much work.
@@ -24,8 +26,8 @@ struct tile_options {
     const tile_panels panels;
     const int index;
     uint32_t failures[INTEGER_LEVELS / 2], entries;
-    uint32_t copies; // A mirrored tile stands for two.
-    tile_method method_by_zeros;
+    uint32_t copies;             // A mirrored tile stands for two.
+    tile_method method_by_zeros; // The method that the operands' zeros alone would give the tile.
     k_range range;
     uint32_t work;
 
@@ -61,7 +63,8 @@ struct tile_options {
     }
 };
 
-// Gives the lowest level that may be chosen. Without the certificate's products, it must be a proved one.
+// Gives the lowest level that may be chosen. Without the certificate's products, the vectors' statistics
+// alone must prove it. If the probe's sample of entries failed, there is none.
 GEMM_DEVICE int first_level(const integer_job &job, const operand_findings &joint) {
     const int proved = job.choice->certificate_planes > 0 ? 0 : proved_level(joint);
     return job.probe->has_failed != 0 ? INTEGER_LEVELS

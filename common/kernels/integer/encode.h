@@ -1,4 +1,5 @@
-// An operand's third step: its int8 planes, of small magnitudes for the certificate, or of residues.
+// After survey.h and scale.h, this writes an operand's int8 planes: of small magnitudes for the certificate,
+// or of residues.
 #ifndef CROSSGEMM_KERNELS_INTEGER_ENCODE_H
 #define CROSSGEMM_KERNELS_INTEGER_ENCODE_H
 
@@ -39,12 +40,12 @@ GEMM_DEVICE void for_each_step(const operand_set &set, bool has_ranges, Encode e
         double values[reader::per_thread][reader::parts];
         from.read(values, step_k, set.rules.k);
         const vector_scaling &scaling = from.operand.scalings[from.vector];
-        const auto to_peak = uint64_t(scaling.outlier_k - from.first_of(step_k));
-        if (to_peak < reader::per_thread * reader::pitch) {
+        const auto to_outlier = uint64_t(scaling.outlier_k - from.first_of(step_k));
+        if (to_outlier < reader::per_thread * reader::pitch) {
             GEMM_UNROLL
             for (int i = 0; i < reader::per_thread * reader::parts; ++i) {
                 double &x = values[i / reader::parts][i % reader::parts];
-                x = int(to_peak) == i / reader::parts * reader::pitch ? 0 : x;
+                x = int(to_outlier) == i / reader::parts * reader::pitch ? 0 : x;
             }
         }
         if (scaling.kind == VECTOR_ENCODED) {
@@ -82,7 +83,8 @@ GEMM_DEVICE void store_sums_of_parts(const vector_reader<T> &from, int first_pla
     }
 }
 
-// The certificate's planes hold magnitudes in whole units and, with `counts_terms`, a 1 for each nonzero.
+// The certificate's planes hold each magnitude over the vector's `unit`, rounded down, and, with
+// `counts_terms`, a 1 for each nonzero.
 template <class T>
 GEMM_DEVICE void encode_magnitudes(const operand_set &set, bool has_ranges, bool counts_terms) {
     constexpr int parts = element<T>::parts;
@@ -142,8 +144,9 @@ GEMM_DEVICE void shift_to_digits(uint32_t (&words)[Words], double x, int exponen
     }
 }
 
-// For complex data a modulus has two planes: re + j im and re - j im. A residue is centred on zero, unless it
-// `is_unsigned`: then (p - 1) / 2 is subtracted before the reduction, and added again after it.
+// For complex data a modulus has two planes: re + j im and re - j im, where j^2 = -1 modulo p. A residue is
+// centred on zero, unless it `is_unsigned`: then (p - 1) / 2 is subtracted before the reduction, and added
+// again after it.
 template <int Count, int Parts, int Words>
 GEMM_DEVICE void take_residues(uint32_t (&residues)[Parts][Count],
                                const uint32_t (&digits)[Count][Parts][Words], const modulus &p,
