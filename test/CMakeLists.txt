@@ -31,7 +31,7 @@ endif()
 
 if(kernel_language STREQUAL "CUDA")
   add_kernel_sources(crossgemm-test cuda/test_dependent_launch.cu)
-  target_sources(crossgemm-test PRIVATE cuda/test_contexts.c)
+  target_sources(crossgemm-test PRIVATE cuda/test_contexts.c cuda/test_graphs.c)
 else()
   # The planner's tests describe both vendors' cards, whatever the backend.
   target_sources(crossgemm-test PRIVATE ../backend/cuda/rates.c ../backend/cuda/hopper/plan.c)

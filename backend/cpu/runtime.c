@@ -38,7 +38,7 @@ uint64_t backend_context_id(void) {
 gemm_status backend_describe(int index, gemm_device *device) {
     device->is_host = true;
     /* Rough rates for one core are enough, since only gemm_query uses them. */
-    device->rates = (device_rates){.f64 = 3e9, .f32 = 5e9};
+    device->rates = (device_rates){.f64 = 3e9, .f32 = 5e9, .bytes = 10e9};
     snprintf(device->description, sizeof device->description, "CPU (one thread)");
     return GEMM_SUCCESS;
 }
@@ -160,3 +160,19 @@ bool backend_event_is_pending(void *event) {
 }
 
 void backend_destroy_event(void *event) {}
+
+bool backend_can_follow_graphs(void) {
+    return false;
+}
+
+gemm_status backend_post_when_graph_ends(void *stream, sem_t *semaphore, uint64_t *capture_id) {
+    return GEMM_NOT_SUPPORTED;
+}
+
+gemm_status backend_take_lock(uint32_t *lock, void *stream) {
+    return GEMM_NOT_SUPPORTED;
+}
+
+gemm_status backend_release_lock(uint32_t *lock, void *stream) {
+    return GEMM_NOT_SUPPORTED;
+}

@@ -46,7 +46,7 @@ set_target_properties(crossgemm_objects PROPERTIES CUDA_ARCHITECTURES "${archite
 set(kernel_language CUDA)
 include(${PROJECT_SOURCE_DIR}/cmake/gpu.cmake)
 target_sources(crossgemm_objects PRIVATE ${backend_directory}/vendor.c ${backend_directory}/rates.c ${backend_directory}/binding.c
-                                         ${backend_directory}/shared_limit.c ${backend_directory}/hopper/plan.c)
+                                         ${backend_directory}/graphs.c ${backend_directory}/shared_limit.c ${backend_directory}/hopper/plan.c)
 file(GLOB hopper_sources CONFIGURE_DEPENDS ${backend_directory}/hopper/*.cu)
 add_kernel_sources(crossgemm_objects ${backend_directory}/probe.cu ${hopper_sources})
 target_compile_options(crossgemm_objects PRIVATE $<$<COMPILE_LANGUAGE:CUDA>:-Xfatbin=-compress-all>)

@@ -77,3 +77,12 @@ void vendor_widen_to_allocation(memory_range *range) {
         (void)hipGetLastError();
     }
 }
+
+/* The oldest HIP that is supported has no user objects. */
+bool backend_can_follow_graphs(void) {
+    return false;
+}
+
+gemm_status backend_post_when_graph_ends(void *stream, sem_t *semaphore, uint64_t *capture_id) {
+    return GEMM_NOT_SUPPORTED;
+}

@@ -4,6 +4,7 @@
 
 /* This include is outside the extern "C" block, because under HIP it brings in C++ headers. */
 #include <crossgemm.h>
+#include <semaphore.h>
 
 #ifdef __cplusplus
 extern "C" {
@@ -91,6 +92,14 @@ gemm_status backend_wait_event(void *event, void *stream);
 gemm_status backend_synchronize_event(void *event);
 bool backend_event_is_pending(void *event);
 void backend_destroy_event(void *event);
+
+/* Has the semaphore posted once the graph that the stream is capturing, and every copy of it, has gone. No
+ * other capture has the same id. It may be called only if backend_can_follow_graphs. */
+gemm_status backend_post_when_graph_ends(void *stream, sem_t *semaphore, uint64_t *capture_id);
+bool backend_can_follow_graphs(void);
+/* Enqueue a kernel that waits for a lock in device memory and takes it, or one that releases it. */
+gemm_status backend_take_lock(uint32_t *lock, void *stream);
+gemm_status backend_release_lock(uint32_t *lock, void *stream);
 
 /* Enqueues a product whose arrays the device can address. `workspace` has the plan's size. Only the integer
  * method uses the receipt, and it counts its chunks there. After GEMM_OUT_OF_MEMORY, C is as it was. */

@@ -4,8 +4,10 @@
 #include "backend.h"
 #include "core/error.h"
 #include "core/sizes.h"
+#include "graph_memory.h"
 #include "slabs.h"
 
+#include <inttypes.h>
 #include <stdatomic.h>
 #include <time.h>
 
@@ -29,7 +31,8 @@ typedef struct {
     slab_set slabs;
     /* A runtime pool for small blocks and graphs' allocation nodes, or NULL if the device has no pools. */
     void *small_pool;
-    int64_t small_bytes;
+    graph_block *graph_blocks;
+    int64_t small_bytes, graph_bytes;
     _Atomic int64_t held;
 } device_pool;
 
@@ -44,12 +47,13 @@ static void create_locks(void) {
 
 static void reset_pool(device_pool *pool, bool has_live_pools) {
     destroy_slabs(&pool->slabs, has_live_pools);
+    destroy_graph_blocks(&pool->graph_blocks, has_live_pools);
     if (pool->small_pool != NULL && has_live_pools) {
         backend_pool_destroy(pool->small_pool);
     }
     pool->small_pool = NULL;
     pool->epoch = NULL;
-    pool->held = pool->small_bytes = pool->cap = 0;
+    pool->held = pool->small_bytes = pool->graph_bytes = pool->cap = 0;
 }
 
 static const workspace_slab *find_taken_slab(const device_pool *pool, bool may_be_synchronous) {
@@ -94,20 +98,25 @@ static void update_held(device_pool *pool) {
     if (pool->small_pool != NULL) {
         backend_pool_bytes(pool->small_pool, &pool->small_bytes);
     }
-    pool->held = pool->small_bytes + recount_slabs(&pool->slabs);
+    pool->graph_bytes = collect_graph_blocks(&pool->graph_blocks);
+    pool->held = pool->small_bytes + pool->graph_bytes + recount_slabs(&pool->slabs);
 }
 
 static int64_t guest_share(const device_pool *pool, int64_t free_bytes) {
-    return max64(0, (pool->held + free_bytes) / 10 / POOL_GRANULE * POOL_GRANULE - pool->small_bytes);
+    return max64(0, (pool->held + free_bytes) / 10 / POOL_GRANULE * POOL_GRANULE - pool->small_bytes -
+                        pool->graph_bytes);
 }
 
-/* Lowers the cap to what the device can give, so that no allocation is tried that would fail. A failing
- * allocation is slow, corrupts the heap under ROCm 7, and in a graph fails only at the launch. */
+/* Gives what graphs leave of the cap, lowered to what the device can give, so that no allocation is tried
+ * that would fail. A failing allocation is slow, corrupts the heap under ROCm 7, and in a graph fails only at
+ * the launch. */
 static gemm_status find_cap(const device_pool *pool, const pool_request *request, int64_t *cap) {
     int64_t free_bytes;
     TRY(backend_free_bytes(&free_bytes));
     const int64_t growth = max64(0, free_bytes - HEADROOM) / POOL_GRANULE * POOL_GRANULE;
-    *cap = min64(pool->cap, growth + (request->is_captured ? 0 : pool->held - pool->small_bytes));
+    const bool adds_nodes = request->is_captured && !request->avoids_allocation_nodes;
+    const int64_t reusable = adds_nodes ? 0 : pool->held - pool->small_bytes - pool->graph_bytes;
+    *cap = min64(max64(0, pool->cap - pool->graph_bytes), growth + reusable);
     *cap = request->is_guest ? min64(*cap, guest_share(pool, free_bytes)) : *cap;
     /* Without pools, a graph would need an allocation for as long as it lives, which nothing tells us. */
     *cap = request->is_captured && pool->small_pool == NULL ? 0 : *cap;
@@ -132,9 +141,9 @@ static gemm_status take_or_wait(device_pool *pool, const pool_request *request, 
     return status;
 }
 
-static bool suits_small_pool(const device_pool *pool, const pool_request *request, int64_t bytes) {
-    return pool->small_pool != NULL && bytes <= SMALL_BLOCK && !request->is_guest &&
-           pool->cap >= LEAST_CAP_FOR_SMALL_BLOCKS && pool->small_bytes <= POOL_GRANULE;
+static bool suits_small_pool(const device_pool *pool, int64_t cap, int64_t bytes) {
+    return pool->small_pool != NULL && bytes <= SMALL_BLOCK && cap >= LEAST_CAP_FOR_SMALL_BLOCKS &&
+           pool->small_bytes <= POOL_GRANULE;
 }
 
 static gemm_status take_without_slab(const device_pool *pool, const pool_request *request,
@@ -142,18 +151,41 @@ static gemm_status take_without_slab(const device_pool *pool, const pool_request
     return backend_pool_allocate(pool->small_pool, &block->memory, (size_t)block->bytes, request->stream);
 }
 
+static gemm_status take_for_graph(device_pool *pool, const pool_request *request, pool_block *block) {
+    bool fits = request->epoch == pool->epoch && backend_can_follow_graphs();
+    if (fits && block->bytes > largest_graph_block(pool->graph_blocks)) {
+        int64_t cap;
+        TRY(find_cap(pool, request, &cap));
+        const int64_t left_for_slabs = cap - graph_block_bytes(block->bytes);
+        if (left_for_slabs >= 0) {
+            release_idle_slabs(&pool->slabs, left_for_slabs);
+        }
+        fits = recount_slabs(&pool->slabs) <= left_for_slabs;
+    }
+    const gemm_status status =
+        fits ? take_graph_block(&pool->graph_blocks, request, block) : GEMM_OUT_OF_MEMORY;
+    return status != GEMM_OUT_OF_MEMORY
+               ? status
+               : FAIL(GEMM_NOT_SUPPORTED,
+                      "flags has GEMM_NO_ALLOCATION_NODES, but the graph cannot otherwise have %" PRId64
+                      " bytes of workspace",
+                      block->bytes);
+}
+
 /* After GEMM_OUT_OF_MEMORY, `available` is the largest block that seemed to be free. */
 static gemm_status take(device_pool *pool, const pool_request *request, pool_block *block,
                         int64_t *available) {
-    const bool is_small = suits_small_pool(pool, request, block->bytes);
+    if (request->is_captured && request->avoids_allocation_nodes) {
+        return take_for_graph(pool, request, block);
+    }
+    const bool is_small = suits_small_pool(pool, pool->cap, block->bytes);
     /* Asking how much memory is free takes longer than a small product, so the usual cases skip it. */
-    if (!request->is_guest && !request->is_captured) {
-        if (is_small && pool->small_bytes > 0) {
-            return take_without_slab(pool, request, block);
-        }
-        if (!is_small && take_ready_slab(&pool->slabs, request, block)) {
-            return GEMM_SUCCESS;
-        }
+    if (!request->is_captured && is_small && pool->small_bytes > 0) {
+        return take_without_slab(pool, request, block);
+    }
+    if (!request->is_captured && !is_small && !request->is_guest &&
+        take_ready_slab(&pool->slabs, request, block)) {
+        return GEMM_SUCCESS;
     }
     int64_t cap;
     TRY(find_cap(pool, request, &cap));
@@ -161,7 +193,10 @@ static gemm_status take(device_pool *pool, const pool_request *request, pool_blo
         *available = cap;
         return GEMM_OUT_OF_MEMORY;
     }
-    if (request->is_captured || (is_small && cap >= pool->held + POOL_GRANULE)) {
+    const bool may_start_small_pool =
+        suits_small_pool(pool, request->is_guest ? cap : pool->cap, block->bytes) &&
+        cap >= pool->held + POOL_GRANULE;
+    if (request->is_captured || may_start_small_pool) {
         return take_without_slab(pool, request, block);
     }
     /* With GEMM_GUEST, the cap shrinks as the program allocates more. */
@@ -179,7 +214,7 @@ gemm_status pool_take(pool_request request, pool_block *block) {
         update_held(pool);
         status = take(pool, &request, block, &available);
     }
-    if (block->slab != NULL) {
+    if (block->slab != NULL || block->of_graphs != NULL) {
         update_held(pool);
     }
     pthread_mutex_unlock(&pool->lock);
@@ -191,22 +226,28 @@ gemm_status pool_take(pool_request request, pool_block *block) {
 }
 
 gemm_status pool_return(int device, void *stream, pool_block block) {
-    if (block.slab == NULL) {
+    if (block.slab == NULL && block.of_graphs == NULL) {
         return backend_pool_free(block.memory, stream);
     }
     device_pool *pool = lock_pool(device);
-    const gemm_status status = return_slab(device, block);
+    const gemm_status status =
+        block.slab != NULL ? return_slab(device, block) : return_graph_block(device, stream, block);
     pthread_cond_broadcast(&pool->returned);
     pthread_mutex_unlock(&pool->lock);
     return status;
 }
 
-gemm_status pool_guest_share(int device, int64_t *bytes) {
+gemm_status pool_guest_share(int device, void *stream, int64_t *bytes) {
     device_pool *pool = lock_pool(device);
     update_held(pool);
     int64_t free_bytes = 0;
     const gemm_status status = backend_free_bytes(&free_bytes);
     *bytes = guest_share(pool, free_bytes);
+    bool is_captured = false;
+    if (largest_graph_block(pool->graph_blocks) > *bytes &&
+        backend_is_capturing(stream, &is_captured) == GEMM_SUCCESS && is_captured) {
+        *bytes = largest_graph_block(pool->graph_blocks);
+    }
     pthread_mutex_unlock(&pool->lock);
     return status;
 }

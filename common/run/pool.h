@@ -2,7 +2,7 @@
  *
  * All of it, in use or idle, stays within a cap: the largest limit that a call has had since the last trim. A
  * call that would exceed the cap makes its stream wait for earlier calls, and takes over their memory. Only a
- * few small blocks, and the memory of graphs, do not count towards the cap. */
+ * few small blocks, and graphs' allocation nodes, do not count towards the cap. */
 #ifndef CROSSGEMM_POOL_H
 #define CROSSGEMM_POOL_H
 
@@ -11,7 +11,9 @@
 typedef struct {
     void *memory;
     int64_t bytes;
-    struct workspace_slab *slab; /* NULL for a graph's memory, and for a block of the small pool. */
+    struct workspace_slab *slab;   /* NULL for a graph's memory, and for a block of the small pool. */
+    struct graph_block *of_graphs; /* NULL unless the memory is from graph_memory.h. */
+    uint64_t capture_id;
 } pool_block;
 
 typedef struct {
@@ -19,9 +21,11 @@ typedef struct {
     void *stream;
     int64_t limit;
     bool is_captured;
+    /* A captured call has GEMM_NO_ALLOCATION_NODES. It gets all that it asks for, or GEMM_NOT_SUPPORTED. */
+    bool avoids_allocation_nodes;
     /* The call waits for its stream in any case, so it may as well wait for other threads' calls to end. */
     bool is_synchronous;
-    /* The call has GEMM_GUEST, which lowers the cap to pool_guest_share. */
+    /* The call has GEMM_GUEST, which lowers the cap to a tenth of the free memory. */
     bool is_guest;
     struct device_epoch *epoch; /* pool_take fills this in. */
 } pool_request;
@@ -31,8 +35,8 @@ typedef struct {
 gemm_status pool_take(pool_request request, pool_block *block);
 gemm_status pool_return(int device, void *stream, pool_block block);
 
-/* Gives a tenth of the memory that would be free without the pool. */
-gemm_status pool_guest_share(int device, int64_t *bytes);
+/* Gives what a call on this stream can have of a tenth of the memory that would be free without the pool. */
+gemm_status pool_guest_share(int device, void *stream, int64_t *bytes);
 
 /* Gives the idle memory back to the device. */
 void pool_trim(int device);

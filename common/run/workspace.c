@@ -17,6 +17,7 @@ gemm_status workspace_acquire(const call_environment *env, workspace_planner *pl
     pool_request request = {.device = env->device->index,
                             .stream = env->stream,
                             .limit = env->settings.workspace_limit,
+                            .avoids_allocation_nodes = (env->flags & GEMM_NO_ALLOCATION_NODES) != 0,
                             .is_synchronous = env->is_synchronous,
                             .is_guest = (env->flags & GEMM_GUEST) != 0};
     int64_t limit = request.limit;
@@ -30,10 +31,6 @@ gemm_status workspace_acquire(const call_environment *env, workspace_planner *pl
             return use_lent_memory(env, &block->memory);
         }
         TRY(backend_is_capturing(env->stream, &request.is_captured));
-        if (request.is_captured && (env->flags & GEMM_NO_ALLOCATION_NODES) != 0) {
-            return FAIL(GEMM_NOT_SUPPORTED,
-                        "flags has GEMM_NO_ALLOCATION_NODES, but the captured product needs workspace");
-        }
         const gemm_status status = pool_take(request, block);
         if (status != GEMM_OUT_OF_MEMORY) {
             return status;

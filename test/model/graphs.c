@@ -1,5 +1,6 @@
 /* Stream capture. A graph is a list of work, and is its own executable form. */
 #include "queue.h"
+#include "run/backend.h"
 
 #include <stdlib.h>
 
@@ -34,6 +35,8 @@ modelError_t modelStreamBeginCapture(modelStream_t stream, enum modelStreamCaptu
         return unlock_device(modelErrorStreamCaptureUnsupported);
     }
     stream->capture = runtime_allocate(sizeof *stream->capture);
+    static uint64_t captures;
+    stream->capture->id = ++captures;
     stream->capture->users = 1;
     thread_capture = mode == modelStreamCaptureModeRelaxed ? NULL : stream->capture;
     return unlock_device(modelSuccess);
@@ -93,4 +96,21 @@ modelError_t modelGraphDestroy(modelGraph_t graph) {
 
 modelError_t modelGraphExecDestroy(modelGraphExec_t graph) {
     return modelGraphDestroy(graph);
+}
+
+bool backend_can_follow_graphs(void) {
+    return true;
+}
+
+static void post(const void *semaphore) {
+    sem_post(*(sem_t *const *)semaphore);
+}
+
+gemm_status backend_post_when_graph_ends(void *stream, sem_t *semaphore, uint64_t *capture_id) {
+    lock_device();
+    struct model_graph *graph = resolve_stream(stream)->capture;
+    *(sem_t **)queue_add(&graph->cleanup, post, sizeof(sem_t *)) = semaphore;
+    *capture_id = graph->id;
+    unlock_device(modelSuccess);
+    return GEMM_SUCCESS;
 }

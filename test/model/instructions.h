@@ -118,6 +118,10 @@ inline void fence_for_host() {
     __atomic_thread_fence(__ATOMIC_SEQ_CST);
 }
 
+inline uint32_t atomic_exchange(uint32_t *word, uint32_t value) {
+    return __atomic_exchange_n(word, value, __ATOMIC_RELAXED);
+}
+
 inline void atomic_max(uint32_t *largest, uint32_t value) {
     const auto address = reinterpret_cast<uintptr_t>(largest);
     if (load_global<uint32_t>(address) < value) {

@@ -22,6 +22,7 @@ typedef struct {
 struct model_graph {
     work_queue nodes;
     work_queue cleanup; /* runs when the last user has gone */
+    uint64_t id;
     int users;
     bool invalidated;
 };

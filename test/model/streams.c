@@ -54,6 +54,7 @@ struct model_event {
     work_queue *queue;
     int64_t position;
     struct model_event *next;
+    uint64_t capture_id; /* 0 unless the event was recorded in a capture */
 };
 
 /* A reset destroys them all. */
@@ -79,9 +80,10 @@ modelError_t modelEventRecord(modelEvent_t event, modelStream_t stream) {
     lock_device();
     stream = resolve_stream(stream);
     if (stream->capture != NULL) {
-        return unlock_device(modelErrorNotSupported);
+        *event = (struct model_event){.next = event->next, .capture_id = stream->capture->id};
+        return unlock_device(modelSuccess);
     }
-    *event = (struct model_event){&stream->queue, stream->queue.added, event->next};
+    *event = (struct model_event){&stream->queue, stream->queue.added, .next = event->next};
     return unlock_device(modelSuccess);
 }
 
@@ -94,8 +96,11 @@ static void reach_event(const void *data) {
 
 modelError_t modelStreamWaitEvent(modelStream_t stream, modelEvent_t event, unsigned flags) {
     lock_device();
-    if (resolve_stream(stream)->capture != NULL) {
-        return unlock_device(modelErrorNotSupported);
+    const struct model_graph *capture = resolve_stream(stream)->capture;
+    /* A capture has one stream, so one of its own events is always behind it. */
+    if (capture != NULL || event->capture_id != 0) {
+        return unlock_device(capture != NULL && capture->id == event->capture_id ? modelSuccess
+                                                                                 : modelErrorNotSupported);
     }
     *(struct model_event *)stream_add(stream, reach_event, sizeof *event) = *event;
     return unlock_device(modelSuccess);
@@ -103,7 +108,7 @@ modelError_t modelStreamWaitEvent(modelStream_t stream, modelEvent_t event, unsi
 
 modelError_t modelEventQuery(modelEvent_t event) {
     lock_device();
-    if (breaks_capture()) {
+    if (breaks_capture() || event->capture_id != 0) {
         return unlock_device(modelErrorStreamCaptureUnsupported);
     }
     return unlock_device(event->queue == NULL || event->queue->done >= event->position ? modelSuccess

@@ -52,21 +52,15 @@ LABELLED_TEST(with_little_memory_free_a_product_keeps_its_method_and_takes_less,
     gemm_destroy(ctx);
 }
 
-LABELLED_TEST(a_caller_may_prefer_failure_to_another_method_or_to_allocation_nodes, "alone") {
+LABELLED_TEST(a_caller_may_prefer_failure_to_another_method, "alone") {
     gemm_context *ctx = create_integer_context();
     fixture *f = fixture_create((product_case){.ctx = ctx, .m = 20, .n = 12, .k = 48, .beta = {1}});
-    f->call.flags = GEMM_KEEP_METHOD | GEMM_NO_ALLOCATION_NODES;
+    f->call.flags = GEMM_KEEP_METHOD;
     fixture_check(f);
     CHECK(call_with_only(0, f) == GEMM_OUT_OF_MEMORY && !ctx->last.changed_c);
-    void *stream = platform_create_stream();
-    CHECK_OK(gemm_set_stream(ctx, stream));
-    platform_begin_capture(stream);
-    CHECK_FAILS(fixture_call(f), GEMM_NOT_SUPPORTED, "GEMM_NO_ALLOCATION_NODES");
-    platform_destroy_graph(platform_end_capture(stream));
     fixture_verify_untouched(f);
     fixture_destroy(f);
     gemm_destroy(ctx);
-    platform_destroy_stream(stream);
 }
 
 LABELLED_TEST(what_stays_idle_is_within_the_limit_however_many_streams_there_were, "large alone") {

@@ -198,6 +198,10 @@ GEMM_DEVICE void atomic_add(uint32_t *total, uint32_t value) {
     atomicAdd(total, value);
 }
 
+GEMM_DEVICE uint32_t atomic_exchange(uint32_t *word, uint32_t value) {
+    return atomicExch(word, value);
+}
+
 GEMM_DEVICE void atomic_max(uint32_t *largest, uint32_t value) {
     atomicMax(largest, value);
 }

@@ -228,6 +228,10 @@ GEMM_DEVICE void atomic_add(uint32_t *total, uint32_t value) {
     atomicAdd(total, value);
 }
 
+GEMM_DEVICE uint32_t atomic_exchange(uint32_t *word, uint32_t value) {
+    return __atomic_exchange_n(word, value, __ATOMIC_RELAXED);
+}
+
 GEMM_DEVICE void atomic_max(uint32_t *largest, uint32_t value) {
     atomicMax(largest, value);
 }
