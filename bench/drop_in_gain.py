@@ -1,43 +1,52 @@
 #!/usr/bin/env python3
-"""Time the vendor's BLAS on a CSV of calls, plainly and under crossgemm-run, and list the worst."""
+"""Time the vendor's BLAS on a CSV of calls, plainly and under crossgemm-run, and say what the drop-in gains."""
 
 import argparse
 import csv
+import math
 import statistics
 import subprocess
+from pathlib import Path
 
-# A call that is passed on may take this much longer on the host.
-ALLOWANCE_US = 1.0
+# The time of a shorter call is mostly the host's, and varies too much to judge.
+LEAST_MICROSECONDS = 20
 
 
-def time_calls(command: list[str]) -> list[dict[str, str]]:
-    printed = subprocess.run(command, check=True, stdout=subprocess.PIPE, text=True).stdout
-    return list(csv.DictReader(line for line in printed.splitlines() if not line.startswith("#")))
+def time_calls(command: list[str], runs: int) -> dict[str, list[float]]:
+    """Gives each call's least time, in the vendor's BLAS and in crossgemm."""
+    tables = []
+    for _ in range(runs):
+        printed = subprocess.run(command, check=True, stdout=subprocess.PIPE, text=True).stdout
+        tables.append(list(csv.DictReader(line for line in printed.splitlines() if not line.startswith("#"))))
+    return {
+        column: [min(float(row[column]) for row in rows) for rows in zip(*tables, strict=True)]
+        for column in ("vendor_us", "our_us")
+    }
 
 
 def main() -> None:
     parser = argparse.ArgumentParser(description=__doc__)
-    parser.add_argument("build", help="the folder that has crossgemm-bench and crossgemm-run")
-    parser.add_argument("calls", help="the CSV file")
-    parser.add_argument("seconds", nargs="?", default="0.01", help="how long to time each call")
+    parser.add_argument("build", help="the folder that has crossgemm-survey and crossgemm-run")
+    parser.add_argument("calls", type=Path, help="a file that scripts/random-calls.py printed")
+    parser.add_argument("--runs", type=int, default=2, help="how often to time each call")
     given = parser.parse_args()
-    bench = [f"{given.build}/crossgemm-bench", "--only=peer", "--output=csv"]
-    bench += ["--seconds", given.seconds, "--csv", given.calls]
-    plain = time_calls(bench)
-    preloaded = time_calls([f"{given.build}/crossgemm-run", "--report", *bench])
-    gains = []
-    for before, after in zip(plain, preloaded, strict=True):
-        was, now = float(before["peer_us"]), float(after["peer_us"])
-        call = " ".join(after[column] for column in ("call", "data", "ops", "m", "n", "k", "batch"))
-        gains.append((was / max(now - ALLOWANCE_US, min(was, now)), f"{call}: {was} us, then {now} us"))
-    gains.sort()
-    for gain, call in gains[:12]:
+    survey = [f"{given.build}/crossgemm-survey", "time", str(given.calls)]
+    plain = time_calls(survey, given.runs)
+    preloaded = time_calls([f"{given.build}/crossgemm-run", *survey], given.runs)["vendor_us"]
+    calls = given.calls.read_text().splitlines()[1:]
+    timed = sorted(
+        (was / now, was / min(was, ours), f"{call}: {was} us, then {now} us")
+        for call, was, ours, now in zip(calls, plain["vendor_us"], plain["our_us"], preloaded, strict=True)
+        if was > LEAST_MICROSECONDS
+    )
+    for gain, _, call in timed[:12]:
         print(f"{gain:.3f} {call}")
-    mean = statistics.geometric_mean(gain for gain, _ in gains)
-    winners = sum(gain > 1.1 for gain, _ in gains)
-    losers = sum(gain < 1 / 1.05 for gain, _ in gains)
-    print(f"{len(gains)} calls: geometric mean {mean:.3f}, best {gains[-1][0]:.2f}")
-    print(f"{winners} gain over 10%, and {losers} lose over 5%")
+    mean, best = (statistics.geometric_mean(row[column] for row in timed) for column in (0, 1))
+    losers = sum(gain < 0.9 for gain, _, _ in timed)
+    print(f"{len(timed)} of {len(calls)} calls last over {LEAST_MICROSECONDS} us, and {losers} of them lose over 10%")
+    print(f"geometric mean {mean:.3f}; with each call in the faster library, {best:.3f}")
+    if best > 1:
+        print(f"that is {math.log(mean) / math.log(best):.2f} of the best mean logarithm")
 
 
 if __name__ == "__main__":

@@ -18,7 +18,7 @@ static int right_hand_sides(const trial *t) {
 static gemm_status restore(const void *argument) {
     const trial *t = argument;
     const gemm_product *plain = &t->x.plain;
-    const int64_t bytes = plain->stride_c * element_size(plain->type);
+    const int64_t bytes = plain->stride_c * plain->batch * element_size(plain->type);
     return is_solve(t) ? backend_copy(plain->c, bytes, array_of(plain, right_hand_sides(t)).data, bytes,
                                       bytes, 1, NULL)
                        : GEMM_SUCCESS;

@@ -236,6 +236,8 @@ static gemm_status check_product_row(const bench_row *row) {
     const bool is_plain = w->routine == GEMM_ROUTINE_GEMM;
     const bool has_structure = w->data->shape != NULL;
     const gemm_product sized = with_all_sizes(call_of(w));
+    REFUSE_IF(describe_routine(w->routine)->products == 0,
+              "%s multiplies nothing, so it cannot be timed here", name);
     REFUSE_IF(w->n == 0 || w->k == 0, "%s is missing", w->n == 0 ? "n" : "k");
     REFUSE_IF(row->rounding != GEMM_ROUND_NEAREST, "rounding applies to conversions, not to %s", name);
     REFUSE_IF(w->pad + w->offset > 0 && (has_structure || !is_plain || row->on_host),

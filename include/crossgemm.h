@@ -147,7 +147,10 @@ typedef enum {
     GEMM_ROUTINE_HEMM,
     GEMM_ROUTINE_SYMM,
     GEMM_ROUTINE_TRMM,
-    GEMM_ROUTINE_TRSM
+    GEMM_ROUTINE_TRSM,
+    /* C = alpha A + beta C, with m, n and a batch as in a product. An lda of 0 repeats one column of A, or
+       one row if A is row-major. */
+    GEMM_ROUTINE_GEADD
 } gemm_routine;
 
 typedef struct {
@@ -168,9 +171,9 @@ typedef struct {
     int64_t ldc, stride_c;
     int64_t batch; /* 0 means one product, and is refused together with a stride or tables. */
 
-    /* Any other routine reads the fields that are named as its function's arguments, and has no batch.
-     * TRMM and TRSM write to c, which for TRSM must be b. A uplo, side or diag that the routine lacks must
-     * be 0: a plain product asks for a triangle with `fill`. */
+    /* Any other routine reads the fields that are named as its function's arguments. Only TRSM and GEADD have
+     * a batch. TRMM and TRSM write to c, which for TRSM must be b. A uplo, side or diag that the routine
+     * lacks must be 0: a plain product asks for a triangle with `fill`. */
     gemm_routine routine;
     gemm_fill uplo;
     gemm_side side;
@@ -200,6 +203,11 @@ typedef struct {
     size_t workspace_bytes;
     double seconds;
     int memory_is_short; /* With GEMM_GUEST, the product would get less workspace than it wants. */
+    /* On the integer path, the time if the data proves unsuitable. For any other method, the same as
+     * `seconds`. */
+    double rejected_seconds;
+    /* An estimate for the same call in the GPU vendor's BLAS, with arrays on the device. */
+    double vendor_seconds;
 } gemm_prediction;
 
 /* How gemm_multiply would run the product under the context's settings. It never waits, and reads no array.
@@ -365,6 +373,17 @@ GEMM_API gemm_status gemm_trmm(gemm_context *ctx, gemm_type type, gemm_order ord
 GEMM_API gemm_status gemm_trsm(gemm_context *ctx, gemm_type type, gemm_order order, gemm_side side,
                                gemm_fill uplo, gemm_op op_a, gemm_diag diag, int64_t m, int64_t n,
                                const void *alpha, const void *a, int64_t lda, void *b, int64_t ldb);
+
+/* Many solves of one size. In the second call, a and b are tables of `batch` pointers. */
+GEMM_API gemm_status gemm_trsm_strided_batched(gemm_context *ctx, gemm_type type, gemm_order order,
+                                               gemm_side side, gemm_fill uplo, gemm_op op_a, gemm_diag diag,
+                                               int64_t m, int64_t n, const void *alpha, const void *a,
+                                               int64_t lda, int64_t stride_a, void *b, int64_t ldb,
+                                               int64_t stride_b, int64_t batch);
+GEMM_API gemm_status gemm_trsm_batched(gemm_context *ctx, gemm_type type, gemm_order order, gemm_side side,
+                                       gemm_fill uplo, gemm_op op_a, gemm_diag diag, int64_t m, int64_t n,
+                                       const void *alpha, const void *a, int64_t lda, const void *b,
+                                       int64_t ldb, int64_t batch);
 
 /* ---- Host reference ---- */
 

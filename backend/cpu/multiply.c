@@ -120,23 +120,13 @@ static void multiply_tile(const gemm_problem *whole, const gemm_plan *plan, prob
     write_tile(&tile, scratch->sums);
 }
 
-static const void *table_entry(const void *table, int64_t index) {
-    return table == NULL ? NULL : ((const void *const *)table)[index];
-}
-
 static void multiply_batch(const gemm_problem *problem, const gemm_plan *plan, tile_scratch *scratch) {
     for (int64_t index = 0; index < problem->batch; ++index) {
-        gemm_problem direct = *problem;
-        if (problem->c.is_table) {
-            direct.a.data = table_entry(problem->a.data, index);
-            direct.b.data = table_entry(problem->b.data, index);
-            direct.c.data = table_entry(problem->c.data, index);
-            direct.a.is_table = direct.b.is_table = direct.c.is_table = false;
-        }
+        const gemm_problem member = batch_member(problem, index);
         for (int64_t col = 0; col < problem->n; col += TILE) {
             for (int64_t row = 0; row < problem->m; row += TILE) {
                 if (fill_covers(problem->fill, row, col)) {
-                    multiply_tile(&direct, plan, (problem_extent){row, col, 0, index}, scratch);
+                    multiply_tile(&member, plan, (problem_extent){row, col, 0, 0}, scratch);
                 }
             }
         }

@@ -1,6 +1,7 @@
 /* The steps of level 3 that are not products, as plain loops in double. */
 #include "core/division.h"
 #include "core/epilogue.h"
+#include "core/subproblem.h"
 #include "run/backend.h"
 #include "scalar.h"
 
@@ -40,6 +41,16 @@ static number diagonal_entry(const structured_problem *x, int64_t index) {
                                           : load(x->p.type, square_of(x), index);
 }
 
+/* Sets an entry of C to alpha times the sum, plus beta times itself. */
+static void finish_entry(const gemm_problem *p, const gemm_scalar *alpha, const gemm_scalar *beta, number sum,
+                         int64_t index) {
+    apply_alpha(alpha->value, beta->value, epilogue_uses_sums(alpha->value), type_parts(p->type), sum.part);
+    if (epilogue_reads_c(beta->value)) {
+        add_beta_c(beta->value, type_parts(p->type), load(p->type, &p->c, index).part, sum.part);
+    }
+    store(p->type, &p->c, index, sum);
+}
+
 static void apply_leaf(const structured_problem *x, bool solves, int64_t vector) {
     const gemm_problem *p = &x->p;
     const int parts = type_parts(p->type);
@@ -69,11 +80,7 @@ static void apply_leaf(const structured_problem *x, bool solves, int64_t vector)
         if (x->diagonal != DIAGONAL_ZEROS) {
             sum = plus_product(sum, 1, diagonal_entry(x, index_of(of_square, i, i)), known[i], parts);
         }
-        apply_alpha(alpha.value, beta.value, epilogue_uses_sums(alpha.value), parts, sum.part);
-        if (epilogue_reads_c(beta.value)) {
-            add_beta_c(beta.value, parts, load(p->type, &p->c, index_of(of_c, i, vector)).part, sum.part);
-        }
-        store(p->type, &p->c, index_of(of_c, i, vector), sum);
+        finish_entry(p, &alpha, &beta, sum, index_of(of_c, i, vector));
     }
 }
 
@@ -91,11 +98,24 @@ static void expand_square(const structured_problem *x) {
     }
 }
 
-gemm_status backend_structured(structured_step step, const structured_problem *problem,
-                               const gemm_device *device, void *stream) {
+static void add_matrix(const structured_problem *x) {
+    const gemm_problem *p = &x->p;
+    const gemm_scalar alpha = fetched(p->alpha, p->type);
+    const gemm_scalar beta = fetched(p->beta, p->type);
+    for (int64_t col = 0; col < p->n; ++col) {
+        for (int64_t row = 0; row < p->m; ++row) {
+            finish_entry(p, &alpha, &beta, load(p->type, square_of(x), col * square_of(x)->ld + row),
+                         col * p->c.ld + row);
+        }
+    }
+}
+
+static void run_step(structured_step step, const structured_problem *problem) {
     const gemm_problem *p = &problem->p;
     if (step == EXPAND_SQUARE) {
         expand_square(problem);
+    } else if (step == ADD_MATRIX) {
+        add_matrix(problem);
     } else if (step == MAKE_DIAGONAL_REAL) {
         for (int64_t i = 0; i < p->n; ++i) {
             store_scalar(p->type, (void *)p->c.data, 2 * i * (p->c.ld + 1) + 1, 0);
@@ -109,6 +129,15 @@ gemm_status backend_structured(structured_step step, const structured_problem *p
         for (int64_t vector = 0; vector < vectors_of(problem); ++vector) {
             apply_leaf(problem, step == SOLVE_LEAF, vector);
         }
+    }
+}
+
+gemm_status backend_structured(structured_step step, const structured_problem *problem,
+                               const gemm_device *device, void *stream) {
+    structured_problem one = *problem;
+    for (int64_t index = 0; index < problem->p.batch; ++index) {
+        one.p = batch_member(&problem->p, index);
+        run_step(step, &one);
     }
     return GEMM_SUCCESS;
 }

@@ -2,6 +2,7 @@
 
 #include <cublasXt.h>
 #include <cublas_v2.h>
+#include <stdlib.h>
 
 static gemm_status check(cublasStatus_t status) {
     return status == CUBLAS_STATUS_SUCCESS
@@ -29,17 +30,48 @@ static cublasOperation_t operation(gemm_op op) {
     cublas##name##_64(handle, side, uplo, x->m, x->n, x->alpha, x->a, x->lda, x->b, x->ldb, x->beta, x->c,   \
                       x->ldc)
 #define TRMM(name)                                                                                           \
-    cublas##name##_64(handle, side, uplo, op, CUBLAS_DIAG_NON_UNIT, x->m, x->n, x->alpha, x->a, x->lda,      \
-                      x->b, x->ldb, x->c, x->ldc)
+    cublas##name##_64(handle, side, uplo, op, diag, x->m, x->n, x->alpha, x->a, x->lda, x->b, x->ldb, x->c,  \
+                      x->ldc)
 #define TRSM(name)                                                                                           \
-    cublas##name##_64(handle, side, uplo, op, CUBLAS_DIAG_NON_UNIT, x->m, x->n, x->alpha, x->a, x->lda,      \
-                      x->c, x->ldc)
+    (x->batch == 1                                                                                           \
+         ? cublas##name##_64(handle, side, uplo, op, diag, x->m, x->n, x->alpha, x->a, x->lda, x->c, x->ldc) \
+         : cublas##name##Batched_64(handle, side, uplo, op, diag, x->m, x->n, x->alpha, tables, x->lda,      \
+                                    (void *)((void **)tables + x->batch), x->ldc, x->batch))
+
+/* cuBLAS solves a batch only through tables of pointers. Those of A and then those of C are kept on the
+ * device for as long as the same call is repeated. */
+static void *tables;
+
+static gemm_status make_tables(const gemm_product *x) {
+    static int64_t made_for[5];
+    const int64_t size = element_size(x->type);
+    const int64_t key[] = {(intptr_t)x->a, (intptr_t)x->c, x->stride_a * size, x->stride_c * size, x->batch};
+    if (memcmp(made_for, key, sizeof key) == 0) {
+        return GEMM_SUCCESS;
+    }
+    const size_t bytes = 2 * (size_t)x->batch * sizeof(void *);
+    TRY(gemm_free(NULL, tables));
+    TRY(gemm_malloc(NULL, &tables, bytes));
+    const char **entries = malloc(bytes);
+    if (entries == NULL) {
+        return FAIL(GEMM_OUT_OF_MEMORY, "no host memory for the tables");
+    }
+    for (int64_t i = 0; i < x->batch; ++i) {
+        entries[i] = (const char *)x->a + i * x->stride_a * size;
+        entries[x->batch + i] = (const char *)x->c + i * x->stride_c * size;
+    }
+    memcpy(made_for, key, sizeof key);
+    const gemm_status status = gemm_copy(NULL, tables, entries, bytes);
+    free(entries);
+    return status;
+}
 
 static cublasStatus_t run_routine(cublasHandle_t handle, const gemm_product *x) {
     const cublasOperation_t op = operation(x->op_a);
     const cublasOperation_t op_b = operation(x->op_b);
     const cublasFillMode_t uplo = x->uplo == GEMM_LOWER ? CUBLAS_FILL_MODE_LOWER : CUBLAS_FILL_MODE_UPPER;
     const cublasSideMode_t side = x->side == GEMM_LEFT ? CUBLAS_SIDE_LEFT : CUBLAS_SIDE_RIGHT;
+    const cublasDiagType_t diag = x->diag == GEMM_UNIT ? CUBLAS_DIAG_UNIT : CUBLAS_DIAG_NON_UNIT;
     const cudaDataType half = x->type == GEMM_TYPE_F16 ? CUDA_R_16F : CUDA_R_16BF;
     switch (x->routine) {
     case GEMM_ROUTINE_GEMM:
@@ -66,8 +98,9 @@ static cublasStatus_t run_routine(cublasHandle_t handle, const gemm_product *x) 
         return BY_TYPE(TRMM, Ztrmm, Ctrmm, Dtrmm, Strmm);
     case GEMM_ROUTINE_TRSM:
         return BY_TYPE(TRSM, Ztrsm, Ctrsm, Dtrsm, Strsm);
+    default:
+        return CUBLAS_STATUS_NOT_SUPPORTED;
     }
-    return CUBLAS_STATUS_NOT_SUPPORTED;
 }
 
 static gemm_status multiply(const gemm_product *x, bool tf32) {
@@ -80,6 +113,7 @@ static gemm_status multiply(const gemm_product *x, bool tf32) {
         TRY(check(cublasSetMathMode(handle, tf32 ? CUBLAS_TF32_TENSOR_OP_MATH : CUBLAS_DEFAULT_MATH)));
         handle_allows_tf32 = tf32;
     }
+    TRY(x->routine == GEMM_ROUTINE_TRSM && x->batch > 1 ? make_tables(x) : GEMM_SUCCESS);
     return check(run_routine(handle, x));
 }
 

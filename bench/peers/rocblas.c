@@ -31,10 +31,11 @@ static gemm_status check_sizes_fit(const gemm_product *x) {
 #define SYMM(name)                                                                                           \
     rocblas_##name(handle, side, uplo, m, n, x->alpha, x->a, lda, x->b, ldb, x->beta, x->c, ldc)
 #define TRMM(name)                                                                                           \
-    rocblas_##name(handle, side, uplo, op, rocblas_diagonal_non_unit, m, n, x->alpha, x->a, lda, x->b, ldb,  \
-                   x->c, ldc)
+    rocblas_##name(handle, side, uplo, op, diag, m, n, x->alpha, x->a, lda, x->b, ldb, x->c, ldc)
 #define TRSM(name)                                                                                           \
-    rocblas_##name(handle, side, uplo, op, rocblas_diagonal_non_unit, m, n, x->alpha, x->a, lda, x->c, ldc)
+    (batch == 1 ? rocblas_##name(handle, side, uplo, op, diag, m, n, x->alpha, x->a, lda, x->c, ldc)         \
+                : rocblas_##name##_strided_batched(handle, side, uplo, op, diag, m, n, x->alpha, x->a, lda,  \
+                                                   x->stride_a, x->c, ldc, x->stride_c, batch))
 
 static rocblas_status run_routine(rocblas_handle handle, const gemm_product *x) {
     /* rocBLAS's enums have CBLAS's values, as ours do. */
@@ -42,6 +43,7 @@ static rocblas_status run_routine(rocblas_handle handle, const gemm_product *x) 
     const rocblas_operation op_b = (rocblas_operation)x->op_b;
     const rocblas_fill uplo = (rocblas_fill)x->uplo;
     const rocblas_side side = (rocblas_side)x->side;
+    const rocblas_diagonal diag = (rocblas_diagonal)x->diag;
     const rocblas_int m = (rocblas_int)x->m;
     const rocblas_int n = (rocblas_int)x->n;
     const rocblas_int k = (rocblas_int)x->k;
@@ -76,8 +78,9 @@ static rocblas_status run_routine(rocblas_handle handle, const gemm_product *x) 
         return BY_TYPE(TRMM, ztrmm, ctrmm, dtrmm, strmm);
     case GEMM_ROUTINE_TRSM:
         return BY_TYPE(TRSM, ztrsm, ctrsm, dtrsm, strsm);
+    default:
+        return rocblas_status_not_implemented;
     }
-    return rocblas_status_not_implemented;
 }
 
 static gemm_status multiply(const gemm_product *x, bool tf32) {

@@ -15,6 +15,7 @@ module crossgemm
     public :: gemm_bf16_f32, gemm_bf16_f32_strided_batched, gemm_bf16_f32_batched
     public :: gemm_multiply, gemm_multiply_grouped
     public :: gemm_herk, gemm_syrk, gemm_her2k, gemm_syr2k, gemm_hemm, gemm_symm, gemm_trmm, gemm_trsm
+    public :: gemm_trsm_strided_batched, gemm_trsm_batched
 
     integer, parameter, public :: GEMM_SUCCESS = 0, GEMM_INVALID_ARGUMENT = 1, GEMM_NO_DEVICE = 2, &
                                   GEMM_OUT_OF_MEMORY = 3, GEMM_NOT_SUPPORTED = 4, GEMM_DEVICE_ERROR = 5
@@ -28,6 +29,7 @@ module crossgemm
     integer, parameter, public :: GEMM_FULL = 0, GEMM_UPPER = 121, GEMM_LOWER = 122
     integer, parameter, public :: GEMM_NON_UNIT = 131, GEMM_UNIT = 132, GEMM_LEFT = 141, GEMM_RIGHT = 142
     integer, parameter :: herk = 1, syrk = 2, her2k = 3, syr2k = 4, hemm = 5, symm = 6, trmm = 7, trsm = 8
+    integer, parameter :: pointer_tables = 1
 
     ! Until gemm_create, and after gemm_destroy, it stands for the default context.
     type, public :: gemm_context
@@ -596,5 +598,38 @@ contains
         integer, intent(in) :: type, order, side, uplo, op_a, diag, m, n, lda, ldb
         type(c_ptr), value :: alpha, a, b
         status = level3(trsm, ctx, type, order, side, uplo, op_a, diag, m, n, 0, alpha, a, lda, b, ldb, c_null_ptr, b, ldb)
+    end function
+
+    integer function gemm_trsm_strided_batched(ctx, type, order, side, uplo, op_a, diag, m, n, alpha, a, lda, stride_a, &
+                                               b, ldb, stride_b, batch) result(status)
+        type(gemm_context), intent(in) :: ctx
+        integer, intent(in) :: type, order, side, uplo, op_a, diag, m, n, lda, ldb, batch
+        integer(c_int64_t), intent(in) :: stride_a, stride_b
+        type(c_ptr), value :: alpha, a, b
+        status = solve_batch(ctx, 0, type, order, side, uplo, op_a, diag, m, n, alpha, a, lda, stride_a, b, ldb, stride_b, batch)
+    end function
+
+    integer function gemm_trsm_batched(ctx, type, order, side, uplo, op_a, diag, m, n, alpha, a, lda, b, ldb, batch) result(status)
+        type(gemm_context), intent(in) :: ctx
+        integer, intent(in) :: type, order, side, uplo, op_a, diag, m, n, lda, ldb, batch
+        type(c_ptr), value :: alpha
+        type(c_ptr), target :: a(*), b(*)
+        status = solve_batch(ctx, pointer_tables, type, order, side, uplo, op_a, diag, m, n, alpha, &
+                             c_loc(a), lda, 0_c_int64_t, c_loc(b), ldb, 0_c_int64_t, batch)
+    end function
+
+    integer function solve_batch(ctx, flags, type, order, side, uplo, op_a, diag, m, n, alpha, a, lda, stride_a, &
+                                 b, ldb, stride_b, batch) result(status)
+        type(gemm_context), intent(in) :: ctx
+        integer, intent(in) :: flags, type, order, side, uplo, op_a, diag, m, n, lda, ldb, batch
+        integer(c_int64_t), intent(in) :: stride_a, stride_b
+        type(c_ptr), value :: alpha, a, b
+        status = GEMM_SUCCESS
+        if (batch == 0) return
+        status = gemm_multiply(ctx, gemm_product(routine=int(trsm, c_int), flags=int(flags, c_int), type=int(type, c_int), &
+                                                 order=int(order, c_int), side=int(side, c_int), uplo=int(uplo, c_int), &
+                                                 op_a=int(op_a, c_int), diag=int(diag, c_int), m=m, n=n, alpha=alpha, &
+                                                 a=a, lda=lda, stride_a=stride_a, b=b, ldb=ldb, stride_b=stride_b, &
+                                                 c=b, ldc=ldb, stride_c=stride_b, batch=batch))
     end function
 end module

@@ -14,7 +14,11 @@ static bool has_tables(const gemm_product *product) {
 
 static bool works_in_place(const gemm_product *product) {
     return has_triangular_factor(product->routine) && product->c == product->b &&
-           product->ldc == product->ldb;
+           product->ldc == product->ldb && (product->batch == 1 || product->stride_c == product->stride_b);
+}
+
+static const char *output_name(const gemm_product *product) {
+    return works_in_place(product) ? "b" : "c";
 }
 
 gemm_status read_product(const gemm_product *given, gemm_product *product) {
@@ -176,12 +180,13 @@ static gemm_status check_shape(const gemm_product *product) {
     }
     TRY(check_options(product, routine));
     if (routine->c_must_be_b && !works_in_place(product)) {
-        return INVALID("c = %p and ldc = %" PRId64 ", must be b and ldb, since %s solves in place",
-                       product->c, product->ldc, routine->name);
+        return INVALID("c = %p, ldc = %" PRId64 " and stride_c = %" PRId64
+                       ", must be those of b, since %s solves in place",
+                       product->c, product->ldc, product->stride_c, routine->name);
     }
     TRY(is_rank_update(product->routine) ? GEMM_SUCCESS : check_count("m", product->m));
     TRY(check_count("n", product->n));
-    TRY(has_square_factor(product->routine) ? GEMM_SUCCESS : check_count("k", product->k));
+    TRY(takes_k(product->routine) ? check_count("k", product->k) : GEMM_SUCCESS);
     TRY(check_count("batch", product->batch));
     return check_fill(product);
 }
@@ -227,6 +232,10 @@ static inline stored_array stored(const gemm_product *product, char letter) {
                       .lines_name = extent_name(product, operand, !by_rows)};
     x.length = extent_named(product, x.length_name);
     x.lines = extent_named(product, x.lines_name);
+    if (letter == 'a' && routine->a_may_repeat && array.ld == 0) {
+        x.lines = min64(x.lines, 1);
+        x.array.ld = x.length;
+    }
     return x;
 }
 
@@ -274,8 +283,8 @@ gemm_status check_layout(const gemm_product *product) {
         int64_t entries = 0;
         if (!has_tables(product) &&
             batch_overlaps_itself(c.length, c.lines, c.array.ld, c.array.stride, product->batch)) {
-            return INVALID("stride_c = %" PRId64 " makes the batch's %" PRId64 " outputs share elements",
-                           c.array.stride, product->batch);
+            return INVALID("stride_%s = %" PRId64 " makes the batch's %" PRId64 " outputs share elements",
+                           output_name(product), c.array.stride, product->batch);
         }
         if (!extend(&entries, product->batch, product->m * product->n, max64(c.size, sizeof(void *)))) {
             return INVALID("batch = %" PRId64 ": the size of the outputs in bytes overflows", product->batch);
@@ -291,10 +300,6 @@ gemm_status check_layout(const gemm_product *product) {
 static byte_lines first_matrix(stored_array x) {
     const int64_t pitch = (x.lines > 1 ? x.array.ld : x.length) * x.size;
     return (byte_lines){(uintptr_t)x.array.data, x.length * x.size, pitch, x.lines};
-}
-
-static const char *output_name(const gemm_product *product) {
-    return works_in_place(product) ? "b" : "c";
 }
 
 static inline gemm_status check_operand(const gemm_product *product, const char *name) {

@@ -104,3 +104,47 @@ gemm_status gemm_trsm(gemm_context *ctx, gemm_type type, gemm_order order, gemm_
     return apply_square(ctx, GEMM_ROUTINE_TRSM, type, order, side, uplo, op_a, diag, m, n, alpha, a, lda, b,
                         ldb, NULL, b, ldb);
 }
+
+static gemm_status solve_batch(gemm_context *ctx, uint32_t flags, gemm_type type, gemm_order order,
+                               gemm_side side, gemm_fill uplo, gemm_op op_a, gemm_diag diag, int64_t m,
+                               int64_t n, const void *alpha, const void *a, int64_t lda, int64_t stride_a,
+                               void *b, int64_t ldb, int64_t stride_b, int64_t batch) {
+    const gemm_product product = {.routine = GEMM_ROUTINE_TRSM,
+                                  .flags = flags,
+                                  .type = type,
+                                  .order = order,
+                                  .side = side,
+                                  .uplo = uplo,
+                                  .op_a = op_a,
+                                  .diag = diag,
+                                  .m = m,
+                                  .n = n,
+                                  .alpha = alpha,
+                                  .a = a,
+                                  .lda = lda,
+                                  .stride_a = stride_a,
+                                  .b = b,
+                                  .ldb = ldb,
+                                  .stride_b = stride_b,
+                                  .c = b,
+                                  .ldc = ldb,
+                                  .stride_c = stride_b,
+                                  .batch = batch};
+    return multiply_product(ctx, &product);
+}
+
+gemm_status gemm_trsm_strided_batched(gemm_context *ctx, gemm_type type, gemm_order order, gemm_side side,
+                                      gemm_fill uplo, gemm_op op_a, gemm_diag diag, int64_t m, int64_t n,
+                                      const void *alpha, const void *a, int64_t lda, int64_t stride_a,
+                                      void *b, int64_t ldb, int64_t stride_b, int64_t batch) {
+    return solve_batch(ctx, 0, type, order, side, uplo, op_a, diag, m, n, alpha, a, lda, stride_a, b, ldb,
+                       stride_b, batch);
+}
+
+gemm_status gemm_trsm_batched(gemm_context *ctx, gemm_type type, gemm_order order, gemm_side side,
+                              gemm_fill uplo, gemm_op op_a, gemm_diag diag, int64_t m, int64_t n,
+                              const void *alpha, const void *a, int64_t lda, const void *b, int64_t ldb,
+                              int64_t batch) {
+    return solve_batch(ctx, GEMM_POINTER_TABLES, type, order, side, uplo, op_a, diag, m, n, alpha, a, lda, 0,
+                       (void *)b, ldb, 0, batch);
+}

@@ -57,10 +57,10 @@ static void describe(const gemm_product *x, FILE *text) {
         fprintf(text, " m=%" PRId64, x->m);
     }
     fprintf(text, " n=%" PRId64, x->n);
-    if (!has_square_factor(x->routine)) {
+    if (takes_k(x->routine)) {
         fprintf(text, " k=%" PRId64, x->k);
     }
-    if (routine->has_batch) {
+    if (x->routine == GEMM_ROUTINE_GEMM || x->batch != 1) {
         fprintf(text, " batch=%" PRId64, x->batch);
     }
 }

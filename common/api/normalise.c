@@ -79,6 +79,8 @@ normalised_call normalise(const gemm_product *product, int device) {
     }
     if (has_square_factor(product->routine)) {
         describe_square_factor(product, &routine->a, &call);
+    } else if (!takes_k(product->routine)) {
+        call.b = call.c;
     }
     return call;
 }

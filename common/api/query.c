@@ -3,9 +3,12 @@
 #include "core/pointer.h"
 #include "extensible.h"
 #include "ops/dispatch.h"
+#include "plan/vendor_cost.h"
 #include "run/context.h"
 #include "run/pool.h"
 #include "run/run.h"
+
+#include <math.h>
 
 static const struct_versions prediction_versions = VERSIONS_OF("prediction", gemm_prediction, seconds);
 
@@ -22,6 +25,19 @@ static const void *scalar_one(gemm_type type) {
 
 static const any_scalar scalar_zero;
 
+static double estimate_vendor(const gemm_context *ctx, const gemm_product *product,
+                              const gemm_problem *problem) {
+    if (problem->k == 0 || describe_routine(product->routine)->products == 0) {
+        return 0;
+    }
+    const bool allows_tf32 = ctx->settings.math == GEMM_MATH_TF32;
+    const vendor_costs *costs = &cublas_costs[vendor_family_of(product, allows_tf32)][product->type];
+    /* cuBLAS has no 16-bit triangles. */
+    return costs->peak_share == 0 ? 0
+                                  : vendor_seconds(costs, product, problem_may_read_c(problem), allows_tf32,
+                                                   &ctx->device->rates);
+}
+
 static gemm_status predict(gemm_context *ctx, const gemm_product *product, gemm_prediction *prediction) {
     const normalised_call call = normalise(product, ctx->device->index);
     const gemm_problem problem = problem_of(&call);
@@ -33,13 +49,15 @@ static gemm_status predict(gemm_context *ctx, const gemm_product *product, gemm_
     if (problem_changes_c(&problem)) {
         ours = predict_routine(&env, &call);
         if ((product->flags & GEMM_GUEST) != 0 && ours.workspace_bytes > 0 && ctx->lent.memory == NULL) {
-            TRY(pool_guest_share(ctx->device->index, &env.settings.workspace_limit));
+            TRY(pool_guest_share(ctx->device->index, ctx->stream, &env.settings.workspace_limit));
             if ((int64_t)ours.workspace_bytes > env.settings.workspace_limit) {
                 ours = predict_routine(&env, &call);
                 ours.memory_is_short = true;
             }
         }
         TRY(check_has_method(ours.method));
+        ours.rejected_seconds = fmax(ours.rejected_seconds, ours.seconds);
+        ours.vendor_seconds = estimate_vendor(ctx, product, &problem);
     }
     write_extensible(&prediction_versions, prediction, &ours);
     return GEMM_SUCCESS;

@@ -137,7 +137,7 @@ const char *gemm_last_method(gemm_context *ctx) {
                  plan->split.from.m + plan->split.from.n > 0 ? " in the last wave" : "");
     }
     if (plan->method == GEMM_METHOD_TILED || plan->method == GEMM_METHOD_3M ||
-        plan->method == GEMM_METHOD_DIRECT) {
+        (plan->method == GEMM_METHOD_DIRECT && plan->tiling != NULL)) {
         snprintf(tile, sizeof tile, " %dx%dx%d", plan->tiling->m, plan->tiling->n,
                  plan->tiling->k << plan->sharing.log2_workers);
     } else if (plan->method == GEMM_METHOD_WARPGROUP) {

@@ -30,6 +30,7 @@ typedef struct {
     double products;
     bool has_batch, takes_16_bit_data;
     bool c_must_be_b;
+    bool a_may_repeat; /* An lda of 0 makes every line of A the same. */
 } routine_description;
 
 /* Each row has the routine, its algorithm in common/ops, and its description. */
@@ -54,7 +55,9 @@ typedef struct {
         .a = {"kk", TRIANGULAR, OP_A}, .b = {"mn", GENERAL, NO_OP}, .c = {"mn", GENERAL, NO_OP})             \
     ROW(TRSM, trsm_algorithm, "trsm", .alpha = ANY_SCALAR, .beta = NO_SCALAR, .products = 0.5,               \
         .a = {"kk", TRIANGULAR, OP_A}, .b = {"mn", GENERAL, NO_OP}, .c = {"mn", GENERAL, NO_OP},             \
-        .c_must_be_b = true)
+        .has_batch = true, .c_must_be_b = true)                                                              \
+    ROW(GEADD, geadd_algorithm, "geadd", .alpha = ANY_SCALAR, .beta = ANY_SCALAR, .products = 0,             \
+        .a = {"mn", GENERAL, NO_OP}, .c = {"mn", GENERAL, NO_OP}, .has_batch = true, .a_may_repeat = true)
 // clang-format on
 
 #define DESCRIPTION_OF(routine, algorithm, ...) [GEMM_ROUTINE_##routine] = {__VA_ARGS__},
@@ -89,6 +92,10 @@ static inline bool is_rank_update(gemm_routine routine) {
     return describe_routine(routine)->c.structure != GENERAL;
 }
 
+static inline bool takes_k(gemm_routine routine) {
+    return !has_square_factor(routine) && describe_routine(routine)->a.extents[1] == 'k';
+}
+
 /* A Hermitian C has a real beta, and is left with an exactly real diagonal. */
 static inline bool has_hermitian_c(const gemm_product *call) {
     return describe_routine(call->routine)->c.structure == HERMITIAN || (call->flags & GEMM_HERMITIAN_C) != 0;
@@ -101,8 +108,21 @@ static inline gemm_op operand_op(const gemm_product *call, const operand_descrip
 /* Gives the call the m or the k that its routine has no argument for. */
 static inline gemm_product with_all_sizes(gemm_product call) {
     call.m = is_rank_update(call.routine) ? call.n : call.m;
-    call.k = !has_square_factor(call.routine) ? call.k : call.side == GEMM_LEFT ? call.m : call.n;
+    call.k = takes_k(call.routine) ? call.k : call.side == GEMM_LEFT ? call.m : call.n;
     return call;
+}
+
+/* Gives the length of an operand's lines as they lie in memory, or the number of its lines. An operand that
+ * the routine lacks has neither. */
+static inline int64_t stored_extent(const gemm_product *call, const operand_description *operand,
+                                    bool counts_lines) {
+    if (operand->extents == NULL) {
+        return 0;
+    }
+    const gemm_product sized = with_all_sizes(*call);
+    const bool by_rows = op_transposes(operand_op(call, operand)) != (call->order == GEMM_ROW_MAJOR);
+    const char name = operand->extents[by_rows != counts_lines];
+    return name == 'm' ? sized.m : name == 'n' ? sized.n : sized.k;
 }
 
 /* Gives the plain product that has the call's arrays as its factors, as if a square factor were stored in

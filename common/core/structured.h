@@ -7,6 +7,8 @@
 /* The recursions halve a triangle until it is a leaf: a triangle of at most this order, which one kernel
  * takes. */
 enum { LEAF_ORDER = 64 };
+/* A block of that kernel applies the leaf to this many vectors at a time. */
+enum { LEAF_VECTORS = 32 };
 
 /* What a triangle's diagonal is taken to be. DIAGONAL_REAL ignores the imaginary parts that are stored. */
 typedef enum { DIAGONAL_STORED, DIAGONAL_REAL, DIAGONAL_ONES, DIAGONAL_ZEROS } diagonal_kind;
@@ -31,7 +33,9 @@ typedef enum {
     /* The imaginary parts of C's diagonal become 0. */
     MAKE_DIAGONAL_REAL,
     /* C becomes 0 if alpha, which only the device knows, is 0. */
-    CLEAR_IF_ALPHA_IS_ZERO
+    CLEAR_IF_ALPHA_IS_ZERO,
+    /* C = alpha T + beta C, where T stands for a general matrix of the size of C. */
+    ADD_MATRIX
 } structured_step;
 
 GEMM_INLINE const gemm_matrix *square_of(const structured_problem *x) {

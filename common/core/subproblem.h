@@ -44,6 +44,24 @@ static inline gemm_problem subproblem(const gemm_problem *whole, problem_extent 
     return part;
 }
 
+/* Gives one product of a batch. If there are tables, the host must be able to read them. */
+static inline gemm_problem batch_member(const gemm_problem *whole, int64_t index) {
+    const problem_extent at = {0, 0, 0, index};
+    const problem_extent size = {whole->m, whole->n, whole->k, 1};
+    gemm_problem one = subproblem(whole, at, size);
+    gemm_matrix *const arrays[] = {&one.a, &one.b, &one.c};
+    for (int i = 0; i < 3; ++i) {
+        gemm_matrix *x = arrays[i];
+        if (x->is_table) {
+            x->data = *(const char *const *)x->data +
+                      x->stride * element_size(i < 2 ? one.type : result_type(one.type));
+            x->is_table = false;
+        }
+        x->stride = 0;
+    }
+    return one;
+}
+
 /* Gives the rows before `from.m`, or the columns before `from.n`, of a full C. One of those two must be 0. */
 static inline gemm_problem problem_before(const gemm_problem *whole, problem_extent from) {
     gemm_problem part = *whole;

@@ -45,6 +45,13 @@ static inline matrix_view column_block(matrix_view x, int64_t first, int64_t end
     return submatrix(x, 0, first, x.rows, end - first);
 }
 
+/* Gives some of a batch's matrices. */
+static inline matrix_view batch_part(matrix_view x, int64_t first, int64_t end) {
+    x.array = matrix_from(x.array, x.type, 0, 0, first);
+    x.batch = end - first;
+    return x;
+}
+
 /* A square block on the diagonal keeps the structure of the whole. */
 static inline matrix_view diagonal_block(matrix_view x, int64_t first, int64_t end) {
     x.array = matrix_from(x.array, x.type, first, first, 0);

@@ -96,5 +96,6 @@ gemm_prediction predict_problem(const call_environment *env, const gemm_problem 
     return (gemm_prediction){.method = plan->method,
                              .staged = copies_arrays,
                              .workspace_bytes = (size_t)plan->workspace_bytes,
-                             .seconds = plan->seconds};
+                             .seconds = plan->seconds,
+                             .rejected_seconds = plan->seconds + plan->rejection_seconds};
 }

@@ -3,6 +3,7 @@
 #include "tables.h"
 
 #include "core/error.h"
+#include "core/subproblem.h"
 #include "entries.h"
 #include "gather.h"
 #include "run/run.h"
@@ -54,20 +55,15 @@ static int64_t count_in_same_place(int device, range_cache *known, const void *c
 
 static gemm_status run_one_by_one(const call_environment *env, const gemm_problem *whole) {
     for (int64_t i = 0; i < whole->batch; ++i) {
-        gemm_problem one = *whole;
-        one.batch = 1;
-        for (int operand = first_operand(whole); operand < OPERAND_COUNT; ++operand) {
-            gemm_matrix *x = operand_of(&one, operand);
-            x->data = ((const void *const *)x->data)[i];
-            x->is_table = false;
-        }
+        const gemm_problem one = batch_member(whole, i);
         TRY(reaches_arrays(env->device, &one) ? plan_and_run(env, &one) : run_staged(env, &one));
     }
     return backend_synchronize(env->stream);
 }
 
 /* The batch runs in stretches, within which each operand's entries are all in one place. */
-static gemm_status run_stretches(const call_environment *env, gemm_problem rest, bool swapped) {
+static gemm_status run_stretches(const call_environment *env, gemm_problem rest, const void *is_swapped) {
+    const bool swapped = *(const bool *)is_swapped;
     range_cache known[OPERAND_COUNT] = {0};
     memory_range first_ranges[OPERAND_COUNT] = {0};
     for (int operand = first_operand(&rest); operand < OPERAND_COUNT; ++operand) {
@@ -125,14 +121,19 @@ static gemm_status fetch_tables(const call_environment *env, gemm_problem *probl
     return GEMM_SUCCESS;
 }
 
-gemm_status run_host_tables(const call_environment *env, const gemm_problem *problem, bool swapped) {
+gemm_status with_readable_tables(const call_environment *env, const gemm_problem *problem, table_user *use,
+                                 const void *data) {
     TRY(wait_for_stream(env->stream, "a call with a table in host memory"));
     gemm_problem readable = *problem;
     void *copies[OPERAND_COUNT] = {NULL};
     gemm_status status = fetch_tables(env, &readable, copies);
-    status = status == GEMM_SUCCESS ? run_stretches(env, readable, swapped) : status;
+    status = status == GEMM_SUCCESS ? use(env, readable, data) : status;
     for (int operand = 0; operand < OPERAND_COUNT; ++operand) {
         free(copies[operand]);
     }
     return status;
+}
+
+gemm_status run_host_tables(const call_environment *env, const gemm_problem *problem, bool swapped) {
+    return with_readable_tables(env, problem, run_stretches, &swapped);
 }

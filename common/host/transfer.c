@@ -9,9 +9,9 @@ transfer view_transfer(matrix_view view) {
     return (transfer){.fill = x.fill,
                       .host = (char *)x.array.data,
                       .line_bytes = x.rows * size,
-                      .lines = x.cols,
+                      .lines = x.array.ld != 0 ? x.cols : 1,
                       .matrices = x.array.stride != 0 ? x.batch : 1,
-                      .pitch = x.array.ld * size,
+                      .pitch = (x.array.ld != 0 ? x.array.ld : x.rows) * size,
                       .stride = x.array.stride * size};
 }
 

@@ -1,4 +1,5 @@
-// The steps of level 3 that treat each entry by itself. core/structured.h says what they do.
+// The steps of level 3 that treat each entry by itself. core/structured.h says what they do. blockIdx.y is
+// the member of the batch.
 #ifndef CROSSGEMM_KERNELS_ENTRYWISE_H
 #define CROSSGEMM_KERNELS_ENTRYWISE_H
 
@@ -25,7 +26,7 @@ GEMM_DEVICE void for_each_entry(int64_t rows, int64_t cols, Visit visit) {
 
 template <class T>
 GEMM_DEVICE uintptr_t entry_address(const gemm_matrix &matrix, int64_t row, int64_t col) {
-    return reinterpret_cast<uintptr_t>(matrix.data) + uintptr_t(col * matrix.ld + row) * sizeof(T);
+    return matrix_address<T>(matrix, blockIdx.y) + uintptr_t(col * matrix.ld + row) * sizeof(T);
 }
 
 template <class T>
@@ -64,6 +65,44 @@ void clear_if_alpha_is_zero(const GEMM_GRID_CONSTANT structured_problem x) {
         for_each_entry(x.p.m, x.p.n, [&](int64_t row, int64_t col) {
             store_entry<T, false>(entry_address<T>(x.p.c, row, col), T{});
         });
+    }
+}
+
+// A thread adds this many entries of one row, so that their loads overlap.
+constexpr int added_columns = 8;
+
+// A block takes this many rows at a time. With fewer rows than threads, it takes more columns.
+GEMM_INLINE int added_rows(int64_t m) {
+    int rows = entrywise_threads;
+    while (rows / 2 >= m) {
+        rows /= 2;
+    }
+    return rows;
+}
+
+template <class T>
+GEMM_KERNEL(entrywise_threads, 2)
+void add_matrix(const GEMM_GRID_CONSTANT structured_problem x) {
+    await_earlier_kernels();
+    const epilogue<T> finish(x.p.alpha, x.p.beta);
+    const gemm_matrix &a = *square_of(&x);
+    const int rows = added_rows(x.p.m), step = entrywise_threads / rows, cols = step * added_columns;
+    const int64_t down = (x.p.m + rows - 1) / rows, across = (x.p.n + cols - 1) / cols;
+    for (int64_t tile = blockIdx.x; tile < down * across; tile += gridDim.x) {
+        const int64_t row = tile % down * rows + int(threadIdx.x) % rows,
+                      col = tile / down * cols + int(threadIdx.x) / rows;
+        const auto for_each_entry_of = [&](const gemm_matrix &matrix, auto visit) {
+            uintptr_t at = entry_address<T>(matrix, row, col);
+            GEMM_UNROLL
+            for (int i = 0; i < added_columns; ++i, at += uintptr_t(step * matrix.ld) * sizeof(T)) {
+                visit(i, at, row < x.p.m && col + i * step < x.p.n);
+            }
+        };
+        T entries[added_columns];
+        for_each_entry_of(a, [&](int i, uintptr_t at, bool inside) {
+            entries[i] = load_entry_or_zero<T, false>(at, inside);
+        });
+        update_entries<false>(finish, entries, [&](auto visit) { for_each_entry_of(x.p.c, visit); });
     }
 }
 

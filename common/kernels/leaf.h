@@ -1,4 +1,5 @@
-// Multiplies many vectors by a small triangle, or solves for them by substitution.
+// Multiplies many vectors by a small triangle, or solves for them by substitution. blockIdx.y is the member
+// of the batch.
 //
 // A block holds the triangle in shared memory. A team of eight lanes holds one vector in registers, with row
 // r in slot r / 8 of member r % 8. For each column of the triangle, the member that has that entry of the
@@ -14,7 +15,7 @@
 namespace gemm_detail {
 
 constexpr int leaf_threads = 256, leaf_team = 8, rows_per_lane = LEAF_ORDER / leaf_team;
-constexpr int leaf_vectors = leaf_threads / leaf_team;
+static_assert(LEAF_VECTORS * leaf_team == leaf_threads);
 // The teams of a warp are interleaved, since shared memory is quicker when neighbouring lanes read the same
 // entry.
 constexpr int teams_in_warp = GEMM_WARP_SIZE / leaf_team;
@@ -57,7 +58,7 @@ class leaf {
 
     static GEMM_DEVICE uintptr_t address_of(const gemm_matrix &matrix, entry_steps steps, int row,
                                             int64_t col) {
-        return reinterpret_cast<uintptr_t>(matrix.data) +
+        return matrix_address<T>(matrix, blockIdx.y) +
                uintptr_t(steps.first + row * steps.down + col * steps.across) * sizeof(T);
     }
 
@@ -221,8 +222,8 @@ void apply_leaf(const GEMM_GRID_CONSTANT structured_problem x) {
     await_earlier_kernels();
     const leaf<T, Solves> triangle(x);
     triangle.fetch_triangle();
-    for (int64_t first = int64_t{blockIdx.x} * leaf_vectors; first < vectors_of(&x);
-         first += int64_t{gridDim.x} * leaf_vectors) {
+    for (int64_t first = int64_t{blockIdx.x} * LEAF_VECTORS; first < vectors_of(&x);
+         first += int64_t{gridDim.x} * LEAF_VECTORS) {
         triangle.apply(first + threadIdx.x / GEMM_WARP_SIZE * teams_in_warp + threadIdx.x % teams_in_warp);
     }
 }

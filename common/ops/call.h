@@ -15,7 +15,7 @@ typedef gemm_status routine_algorithm(const executor *ex, const normalised_call 
 FOR_EACH_ROUTINE(DECLARE_ALGORITHM)
 
 /* A is m x k, B is k x n and C is m x n. A square factor is always A: a call that has it on the right is
- * transposed. TRSM's B and C are the same. */
+ * transposed. TRSM's B is its C, and so is GEADD's. */
 struct normalised_call {
     routine_algorithm *algorithm;
     gemm_scalar alpha;

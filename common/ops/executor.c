@@ -21,6 +21,7 @@ gemm_status make_diagonal_real(const executor *ex, const normalised_call *call) 
 void add_step(const executor *ex, const gemm_plan *step) {
     routine_plan *plan = ex->plan;
     plan->seconds += step->seconds;
+    plan->rejection_seconds += step->rejection_seconds;
     plan->workspace_bytes = max64(plan->workspace_bytes, ex->reserved_bytes + step->workspace_bytes);
     if (step->seconds > plan->longest_step.seconds) {
         plan->longest_step = *step;

@@ -16,7 +16,7 @@ struct executor {
 
     const call_environment *env;
     routine_plan *plan; /* A dry run fills it, and a real run follows it. */
-    bool is_dry_run;
+    bool is_dry_run, stages_arrays;
     /* Algorithms keep the workspace's first `reserved_bytes`. The steps may use the next `workspace_bytes`.
      */
     char *workspace;

@@ -40,8 +40,11 @@ static normalised_call call_on_copies(const buffered_call *job, const char *buff
     matrix_view *views[OPERAND_COUNT] = {&moved.a, &moved.b, &moved.c};
     for (int operand = 0; operand < OPERAND_COUNT; ++operand) {
         if (job->is_staged[operand]) {
-            views[operand]->array.data = buffer != NULL ? buffer + job->offsets[operand] : NULL;
-            views[operand]->array.ld = job->transfers[operand].line_bytes / element_size(moved.a.type);
+            gemm_matrix *array = &views[operand]->array;
+            const int64_t length = job->transfers[operand].line_bytes / element_size(moved.a.type);
+            array->data = buffer != NULL ? buffer + job->offsets[operand] : NULL;
+            array->ld = array->ld != 0 ? length : 0;
+            array->stride = array->stride != 0 ? length * job->transfers[operand].lines : 0;
         }
     }
     return moved;

@@ -1,4 +1,4 @@
-/* Runs a call with a square factor on copies of its arrays, all of which are in one buffer at the same time.
+/* Runs a call on copies of its arrays, all of which are in one buffer at the same time.
  */
 #ifndef CROSSGEMM_OPS_IN_BUFFER_H
 #define CROSSGEMM_OPS_IN_BUFFER_H

@@ -24,7 +24,7 @@ static gemm_status execute_kernel(const executor *ex, structured_step step,
         return status;
     }
     const gemm_plan plan = plan_structured(step, problem, env->device);
-    if (step == MULTIPLY_LEAF || step == SOLVE_LEAF) {
+    if (step == MULTIPLY_LEAF || step == SOLVE_LEAF || step == ADD_MATRIX) {
         add_step(ex, &plan);
     } else {
         /* A step without arithmetic never gives the call the name of its method. */

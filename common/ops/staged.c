@@ -45,6 +45,13 @@ static gemm_status execute_columns(const executor *ex, normalised_call call, int
     return ex->routine(ex, &call);
 }
 
+static gemm_status execute_members(const executor *ex, normalised_call call, int64_t first, int64_t end) {
+    call.a = batch_part(call.a, first, end);
+    call.b = batch_part(call.b, first, end);
+    call.c = batch_part(call.c, first, end);
+    return ex->routine(ex, &call);
+}
+
 static gemm_status execute_routine(const executor *ex, const normalised_call *call) {
     if (call->a.structure == GENERAL) {
         return call->algorithm(ex, call);
@@ -53,6 +60,10 @@ static gemm_status execute_routine(const executor *ex, const normalised_call *ca
     const gemm_status status = execute_in_buffer(ex, call, &fits);
     if (fits) {
         return status;
+    }
+    if (call->c.batch > 1) {
+        TRY(execute_members(ex, *call, 0, call->c.batch / 2));
+        return execute_members(ex, *call, call->c.batch / 2, call->c.batch);
     }
     /* A leaf cannot be cut, and a reproducible result needs the whole of k in one product. */
     const bool can_cut_a = call->a.rows > LEAF_ORDER && ex->env->settings.math != GEMM_MATH_REPRODUCIBLE;
@@ -65,7 +76,7 @@ static gemm_status execute_routine(const executor *ex, const normalised_call *ca
 }
 
 static executor staged_executor(const call_environment *env) {
-    return (executor){execute_product, execute_kernel, execute_routine, .env = env};
+    return (executor){execute_product, execute_kernel, execute_routine, .env = env, .stages_arrays = true};
 }
 
 routine_plan plan_staged_routine(const call_environment *env, const normalised_call *call) {

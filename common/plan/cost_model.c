@@ -62,6 +62,8 @@
     X(reduce.doubling_us, 0.154)                                                                             \
     X(reduce.memory_factor, 1.39)                                                                            \
     X(leaf.row_us, 0.17)                                                                                     \
+    X(leaf.vector_cycles, 40)                                                                                \
+    X(leaf.entry_cycles, 4.5)                                                                                \
     X(leaf.arithmetic_share, 0.2)                                                                            \
     X(integer.portable_int8_share, 0.72)                                                                     \
     X(integer.fixed_k, 118)                                                                                  \

@@ -135,6 +135,8 @@ typedef struct {
     struct {
         /* Each row of a small triangle must wait this long for the one before it. */
         double row_us;
+        /* A compute unit spends this long on each vector, and this much more on each of its real numbers. */
+        double vector_cycles, entry_cycles;
         /* The kernel for small triangles reaches this share of the matrix units' rate. */
         double arithmetic_share;
     } leaf;

@@ -95,6 +95,17 @@ double predicted_seconds(const integer_task *task, const integer_layout *chunk) 
     return seconds * (double)ceil_div(p->batch, chunk->members);
 }
 
+double seconds_until_rejection(const integer_task *task, const integer_layout *chunk) {
+    const gemm_problem *p = task->p;
+    const chunk_shape shape = shape_of(task, chunk, chunk->m == p->m);
+    const cost_model *costs = task->device->costs;
+    const double launches = costs->integer.launches + costs->integer.certificate_launches;
+    const double bytes = (double)(shape.vectors * element_size(p->type)) * (double)p->k;
+    const int64_t chunks =
+        ceil_div(p->m, chunk->m) * ceil_div(p->n, chunk->n) * ceil_div(p->batch, chunk->members);
+    return (double)chunks * (MICROSECOND * costs->next_kernel_us * launches + memory_seconds(&shape, bytes));
+}
+
 /* Predicts one term of every entry from index lists: a read from L2, and f64 at half its top rate. */
 static double sparse_term_seconds(const chunk_shape *chunk) {
     enum { L2_BYTES_A_CYCLE = 24 };

@@ -50,6 +50,8 @@ struct gemm_plan {
     int64_t workspace_bytes;
     /* The predicted time, which is infinite if the method cannot run the problem. */
     double seconds;
+    /* The integer method takes this much longer than `seconds` if it finds all the data unsuitable. */
+    double rejection_seconds;
 };
 
 gemm_plan plan_product(const gemm_problem *problem, const gemm_device *device, const plan_settings *settings);

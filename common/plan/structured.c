@@ -5,15 +5,22 @@
 static double leaf_seconds(const structured_problem *x, const gemm_device *device) {
     const cost_model *costs = device->costs;
     const int parts = type_parts(x->p.type);
-    const double entries = (double)x->p.k * (double)vectors_of(x);
+    const double vectors = (double)vectors_of(x) * (double)x->p.batch;
+    const double entries = (double)x->p.k * vectors;
     const double rate = scalar_size(x->p.type) == 8 ? device->rates.f64 : device->rates.f32;
     const double multiply_adds = entries * (double)(x->p.k + 1) / 2 * parts * parts;
     if (device->is_host) {
         return multiply_adds / rate;
     }
-    return MICROSECOND * costs->leaf.row_us * (double)x->p.k +
-           fmax(multiply_adds / (costs->leaf.arithmetic_share * rate),
-                2 * entries * (double)element_size(x->p.type) / device->rates.bytes);
+    /* A block has the time of a whole group of vectors, and two blocks share a compute unit. */
+    const double groups = (double)(ceil_div(vectors_of(x), LEAF_VECTORS) * x->p.batch);
+    const double cycles = groups * LEAF_VECTORS *
+                          (costs->leaf.vector_cycles + costs->leaf.entry_cycles * parts * (double)x->p.k);
+    const double waves = (double)ceil_div(x->p.batch, 2 * (int64_t)device->compute_units);
+    const double arithmetic = fmax(multiply_adds / (costs->leaf.arithmetic_share * rate),
+                                   cycles * costs->cycle_seconds / device->compute_units);
+    return MICROSECOND * (costs->leaf.row_us * (double)x->p.k + costs->first_kernel_us * (waves - 1)) +
+           fmax(arithmetic, 2 * entries * (double)element_size(x->p.type) / device->rates.bytes);
 }
 
 gemm_plan plan_structured(structured_step step, const structured_problem *problem,
@@ -26,6 +33,11 @@ gemm_plan plan_structured(structured_step step, const structured_problem *proble
         plan.seconds += leaf_seconds(problem, device);
     } else if (step == EXPAND_SQUARE && !device->is_host) {
         plan.seconds += 2 * (double)p->k * (double)p->k * (double)element_size(p->type) / device->rates.bytes;
+    } else if (step == ADD_MATRIX) {
+        const double passes = 1 + problem_may_read_c(p) + (square_of(problem)->ld != 0);
+        plan.method = device->is_host ? GEMM_METHOD_CPU : GEMM_METHOD_DIRECT;
+        plan.seconds +=
+            passes * (double)(p->m * p->n * p->batch * element_size(p->type)) / device->rates.bytes;
     }
     return plan;
 }

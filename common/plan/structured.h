@@ -8,7 +8,7 @@
 /* The sum of a routine's steps. */
 typedef struct {
     int64_t workspace_bytes;
-    double seconds;
+    double seconds, rejection_seconds;
     gemm_plan
         longest_step; /* Reports name its method, which is GEMM_METHOD_NONE if the routine cannot run. */
     bool expands;     /* HEMM or SYMM writes all of A into the workspace. */

@@ -45,7 +45,7 @@ static bool is_good_op(gemm_op op, blas_rules rules) {
 
 static bool is_good_ld(const gemm_product *x, const operand_description *operand, int64_t ld,
                        blas_rules rules) {
-    return ld >= packed_ld(x, operand) && (ld > 0 || rules == LENIENT_RULES);
+    return ld >= stored_extent(x, operand, false) && (ld > 0 || rules == LENIENT_RULES);
 }
 
 static bool is_good(blas_argument argument, const gemm_product *x, blas_rules rules) {

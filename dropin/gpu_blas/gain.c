@@ -1,44 +1,29 @@
 /* Whether a call would clearly be faster here than in the GPU vendor's BLAS. Nothing is timed: the planner
- * predicts our time, and the vendor's is estimated from that of our native product. */
+ * predicts our time, and estimates the vendor's. bench/drop_in_gain.py checks the outcome. */
 #include "offer.h"
 
-/* On an H100 the vendor's time is within a fifth of our native product's. So only the integer path can gain
- * clearly, and it must be predicted to be this many times as fast. bench/drop_in_gain.py checks that. */
-static double least_gain(gemm_type type) {
-    return scalar_size(type) == 8 ? 1.25 : 1.5;
-}
+#include <math.h>
 
-/* Nothing tells beforehand whether the certificate will reject the data. Finding out takes a fixed time,
- * which is only a few percent of a call that lasts this long. */
-#define LEAST_CERTIFIED_SECONDS 1.1e-3
+/* Both times are uncertain. With this margin, fewer than one call in a hundred loses a tenth. */
+#define LEAST_GAIN 1.3
+/* Nothing tells beforehand whether the integer path will reject the data, so that case must gain too. Such a
+ * call is large, which makes the times less uncertain. */
+#define LEAST_GAIN_IF_REJECTED 1.1
+/* Taking a call keeps the host busy for this long, however short its kernel is. */
+#define HOST_SECONDS 6e-6
 
-/* Gives the vendor's time over that of our native routine. The 3M method does three real products for four,
- * and cuBLAS's triangular routines differ from ours by about this much. */
-static double vendor_time_ratio(const vendor_call *call) {
-    if (call->permissions.three_products) {
-        return 0.75;
-    }
-    if (call->product.routine == GEMM_ROUTINE_TRSM) {
-        return 1.15;
-    }
-    return call->product.routine == GEMM_ROUTINE_TRMM ? 0.9 : 1;
-}
-
-/* Addresses and scalars change from run to run, so the prediction is for packed arrays and a beta of 1. */
-static gemm_prediction predict(gemm_context *ctx, gemm_product x, gemm_math math) {
+/* The choice must not depend on addresses or on the values of the scalars, which change from run to run. */
+static gemm_prediction predict(gemm_context *ctx, const vendor_call *call, gemm_product x, gemm_math math) {
     static const double one_f64[2] = {1, 0};
     static const float one_f32[2] = {1, 0};
     x.flags &= GEMM_POINTER_TABLES;
     x.a = x.b = x.c = NULL;
-    x.alpha = NULL;
-    x.beta = scalar_size(x.type) == 8 ? (const void *)one_f64 : one_f32;
-    x.lda = packed_ld(&x, &describe_routine(x.routine)->a);
-    x.ldb = packed_ld(&x, &describe_routine(x.routine)->b);
-    x.ldc = x.m;
-    x.stride_a = x.stride_b = 0;
-    x.stride_c = x.flags == GEMM_POINTER_TABLES ? 0 : (int64_t)((uint64_t)x.m * (uint64_t)x.n);
+    x.alpha = x.beta = NULL;
+    if (call->reads_c) {
+        x.beta = scalar_size(x.type) == 8 ? (const void *)one_f64 : one_f32;
+    }
     const gemm_library *library = dropin()->library();
-    gemm_prediction prediction = {.size = sizeof prediction};
+    gemm_prediction prediction = {.size = sizeof prediction, .seconds = INFINITY};
     if (library->set_math(ctx, math) == GEMM_SUCCESS) {
         library->query(ctx, &x, &prediction);
     }
@@ -53,49 +38,83 @@ static bool is_gram(const gemm_product *x) {
 }
 
 /* A query without addresses cannot say that B is A, but on the integer path that costs what a SYRK does. */
-static gemm_product as_rank_k_update(gemm_product x) {
+static gemm_prediction predict_gram(gemm_context *ctx, const vendor_call *call, gemm_math math,
+                                    gemm_prediction as_product) {
+    gemm_product x = call->product;
     x.routine = GEMM_ROUTINE_SYRK;
     x.fill = GEMM_FULL;
     x.uplo = GEMM_LOWER;
     x.op_a = op_transposes(x.op_a) ? GEMM_TRANS : GEMM_NO_TRANS;
-    return x;
+    gemm_prediction update = predict(ctx, call, x, math);
+    /* Rejected data is still multiplied in full. */
+    update.rejected_seconds = fmax(as_product.rejected_seconds, 2 * update.rejected_seconds);
+    return update.method == GEMM_METHOD_INTEGER && as_product.method == GEMM_METHOD_INTEGER ? update
+                                                                                            : as_product;
 }
 
-bool gains_clearly(gemm_context *ctx, const vendor_call *call, gemm_prediction ours) {
-    if (ours.method != GEMM_METHOD_INTEGER) {
-        return false;
+static double estimate_vendor(gemm_context *ctx, const vendor_call *call, gemm_math math,
+                              gemm_prediction ours) {
+    const gemm_math vendor_math = call->permissions.tf32 ? GEMM_MATH_TF32 : GEMM_MATH_NATIVE;
+    if (vendor.kind == VENDOR_ROCBLAS) {
+        /* rocBLAS has not been timed. At this speed, only the integer path can beat it clearly. */
+        return 1.15 * predict(ctx, call, call->product, vendor_math).seconds;
     }
-    const double native_seconds = predict(ctx, call->product, GEMM_MATH_NATIVE).seconds;
-    /* In these modes the user vouches for the data, or there is no certificate to reject it. */
-    const gemm_math math = dropin()->settings()->math;
-    const bool trusts_data = math == GEMM_MATH_INTEGER || math == GEMM_MATH_NORMWISE;
-    return (trusts_data || native_seconds >= LEAST_CERTIFIED_SECONDS) &&
-           vendor_time_ratio(call) * native_seconds >= least_gain(call->product.type) * ours.seconds;
+    /* Of the math modes, only TF32 changes the library's estimate. */
+    if ((math == GEMM_MATH_TF32) != call->permissions.tf32) {
+        ours = predict(ctx, call, call->product, vendor_math);
+    }
+    /* The 3M method does three real products for four. */
+    return call->permissions.three_products ? 0.75 * ours.vendor_seconds : ours.vendor_seconds;
 }
 
-route_verdict route_by_prediction(pooled_context *context, const vendor_call *call) {
-    /* The vendors' TF32 is about as fast as anything of ours. */
-    if (call->permissions.tf32) {
-        return NO_CLEAR_GAIN;
+bool gains_clearly(double vendor_seconds, gemm_prediction ours) {
+    return vendor_seconds >= LEAST_GAIN * fmax(ours.seconds, HOST_SECONDS) &&
+           vendor_seconds >= LEAST_GAIN_IF_REJECTED * ours.rejected_seconds;
+}
+
+static predicted_route find_route(gemm_context *ctx, const vendor_call *call) {
+    predicted_route route = {.math = math_for(vendor.kind, call->permissions)};
+    gemm_prediction ours = predict(ctx, call, call->product, route.math);
+    if (isinf(ours.seconds)) {
+        return (predicted_route){.verdict = BAD_ARGUMENTS};
     }
-    /* The key has everything that the prediction depends on, with the options packed into two words. */
+    route.vendor_seconds = estimate_vendor(ctx, call, route.math, ours);
+    if (is_gram(&call->product)) {
+        ours = predict_gram(ctx, call, route.math, ours);
+    }
+    /* Where the integer path is too risky, the native kernels alone may gain. */
+    if (!gains_clearly(route.vendor_seconds, ours) && ours.rejected_seconds > ours.seconds) {
+        route.math = GEMM_MATH_NATIVE;
+        ours = predict(ctx, call, call->product, route.math);
+    }
+    route.verdict = gains_clearly(route.vendor_seconds, ours) ? TAKEN : NO_CLEAR_GAIN;
+    route.needs_much_workspace = ours.workspace_bytes > LITTLE_WORKSPACE;
+    return route;
+}
+
+/* Hashes everything that the prediction depends on. */
+static uint64_t key_of(const vendor_call *call) {
     const gemm_product *x = &call->product;
-    const int64_t form = (int64_t)x->type << 24 | (int64_t)x->op_a << 16 | (int64_t)x->op_b << 8 |
-                         (x->flags & GEMM_POINTER_TABLES) << 2 | call->permissions.three_products;
-    const int64_t routine =
-        (int64_t)x->routine << 32 | (int64_t)(x->uplo | x->fill) << 16 | (int64_t)x->side << 1 | is_gram(x);
-    const int64_t key[ROUTE_KEY_WORDS] = {x->m, x->n, x->k, x->batch, form, routine};
-    uint64_t hash = 0;
-    for (int i = 0; i < ROUTE_KEY_WORDS; ++i) {
-        hash = (hash + (uint64_t)key[i]) * 0x9E3779B97F4A7C15U;
+    const int64_t switches = (x->flags & GEMM_POINTER_TABLES) << 4 | call->reads_c << 3 | is_gram(x) << 2 |
+                             call->permissions.three_products << 1 | call->permissions.tf32;
+    const int64_t options = (int64_t)x->type << 56 | (int64_t)x->routine << 48 | (int64_t)x->order << 40 |
+                            (int64_t)x->op_a << 32 | (int64_t)x->op_b << 24 | (x->uplo | x->fill) << 16 |
+                            x->side << 8 | x->diag;
+    const int64_t words[] = {switches, options, x->m,   x->n,        x->k,        x->batch,
+                             x->lda,   x->ldb,  x->ldc, x->stride_a, x->stride_b, x->stride_c};
+    uint64_t key = 0;
+    for (size_t i = 0; i < sizeof words / sizeof *words; ++i) {
+        key = (key ^ key >> 30 ^ (uint64_t)words[i]) * 0xBF58476D1CE4E5B9U;
     }
-    const size_t slot = (hash >> 32) % CACHED_ROUTES;
-    route_cache *cache = &context->routes;
-    if (memcmp(cache->keys[slot], key, sizeof key) != 0) {
-        memcpy(cache->keys[slot], key, sizeof key);
-        const gemm_prediction ours = predict(context->ctx, is_gram(x) ? as_rank_k_update(*x) : *x,
-                                             math_for(vendor.kind, call->permissions));
-        cache->verdicts[slot] = gains_clearly(context->ctx, call, ours) ? TAKEN : NO_CLEAR_GAIN;
+    return key | 1;
+}
+
+predicted_route route_by_prediction(pooled_context *context, const vendor_call *call) {
+    const uint64_t key = key_of(call);
+    predicted_route *route = &context->routes[(key >> 32) % CACHED_ROUTES];
+    if (route->key != key) {
+        *route = find_route(context->ctx, call);
+        route->key = key;
     }
-    return cache->verdicts[slot];
+    return *route;
 }

@@ -48,13 +48,12 @@ static bool routes_by_prediction(void) {
 }
 
 /* Gives TAKEN if the arrays are on the device, and the call still gains with the workspace it can have. */
-static route_verdict check_memory(gemm_context *ctx, const vendor_call *call, gemm_prediction *prediction) {
+static route_verdict check_memory(gemm_context *ctx, const vendor_call *call, const predicted_route *route,
+                                  gemm_prediction *prediction) {
     const gemm_library *library = dropin()->library();
-    const gemm_math math = math_for(vendor.kind, call->permissions);
     gemm_product x = call->product;
-    /* A guest's query asks the runtime for the free memory. That is slow, and only predictions need it. */
-    x.flags |= routes_by_prediction() ? GEMM_GUEST : 0;
-    gemm_status status = library->set_math(ctx, math);
+    x.flags |= route->needs_much_workspace ? GEMM_GUEST : 0;
+    gemm_status status = library->set_math(ctx, route->math);
     status = status == GEMM_SUCCESS ? library->query(ctx, &x, prediction) : status;
     if (status != GEMM_SUCCESS) {
         return verdict_of(status);
@@ -62,33 +61,33 @@ static route_verdict check_memory(gemm_context *ctx, const vendor_call *call, ge
     if (prediction->staged && !must_reproduce()) {
         return HOST_MEMORY;
     }
-    if (prediction->memory_is_short &&
-        (!gains_clearly(ctx, call, *prediction) || library->set_math(ctx, math) != GEMM_SUCCESS)) {
-        return MEMORY_SHORT;
-    }
-    return TAKEN;
+    return prediction->memory_is_short && !gains_clearly(route->vendor_seconds, *prediction) ? MEMORY_SHORT
+                                                                                             : TAKEN;
 }
 
 /* `c_is_lost` is set if the call failed after it had overwritten input, so that it cannot be passed on. */
 static route_verdict multiply(pooled_context *context, routine_tally *tally, vendor_call *call,
-                              const handle_state *state, bool *c_is_lost) {
+                              const handle_state *state, const predicted_route *route, bool *c_is_lost) {
     const gemm_library *library = dropin()->library();
     gemm_product *x = &call->product;
-    /* Rather than run a slower method or add allocation nodes to a graph, the library is to refuse the call,
-     * unless the user's settings insist that it be taken. */
-    x->flags |= (must_reproduce() ? 0 : GEMM_KEEP_METHOD) |
-                (routes_by_prediction() ? GEMM_NO_ALLOCATION_NODES : 0) |
+    /* Rather than run a slower method, the library is to refuse the call, unless its bits must be ours. */
+    x->flags |= (must_reproduce() ? 0 : GEMM_KEEP_METHOD) | GEMM_NO_ALLOCATION_NODES |
                 (state->has_device_scalars ? GEMM_STREAM_ORDERED_SCALARS : 0);
     gemm_prediction prediction = {.size = sizeof prediction};
     route_verdict verdict = verdict_of(library->set_stream(context->ctx, state->stream));
-    verdict = verdict == TAKEN ? check_memory(context->ctx, call, &prediction) : verdict;
+    verdict = verdict == TAKEN ? check_memory(context->ctx, call, route, &prediction) : verdict;
     if (verdict != TAKEN) {
         return verdict;
     }
     x->flags |= GEMM_GUEST;
-    const gemm_status status = library->multiply(context->ctx, x);
+    gemm_status status = library->multiply(context->ctx, x);
+    /* Allocation nodes limit what a program may do with its graph, so only a user who insists gets them. */
+    if (status == GEMM_NOT_SUPPORTED && !routes_by_prediction()) {
+        x->flags &= ~(uint32_t)GEMM_NO_ALLOCATION_NODES;
+        status = library->multiply(context->ctx, x);
+    }
     const gemm_report report = dropin()->finish_call(context, tally);
-    *c_is_lost = status != GEMM_SUCCESS && report.changed_c && reads_its_output(x, state->has_device_scalars);
+    *c_is_lost = status != GEMM_SUCCESS && report.changed_c && call->reads_c;
     /* The query found the call supported, so only a capture of the stream can explain this refusal. */
     if (status == GEMM_NOT_SUPPORTED) {
         return prediction.staged ? HOST_MEMORY : CAPTURED;
@@ -119,8 +118,12 @@ static route_verdict try_device(vendor_routine *routine, vendor_call *call, cons
     if (status != GEMM_SUCCESS) {
         return verdict_of(status);
     }
-    route_verdict verdict = routes_by_prediction() ? route_by_prediction(context, call) : TAKEN;
-    verdict = verdict == TAKEN ? multiply(context, &routine->tally, call, state, c_is_lost) : verdict;
+    const predicted_route route = routes_by_prediction()
+                                      ? route_by_prediction(context, call)
+                                      : (predicted_route){.math = math_for(vendor.kind, call->permissions)};
+    const route_verdict verdict = route.verdict == TAKEN
+                                      ? multiply(context, &routine->tally, call, state, &route, c_is_lost)
+                                      : route.verdict;
     release_context(context);
     return verdict;
 }
@@ -141,9 +144,13 @@ static route_verdict try_call(vendor_routine *routine, vendor_call *call, bool *
         return verdict;
     }
     call->permissions.tf32 = (call->permissions.tf32 || state.allows_tf32) && scalar_size(x->type) == 4;
+    if (x->beta == NULL && describe_routine(x->routine)->beta != NO_SCALAR) {
+        return BAD_ARGUMENTS;
+    }
     /* Fortran programs often trap floating-point exceptions, and the planner computes with infinities. */
     fenv_t callers;
     feholdexcept(&callers);
+    call->reads_c = reads_its_output(x, state.has_device_scalars);
     verdict = try_device(routine, call, &state, c_is_lost);
     fesetenv(&callers);
     return verdict;

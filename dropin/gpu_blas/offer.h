@@ -11,6 +11,7 @@ typedef struct {
     void *handle;
     gemm_product product;
     caller_permissions permissions;
+    bool reads_c;            /* The result depends on what C holds, or it may, since beta is on the device. */
     route_verdict objection; /* TAKEN unless an argument is a reason to pass the call on. */
     /* The further arguments of the Ex calls, with the vendor's own values. */
     struct {
@@ -75,10 +76,11 @@ void interpret_rank_kx(vendor_call *call);
  * only some of the multiprocessors. It changes nothing, and opens no context. */
 bool is_outside_primary_context(void *stream);
 
-/* ---- gain.c. Both functions may change the context's math mode. */
+/* ---- gain.c */
 
-/* The second step of the decision, for a call that is large enough. It assumes plenty of memory. */
-route_verdict route_by_prediction(pooled_context *context, const vendor_call *call);
-bool gains_clearly(gemm_context *ctx, const vendor_call *call, gemm_prediction ours);
+/* The second step of the decision, for a call that is large enough. It assumes plenty of memory, and may
+ * change the context's math mode. */
+predicted_route route_by_prediction(pooled_context *context, const vendor_call *call);
+bool gains_clearly(double vendor_seconds, gemm_prediction ours);
 
 #endif

@@ -40,14 +40,4 @@ static inline bool rank_update_allows_its_op(const gemm_product *x) {
     return x->op_a == (has_hermitian_c(x) ? GEMM_CONJ_TRANS : GEMM_TRANS);
 }
 
-/* Gives the leading dimension that an operand would have without padding, or 0 if the routine lacks it. */
-static inline int64_t packed_ld(const gemm_product *x, const operand_description *operand) {
-    if (operand->extents == NULL) {
-        return 0;
-    }
-    const char extent =
-        operand->extents[op_transposes(operand_op(x, operand)) != (x->order == GEMM_ROW_MAJOR)];
-    return extent == 'm' ? x->m : extent == 'n' ? x->n : x->k;
-}
-
 #endif

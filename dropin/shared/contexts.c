@@ -21,7 +21,7 @@ static gemm_report collect_tiles(pooled_context *context, routine_tally *tally) 
 gemm_report dropin_finish_call(pooled_context *context, routine_tally *tally) {
     const gemm_report report = collect_tiles(context, tally);
     if (report.workspace_bytes > 0) {
-        free_workspace_when_idle(context->device);
+        free_workspace_when_idle(context->device, report.workspace_bytes);
     }
     return report;
 }

@@ -8,7 +8,7 @@
 typedef struct pooled_context {
     gemm_context *ctx;
     int device;
-    route_cache routes;
+    predicted_route routes[CACHED_ROUTES];
     /* The rest is the pool's own. */
     struct pooled_context *next_in_group, *next_in_pool;
     atomic_bool is_busy;
@@ -33,6 +33,6 @@ gemm_report dropin_finish_call(pooled_context *context, routine_tally *tally);
 
 /* Frees the device's workspace once no call has used any for a while. The program knows nothing of that
  * memory, and may size its own arrays by what is free. */
-void free_workspace_when_idle(int device);
+void free_workspace_when_idle(int device, size_t bytes_just_used);
 
 #endif

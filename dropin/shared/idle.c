@@ -70,12 +70,13 @@ static bool start_watching(void) {
     return started && pthread_detach(watcher) == 0;
 }
 
-void free_workspace_when_idle(int device) {
+void free_workspace_when_idle(int device, size_t bytes_just_used) {
     static pthread_once_t once = PTHREAD_ONCE_INIT;
     pthread_once(&once, register_stop);
     pthread_mutex_lock(&lock);
     holding |= (uint64_t)1 << device;
-    used_lately |= (uint64_t)1 << device;
+    /* A stream of small calls must not keep a large call's workspace alive. */
+    used_lately |= (uint64_t)(bytes_just_used > LITTLE_WORKSPACE) << device;
     is_watching = is_watching || start_watching();
     pthread_mutex_unlock(&lock);
 }

@@ -20,7 +20,7 @@ static const char *const verdict_texts[VERDICTS] = {
     [DIRECTED_ROUNDING] = "the rounding mode was not to nearest",
     [HOST_MEMORY] = "an array was not in this device's memory",
     [MEMORY_SHORT] = "too little memory was free",
-    [CAPTURED] = "a graph would have needed allocation nodes; CROSSGEMM_MIN_SIZE allows them",
+    [CAPTURED] = "the cap left no room for a graph's workspace",
     [NO_DEVICE] = "no device could be used",
     [FAILED] = "the device or its runtime failed"};
 

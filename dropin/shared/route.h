@@ -40,14 +40,20 @@ typedef struct {
     bool three_products, tf32;
 } caller_permissions;
 
-enum { CACHED_ROUTES = 64, ROUTE_KEY_WORDS = 6 };
-
-/* Verdicts of the prediction, by the call's shape. Planning takes microseconds, and programs repeat their
- * shapes. The cache is empty when it is all zeros. */
+/* What the prediction found for a call. Planning takes microseconds, and programs repeat their shapes, so
+ * each context remembers many. */
 typedef struct {
-    int64_t keys[CACHED_ROUTES][ROUTE_KEY_WORDS];
-    route_verdict verdicts[CACHED_ROUTES];
-} route_cache;
+    uint64_t key; /* A hash of the call, which is never 0. */
+    route_verdict verdict;
+    gemm_math math;
+    double vendor_seconds;
+    bool needs_much_workspace;
+} predicted_route;
+
+enum { CACHED_ROUTES = 1024 };
+/* So little workspace is not worth asking the runtime how much memory is free, which can take as long as the
+ * call. */
+enum { LITTLE_WORKSPACE = 32 << 20 };
 
 /* The first step of the decision. It needs only the shape, takes nanoseconds, and does not start the GPU. */
 route_verdict route_by_size(vendor_kind vendor, const gemm_product *x);

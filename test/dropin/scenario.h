@@ -31,10 +31,11 @@ typedef struct {
     /* All pretended devices are device 0 underneath. */
     int pretended_devices, current_device;
     atomic_int chosen_device, times_workspace_was_freed, device_queries;
-    /* Unless this is 0, the integer path is predicted to be this many times as fast as the native one. */
+    /* Unless this is 0, the integer path is predicted to take a second, and the vendor this many. */
     double predicted_gain;
-    double predicted_seconds; /* This is then the integer path's time, or 1 if it is 0. */
-    double gain_when_short;   /* Unless this is 0, a guest is short of memory, and gains only this. */
+    double rejected_seconds; /* Unless this is 0, the integer path takes this long on data that it rejects. */
+    double native_gain; /* Unless this is 0, our native kernels are this many times as fast as the vendor. */
+    double gain_when_short; /* Unless this is 0, a guest is short of memory, and gains only this. */
     atomic_int queries;
     /* If so, a stream is only noted, and the default one is used. */
     bool has_pretended_streams;

@@ -65,10 +65,15 @@ gemm_status gemm_query(gemm_context *ctx, const gemm_product *product, gemm_pred
     const gemm_status status = REAL(gemm_query)(ctx, product, prediction);
     const bool is_short = spy.gain_when_short > 0 && (product->flags & GEMM_GUEST) != 0;
     if (spy.predicted_gain > 0) {
-        prediction->method = math == GEMM_MATH_NATIVE ? GEMM_METHOD_TILED : GEMM_METHOD_INTEGER;
-        prediction->seconds = (math == GEMM_MATH_NATIVE ? spy.predicted_gain : 1) *
-                              (spy.predicted_seconds > 0 ? spy.predicted_seconds : 1);
+        const bool is_native = math == GEMM_MATH_NATIVE;
+        /* With TF32 the vendor is as fast as we are. */
+        prediction->vendor_seconds = math == GEMM_MATH_TF32 ? 1 : spy.predicted_gain;
+        prediction->method = is_native ? GEMM_METHOD_TILED : GEMM_METHOD_INTEGER;
+        prediction->workspace_bytes = is_native ? 0 : (size_t)1 << 30;
+        prediction->seconds = is_native ? spy.predicted_gain / fmax(spy.native_gain, 1) : 1;
         prediction->seconds *= is_short ? spy.predicted_gain / spy.gain_when_short : 1;
+        prediction->rejected_seconds =
+            is_native ? prediction->seconds : fmax(prediction->seconds, spy.rejected_seconds);
         prediction->memory_is_short = is_short;
     }
     return status;

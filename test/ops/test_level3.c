@@ -268,7 +268,7 @@ TEST(the_query_and_the_report_describe_routines) {
     } while (0)
 
 TEST(routines_refuse_bad_arguments_by_name) {
-    CHECK_REFUSED(HERK, x->routine = (gemm_routine)9, "routine = 9");
+    CHECK_REFUSED(HERK, x->routine = (gemm_routine)99, "routine = 99");
     CHECK_REFUSED(HERK, x->type = GEMM_TYPE_F16, "type = 4");
     CHECK_REFUSED(HERK, x->uplo = GEMM_FULL, "uplo = 0");
     CHECK_REFUSED(HERK, x->fill = GEMM_LOWER, "fill = 122");

@@ -176,7 +176,7 @@ void fixture_destroy(fixture *f) {
 
 void fixture_set(fixture *f, int operand, int64_t row, int64_t col, double re, double im) {
     const operand_view x = view(&f->host, operand);
-    CHECK(row < x.rows && col < x.cols);
+    CHECK(row < x.rows && col < x.cols * f->host.batch);
     f->is_as_drawn = f->is_as_drawn && operand == C;
     store_entry(x.type, x.array.data, offset_of(f, &x, col * x.rows + row), re, im);
 }
@@ -191,7 +191,7 @@ void fixture_fill(fixture *f, int operand, double re, double im) {
 
 double fixture_entry(const fixture *f, int operand, int64_t row, int64_t col, int part) {
     const operand_view x = view(&f->host, operand);
-    const int64_t offset = entry_offset(f->host.order, x.op, x.array.ld, row, col);
+    const int64_t offset = offset_of(f, &x, col * x.rows + row);
     return part < type_parts(x.type) ? load_scalar(x.type, x.array.data, offset * type_parts(x.type) + part)
                                      : 0;
 }

@@ -54,7 +54,8 @@ typedef struct {
 fixture *fixture_create(product_case given);
 void fixture_destroy(fixture *f);
 
-/* Set entries of op(A), op(B) or C, before conjugation, in the first matrix's image or in all. */
+/* Set entries of op(A), op(B) or C, before conjugation, in the image. The columns of a batch's later matrices
+ * follow those of the first. */
 void fixture_set(fixture *f, int operand, int64_t row, int64_t col, double re, double im);
 void fixture_fill(fixture *f, int operand, double re, double im);
 /* Reads what those set. A real entry has a second part of 0. */

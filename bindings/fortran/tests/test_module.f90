@@ -299,6 +299,14 @@ contains
         call check(all(x(:n, :2) == 2*(q(:, :2) + matmul(t, q(:, :2)))), "trmm")
         call ok(gemm_trsm(ctx, z, col, GEMM_LEFT, lower, no, GEMM_UNIT, n, 2, s, pa, lda, px, ldc))
         call check(all(x(:n, :2) == 4*q(:, :2)), "trsm")
+        call ok(gemm_trmm(ctx, z, col, GEMM_LEFT, lower, no, GEMM_UNIT, n, 2, p1, pa, lda, px, ldc))
+        call ok(gemm_trsm_strided_batched(ctx, z, col, GEMM_LEFT, lower, no, GEMM_UNIT, n, 1, p1, pa, lda, 0_c_int64_t, &
+                                          px, ldc, int(ldc, c_int64_t), 2))
+        call check(all(x(:n, :2) == 4*q(:, :2)), "strided trsm")
+        call ok(gemm_trmm(ctx, z, col, GEMM_LEFT, lower, no, GEMM_UNIT, n, 2, p1, pa, lda, px, ldc))
+        call ok(gemm_trsm_batched(ctx, z, col, GEMM_LEFT, lower, no, GEMM_UNIT, n, 1, p1, [pa, pa], lda, &
+                                  [px, c_loc(x(1, 2))], ldc, 2))
+        call check(all(x(:n, :2) == 4*q(:, :2)), "batched trsm")
         call ok(gemm_multiply(ctx, gemm_product(type=z, order=col, op_a=no, op_b=no, fill=GEMM_UPPER, m=n, n=n, k=n, alpha=s, &
                                                 a=pa, lda=lda, b=pb, ldb=ldb, beta=p1, c=px, ldc=ldc)))
         call check(all(x(:n, :2) == 4*q(:, :2) + merge(0*q(:, :2), 2*matmul(p, q(:, :2)), below(:, :2))), "a description")

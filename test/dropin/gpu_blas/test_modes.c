@@ -33,7 +33,7 @@ static void run_for_each_vendor(void (*check)(void)) {
 
 static void offer_small_gains(void) {
     const vendor_blas blas = load_stand_in(module, RTLD_LOCAL);
-    CHECK(!takes_a_large_call(&blas, 300, 1.2) && takes_a_large_call(&blas, 301, 1.3));
+    CHECK(!takes_a_large_call(&blas, 300, 1.1) && takes_a_large_call(&blas, 301, 1.4));
     CHECK(spy.math == GEMM_MATH_NORMWISE && tolerance_before_any_query == 1e-8);
 }
 
@@ -49,7 +49,7 @@ DROP_IN_TEST(the_normwise_mode_needs_only_the_integer_modes_gain_at_its_toleranc
 static void check_reproduced(test_call *call) {
     spy.math = GEMM_MATH_DEFAULT;
     check_computed(call);
-    CHECK(spy.math == GEMM_MATH_REPRODUCIBLE && (spy.flags & GEMM_NO_ALLOCATION_NODES) == 0);
+    CHECK(spy.math == GEMM_MATH_REPRODUCIBLE && (spy.flags & GEMM_KEEP_METHOD) == 0);
 }
 
 static void make_calls_that_gain_nothing(void) {

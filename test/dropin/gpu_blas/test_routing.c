@@ -62,7 +62,8 @@ static void follow_the_handle(void) {
         spy.current_device = i / 2;
         check_computed(prepare_dgemm(&call, &blas));
         CHECK(spy.stream == stream && spy.chosen_device == i / 2 && spy.workspace_limit == (size_t)5 << 20);
-        CHECK(spy.flags == (GEMM_GUEST | GEMM_KEEP_METHOD | (i % 2 == 1 ? GEMM_STREAM_ORDERED_SCALARS : 0U)));
+        CHECK(spy.flags == (GEMM_GUEST | GEMM_KEEP_METHOD | GEMM_NO_ALLOCATION_NODES |
+                            (i % 2 == 1 ? GEMM_STREAM_ORDERED_SCALARS : 0U)));
     }
 }
 
@@ -89,7 +90,7 @@ static void meet_refusals(void) {
 DROP_IN_TEST(the_vendor_does_what_the_library_refuses_unless_c_has_changed) {
     const char *said = run_on_device(meet_refusals, WITH(EVERYTHING, REPORT));
     CHECK_SAYS(said, "20.0% of the arithmetic, in 1 call: too little memory was free");
-    CHECK_SAYS(said, "in 1 call: a graph would have needed allocation nodes");
+    CHECK_SAYS(said, "in 1 call: the cap left no room for a graph's workspace");
     CHECK_SAYS(said, "failed: the GPU broke");
 }
 
@@ -156,15 +157,17 @@ DROP_IN_TEST(skipped_zeros_are_logged_and_reported) {
 #ifdef TESTS_CUBLAS
 static void route_by_prediction(void) {
     const vendor_blas blas = load_stand_in(CUBLAS13_MODULE, RTLD_LOCAL);
-    CHECK(!takes_a_large_call(&blas, 200, 9) && spy.queries == 0);
+    CHECK(!takes_a_large_call(&blas, 100, 9) && spy.queries == 0);
     CHECK(takes_a_large_call(&blas, 300, 3) &&
           spy.flags == (GEMM_GUEST | GEMM_KEEP_METHOD | GEMM_NO_ALLOCATION_NODES));
     CHECK(!takes_a_large_call(&blas, 301, 1.2));
     const int queries = spy.queries;
     CHECK(!takes_a_large_call(&blas, 301, 1.2) && spy.queries == queries);
-    /* A rejection by the certificate would be too large a share of this one. */
-    spy.predicted_seconds = 3e-4;
+    /* The call would lose if the integer path rejected its data, so only the native kernels may have it. */
+    spy.rejected_seconds = 2.9;
     CHECK(!takes_a_large_call(&blas, 302, 3));
+    spy.native_gain = 1.4;
+    CHECK(takes_a_large_call(&blas, 303, 3) && spy.math == GEMM_MATH_NATIVE);
 }
 
 DROP_IN_TEST(a_call_is_taken_only_for_a_clear_gain_and_the_choice_is_remembered) {
