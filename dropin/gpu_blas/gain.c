@@ -47,7 +47,9 @@ static gemm_prediction predict_gram(gemm_context *ctx, const vendor_call *call, 
     x.op_a = op_transposes(x.op_a) ? GEMM_TRANS : GEMM_NO_TRANS;
     gemm_prediction update = predict(ctx, call, x, math);
     /* Rejected data is still multiplied in full. */
-    update.rejected_seconds = fmax(as_product.rejected_seconds, 2 * update.rejected_seconds);
+    if (as_product.rejected_seconds > as_product.seconds) {
+        update.rejected_seconds = as_product.rejected_seconds;
+    }
     return update.method == GEMM_METHOD_INTEGER && as_product.method == GEMM_METHOD_INTEGER ? update
                                                                                             : as_product;
 }
