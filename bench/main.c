@@ -23,7 +23,7 @@ static const char usage[] =
     "             f32_to_bf16 f64_to_bf16 half_to_f32 bf16_to_f32\n"
     "  --math     default native integer fast tf32 normwise reproducible\n"
     "             the last two may have a tolerance, as in normwise:1e-8\n"
-    "  --data     normal lognormal2 inner-scaled small-rotation near-identity checkerboard\n"
+    "  --data     normal lognormal2 lognormal8 inner-scaled small-rotation near-identity checkerboard\n"
     "             triangular small-imag decaying sparse sparse-right tridiagonal banded\n"
     "             update (beta = 1) gram (B is the same array as A)\n"
     "  --permute  none all (the rows of op(A), the columns of op(B), and k, each in a random order)\n"

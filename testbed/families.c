@@ -11,6 +11,12 @@ static double lognormal2(random_source *source) {
     return normal * exp(2 * random_normal(source));
 }
 
+/* A few terms that are no vector's largest make up each entry, so the integer path rejects all of this. */
+static double lognormal8(random_source *source) {
+    const double normal = random_normal(source);
+    return normal * exp(8 * random_normal(source));
+}
+
 static double random_power_of_two(int64_t index) {
     random_source source = {(uint64_t)index};
     return ldexp(1, (int)random_between(&source, -30, 30));
@@ -77,6 +83,7 @@ static double banded(const scalar_place *at, double normal) {
 const data_family families[] = {
     {.name = "normal"},
     {.name = "lognormal2", .draw = lognormal2},
+    {.name = "lognormal8", .draw = lognormal8},
     {.name = "inner-scaled", .shape = inner_scaled, .weight = random_power_of_two},
     {.name = "small-rotation", .shape = small_rotation},
     {.name = "near-identity", .shape = near_identity},
