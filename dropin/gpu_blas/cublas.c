@@ -1,4 +1,5 @@
 /* cuBLAS's names and enums, as its headers have them in CUDA 12 and 13. */
+#include "cublas_shared.h"
 #include "export.h"
 
 #include <pthread.h>
@@ -9,10 +10,8 @@ enum { OP_N = 0, OP_T = 1, OP_C = 2 };
 enum { FILL_MODE_LOWER = 0, FILL_MODE_UPPER = 1 };
 enum { SIDE_LEFT = 0, SIDE_RIGHT = 1 };
 enum { DIAG_NON_UNIT = 0, DIAG_UNIT = 1 };
-enum { POINTER_MODE_DEVICE = 1 };
-/* A math mode is one of the first four values, combined with any of the last three bits. */
+/* A math mode is DEFAULT_MATH or one of the first three values, combined with any of the last three bits. */
 enum {
-    DEFAULT_MATH = 0,
     TENSOR_OP_MATH = 1,
     PEDANTIC_MATH = 2,
     TF32_TENSOR_OP_MATH = 3,
@@ -21,7 +20,6 @@ enum {
     FP64_EMULATED_MATH = 8,
     DISALLOW_REDUCED_PRECISION_REDUCTION = 16
 };
-enum { R_32F = 0, R_64F = 1, R_16F = 2, C_32F = 4, C_64F = 5, R_16BF = 14 };
 enum {
     COMPUTE_32F = 68,
     COMPUTE_32F_PEDANTIC = 69,
@@ -41,10 +39,13 @@ enum {
     ALGO_AUTOTUNE = 999
 };
 
-/* NVIDIA's environment variables, with which the user overrules what the program asks of cuBLAS. Each is 0,
- * 1, or NOT_SET for any other text. */
+/* NVIDIA's environment variables, with which the user overrules what the program asks of cuBLAS. Each number
+ * is 0, 1, or NOT_SET for any other text. */
 typedef struct {
     int tf32, emulates_f32, emulates_f64;
+    /* A row's bits must not depend on how many rows there are. Ours do, since the shape chooses the method.
+     */
+    bool wants_batch_invariance;
 } user_switches;
 
 static user_switches switches;
@@ -55,9 +56,11 @@ static int read_user_switch(const char *name) {
 }
 
 static void read_user_switches(void) {
+    const char *invariance = getenv("CUBLAS_BATCH_INVARIANCE_FLAGS");
     switches = (user_switches){read_user_switch("NVIDIA_TF32_OVERRIDE"),
                                read_user_switch("CUBLAS_EMULATE_SINGLE_PRECISION"),
-                               read_user_switch("CUBLAS_EMULATE_DOUBLE_PRECISION")};
+                               read_user_switch("CUBLAS_EMULATE_DOUBLE_PRECISION"),
+                               invariance != NULL && *invariance != '\0' && strcmp(invariance, "0") != 0};
 }
 
 static const user_switches *user(void) {
@@ -70,7 +73,8 @@ static const user_switches *user(void) {
  * that it is allowed to emulate is passed on. */
 static route_verdict objection_to_math(int math, gemm_type type) {
     if ((math & ~(BASE_MATH_BITS | FP32_EMULATED_MATH | FP64_EMULATED_MATH |
-                  DISALLOW_REDUCED_PRECISION_REDUCTION)) != 0) {
+                  DISALLOW_REDUCED_PRECISION_REDUCTION)) != 0 ||
+        user()->wants_batch_invariance) {
         return NOT_SERVED;
     }
     if ((math & BASE_MATH_BITS) == PEDANTIC_MATH) {
@@ -82,35 +86,37 @@ static route_verdict objection_to_math(int math, gemm_type type) {
                                                                                                 : TAKEN;
 }
 
-/* Whether the program keeps part of the GPU for other work. Our kernels are planned to fill all of it. */
-static bool has_only_a_share(const vendor_call *call, void *stream) {
-    int multiprocessors = 0;
-    return (get_from_handle("cublasGetSmCountTarget", call, &multiprocessors) && multiprocessors > 0) ||
-           is_outside_primary_context(stream);
+route_verdict apply_settings(const vendor_call *call, int math, int multiprocessors, handle_state *state) {
+    const int base = math & BASE_MATH_BITS;
+    state->allows_tf32 =
+        user()->tf32 != NOT_SET ? user()->tf32 == 1 : base == TENSOR_OP_MATH || base == TF32_TENSOR_OP_MATH;
+    route_verdict objection = objection_to_math(math, call->product.type);
+    /* The program may keep part of the GPU for other work. Our kernels are planned to fill all of it. */
+    if (objection == TAKEN && (multiprocessors > 0 || is_outside_primary_context(state->stream))) {
+        objection = SHARE_OF_DEVICE;
+    }
+    return unless_reproducible(objection);
 }
 
 static route_verdict read_handle(const vendor_call *call, handle_state *state) {
     int pointer_mode;
     int math;
+    int multiprocessors = 0;
     if (!get_from_handle(vendor.stream_getter, call, &state->stream) ||
         !get_from_handle("cublasGetPointerMode_v2", call, &pointer_mode) ||
         !get_from_handle("cublasGetMathMode", call, &math)) {
         return BAD_ARGUMENTS;
     }
-    const int base = math & BASE_MATH_BITS;
+    get_from_handle("cublasGetSmCountTarget", call, &multiprocessors);
     state->has_device_scalars = pointer_mode == POINTER_MODE_DEVICE;
-    state->allows_tf32 =
-        user()->tf32 != NOT_SET ? user()->tf32 == 1 : base == TENSOR_OP_MATH || base == TF32_TENSOR_OP_MATH;
-    const route_verdict objection = objection_to_math(math, call->product.type);
-    return unless_reproducible(objection == TAKEN && has_only_a_share(call, state->stream) ? SHARE_OF_DEVICE
-                                                                                           : objection);
+    return apply_settings(call, math, multiprocessors, state);
 }
 
 const vendor_description vendor = {VENDOR_CUBLAS, STATUS_EXECUTION_FAILED, STATUS_NOT_INITIALIZED,
                                    read_handle, "cublasGetStream_v2"};
 
 /* A bad option becomes 0. The library refuses that, so the call is passed on for cuBLAS to report. */
-static gemm_op op_of(int op) {
+gemm_op op_of(int op) {
     return op == OP_N ? GEMM_NO_TRANS : op == OP_T ? GEMM_TRANS : op == OP_C ? GEMM_CONJ_TRANS : (gemm_op)0;
 }
 
@@ -174,7 +180,7 @@ static route_verdict objection_to_ex(const vendor_call *call) {
                                                             : NOT_SERVED;
 }
 
-static void interpret_ex(vendor_call *call) {
+void interpret_ex(vendor_call *call) {
     call->product.type = type_of(call->ex.a_type);
     call->objection = objection_to_ex(call);
     call->permissions.tf32 = call->ex.compute == COMPUTE_32F_FAST_TF32 && user()->tf32 != 0;
@@ -199,7 +205,9 @@ static void interpret_f32_ex(vendor_call *call) {
 #define TYPE_NAMES(start, T)                                                                                 \
     LEVEL_3_NAMES(start, _v2, T, NULL)                                                                       \
     NAME(start##gemmBatched,        GEMM_BATCHED, .type = (T), .batch = POINTER_BATCH)                       \
-    NAME(start##gemmStridedBatched, GEMM_STRIDED, .type = (T), .batch = STRIDED_BATCH)
+    NAME(start##gemmStridedBatched, GEMM_STRIDED, .type = (T), .batch = STRIDED_BATCH)                       \
+    NAME(start##trsmBatched,        TRSM_BATCHED, .type = (T), .batch = POINTER_BATCH,                       \
+         .routine = GEMM_ROUTINE_TRSM)
 
 TYPE_NAMES(cublasS, GEMM_TYPE_F32)
 TYPE_NAMES(cublasD, GEMM_TYPE_F64)

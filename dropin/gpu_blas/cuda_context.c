@@ -1,4 +1,4 @@
-/* Asking the CUDA driver which context a call would run in. */
+/* Asking the CUDA driver which context a call would run in, and where an address lies. */
 #include "offer.h"
 
 #include <dlfcn.h>
@@ -11,6 +11,9 @@ static int (*get_primary_state)(int device, unsigned *flags, int *is_active);
 static int (*retain_primary)(void **context, int device);
 static int (*release_primary)(int device);
 static int (*get_green_context)(void *stream, void **green); /* NULL before CUDA 12.4. */
+static int (*get_pointer_attributes)(unsigned count, int *attributes, void **values, uintptr_t address);
+
+static pthread_once_t driver_is_found = PTHREAD_ONCE_INIT;
 
 /* The program has made a handle, so it has loaded the driver by now. */
 static void find_driver(void) {
@@ -23,6 +26,7 @@ static void find_driver(void) {
         FIND(retain_primary, cuDevicePrimaryCtxRetain);
         FIND(release_primary, cuDevicePrimaryCtxRelease_v2);
         FIND(get_green_context, cuStreamGetGreenCtx);
+        FIND(get_pointer_attributes, cuPointerGetAttributes);
     }
     /* The program must not find our failed lookups in its dlerror. */
     dlerror();
@@ -38,11 +42,21 @@ static bool is_primary(void *context) {
 }
 
 bool is_outside_primary_context(void *stream) {
-    static pthread_once_t once = PTHREAD_ONCE_INIT;
-    pthread_once(&once, find_driver);
+    pthread_once(&driver_is_found, find_driver);
     void *context = NULL;
     void *green = NULL;
     /* A thread without a context gets the primary one from its first call of the runtime. */
     return (get_current != NULL && get_current(&context) == 0 && context != NULL && !is_primary(context)) ||
            (get_green_context != NULL && get_green_context(stream, &green) == 0 && green != NULL);
+}
+
+bool is_device_memory(const void *address) {
+    enum { ATTRIBUTE_MEMORY_TYPE = 2, ATTRIBUTE_IS_MANAGED = 8, MEMORY_TYPE_DEVICE = 2 };
+    pthread_once(&driver_is_found, find_driver);
+    unsigned type = 0;
+    unsigned is_managed = 0;
+    return get_pointer_attributes == NULL ||
+           (get_pointer_attributes(2, (int[]){ATTRIBUTE_MEMORY_TYPE, ATTRIBUTE_IS_MANAGED},
+                                   (void *[]){&type, &is_managed}, (uintptr_t)address) == 0 &&
+            type == MEMORY_TYPE_DEVICE && !is_managed);
 }

@@ -2,7 +2,7 @@
  *
  * A list has the arguments after the handle, each as X(its C type, its name, the fields of a vendor_call that
  * it sets). The function's parameters, its vendor_call and the call that passes it on all come from that one
- * list. `Int` is the type of the sizes. The vendor's file defines op_of, uplo_of, side_of and diag_of. */
+ * list. `Int` is the type of the sizes. The vendor's files define op_of, uplo_of, side_of and diag_of. */
 #ifndef CROSSGEMM_GPU_BLAS_EXPORT_H
 #define CROSSGEMM_GPU_BLAS_EXPORT_H
 
@@ -16,10 +16,17 @@
 #define EXPORT_WIDTH(symbol, Int, LIST, ...)                                                                 \
     EXPORT(int, symbol, (void *handle, LIST(AS_PARAMETER, Int)),                                             \
            static vendor_routine routine = {.tally.name = #symbol, __VA_ARGS__};                             \
-           vendor_call call = {.site = site, .handle = handle, LIST(AS_FIELDS, Int)};                        \
-           const int status = offer_call(&routine, &call, next);                                             \
-           return status != PASS_ON ? status                                                                 \
-                                    : ((__typeof__(symbol) *)next)(handle, LIST(AS_ARGUMENT, Int));)
+           vendor_call call = {.site = site, .fetched = fetched, .handle = handle, LIST(AS_FIELDS, Int)};    \
+           if (is_inside_vendor && next != NULL) {                                                           \
+               return ((__typeof__(symbol) *)next)(handle, LIST(AS_ARGUMENT, Int));                          \
+           }                                                                                                 \
+           int status = offer_call(&routine, &call, next);                                                   \
+           if (status == PASS_ON) {                                                                          \
+               is_inside_vendor = true;                                                                      \
+               status = ((__typeof__(symbol) *)next)(handle, LIST(AS_ARGUMENT, Int));                        \
+               is_inside_vendor = false;                                                                     \
+           }                                                                                                 \
+           return status;)
 
 /* Exports a name, and its twin with 64-bit sizes. The last arguments are fields of its vendor_routine. */
 #define NAME(symbol, LIST, ...)                                                                              \
@@ -55,9 +62,10 @@
     OPTION(X, side, side), OPTION(X, uplo, uplo), OPTION(X, op, op_a), OPTION(X, diag, diag),                \
     FIELD(X, Int, m), FIELD(X, Int, n), SCALAR(X, alpha), MATRIX(X, Int, a)
 #define TRMM(X, Int) TRIANGULAR_HEAD(X, Int), MATRIX(X, Int, b), MATRIX(X, Int, c)
-#define TRSM(X, Int)                                                                                         \
-    TRIANGULAR_HEAD(X, Int), X(void *, b, .product.b = b, .product.c = b),                                   \
-    X(Int, ldb, .product.ldb = ldb, .product.ldc = ldb)
+#define SOLVED_IN_PLACE(X, Int)                                                                              \
+    X(void *, b, .product.b = b, .product.c = b), X(Int, ldb, .product.ldb = ldb, .product.ldc = ldb)
+#define TRSM(X, Int) TRIANGULAR_HEAD(X, Int), SOLVED_IN_PLACE(X, Int)
+#define TRSM_BATCHED(X, Int) TRSM(X, Int), FIELD(X, Int, batch)
 
 /* ---- Names that both vendors have. `start` ends with the type's letter, and `end` is cuBLAS's _v2. */
 #define LEVEL_3_NAMES(start, end, T, trmm_interpreter)                                                       \

@@ -14,19 +14,18 @@
 
 /* The choice must not depend on addresses or on the values of the scalars, which change from run to run. */
 static gemm_prediction predict(gemm_context *ctx, const vendor_call *call, gemm_product x, gemm_math math) {
-    static const double one_f64[2] = {1, 0};
-    static const float one_f32[2] = {1, 0};
     x.flags &= GEMM_POINTER_TABLES;
     x.a = x.b = x.c = NULL;
-    x.alpha = x.beta = NULL;
-    if (call->reads_c) {
-        x.beta = scalar_size(x.type) == 8 ? (const void *)one_f64 : one_f32;
-    }
+    x.alpha = NULL;
+    x.beta = call->reads_c ? scalar_one(x.type) : NULL;
     const gemm_library *library = dropin()->library();
     gemm_prediction prediction = {.size = sizeof prediction, .seconds = INFINITY};
     if (library->set_math(ctx, math) == GEMM_SUCCESS) {
         library->query(ctx, &x, &prediction);
     }
+    const double addend_seconds = predict_addends(ctx, call);
+    prediction.seconds += addend_seconds;
+    prediction.rejected_seconds += addend_seconds;
     return prediction;
 }
 
@@ -102,8 +101,9 @@ static uint64_t key_of(const vendor_call *call) {
     const int64_t options = (int64_t)x->type << 56 | (int64_t)x->routine << 48 | (int64_t)x->order << 40 |
                             (int64_t)x->op_a << 32 | (int64_t)x->op_b << 24 | (x->uplo | x->fill) << 16 |
                             x->side << 8 | x->diag;
-    const int64_t words[] = {switches, options, x->m,   x->n,        x->k,        x->batch,
-                             x->lda,   x->ldb,  x->ldc, x->stride_a, x->stride_b, x->stride_c};
+    const int64_t addends = call->addend_count << 1 | (call->addends[0].ld != 0);
+    const int64_t words[] = {switches, options, addends, x->m,        x->n,        x->k,       x->batch,
+                             x->lda,   x->ldb,  x->ldc,  x->stride_a, x->stride_b, x->stride_c};
     uint64_t key = 0;
     for (size_t i = 0; i < sizeof words / sizeof *words; ++i) {
         key = (key ^ key >> 30 ^ (uint64_t)words[i]) * 0xBF58476D1CE4E5B9U;

@@ -6,9 +6,15 @@ __attribute__((constructor)) static void announce(void) {
     dropin()->expect_calls();
 }
 
+_Thread_local bool is_inside_vendor;
+
+any_function *find_as_caller(const char *name, const vendor_call *call) {
+    return call->fetched != NULL ? find_beside(name, call->fetched->definition) : find_next(name, call->site);
+}
+
 /* The call's next function may be another preload's wrapper, so the library is found by its stream getter. */
 any_function *find_in_vendor(const char *name, const vendor_call *call) {
-    return find_beside(name, find_next(vendor.stream_getter, call->site));
+    return find_beside(name, find_as_caller(vendor.stream_getter, call));
 }
 
 bool get_from_handle(const char *getter, const vendor_call *call, void *value) {
@@ -47,6 +53,26 @@ static bool routes_by_prediction(void) {
     return dropin()->settings()->min_size == NOT_SET && !must_reproduce();
 }
 
+/* Lends the context the caller's workspace if the product then has the plan that it has with ours, and so
+ * the same bits. Gives false if nothing is lent. */
+static bool lend_workspace(gemm_context *ctx, const vendor_call *call, gemm_math math) {
+    const gemm_library *library = dropin()->library();
+    gemm_prediction own = {.size = sizeof own};
+    gemm_prediction lent = own;
+    if (call->workspace == NULL || library->set_math(ctx, math) != GEMM_SUCCESS ||
+        library->query(ctx, &call->product, &own) != GEMM_SUCCESS || own.workspace_bytes == 0 ||
+        own.workspace_bytes > call->workspace_bytes ||
+        library->set_workspace(ctx, call->workspace, call->workspace_bytes) != GEMM_SUCCESS) {
+        return false;
+    }
+    if (library->query(ctx, &call->product, &lent) == GEMM_SUCCESS && lent.method == own.method &&
+        lent.workspace_bytes == own.workspace_bytes && lent.seconds == own.seconds) {
+        return true;
+    }
+    library->set_workspace(ctx, NULL, 0);
+    return false;
+}
+
 /* Gives TAKEN if the arrays are on the device, and the call still gains with the workspace it can have. */
 static route_verdict check_memory(gemm_context *ctx, const vendor_call *call, const predicted_route *route,
                                   gemm_prediction *prediction) {
@@ -60,6 +86,10 @@ static route_verdict check_memory(gemm_context *ctx, const vendor_call *call, co
     }
     if (prediction->staged && !must_reproduce()) {
         return HOST_MEMORY;
+    }
+    const route_verdict verdict = check_addends(ctx, call, prediction);
+    if (verdict != TAKEN) {
+        return verdict;
     }
     return prediction->memory_is_short && !gains_clearly(route->vendor_seconds, *prediction) ? MEMORY_SHORT
                                                                                              : TAKEN;
@@ -87,7 +117,9 @@ static route_verdict multiply(pooled_context *context, routine_tally *tally, ven
         status = library->multiply(context->ctx, x);
     }
     const gemm_report report = dropin()->finish_call(context, tally);
-    *c_is_lost = status != GEMM_SUCCESS && report.changed_c && call->reads_c;
+    const bool changed_c = status == GEMM_SUCCESS || report.changed_c;
+    status = status == GEMM_SUCCESS ? add_addends(context->ctx, call) : status;
+    *c_is_lost = status != GEMM_SUCCESS && changed_c && call->reads_c;
     /* The query found the call supported, so only a capture of the stream can explain this refusal. */
     if (status == GEMM_NOT_SUPPORTED) {
         return prediction.staged ? HOST_MEMORY : CAPTURED;
@@ -121,9 +153,13 @@ static route_verdict try_device(vendor_routine *routine, vendor_call *call, cons
     const predicted_route route = routes_by_prediction()
                                       ? route_by_prediction(context, call)
                                       : (predicted_route){.math = math_for(vendor.kind, call->permissions)};
+    const bool has_lent = route.verdict == TAKEN && lend_workspace(context->ctx, call, route.math);
     const route_verdict verdict = route.verdict == TAKEN
                                       ? multiply(context, &routine->tally, call, state, &route, c_is_lost)
                                       : route.verdict;
+    if (has_lent) {
+        dropin()->library()->set_workspace(context->ctx, NULL, 0);
+    }
     release_context(context);
     return verdict;
 }
@@ -139,7 +175,10 @@ static route_verdict try_call(vendor_routine *routine, vendor_call *call, bool *
     }
     handle_state state;
     route_verdict verdict = route_by_size(vendor.kind, x);
-    verdict = verdict == TAKEN ? vendor.read_handle(call, &state) : verdict;
+    if (verdict == TAKEN) {
+        verdict = routine->read_settings != NULL ? routine->read_settings(call, &state)
+                                                 : vendor.read_handle(call, &state);
+    }
     if (verdict != TAKEN) {
         return verdict;
     }

@@ -6,8 +6,15 @@
 #include "shared/forward.h"
 #include "shared/services.h"
 
+/* A matrix that is added to the product afterwards, times its factor. An ld of 0 repeats one column. */
+typedef struct {
+    const void *factor, *matrix;
+    int64_t ld, stride;
+} addend;
+
 typedef struct {
     const void *site; /* The caller's address. */
+    const fetched_function *fetched;
     void *handle;
     gemm_product product;
     caller_permissions permissions;
@@ -20,7 +27,22 @@ typedef struct {
         void *d;
         int64_t ldd, stride_d;
     } ex;
+    /* The further arguments of cublasLtMatmul. Its D is the product's C. */
+    struct {
+        void *operation, *a_layout, *b_layout, *c_layout, *d_layout, *algorithm, *stream;
+        const void *c;
+    } lt;
+    addend addends[2];
+    int addend_count;
+    void *workspace; /* The caller's, or NULL. */
+    size_t workspace_bytes;
 } vendor_call;
+
+/* The settings of the caller's handle. */
+typedef struct {
+    void *stream;
+    bool has_device_scalars, allows_tf32;
+} handle_state;
 
 /* What an exported name means, and what is kept for it. */
 typedef struct {
@@ -30,15 +52,11 @@ typedef struct {
     bool is_3m;
     /* Unless it is NULL, this reads whatever is special about the name into the call. */
     void (*interpret)(vendor_call *call);
+    /* Unless it is NULL, this takes the place of the vendor's read_handle. */
+    route_verdict (*read_settings)(vendor_call *call, handle_state *state);
     routine_tally tally;
     context_group contexts;
 } vendor_routine;
-
-/* The settings of the caller's handle. */
-typedef struct {
-    void *stream;
-    bool has_device_scalars, allows_tf32;
-} handle_state;
 
 typedef struct {
     vendor_kind kind;
@@ -57,6 +75,10 @@ enum { PASS_ON = -1 };
 /* Gives PASS_ON if the call is for `next`, and otherwise the status to return to the caller. */
 int offer_call(vendor_routine *routine, vendor_call *call, any_function *next);
 
+/* This is true while the thread is in a call that we passed on. Whatever the vendor calls meanwhile, as
+ * cuBLAS does cuBLASLt, is part of that call, and is not offered again. */
+extern _Thread_local bool is_inside_vendor;
+
 /* ---- For describing a vendor */
 
 /* The reproducible mode overrules any objection that concerns only how the caller wants a call computed. */
@@ -64,6 +86,8 @@ static inline route_verdict unless_reproducible(route_verdict objection) {
     return must_reproduce() ? TAKEN : objection;
 }
 
+/* Gives the function that the caller would reach by another name of the library that it called, or NULL. */
+any_function *find_as_caller(const char *name, const vendor_call *call);
 /* Gives a function of the vendor's library that the caller uses, or NULL. */
 any_function *find_in_vendor(const char *name, const vendor_call *call);
 /* Calls one of that library's getters on the call's handle, and gives false if that fails. */
@@ -75,6 +99,21 @@ void interpret_rank_kx(vendor_call *call);
 /* Whether work on a CUDA stream would run in a context of the program's own, or in a green context, which has
  * only some of the multiprocessors. It changes nothing, and opens no context. */
 bool is_outside_primary_context(void *stream);
+
+/* Whether the address is in a CUDA device's own memory, and so neither managed nor the host's. */
+bool is_device_memory(const void *address);
+
+/* ---- addends.c */
+
+/* These point to the number in the host's memory. */
+const void *scalar_zero(gemm_type type);
+const void *scalar_one(gemm_type type);
+
+/* Gives the time that the call's addends take. It reads no address. */
+double predict_addends(gemm_context *ctx, const vendor_call *call);
+/* Gives TAKEN if adding them cannot be refused, and adds their time to the product's. */
+route_verdict check_addends(gemm_context *ctx, const vendor_call *call, gemm_prediction *prediction);
+gemm_status add_addends(gemm_context *ctx, const vendor_call *call);
 
 /* ---- gain.c */
 

@@ -100,11 +100,18 @@ static void interpret_ex(vendor_call *call) {
     GEMM_WITH(X, Int, TYPED_STRIDED), MATRIX_D(X, Int), EXTRA(X, int64_t, stride_d),                         \
     FIELD(X, Int, batch), EX_TAIL(X)
 
+#define TRSM_STRIDED(X, Int)                                                                                 \
+    TRIANGULAR_HEAD(X, Int), FIELD(X, int64_t, stride_a), SOLVED_IN_PLACE(X, Int),                           \
+    X(int64_t, stride_b, .product.stride_b = stride_b, .product.stride_c = stride_b), FIELD(X, Int, batch)
+
+#define TRSM_OF(T) .type = (T), .routine = GEMM_ROUTINE_TRSM
 #define GEMMT_OF(T) .type = (T), .interpret = interpret_gemmt
 #define TYPE_NAMES(start, T)                                                                                 \
     LEVEL_3_NAMES(start, , T, interpret_trmm)                                                                \
     NAME(start##gemm_batched,          GEMM_BATCHED,  .type = (T), .batch = POINTER_BATCH)                   \
     NAME(start##gemm_strided_batched,  GEMM_STRIDED,  .type = (T), .batch = STRIDED_BATCH)                   \
+    NAME(start##trsm_batched,          TRSM_BATCHED,  TRSM_OF(T), .batch = POINTER_BATCH)                    \
+    NAME(start##trsm_strided_batched,  TRSM_STRIDED,  TRSM_OF(T), .batch = STRIDED_BATCH)                    \
     NAME(start##gemmt,                 GEMMT,         GEMMT_OF(T))                                           \
     NAME(start##gemmt_batched,         GEMMT_BATCHED, GEMMT_OF(T), .batch = POINTER_BATCH)                   \
     NAME(start##gemmt_strided_batched, GEMMT_STRIDED, GEMMT_OF(T), .batch = STRIDED_BATCH)

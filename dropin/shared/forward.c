@@ -7,6 +7,30 @@
 #include <stdlib.h>
 #include <string.h>
 
+_Thread_local const fetched_function *entered_through;
+
+/* Every glibc has dlsym at the architecture's first version, and the later versions are the same function. */
+#if defined(__x86_64__)
+#define DLSYM_VERSION "GLIBC_2.2.5"
+#elif defined(__aarch64__)
+#define DLSYM_VERSION "GLIBC_2.17"
+#endif
+
+RUNS_BEFORE_SANITIZERS dlsym_function *loader_dlsym(void) {
+#ifdef DLSYM_VERSION
+    static _Atomic(void *) found;
+    if (found == NULL) {
+        /* A wrapper has no version, so dlvsym passes over it. The C library comes before us in the search
+         * order if it was another library that linked the drop-in. */
+        void *after_us = dlvsym(RTLD_NEXT, "dlsym", DLSYM_VERSION);
+        found = after_us != NULL ? after_us : dlvsym(RTLD_DEFAULT, "dlsym", DLSYM_VERSION);
+    }
+    return __extension__(dlsym_function *) found;
+#else
+    return dlsym;
+#endif
+}
+
 /* The program or a shared library. Objects are numbered from 0 in the order of loading, so preloads come
  * early. */
 typedef struct {
@@ -67,11 +91,15 @@ static loaded_object object_at(const void *address) {
     return find_object(address, -1);
 }
 
+static int index_at(const void *address) {
+    const loaded_object owner = object_at(address);
+    free(owner.path);
+    return owner.index;
+}
+
 static int own_index(void) {
     static const char here;
-    const loaded_object own = object_at(&here);
-    free(own.path);
-    return own.index;
+    return index_at(&here);
 }
 
 /* Another installation's drop-in would count the call again, or even send it back here. */
@@ -80,12 +108,16 @@ static bool is_a_drop_in(const loaded_object *object) {
     return slash != NULL && strncmp(slash, "/libcrossgemm_", strlen("/libcrossgemm_")) == 0;
 }
 
+bool is_in_a_drop_in(const void *address) {
+    const loaded_object owner = object_at(address);
+    const bool is_ours = is_a_drop_in(&owner);
+    free(owner.path);
+    return is_ours;
+}
+
 /* A definition that comes before ours has had the call already, and would send it here again. */
 static bool may_forward_to(const void *address) {
-    const loaded_object owner = object_at(address);
-    const bool may = owner.index > own_index() && !is_a_drop_in(&owner);
-    free(owner.path);
-    return may;
+    return index_at(address) > own_index() && !is_in_a_drop_in(address);
 }
 
 /* Searches an object and the libraries that it needs, and frees the object's path. If the name is found, the
@@ -93,7 +125,7 @@ static bool may_forward_to(const void *address) {
 static void *find_from(loaded_object object, const char *name, bool (*is_wanted)(const void *address)) {
     void *library = object.path != NULL ? dlopen(object.path, RTLD_LAZY | RTLD_NOLOAD) : NULL;
     free(object.path);
-    void *address = library != NULL ? dlsym(library, name) : NULL;
+    void *address = library != NULL ? loader_dlsym()(library, name) : NULL;
     if (address != NULL && (is_wanted == NULL || is_wanted(address))) {
         return address;
     }
@@ -117,7 +149,7 @@ static void *find_anywhere(const char *name) {
  * with RTLD_LOCAL, which is how an interpreter opens its modules. But a versioned name, such as cuBLAS's,
  * matches only in the library that the caller was linked to, or in a wrapper that has no versions. */
 static void *search(const char *name, const void *site) {
-    void *global = dlsym(RTLD_NEXT, name);
+    void *global = loader_dlsym()(RTLD_NEXT, name);
     const loaded_object owner = object_at(global);
     global = is_a_drop_in(&owner) ? NULL : global;
     free(owner.path);
@@ -177,4 +209,15 @@ any_function *find_beside(const char *name, any_function *neighbour) {
     const known_symbol *known = recall(name, address);
     return known != NULL ? known->function
                          : remember(name, address, find_from(object_at(address), name, NULL));
+}
+
+bool caller_defines(const char *name, const void *site) {
+    /* Another key than find_next's keeps the two answers apart. */
+    const void *key = (const char *)site - 1;
+    const known_symbol *known = recall(name, key);
+    if (known != NULL) {
+        return known->function != NULL;
+    }
+    void *address = find_from(object_at(site), name, NULL);
+    return remember(name, key, index_at(address) == index_at(site) ? address : NULL) != NULL;
 }

@@ -10,7 +10,7 @@
 #define LIBRARY_FUNCTIONS(X)                                                                           \
     X(backend) X(device_count) X(device_description) X(get_device) X(last_error) X(last_report)        \
     X(create) X(set_math) X(set_stream) X(set_tolerance) X(set_workspace_limit) X(synchronize)         \
-    X(multiply) X(query) X(reference)
+    X(set_workspace) X(multiply) X(query) X(reference)
 // clang-format on
 
 #define DECLARE_FUNCTION(name) __typeof__(gemm_##name) *(name);

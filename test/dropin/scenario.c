@@ -44,6 +44,7 @@ static _Noreturn void be_the_child(const char *const *variables) {
                                             "CROSSGEMM_RUN_PID",
                                             "CROSSGEMM_RUN_SPOOL",
                                             "NVIDIA_TF32_OVERRIDE",
+                                            "CUBLAS_BATCH_INVARIANCE_FLAGS",
                                             "CUBLAS_EMULATE_SINGLE_PRECISION",
                                             "CUBLAS_EMULATE_DOUBLE_PRECISION",
                                             RANK_VARIABLES};

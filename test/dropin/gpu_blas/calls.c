@@ -71,9 +71,12 @@ static void choose_routine(test_call *call, unsigned variant) {
         call->routine = GEMM_ROUTINE_GEMM;
     }
     /* With these pivots, even a solve by the inverse is exact. */
-    for (int i = 0; i < M * type_parts(call->type) && call->routine == GEMM_ROUTINE_TRSM; ++i) {
-        store_scalar(call->type, call->host.arrays[0], i % M * (LD + 1) * type_parts(call->type) + i / M,
-                     i < M ? 2 : 0);
+    const int parts = type_parts(call->type);
+    for (int64_t index = 0; index < call->batch && call->routine == GEMM_ROUTINE_TRSM; ++index) {
+        for (int i = 0; i < M * parts; ++i) {
+            store_scalar(call->type, call->host.arrays[0],
+                         (index * STRIDE + i % M * (LD + 1)) * parts + i / M, i < M ? 2 : 0);
+        }
     }
 }
 
@@ -155,11 +158,15 @@ static void check_routine(test_call *call) {
                                                  .alpha = host->scalars[0],
                                                  .a = host->arrays[0],
                                                  .lda = LD,
+                                                 .stride_a = STRIDE,
                                                  .b = host->arrays[b],
                                                  .ldb = LD + b,
+                                                 .stride_b = STRIDE + b,
                                                  .beta = host->scalars[1],
                                                  .c = host->arrays[2],
-                                                 .ldc = LD + 2}));
+                                                 .ldc = LD + 2,
+                                                 .stride_c = STRIDE + 2,
+                                                 .batch = call->batch}));
     for (int i = 0; i < ARRAY_SCALARS; ++i) {
         CHECK_THAT(status == 0 && load_scalar(call->type, after.arrays[2], i) ==
                                       load_scalar(call->type, host->arrays[2], i),

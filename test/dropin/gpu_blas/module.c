@@ -6,6 +6,18 @@
 
 #pragma GCC visibility push(default)
 
+#ifndef IS_ROCBLAS
+#include "lt_api.h"
+
+__typeof__(cublasLtMatmul) call_matmul;
+
+int call_matmul(MATMUL_PARAMETERS) {
+    /* A tail call would hide this module from the drop-in. */
+    const volatile int status = cublasLtMatmul(MATMUL_ARGUMENTS);
+    return status;
+}
+#endif
+
 #define DECLARE_TWINS(name, slots, type) any_gemm name, name##_64;
 OWN_NAMES(DECLARE_TWINS)
 

@@ -1,5 +1,7 @@
 #include "stand_in.h"
 
+#include "lt_api.h"
+
 #include <stdlib.h>
 #include <string.h>
 
@@ -25,6 +27,9 @@ static int note_call(const int64_t slots[SLOTS]) {
     if (handle != NULL) {
         ++own(handle)->calls;
         memcpy(handle->slots, slots, sizeof handle->slots);
+        if (handle->during_call != NULL) {
+            handle->during_call();
+        }
     }
     return STAND_IN_STATUS;
 }
@@ -55,4 +60,10 @@ DEFINE_GETTER(cublasGetStream_v2, stream)
 DEFINE_GETTER(cublasGetPointerMode_v2, pointer_mode)
 DEFINE_GETTER(cublasGetMathMode, math)
 DEFINE_GETTER(cublasGetSmCountTarget, multiprocessors)
+
+/* A routine of cuBLAS that the drop-in does not have, and that calls cuBLASLt. */
+int stand_in_call_lt(MATMUL_PARAMETERS, __typeof__(cublasLtMatmul) *matmul) {
+    const volatile int status = matmul(MATMUL_ARGUMENTS);
+    return status;
+}
 #endif

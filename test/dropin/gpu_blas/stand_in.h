@@ -26,6 +26,7 @@ typedef struct {
     int pointer_mode, math, multiprocessors;
     bool is_size_query;
     atomic_int calls;
+    void (*during_call)(void); /* Unless this is NULL, each product calls it. */
     int64_t slots[SLOTS];
 } stand_in_handle;
 
@@ -50,6 +51,7 @@ typedef struct {
 #define CUBLAS_TYPE(X, letter)                                          \
     ROUTINES(X, cublas, _v2, letter)                                    \
     X(cublas##letter##gemm_v2, SINGLE, letter)                          \
+    X(cublas##letter##trsmBatched, "hsuxgmnPa1c3N", letter)             \
     X(cublas##letter##gemmBatched, TABLES, letter)                      \
     X(cublas##letter##gemmStridedBatched, STRIDED, letter)
 #define CUBLAS_NAMES(X)                                                 \
@@ -70,6 +72,8 @@ typedef struct {
     X(rocblas_##letter##gemmt, "huxynkPa1b2Qc3", letter)                \
     X(rocblas_##letter##gemmt_batched, "huxynkPa1b2Qc3N", letter)       \
     X(rocblas_##letter##gemmt_strided_batched, "huxynkPa1Ab2BQc3CN", letter) \
+    X(rocblas_##letter##trsm_batched, "hsuxgmnPa1c3N", letter)          \
+    X(rocblas_##letter##trsm_strided_batched, "hsuxgmnPa1Ac3CN", letter) \
     X(rocblas_##letter##gemm, SINGLE, letter)                           \
     X(rocblas_##letter##gemm_batched, TABLES, letter)                   \
     X(rocblas_##letter##gemm_strided_batched, STRIDED, letter)

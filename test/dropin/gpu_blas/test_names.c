@@ -1,10 +1,10 @@
 /* Every name that the drop-ins export, in every type that it serves. */
-#define _GNU_SOURCE // NOLINT: for RTLD_DEFAULT
 #include "calls.h"
 
 #include <ctype.h>
 #include <dlfcn.h>
 #include <stdio.h>
+#include <stdlib.h>
 
 typedef struct {
     const char *name, *layout, *letter;
@@ -55,6 +55,21 @@ static void pass_on_by_every_name(void) {
     CHECK(spy.device_queries == 0);
 }
 
+static void *asked_library;
+
+#define SLOT_OF_ARRAY(index) slots[index]
+
+static int call_fetched(const char *name, const int64_t slots[SLOTS]) {
+    return (__extension__(any_gemm *) dlsym(asked_library, name))(ALL_SLOTS(SLOT_OF_ARRAY));
+}
+
+static void fetch_every_name(void) {
+    vendor_blas blas = load_stand_in(module, RTLD_LOCAL);
+    asked_library = dlopen(module, RTLD_NOW);
+    blas.call = call_fetched;
+    call_every_name(&blas, getenv("CROSSGEMM_MIN_SIZE") != NULL ? check_computed : check_passed_on);
+}
+
 static void check_names(const char *path, int count, const char *reason) {
     require_device();
     module = path;
@@ -64,6 +79,8 @@ static void check_names(const char *path, int count, const char *reason) {
     report = run_scenario(pass_on_by_every_name, WITH(REPORT), 0);
     CHECK_THAT(occurrences(report, " passed on (") == count && occurrences(report, reason) == count, "%s",
                report);
+    run_scenario(fetch_every_name, WITH(EVERYTHING), 0);
+    run_scenario(fetch_every_name, NULL, 0);
 }
 
 #ifdef TESTS_CUBLAS
@@ -79,16 +96,11 @@ DROP_IN_TEST(every_rocblas_name_is_taken_or_passed_on_untouched) {
 #endif
 
 #ifdef REAL_CUBLAS
-#define SLOT_OF_ARRAY(index) slots[index]
-
-static int call_through_the_drop_in(const char *name, const int64_t slots[SLOTS]) {
-    return (__extension__(any_gemm *) dlsym(RTLD_DEFAULT, name))(ALL_SLOTS(SLOT_OF_ARRAY));
-}
-
 static void compute_over_real_cublas(void) {
     void *cublas = dlopen(REAL_CUBLAS, RTLD_NOW | RTLD_LOCAL);
     CHECK_THAT(cublas != NULL, "%s", dlerror());
-    vendor_blas blas = {.call = call_through_the_drop_in};
+    vendor_blas blas = {.call = call_fetched};
+    asked_library = cublas;
     CHECK((__extension__(int (*)(void **)) dlsym(cublas, "cublasCreate_v2"))(&blas.handle) == 0);
     call_every_name(&blas, check_computed);
 }

@@ -31,3 +31,28 @@ if(crossgemm_backend MATCHES "^(cpu|model)$" AND "F64" IN_LIST built_types)
            COMMAND ${CMAKE_CURRENT_SOURCE_DIR}/neighbours $<TARGET_FILE:crossgemm-run> $<TARGET_FILE:host-program>
                    ${CMAKE_CURRENT_BINARY_DIR} ${module})
 endif()
+
+if(crossgemm_backend STREQUAL "model" AND TARGET host-program)
+  add_library(lookup_plugin MODULE lookup_plugin.c)
+  target_link_libraries(lookup_plugin PRIVATE stand_in_cublas13 ${CMAKE_DL_LIBS})
+  target_link_options(lookup_plugin PRIVATE LINKER:--no-as-needed)
+  add_library(dlsym_wrapper MODULE dlsym_wrapper.c)
+  target_compile_options(dlsym_wrapper PRIVATE -O2)
+  set_target_properties(lookup_plugin dlsym_wrapper PROPERTIES C_VISIBILITY_PRESET default)
+  foreach(program looks-up looks-up-address looks-up-thread looks-up-undefined)
+    add_executable(${program} looks_up.c)
+    target_link_libraries(${program} PRIVATE Threads::Threads ${CMAKE_DL_LIBS})
+    if(program MATCHES "looks-up-(.*)")
+      target_compile_options(${program} PRIVATE -fsanitize=${CMAKE_MATCH_1})
+      target_link_options(${program} PRIVATE -fsanitize=${CMAKE_MATCH_1})
+    endif()
+    add_dependencies(host-program ${program})
+  endforeach()
+  target_compile_definitions(looks-up-address PRIVATE REFUSES_DEEP_BINDING)
+  target_compile_definitions(looks-up-thread PRIVATE REFUSES_DEEP_BINDING)
+  add_dependencies(host-program lookup_plugin dlsym_wrapper stand_in_cublas12)
+  add_test(NAME crossgemm-run-wraps-dlsym
+           COMMAND ${CMAKE_CURRENT_SOURCE_DIR}/lookups $<TARGET_FILE:crossgemm-run> $<TARGET_FILE_DIR:looks-up>
+                   $<TARGET_FILE:stand_in_cublas12> $<TARGET_FILE:stand_in_cublas13> $<TARGET_FILE:lookup_plugin>
+                   $<TARGET_FILE:dlsym_wrapper>)
+endif()

@@ -27,7 +27,9 @@ static void call_cublas(const char *path, int scope) {
     void *module = dlopen(path, RTLD_NOW | scope);
     stand_in_handle handle = {0};
     FUNCTION(module, "stand_in_adopt", void(stand_in_handle *))(&handle);
-    const int64_t slots[SLOTS] = {(intptr_t)&handle, 0, 0, 1, 1, 1};
+    const double scalar = 1;
+    const int64_t slots[SLOTS] = {
+        (intptr_t)&handle, 0, 0, 1, 1, 1, (intptr_t)&scalar, [11] = (intptr_t)&scalar};
     const int status =
         FUNCTION(module, "call_by_name", int(const char *, const int64_t *))("cublasDgemm_v2", slots);
     printf("status %d from %d call\n", status, handle.calls + 0);
