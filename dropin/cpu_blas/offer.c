@@ -35,7 +35,14 @@ static any_function *pass_on(const blas_call *call, next_routine next) {
     return NULL;
 }
 
+static void stop_timing(const blas_call *call) {
+    if (call->times != NULL) {
+        dropin()->stop_stopwatch(&(stopwatch){VENDOR_CPU_BLAS, .start_time = call->start_time}, call->times);
+    }
+}
+
 void leave_next_blas(const blas_call *call) {
+    stop_timing(call);
     if (call->entered_next_blas) {
         inside_next_blas = false;
     }
@@ -58,13 +65,23 @@ static bool wants_device(vendor_kind vendor, const gemm_product *x) {
 
 static any_function *route_checked_call(blas_call *call, next_routine next) {
     const vendor_kind vendor = next.function != NULL ? VENDOR_CPU_BLAS : VENDOR_SLOW_LOOP;
+    const bool is_timed = dropin()->settings()->report;
+    if (is_timed) {
+        stopwatch watch;
+        dropin()->start_stopwatch(&watch, vendor, NULL, false);
+        call->start_time = watch.start_time;
+    }
     const bool is_large = wants_device(vendor, &call->product);
     const route_verdict verdict = is_large ? offload(call) : TOO_SMALL;
     if (verdict != TAKEN && next.function == NULL) {
         run_built_in_loop(call, is_large);
     }
     dropin()->count(&call->routine->tallies[call->interface], vendor, verdict, &call->product);
+    if (is_timed && *dropin()->current_solver() == NULL) {
+        call->times = dropin()->find_product(name_of(call), verdict, &call->product, NULL);
+    }
     if (verdict == TAKEN || next.function == NULL) {
+        stop_timing(call);
         return NULL;
     }
     inside_next_blas = call->entered_next_blas = true;

@@ -35,6 +35,9 @@ typedef struct {
     const void *site; /* The caller's address. */
     gemm_product product;
     bool entered_next_blas;
+    /* For a report, a call that is passed on is timed until leave_next_blas. Otherwise `times` is NULL. */
+    shape_record *times;
+    double start_time;
 } blas_call;
 
 static inline const char *name_of(const blas_call *call) {

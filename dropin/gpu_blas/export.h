@@ -11,6 +11,10 @@
 // clang-format off
 #define AS_PARAMETER(Type, name, ...) Type name
 #define AS_ARGUMENT(Type, name, ...) name
+/* Every array that a call may write has the type void *. */
+#define AS_TIMED_ARGUMENT(Type, name, ...)                                                                   \
+    _Generic((name), void *: timed_argument(&timed, _Generic((name), void *: (name), default: NULL)),        \
+             default: (name))
 #define AS_FIELDS(Type, name, ...) __VA_ARGS__
 
 #define EXPORT_WIDTH(symbol, Int, LIST, ...)                                                                 \
@@ -19,6 +23,14 @@
            vendor_call call = {.site = site, .fetched = fetched, .handle = handle, LIST(AS_FIELDS, Int)};    \
            if (is_inside_vendor && next != NULL) {                                                           \
                return ((__typeof__(symbol) *)next)(handle, LIST(AS_ARGUMENT, Int));                          \
+           }                                                                                                 \
+           if (dropin()->settings()->report) {                                                               \
+               timed_call timed;                                                                             \
+               for (begin_timed_call(&timed, &routine, &call, next); timed.wants_vendor;) {                  \
+                   resume_timed_call(&timed,                                                                 \
+                                     ((__typeof__(symbol) *)next)(handle, LIST(AS_TIMED_ARGUMENT, Int)));    \
+               }                                                                                             \
+               return timed.status;                                                                          \
            }                                                                                                 \
            int status = offer_call(&routine, &call, next);                                                   \
            if (status == PASS_ON) {                                                                          \

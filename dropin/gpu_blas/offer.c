@@ -109,6 +109,9 @@ static route_verdict multiply(pooled_context *context, routine_tally *tally, ven
     if (verdict != TAKEN) {
         return verdict;
     }
+    if (call->timed != NULL) {
+        call->timed->estimate = route->vendor_seconds > 0 ? route->vendor_seconds : prediction.vendor_seconds;
+    }
     x->flags |= GEMM_GUEST;
     gemm_status status = library->multiply(context->ctx, x);
     /* Allocation nodes limit what a program may do with its graph, so only a user who insists gets them. */
@@ -202,8 +205,14 @@ int offer_call(vendor_routine *routine, vendor_call *call, any_function *next) {
         return vendor.missing_status;
     }
     interpret_name(routine, call);
+    if (call->timed != NULL) {
+        start_timing(routine, call);
+    }
     bool c_is_lost = false;
     const route_verdict verdict = try_call(routine, call, &c_is_lost);
+    if (call->timed != NULL) {
+        call->timed->verdict = verdict;
+    }
     dropin()->count(&routine->tally, vendor.kind, verdict, &call->product);
     if (c_is_lost) {
         dropin()->warn("crossgemm: %s failed: %s\n", routine->tally.name, dropin()->library()->last_error());

@@ -20,6 +20,7 @@ typedef struct {
     caller_permissions permissions;
     bool reads_c;            /* The result depends on what C holds, or it may, since beta is on the device. */
     route_verdict objection; /* TAKEN unless an argument is a reason to pass the call on. */
+    struct timed_call *timed; /* NULL unless there is to be a report. */
     /* The further arguments of the Ex calls, with the vendor's own values. */
     struct {
         int a_type, b_type, c_type, d_type, compute, algorithm, solution;
@@ -114,6 +115,31 @@ double predict_addends(gemm_context *ctx, const vendor_call *call);
 /* Gives TAKEN if adding them cannot be refused, and adds their time to the product's. */
 route_verdict check_addends(gemm_context *ctx, const vendor_call *call, gemm_prediction *prediction);
 gemm_status add_addends(gemm_context *ctx, const vendor_call *call);
+
+/* ---- timed_call.c
+ *
+ * For a report, an exported function offers its call through begin_timed_call. While `wants_vendor` is set,
+ * it then calls the vendor, with every array that may be written passed through timed_argument, and gives the
+ * status to resume_timed_call. At last it returns `status`. */
+typedef struct timed_call {
+    bool wants_vendor;
+    int status;
+    /* offer_call sets these two. The estimate is the vendor's time for a call that was taken. */
+    route_verdict verdict;
+    double estimate;
+    /* The rest is timed_call.c's own. */
+    const vendor_call *call;
+    stopwatch watch;
+    shape_record *times;
+    bool is_in_trial;
+    vendor_trial trial;
+} timed_call;
+
+void begin_timed_call(timed_call *timed, vendor_routine *routine, vendor_call *call, any_function *next);
+void resume_timed_call(timed_call *timed, int vendors_status);
+void *timed_argument(const timed_call *timed, const void *array);
+/* offer_call calls this as soon as the product is known. */
+void start_timing(const vendor_routine *routine, const vendor_call *call);
 
 /* ---- gain.c */
 

@@ -1,6 +1,4 @@
-set(shared ${PROJECT_SOURCE_DIR}/dropin/shared)
-add_executable(crossgemm-run fail.c main.c preload.c watcher.c ${shared}/record.c ${shared}/spool.c ${shared}/standard_error.c
-                             ${PROJECT_SOURCE_DIR}/common/core/variables.c)
+add_executable(crossgemm-run fail.c main.c preload.c watcher.c ${report_publishing_sources})
 target_include_directories(crossgemm-run PRIVATE ${public_includes} ${PROJECT_SOURCE_DIR}/dropin)
 target_link_libraries(crossgemm-run PRIVATE m)
 list(TRANSFORM vendor_drop_ins PREPEND crossgemm_ OUTPUT_VARIABLE drop_ins)

@@ -7,6 +7,7 @@
 #include <getopt.h>
 #include <stdio.h>
 #include <stdlib.h>
+#include <string.h>
 #include <unistd.h>
 
 static const char usage[] =
@@ -14,7 +15,8 @@ static const char usage[] =
     "\n"
     "Runs an unchanged program, and takes over those of its cuBLAS or rocBLAS products that would gain.\n"
     "\n"
-    "  --report          at exit, say what was taken, and why the rest was not\n"
+    "  --report          at exit, say how long the calls took, about how much was saved, and what to try\n"
+    "  --report-file F   write that as JSON, to F.PID.json for each process\n"
     "  --math MODE       " MATH_NAMES_TEXT "\n"
     "  --tolerance X     the error that the last two may add, relative to the norms of row and column (0)\n"
     "  --workspace MIB   the most GPU memory that products take together (8192)\n"
@@ -46,6 +48,7 @@ static const char *read_options(int argc, char **argv) {
                                             {"help", no_argument, NULL, 'h'},
                                             {"version", no_argument, NULL, 'v'},
                                             {"tolerance", required_argument, NULL, 't'},
+                                            {"report-file", required_argument, NULL, 'f'},
                                             {0}};
     static const char *const maths[] = MATH_NAMES;
     static const char *const widths[] = {"32", "64", NULL};
@@ -56,6 +59,9 @@ static const char *read_options(int argc, char **argv) {
         switch (option) {
         case 'r':
             set_variable("CROSSGEMM_REPORT", "1");
+            break;
+        case 'f':
+            set_variable(REPORT_FILE_VARIABLE, checked_value("report-file", *optarg != '\0', "a path"));
             break;
         case 'm':
             set_variable("CROSSGEMM_MATH",
@@ -91,12 +97,29 @@ static const char *read_options(int argc, char **argv) {
     return cpu_drop_in;
 }
 
+/* Gives false if no file is asked for. The program's processes may change their working folders, and a
+ * mistake should show now rather than after the job. */
+static bool settle_report_file(void) {
+    const char *given = getenv(REPORT_FILE_VARIABLE);
+    if (given == NULL || *given == '\0') {
+        return false;
+    }
+    char *path = absolute_path(given);
+    if (path == NULL || access(text_of("%.*s/", (int)(strrchr(path, '/') - path), path), W_OK | X_OK) != 0) {
+        fail(LAUNCHER_FAILED, "cannot write reports to %s: %s", given, strerror(errno));
+    }
+    set_variable(REPORT_FILE_VARIABLE, path);
+    free(path);
+    return true;
+}
+
 int main(int argc, char **argv) {
     static const char *const vendor_drop_ins[] = {VENDOR_DROP_INS NULL};
     const char *cpu_drop_in = read_options(argc, argv);
     if (optind == argc) {
         fail(LAUNCHER_FAILED, "no program was given; --help says how to give one");
     }
+    const bool reports = settle_report_file() || parse_switch(getenv("CROSSGEMM_REPORT")) == 1;
     /* A build without a GPU backend has only the CPU drop-in, and without any there would be no report. */
     if (cpu_drop_in == NULL && vendor_drop_ins[0] == NULL && !has_cpu_drop_in()) {
         cpu_drop_in = "blas";
@@ -113,7 +136,7 @@ int main(int argc, char **argv) {
     set_variable("ASAN_OPTIONS",
                  text_of("verify_asan_link_order=0:%s", asan_options != NULL ? asan_options : ""));
     set_variable("CROSSGEMM_RUN_PID", text_of("%ld", (long)getpid()));
-    if (parse_switch(getenv("CROSSGEMM_REPORT")) == 1) {
+    if (reports) {
         start_watcher();
     }
     execvp(argv[optind], argv + optind);

@@ -9,9 +9,15 @@ function(add_preloaded_library name)
                         LIBRARY_OUTPUT_DIRECTORY $<TARGET_FILE_DIR:crossgemm> BUILD_WITH_INSTALL_RPATH ON INSTALL_RPATH $ORIGIN)
 endfunction()
 
+# The launcher's watcher publishes reports too.
+set(publishing absolute_path.c advice.c record.c report_json.c report_text.c spool.c standard_error.c summary.c)
+list(TRANSFORM publishing PREPEND ${CMAKE_CURRENT_SOURCE_DIR}/)
+list(APPEND publishing ${PROJECT_SOURCE_DIR}/common/core/variables.c)
+set(report_publishing_sources ${publishing} PARENT_SCOPE)
+
 # The state that the drop-ins share: see services.h. It is not public.
-add_preloaded_library(dropin contexts.c idle.c library.c record.c report.c services.c settings.c spool.c standard_error.c
-                      ${PROJECT_SOURCE_DIR}/common/core/variables.c)
+add_preloaded_library(dropin contexts.c gpu_driver.c graph_stopwatch.c idle.c library.c report.c services.c settings.c shapes.c
+                      stopwatch.c trial.c ${publishing})
 target_compile_definitions(crossgemm_dropin PRIVATE LIBRARY_NAME="$<TARGET_SONAME_FILE_NAME:crossgemm>")
 target_link_options(crossgemm_dropin PRIVATE LINKER:-Bsymbolic)
 add_dependencies(crossgemm_dropin crossgemm)

@@ -1,8 +1,13 @@
+#define _GNU_SOURCE // NOLINT: for asprintf
 #include "record.h"
 
+#include "../../common/core/variables.h"
 #include "standard_error.h"
+#include "summary.h"
 
-#include <stdio.h>
+#include <errno.h>
+#include <fenv.h>
+#include <locale.h>
 #include <stdlib.h>
 
 static const char *const verdict_texts[VERDICTS] = {
@@ -28,89 +33,23 @@ const char *verdict_text(route_verdict verdict) {
     return verdict_texts[verdict];
 }
 
-static void print_place(FILE *to, const char **separator, const call_tally *sum, const char *place) {
-    if (sum->calls > 0) {
-        fprintf(to, "%s%llu %s (%.3g GFLOP)", *separator, sum->calls + 0, place, 1e-9 * sum->operations);
-        *separator = ", ";
-    }
-}
-
-/* Says where a routine's calls ran. Here and below, "+ 0" turns an atomic into a plain number for printf. */
-static void print_places(FILE *to, const routine_record *routine) {
-    const char *separator = ": ";
-    fprintf(to, "crossgemm: %s", routine->name);
-    print_place(to, &separator, &routine->by_verdict[TAKEN],
-                runs_on_cpu(routine->vendor) ? "on the device" : "taken");
-    print_place(to, &separator, &routine->passed_on[VENDOR_ROCBLAS], "passed on");
-    print_place(to, &separator, &routine->passed_on[VENDOR_CUBLAS], "passed on");
-    print_place(to, &separator, &routine->passed_on[VENDOR_CPU_BLAS], "in the next BLAS");
-    print_place(to, &separator, &routine->passed_on[VENDOR_SLOW_LOOP], "in the built-in loop");
-    fputc('\n', to);
-}
-
-static void print_shares(FILE *to, const routine_record *routine) {
-    double total = 0;
-    for (route_verdict verdict = TAKEN; verdict < VERDICTS; ++verdict) {
-        total += routine->by_verdict[verdict].operations;
-    }
-    for (route_verdict verdict = TAKEN; verdict < VERDICTS; ++verdict) {
-        const call_tally *sum = &routine->by_verdict[verdict];
-        if (sum->calls > 0) {
-            fprintf(to, "crossgemm:   %5.1f%% of the arithmetic, in %llu call%s: %s\n",
-                    total > 0 ? 100 * sum->operations / total : 0, sum->calls + 0, sum->calls == 1 ? "" : "s",
-                    verdict_texts[verdict]);
+/* The program may have a decimal comma, and may trap floating-point exceptions. */
+static void format_record(FILE *to, const process_record *record, void (*format)(FILE *, const summary *)) {
+    summary *sums = malloc(sizeof *sums);
+    const locale_t plain = newlocale(LC_ALL_MASK, "C", (locale_t)0);
+    if (plain != (locale_t)0) {
+        fenv_t environment;
+        feholdexcept(&environment);
+        const locale_t programs = uselocale(plain);
+        if (sums != NULL) {
+            summarise(record, sums);
+            format(to, sums);
         }
+        uselocale(programs);
+        fesetenv(&environment);
+        freelocale(plain);
     }
-    if (routine->tiles > 0) {
-        fprintf(to, "crossgemm:   %5.1f%% of the integer path's tiles went native (%lld of %lld)\n",
-                100 * (double)routine->native_tiles / (double)routine->tiles, routine->native_tiles + 0,
-                routine->tiles + 0);
-    }
-    if (routine->sparse_tiles > 0) {
-        fprintf(to, "crossgemm:   %5.1f%% of the integer path's tiles had zeros that were skipped\n",
-                100 * (double)routine->sparse_tiles / (double)routine->tiles);
-    }
-}
-
-static bool has_many_native_tiles(const process_record *record) {
-    for (const routine_record *routine = record->routines; routine < record->routines + record->routine_count;
-         ++routine) {
-        if (routine->tiles > 0 && 4 * routine->native_tiles >= routine->tiles) {
-            return true;
-        }
-    }
-    return false;
-}
-
-static void print_calls(FILE *to, const process_record *record) {
-    fprintf(to, "crossgemm: process %ld, %s\n", record->process + 0, record->device);
-    unsigned long long calls = 0;
-    for (int i = 0; i < record->routine_count; ++i) {
-        calls += record->routines[i].unreproducible_calls;
-        print_places(to, &record->routines[i]);
-        print_shares(to, &record->routines[i]);
-    }
-    if (record->math == GEMM_MATH_REPRODUCIBLE) {
-        fprintf(to, "crossgemm: %llu call%s not reproducible\n", calls, calls == 1 ? " was" : "s were");
-    } else if (record->math != GEMM_MATH_NORMWISE && has_many_native_tiles(record)) {
-        fputs("crossgemm: Many tiles went native. --math normwise (CROSSGEMM_MATH=normwise) keeps all "
-              "finite data on\n"
-              "crossgemm: the integer path. Its errors are bounded relative to the norms of an entry's "
-              "row and column,\n"
-              "crossgemm: so entries far smaller than those lose relative accuracy.\n",
-              to);
-    }
-}
-
-static void explain_silence(FILE *to, const process_record *record) {
-    fprintf(to,
-            "crossgemm: process %ld (%s) made no level-3 call that a drop-in could see. Likely causes:\n"
-            "crossgemm:   it only started other processes, which report for themselves;\n"
-            "crossgemm:   it multiplies on the CPU, which takes crossgemm-run --cpu-blas;\n"
-            "crossgemm:   it uses cuBLASLt or hipBLASLt, as JAX does, or kernels of its own;\n"
-            "crossgemm:   it links its BLAS statically, or fetches the functions with dlsym, as "
-            "CUDA.jl does.\n",
-            record->process + 0, record->program);
+    free(sums);
 }
 
 void print_record(process_record *record) {
@@ -118,9 +57,46 @@ void print_record(process_record *record) {
     size_t length;
     FILE *buffer = atomic_exchange(&record->is_printed, true) ? NULL : open_memstream(&text, &length);
     if (buffer != NULL) {
-        (record->routine_count > 0 ? print_calls : explain_silence)(buffer, record);
+        format_record(buffer, record, format_as_text);
         fclose(buffer);
         write_to_standard_error(text);
         free(text);
+    }
+}
+
+/* No file is ever replaced. Processes on two nodes may have the same ID, as has a process after exec. */
+static FILE *create_file(const process_record *record) {
+    const char *path = record->file;
+    const char *extension = strrchr(path, '.');
+    const size_t stem =
+        extension != NULL && strcmp(extension, ".json") == 0 ? (size_t)(extension - path) : strlen(path);
+    const char *dot = path[stem - 1] == '/' ? "" : ".";
+    for (int copy = 1;; ++copy) {
+        char number[16] = "";
+        if (copy > 1) {
+            snprintf(number, sizeof number, "-%d", copy);
+        }
+        char *name;
+        if (asprintf(&name, "%.*s%s%ld%s.json", (int)stem, path, dot, record->process + 0, number) < 0) {
+            return NULL;
+        }
+        FILE *file = fopen(name, "wxe");
+        free(name);
+        if (file != NULL || errno != EEXIST) {
+            return file;
+        }
+    }
+}
+
+void write_record(process_record *record) {
+    if (atomic_exchange(&record->is_written, true)) {
+        return;
+    }
+    FILE *file = create_file(record);
+    if (file != NULL) {
+        format_record(file, record, format_as_json);
+    }
+    if (file == NULL || fclose(file) != 0) {
+        print_warning("crossgemm: cannot write the report to %s: %s\n", record->file, strerror(errno));
     }
 }

@@ -9,8 +9,8 @@
 #include <sys/mman.h>
 #include <unistd.h>
 
-/* The lock guards what is added to the record, and the list of the routines that are in it. The counts
- * themselves are atomic. */
+/* The lock guards the record, and the list of the routines that are in it. Only the routines' counts, which
+ * are atomic, change without it. */
 static pthread_mutex_t lock = PTHREAD_MUTEX_INITIALIZER;
 static process_record *record;
 static routine_tally *routines;
@@ -56,9 +56,26 @@ static void start_record(void) {
     if (record != NULL) {
         snprintf(record->program, sizeof record->program, "%s", program_invocation_short_name);
         describe_device_use(record->device, sizeof record->device);
-        record->math = dropin_settings()->math;
+        const drop_in_settings *settings = dropin_settings();
+        record->math = settings->math;
+        record->is_printed = !settings->prints_report;
+        record->is_written = settings->report_file == NULL;
+        snprintf(record->file, sizeof record->file, "%s", record->is_written ? "" : settings->report_file);
+        record->first_call_time = record->latest_time = read_clock();
         record->process = getpid();
     }
+}
+
+process_record *open_record(void) {
+    lock_record();
+    if (record == NULL) {
+        start_record();
+    }
+    return record;
+}
+
+void close_record(void) {
+    unlock_record();
 }
 
 void note_device_use(void) {
@@ -69,15 +86,12 @@ void note_device_use(void) {
     unlock_record();
 }
 
-/* Gives NULL if nothing is being counted. */
+/* Gives NULL if there is no room for the counts. */
 static routine_record *counts_of(routine_tally *routine) {
-    if (routine->counts != NULL || !dropin_settings()->report) {
+    if (routine->counts != NULL) {
         return routine->counts;
     }
-    lock_record();
-    if (record == NULL) {
-        start_record();
-    }
+    open_record();
     if (routine->counts == NULL && record != NULL && record->routine_count < MOST_ROUTINES) {
         routine_record *counts = &record->routines[record->routine_count];
         snprintf(counts->name, sizeof counts->name, "%s", routine->name);
@@ -86,7 +100,7 @@ static routine_record *counts_of(routine_tally *routine) {
         routine->next = routines;
         routines = routine;
     }
-    unlock_record();
+    close_record();
     return routine->counts;
 }
 
@@ -109,12 +123,13 @@ static void warn_once_of_other_bits(const char *name, route_verdict verdict) {
 }
 
 void dropin_count(routine_tally *routine, vendor_kind vendor, route_verdict verdict, const gemm_product *x) {
-    const bool is_unreproducible =
-        verdict != TAKEN && verdict != SIZE_QUERY && must_reproduce() && has_entries(x);
+    const drop_in_settings *settings = dropin_settings();
+    const bool is_unreproducible = verdict != TAKEN && verdict != SIZE_QUERY &&
+                                   settings->math == GEMM_MATH_REPRODUCIBLE && has_entries(x);
     if (is_unreproducible) {
         warn_once_of_other_bits(routine->name, verdict);
     }
-    routine_record *counts = counts_of(routine);
+    routine_record *counts = settings->report ? counts_of(routine) : NULL;
     if (counts == NULL) {
         return;
     }
@@ -128,7 +143,7 @@ void dropin_count(routine_tally *routine, vendor_kind vendor, route_verdict verd
 }
 
 void count_tiles(routine_tally *routine, tile_counts tiles) {
-    routine_record *counts = tiles.all > 0 ? counts_of(routine) : NULL;
+    routine_record *counts = tiles.all > 0 && dropin_settings()->report ? counts_of(routine) : NULL;
     if (counts != NULL) {
         counts->tiles += tiles.all;
         counts->native_tiles += tiles.native;
@@ -152,8 +167,12 @@ __attribute__((destructor)) static void print_reports(void) {
     if (launchers_spool != NULL && is_the_program() && !spool_prints_elsewhere(launchers_spool)) {
         print_ended_records(launchers_spool);
     }
-    if (record != NULL && (spool == NULL || !spool_prints_elsewhere(spool))) {
-        print_record(record);
+    if (record != NULL) {
+        record->latest_time = read_clock();
+        write_record(record);
+        if (spool == NULL || !spool_prints_elsewhere(spool)) {
+            print_record(record);
+        }
     }
     unlock_record();
 }

@@ -25,6 +25,11 @@ void count_tiles(routine_tally *routine, tile_counts tiles);
 /* A drop-in for a GPU's BLAS calls this when it is loaded, so that the report can explain a lack of calls. */
 void dropin_expect_calls(void);
 
+/* Gives the process's record, or NULL if it cannot have one. Either way, it holds a lock until close_record.
+ */
+process_record *open_record(void);
+void close_record(void);
+
 /* Brings the report's line about the device up to date. */
 void note_device_use(void);
 

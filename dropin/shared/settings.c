@@ -1,7 +1,10 @@
 #include "settings.h"
 
+#include <errno.h>
 #include <limits.h>
 #include <pthread.h>
+#include <stdlib.h>
+#include <string.h>
 
 static drop_in_settings settings;
 
@@ -23,13 +26,28 @@ static int64_t read_local_rank(void) {
     return rank;
 }
 
+/* Unlike the other values, a path keeps its spaces. */
+static char *read_report_file(void) {
+    const char *path = getenv(REPORT_FILE_VARIABLE);
+    if (path == NULL || *path == '\0') {
+        return NULL;
+    }
+    char *absolute = absolute_path(path);
+    if (absolute == NULL) {
+        print_warning("crossgemm: ignoring " REPORT_FILE_VARIABLE ": %s\n", strerror(errno));
+    }
+    return absolute;
+}
+
 static void read_settings(void) {
     static const char *const maths[] = MATH_NAMES;
     settings.min_size = read_count("CROSSGEMM_MIN_SIZE", NOT_SET);
     settings.workspace_mib = read_count("CROSSGEMM_WORKSPACE_MIB", NOT_SET);
     settings.math = (gemm_math)read_choice("CROSSGEMM_MATH", maths, MATH_NAMES_TEXT);
     settings.tolerance = read_real("CROSSGEMM_TOLERANCE", 0);
-    settings.report = read_switch("CROSSGEMM_REPORT");
+    settings.prints_report = read_switch("CROSSGEMM_REPORT");
+    settings.report_file = read_report_file();
+    settings.report = settings.prints_report || settings.report_file != NULL;
     char path[PATH_MAX];
     settings.has_profile = read_text_setting("CROSSGEMM_PROFILE", path, sizeof path);
     settings.local_rank = read_local_rank();

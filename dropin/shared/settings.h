@@ -16,8 +16,16 @@ typedef struct {
     int64_t min_size, workspace_mib, local_rank;
     gemm_math math;
     double tolerance;
-    bool report, has_profile;
+    bool has_profile;
+    /* `report` says that calls are counted and timed, for either of the two forms after it. */
+    bool report, prints_report;
+    char *report_file; /* An absolute path, or NULL. */
 } drop_in_settings;
+
+#define REPORT_FILE_VARIABLE "CROSSGEMM_REPORT_FILE"
+
+/* Gives a copy of the path that no longer depends on the working folder, or NULL with errno set. */
+char *absolute_path(const char *path);
 
 /* The variables are read at the first call, so the shells that inherit LD_PRELOAD never warn of them. */
 const drop_in_settings *dropin_settings(void);

@@ -92,6 +92,7 @@ static bool print_if_ended(int folder, const char *name, int file) {
     process_record *record = map_record(file);
     if (record != NULL) {
         if (record->process != 0) {
+            write_record(record);
             print_record(record);
         }
         munmap(record, sizeof *record);

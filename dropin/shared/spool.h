@@ -2,7 +2,8 @@
  * records.
  *
  * Each record is a file that its process maps and locks. The lock goes with the mapping, however the process
- * ends, and also when it calls exec. Whoever then finds the file unlocked prints the report in its place. */
+ * ends, and also when it calls exec. Whoever then finds the file unlocked publishes the report in its place.
+ */
 #ifndef CROSSGEMM_DROPIN_SPOOL_H
 #define CROSSGEMM_DROPIN_SPOOL_H
 
@@ -21,7 +22,7 @@ bool spool_is_unused(const char *spool);
 
 /* Whether the spool is still there, and its reports go to another file than this process's standard error. */
 bool spool_prints_elsewhere(const char *spool);
-/* Prints and removes the records whose processes have ended, and gives the number of the others. */
+/* Publishes and removes the records whose processes have ended, and gives the number of the others. */
 int print_ended_records(const char *spool);
 
 #endif

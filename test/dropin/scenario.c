@@ -40,6 +40,7 @@ static _Noreturn void be_the_child(const char *const *variables) {
                                             "CROSSGEMM_TOLERANCE",
                                             "CROSSGEMM_WORKSPACE_MIB",
                                             "CROSSGEMM_REPORT",
+                                            "CROSSGEMM_REPORT_FILE",
                                             "CROSSGEMM_LOG",
                                             "CROSSGEMM_RUN_PID",
                                             "CROSSGEMM_RUN_SPOOL",
