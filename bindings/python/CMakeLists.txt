@@ -16,7 +16,7 @@ target_link_libraries(crossgemm_python PRIVATE crossgemm Threads::Threads)
 target_link_options(crossgemm_python PRIVATE LINKER:--version-script=${CMAKE_CURRENT_SOURCE_DIR}/module.map)
 install(TARGETS crossgemm_python LIBRARY DESTINATION crossgemm COMPONENT python)
 
-set(libraries dropin blas blas64 ${vendor_drop_ins})
+set(libraries dropin blas blas64 ${vendor_drop_ins} ${solver_drop_ins})
 list(TRANSFORM libraries PREPEND crossgemm_)
 # A wheel cannot hold links, so each library has only the name that the loader asks for.
 set_target_properties(crossgemm ${libraries} PROPERTIES VERSION ${PROJECT_VERSION_MAJOR})

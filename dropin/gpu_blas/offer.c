@@ -9,7 +9,7 @@ __attribute__((constructor)) static void announce(void) {
 _Thread_local bool is_inside_vendor;
 
 any_function *find_as_caller(const char *name, const vendor_call *call) {
-    return call->fetched != NULL ? find_beside(name, call->fetched->definition) : find_next(name, call->site);
+    return find_for_caller(name, call->site, call->fetched);
 }
 
 /* The call's next function may be another preload's wrapper, so the library is found by its stream getter. */

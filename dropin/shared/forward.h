@@ -35,6 +35,12 @@ typedef struct {
     any_function *definition; /* The function in the library that was asked. */
 } fetched_function;
 
+/* Gives the function that a caller would reach by another name of the library that it called, or NULL. */
+static inline any_function *find_for_caller(const char *name, const void *site,
+                                            const fetched_function *fetched) {
+    return fetched != NULL ? find_beside(name, fetched->definition) : find_next(name, site);
+}
+
 /* A call through a fetched pointer sets this on its way to the exported function, which clears it. */
 extern _Thread_local const fetched_function *entered_through;
 

@@ -43,7 +43,8 @@ typedef struct {
     _Atomic gemm_math math;
     atomic_size_t workspace_limit;
     atomic_uint flags;
-    bool idle; /* If so, products are counted, and not computed. */
+    bool idle;             /* If so, products are counted, and not computed. */
+    double (*clock)(void); /* Unless this is NULL, it gives the seconds of CLOCK_MONOTONIC. */
     /* The rest apply to real f64 products. */
     atomic_int calls;
     gemm_status failure;

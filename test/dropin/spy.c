@@ -5,6 +5,9 @@
 
 #include <dlfcn.h>
 #include <math.h>
+#include <sys/syscall.h>
+#include <time.h>
+#include <unistd.h>
 
 library_spy spy;
 
@@ -16,6 +19,16 @@ __attribute__((visibility("default"))) void *dlopen(const char *file, int mode) 
     const bool is_the_library =
         file != NULL && strstr(file, "/libcrossgemm.so") != NULL && (mode & RTLD_NOLOAD) == 0;
     return REAL(dlopen)(is_the_library ? NULL : file, mode);
+}
+
+// NOLINTNEXTLINE(readability-inconsistent-declaration-parameter-name): the C library's names are reserved
+__attribute__((visibility("default"))) int clock_gettime(clockid_t clock, struct timespec *now) {
+    if (spy.clock == NULL || clock != CLOCK_MONOTONIC) {
+        return (int)syscall(SYS_clock_gettime, clock, now);
+    }
+    const long long nanoseconds = llround(1e9 * spy.clock());
+    *now = (struct timespec){nanoseconds / 1000000000, nanoseconds % 1000000000};
+    return 0;
 }
 
 /* The drop-in keeps ordinary products away from the cpu backend. */
