@@ -22,7 +22,7 @@ bool runs_in_place(const gemm_device *device, const gemm_problem *p) {
 static gemm_status fetch_scalar(const call_environment *env, gemm_type type, gemm_scalar *scalar) {
     if (scalar->address != NULL) {
         const int64_t bytes =
-            scalar->form == SCALAR_REAL ? scalar_size(type) : element_size(result_type(type));
+            scalar->form == SCALAR_REAL ? scalar_size(result_type(type)) : element_size(result_type(type));
         union {
             double f64[2];
             float f32[2];

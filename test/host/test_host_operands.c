@@ -116,3 +116,23 @@ LABELLED_TEST(a_failed_allocation_falls_back_and_says_so, "alone") {
     fixture_destroy(f);
     gemm_destroy(ctx);
 }
+
+/* The host must fetch such a beta, which is real, and has the type of C. */
+TEST(a_hermitian_c_on_the_host_takes_its_beta_from_the_device) {
+    EVERY_TYPE(type) {
+        if (type_parts(type) == 1) {
+            fixture *f = fixture_create((product_case){.type = type,
+                                                       .fill = GEMM_LOWER,
+                                                       .m = 9,
+                                                       .n = 9,
+                                                       .k = 5,
+                                                       .beta = {3},
+                                                       .stream_ordered = true,
+                                                       .whole_numbers = true,
+                                                       .where = {ON_HOST, ON_HOST, ON_HOST}});
+            f->call.flags |= GEMM_HERMITIAN_C;
+            fixture_check(f);
+            fixture_destroy(f);
+        }
+    }
+}
