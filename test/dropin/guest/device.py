@@ -3,7 +3,7 @@
 import ctypes
 import statistics
 import time
-from ctypes import byref, c_double, c_int, c_size_t, c_void_p
+from ctypes import byref, c_char_p, c_double, c_int, c_size_t, c_void_p
 
 MIB, GIB = 1 << 20, 1 << 30
 driver = ctypes.CDLL("libcuda.so.1")
@@ -52,10 +52,11 @@ class Product:
         cublas = ctypes.CDLL("libcublas.so.13", ctypes.RTLD_GLOBAL)
         self.handle = created(cublas.cublasCreate_v2)
         check(cublas.cublasSetStream_v2(self.handle, stream))
-        # A lookup in the whole process finds the drop-in, and one in cuBLAS's own handle does not.
-        self.functions = [
-            getattr(library, f"cublas{letter}gemm_v2") for library in (ctypes.CDLL(None), cublas)
-        ]
+        # dlsym in cuBLAS's handle leads to the drop-in, and dlvsym does not.
+        name = f"cublas{letter}gemm_v2"
+        dlvsym = ctypes.CFUNCTYPE(c_void_p, c_void_p, c_char_p, c_char_p)(("dlvsym", ctypes.CDLL(None)))
+        vendors = dlvsym(cublas._handle, name.encode(), b"libcublas.so.13")
+        self.functions = [cublas[name], cublas._FuncPtr(vendors)]
         real = np.float32 if letter == "S" else np.float64
         values = np.random.default_rng(0).standard_normal(order * order * (2 if letter == "Z" else 1), real)
         self.order, self.size = order, values.nbytes

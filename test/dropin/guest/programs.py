@@ -1,6 +1,7 @@
 """Programs that run without crossgemm, and must run with it. Usage: programs.py NAME [ARGUMENT]..."""
 
 import ctypes
+import os
 import random
 import subprocess
 import sys
@@ -129,6 +130,50 @@ def capped():
     stayed = free - torch.cuda.mem_get_info()[0]
     print(f"{held // MIB} MiB beside 3072 of matrices, and {stayed // MIB} after a pause")
     assert held < 4 * GIB and stayed < 64 * MIB
+
+
+def whole_numbers(*shape):
+    """Products of these are exact, even in TF32."""
+    import numpy as np
+
+    return np.random.default_rng(sum(shape)).integers(-3, 4, shape).astype(np.float64)
+
+
+def layers():
+    """PyTorch sends a layer with a bias to cuBLASLt."""
+    import torch
+
+    x, weight, bias = whole_numbers(4096, 4100), whole_numbers(4104, 4100), whole_numbers(4104)
+    expected = torch.tensor(x @ weight.T + bias, device="cuda")
+    for dtype in torch.float32, torch.float64:
+        arguments = [torch.tensor(array, dtype=dtype, device="cuda") for array in (x, weight, bias)]
+        assert (torch.nn.functional.linear(*arguments) == expected).all()
+        assert (torch.addmm(arguments[2], arguments[0], arguments[1].T) == expected).all()
+        graph = torch.cuda.CUDAGraph()
+        with torch.cuda.graph(graph):
+            result = torch.nn.functional.linear(*arguments)
+        for turn in range(3):
+            graph.replay()
+            assert (result == expected + turn).all()
+            arguments[2] += 1
+
+
+def traced():
+    """JAX fetches cuBLASLt with dlsym, and calls it in graphs that it captures."""
+    os.environ["XLA_PYTHON_CLIENT_PREALLOCATE"] = "false"
+    import jax
+
+    jax.config.update("jax_enable_x64", True)
+    a, c = whole_numbers(3000, 3000) * (1 + 2j), whole_numbers(3000, 3001)[:, 1:] * (2 - 1j)
+    square = a @ a
+    for function, expected in (
+        (lambda a, c: (a @ a + c, c), square + c),
+        (lambda a, c: (jax.lax.cond(c[0, 0].real < 9, lambda: a @ a + c, lambda: c), c), square + c),
+        (lambda a, c: (jax.lax.fori_loop(0, 2, lambda _, x: a @ x + c, a), c), a @ (square + c) + c),
+    ):
+        compiled = jax.jit(function)
+        for _ in range(3):
+            assert (jax.device_get(compiled(a, c)[0]) == expected).all()
 
 
 class Worker:
