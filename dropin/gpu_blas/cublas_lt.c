@@ -94,6 +94,7 @@ static void interpret_matmul(vendor_call *call) {
     const descriptor d = {a.get, call->lt.d_layout};
     gemm_product *x = &call->product;
     x->op_a = op_of(read_int(operation, TRANS_A));
+    x->op_b = op_of(read_int(operation, TRANS_B));
     x->m = read_long(d, ROWS);
     x->n = read_long(d, COLS);
     x->k = read_long(a, x->op_a == GEMM_NO_TRANS ? COLS : ROWS);
@@ -136,21 +137,20 @@ static gemm_op op_in_order(gemm_op op, bool has_other_order) {
     return op == GEMM_TRANS ? GEMM_NO_TRANS : GEMM_TRANS;
 }
 
-static bool read_layouts(vendor_call *call, descriptor operation, matrix_layout *c) {
+static bool read_layouts(vendor_call *call, matrix_layout *c) {
     gemm_product *x = &call->product;
-    const gemm_op op_b = op_of(read_int(operation, TRANS_B));
     matrix_layout a;
     matrix_layout b;
     matrix_layout d;
-    if (x->op_a == 0 || op_b == 0 || !read_layout(call, call->lt.a_layout, x->op_a, x->m, x->k, &a) ||
-        !read_layout(call, call->lt.b_layout, op_b, x->k, x->n, &b) ||
+    if (x->op_a == 0 || x->op_b == 0 || !read_layout(call, call->lt.a_layout, x->op_a, x->m, x->k, &a) ||
+        !read_layout(call, call->lt.b_layout, x->op_b, x->k, x->n, &b) ||
         !read_layout(call, call->lt.c_layout, GEMM_NO_TRANS, x->m, x->n, c) ||
         !read_layout(call, call->lt.d_layout, GEMM_NO_TRANS, x->m, x->n, &d) || c->order != d.order) {
         return false;
     }
     x->order = d.order == ORDER_ROW ? GEMM_ROW_MAJOR : GEMM_COL_MAJOR;
     x->op_a = op_in_order(x->op_a, a.order != d.order);
-    x->op_b = op_in_order(op_b, b.order != d.order);
+    x->op_b = op_in_order(x->op_b, b.order != d.order);
     x->lda = a.ld;
     x->ldb = b.ld;
     x->ldc = d.ld;
@@ -224,7 +224,7 @@ static route_verdict read_descriptors(vendor_call *call, handle_state *state) {
     matrix_layout c;
     /* cuBLAS's own calls are parts of its routines, and may use attributes that no getter shows. */
     bool is_served = (pointer_mode == POINTER_MODE_HOST || pointer_mode == POINTER_MODE_DEVICE) &&
-                     !caller_defines(vendor.stream_getter, call->site) && read_layouts(call, operation, &c);
+                     !caller_defines(vendor.stream_getter, call->site) && read_layouts(call, &c);
     for (int attribute = 0; attribute < OPERATION_ATTRIBUTES && is_served; ++attribute) {
         is_served = is_harmless(call, operation, attribute);
     }

@@ -140,14 +140,14 @@ static void print_routines(FILE *to, const process_record *record) {
 }
 
 static void explain_silence(FILE *to, const process_record *record) {
-    fprintf(to,
-            "crossgemm: process %ld (%s) made no level-3 call that a drop-in could see. Likely causes:\n"
-            "crossgemm:   it only started other processes, which report for themselves;\n"
-            "crossgemm:   it multiplies on the CPU, which takes crossgemm-run --cpu-blas;\n"
-            "crossgemm:   it uses cuBLASLt or hipBLASLt, as JAX does, or kernels of its own;\n"
-            "crossgemm:   it links its BLAS statically, or fetches the functions with dlsym, as "
-            "CUDA.jl does.\n",
-            record->process + 0, record->program);
+    fprintf(
+        to,
+        "crossgemm: process %ld (%s) made no level-3 call that a drop-in could see. Likely causes:\n"
+        "crossgemm:   it only started other processes, which report for themselves;\n"
+        "crossgemm:   it multiplies on the CPU, which takes crossgemm-run --cpu-blas;\n"
+        "crossgemm:   it uses hipBLASLt, or kernels of its own;\n"
+        "crossgemm:   it links its BLAS statically, or calls it from a library opened with RTLD_DEEPBIND.\n",
+        record->process + 0, record->program);
 }
 
 void format_as_text(FILE *to, const summary *sums) {

@@ -43,7 +43,7 @@ typedef struct {
     struct lt_memory {
         _Alignas(256) double arrays[ARRAYS][2 * ELEMENTS];
         double scalars[2][2];
-    } host, *device;
+    } host, *device, *scalars; /* The last is the one whose scalars the call is given. */
 } lt_call;
 
 static void set_operation(lt_call *call, int attribute, int64_t value, size_t bytes) {
@@ -112,6 +112,7 @@ static lt_call *prepare(lt_form form) {
     lt_call *call = memset(&only_call, 0, sizeof only_call);
     call->form = form;
     fill_memory(call);
+    call->scalars = form.has_device_scalars ? call->device : &call->host;
     const int data_type = data_types[form.type];
     CHECK(FETCH(cublasLtMatmulDescCreate)(&call->operation, scalar_size(form.type) == 8 ? 70 : 68,
                                           data_type) == 0);
@@ -148,7 +149,7 @@ static struct lt_memory after;
 /* Makes the call, fills `after`, and releases all that the call had. */
 static int finish(lt_call *call) {
     struct lt_memory *on = call->device;
-    struct lt_memory *scalars = call->form.has_device_scalars ? on : &call->host;
+    struct lt_memory *scalars = call->scalars;
 #define CALL_ARGUMENTS(bytes)                                                                                \
     lt_handle, call->operation, scalars->scalars[0], on->arrays[A], call->layouts[A], on->arrays[B],         \
         call->layouts[B], scalars->scalars[1], on->arrays[stored_in(&call->form, C)], call->layouts[C],      \
@@ -452,9 +453,28 @@ static void compute_every_form_over_real_cublaslt(void) {
 
 /* This is what shows that the attributes and their meanings are really cuBLASLt's. */
 DROP_IN_TEST(cublaslt_itself_gives_the_same_results_in_every_form) {
-    CHECK(occurrences(run_on_device(compute_every_form_over_real_cublaslt, WITH(REPORT)), " taken") == 0);
+    CHECK(occurrences(run_on_device(compute_every_form_over_real_cublaslt, WITH(REPORT)), " taken (") == 0);
     CHECK_SAYS(run_on_device(compute_every_form_over_real_cublaslt, WITH(EVERYTHING, REPORT)),
                "cublasLtMatmul: 6912 taken");
+}
+
+static void use_managed_scalars(void) {
+    open_library(REAL_CUBLAS);
+    int (*allocate_managed)(void **memory, size_t bytes, unsigned flags) =
+        __extension__(__typeof__(allocate_managed))
+            dlsym(dlopen("libcuda.so.1", RTLD_NOW), "cuMemAllocManaged");
+    for (kind_of_c c = C_IS_D; c <= C_APART; ++c) {
+        lt_call *call = prepare((lt_form){.type = GEMM_TYPE_F64, .c = c, .has_device_scalars = true});
+        CHECK(allocate_managed((void **)&call->scalars, sizeof call->host, 1) == 0);
+        *call->scalars = call->host;
+        CHECK(finish(call) == 0 && is_exact(call));
+    }
+}
+
+DROP_IN_TEST(managed_scalars_are_taken_only_in_place) {
+    const char *report = run_on_device(use_managed_scalars, WITH(EVERYTHING, REPORT));
+    CHECK_SAYS(report, "cublasLtMatmul: 1 taken");
+    CHECK_SAYS(report, "an array was not in this device's memory");
 }
 #endif
 #endif

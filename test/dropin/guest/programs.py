@@ -164,7 +164,7 @@ def traced():
     import jax
 
     jax.config.update("jax_enable_x64", True)
-    a, c = whole_numbers(3000, 3000) * (1 + 2j), whole_numbers(3000, 3001)[:, 1:] * (2 - 1j)
+    a, c = whole_numbers(4096, 4096) * (1 + 2j), whole_numbers(4096, 4097)[:, 1:] * (2 - 1j)
     square = a @ a
     for function, expected in (
         (lambda a, c: (a @ a + c, c), square + c),
