@@ -12,12 +12,15 @@ from pathlib import Path
 LEAST_MICROSECONDS = 20
 
 
+def read_table(command: list[str]) -> list[dict[str, str]]:
+    """Runs a program that prints CSV."""
+    printed = subprocess.run(command, check=True, stdout=subprocess.PIPE, text=True).stdout
+    return list(csv.DictReader(line for line in printed.splitlines() if not line.startswith("#")))
+
+
 def time_calls(command: list[str], runs: int) -> dict[str, list[float]]:
     """Gives each call's least time, in the vendor's BLAS and in crossgemm."""
-    tables = []
-    for _ in range(runs):
-        printed = subprocess.run(command, check=True, stdout=subprocess.PIPE, text=True).stdout
-        tables.append(list(csv.DictReader(line for line in printed.splitlines() if not line.startswith("#"))))
+    tables = [read_table(command) for _ in range(runs)]
     return {
         column: [min(float(row[column]) for row in rows) for rows in zip(*tables, strict=True)]
         for column in ("vendor_us", "our_us")
@@ -43,7 +46,9 @@ def main() -> None:
         print(f"{gain:.3f} {call}")
     mean, best = (statistics.geometric_mean(row[column] for row in timed) for column in (0, 1))
     losers = sum(gain < 0.9 for gain, _, _ in timed)
-    print(f"{len(timed)} of {len(calls)} calls last over {LEAST_MICROSECONDS} us, and {losers} of them lose over 10%")
+    print(
+        f"{len(timed)} of {len(calls)} calls last over {LEAST_MICROSECONDS} us, and {losers} of them lose over 10%"
+    )
     print(f"geometric mean {mean:.3f}; with each call in the faster library, {best:.3f}")
     if best > 1:
         print(f"that is {math.log(mean) / math.log(best):.2f} of the best mean logarithm")

@@ -8,7 +8,7 @@ import subprocess
 import sys
 from pathlib import Path
 
-from drop_in_gain import time_calls
+from drop_in_gain import read_table
 
 # Results may differ by this much of their largest value.
 AGREEMENT = 1e-10
@@ -28,8 +28,8 @@ def main() -> None:
     if shutil.which("crossgemm-run") is None:
         sys.exit("crossgemm-run is not on PATH; install crossgemm first")
     programs = [sys.executable, str(Path(__file__).with_name("programs.py")), *options]
-    plain = time_calls(programs)
-    launched = [time_calls(["crossgemm-run", "--math", mode, *programs]) for mode in ("default", "normwise")]
+    plain = read_table(programs)
+    launched = [read_table(["crossgemm-run", "--math", mode, *programs]) for mode in ("default", "normwise")]
 
     print(f"{plain[0]['machine']}\n")
     print("| complex128 program | plainly | times as fast | with `--math normwise` | results differ by |")
