@@ -21,7 +21,7 @@
     EXPORT(int, symbol, (void *handle, LIST(AS_PARAMETER, Int)),                                             \
            static vendor_routine routine = {.tally.name = #symbol, __VA_ARGS__};                             \
            vendor_call call = {.site = site, .fetched = fetched, .handle = handle, LIST(AS_FIELDS, Int)};    \
-           if (is_inside_vendor && next != NULL) {                                                           \
+           if (goes_straight_on(next)) {                                                                     \
                return ((__typeof__(symbol) *)next)(handle, LIST(AS_ARGUMENT, Int));                          \
            }                                                                                                 \
            if (dropin()->settings()->report) {                                                               \

@@ -96,8 +96,8 @@ static predicted_route find_route(gemm_context *ctx, const vendor_call *call) {
 /* Hashes everything that the prediction depends on. */
 static uint64_t key_of(const vendor_call *call) {
     const gemm_product *x = &call->product;
-    const int64_t switches = (x->flags & GEMM_POINTER_TABLES) << 4 | call->reads_c << 3 | is_gram(x) << 2 |
-                             call->permissions.three_products << 1 | call->permissions.tf32;
+    const int64_t switches = ((x->flags & GEMM_POINTER_TABLES) != 0) << 4 | call->reads_c << 3 |
+                             is_gram(x) << 2 | call->permissions.three_products << 1 | call->permissions.tf32;
     const int64_t options = (int64_t)x->type << 56 | (int64_t)x->routine << 48 | (int64_t)x->order << 40 |
                             (int64_t)x->op_a << 32 | (int64_t)x->op_b << 24 | (x->uplo | x->fill) << 16 |
                             x->side << 8 | x->diag;

@@ -8,6 +8,10 @@ __attribute__((constructor)) static void announce(void) {
 
 _Thread_local bool is_inside_vendor;
 
+bool goes_straight_on(any_function *next) {
+    return is_inside_vendor && next != NULL;
+}
+
 any_function *find_as_caller(const char *name, const vendor_call *call) {
     return find_for_caller(name, call->site, call->fetched);
 }
@@ -186,7 +190,7 @@ static route_verdict try_call(vendor_routine *routine, vendor_call *call, bool *
         return verdict;
     }
     call->permissions.tf32 = (call->permissions.tf32 || state.allows_tf32) && scalar_size(x->type) == 4;
-    if (x->beta == NULL && describe_routine(x->routine)->beta != NO_SCALAR) {
+    if (x->beta == NULL && !has_triangular_factor(x->routine)) {
         return BAD_ARGUMENTS;
     }
     /* Fortran programs often trap floating-point exceptions, and the planner computes with infinities. */

@@ -79,6 +79,8 @@ int offer_call(vendor_routine *routine, vendor_call *call, any_function *next);
 /* This is true while the thread is in a call that we passed on. Whatever the vendor calls meanwhile, as
  * cuBLAS does cuBLASLt, is part of that call, and is not offered again. */
 extern _Thread_local bool is_inside_vendor;
+/* Whether a call is such a one, and there is a function to pass it on to. */
+bool goes_straight_on(any_function *next);
 
 /* ---- For describing a vendor */
 

@@ -75,7 +75,7 @@ static void choose_routine(test_call *call, unsigned variant) {
     for (int64_t index = 0; index < call->batch && call->routine == GEMM_ROUTINE_TRSM; ++index) {
         for (int i = 0; i < M * parts; ++i) {
             store_scalar(call->type, call->host.arrays[0],
-                         (index * STRIDE + i % M * (LD + 1)) * parts + i / M, i < M ? 2 : 0);
+                         (index * STRIDE + (int64_t)i % M * (LD + 1)) * parts + i / M, i < M ? 2 : 0);
         }
     }
 }

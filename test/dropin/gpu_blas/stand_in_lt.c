@@ -131,11 +131,9 @@ __attribute__((visibility("default"))) const void *stand_in_lt_arguments[16];
 
 int cublasLtMatmul(MATMUL_PARAMETERS) {
     value_of(operation, operation_sizes, 0);
-    // NOLINTNEXTLINE: the size is only compared
-    const void *seen[] = {handle, operation, alpha,     a,         a_layout,
-                          b,      b_layout,  beta,      c,         c_layout,
-                          d,      d_layout,  algorithm, workspace, (void *)workspace_bytes,
-                          stream};
+    const void *size = (const void *)workspace_bytes; // NOLINT: it is only compared
+    const void *seen[] = {handle, operation, alpha, a,        a_layout,  b,         b_layout, beta,
+                          c,      c_layout,  d,     d_layout, algorithm, workspace, size,     stream};
     memcpy(stand_in_lt_arguments, seen, sizeof seen);
     return STAND_IN_STATUS;
 }

@@ -37,13 +37,13 @@ typedef struct {
 } lt_form;
 
 typedef struct {
-    lt_form form;
-    void *operation, *layouts[4], *workspace;
-    size_t workspace_bytes;
     struct lt_memory {
         _Alignas(256) double arrays[ARRAYS][2 * ELEMENTS];
         double scalars[2][2];
     } host, *device, *scalars; /* The last is the one whose scalars the call is given. */
+    lt_form form;
+    void *operation, *layouts[4], *workspace;
+    size_t workspace_bytes;
 } lt_call;
 
 static void set_operation(lt_call *call, int attribute, int64_t value, size_t bytes) {
