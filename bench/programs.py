@@ -10,6 +10,7 @@ import ctypes
 import math
 import sys
 from collections.abc import Callable
+from functools import partial
 
 import torch
 from torch import Tensor, linalg
@@ -17,6 +18,7 @@ from torch_linalg import quickest
 
 COMPLEX = torch.complex128
 PRINTED_VALUES = 64
+DEFAULT_SIZE = 4096
 
 # A program's input is made beforehand. This is its title, and the part that is timed, whose result is real.
 Program = tuple[str, Callable[[], Tensor]]
@@ -163,6 +165,13 @@ def quench(size: int) -> Program:
     return f"exact diagonalisation, n = {size}", kinetic_energies
 
 
+# report_check.py calls these without a size.
+PROGRAMS = {
+    prepare.__name__: partial(prepare, size=DEFAULT_SIZE)
+    for prepare in (polar, subspace, purification, transport, scattering, quench)
+}
+
+
 def machine() -> str:
     if not torch.cuda.is_available():
         return f"CPU, PyTorch {torch.__version__}"
@@ -181,7 +190,7 @@ def cublas_version() -> str:
 
 def main() -> None:
     parser = argparse.ArgumentParser(description=__doc__)
-    parser.add_argument("--size", type=int, default=4096, help="matrices have 1 to 2 times this order")
+    parser.add_argument("--size", type=int, default=DEFAULT_SIZE, help="matrices have 1 to 2 times this order")
     size = parser.parse_args().size
     if size < 16:
         parser.error(f"--size is {size}, but must be 16 or more")
@@ -190,9 +199,9 @@ def main() -> None:
 
     table = csv.writer(sys.stdout)
     table.writerow(["machine", "program", "seconds", "values"])
-    for prepare in polar, subspace, purification, transport, scattering, quench:
+    for prepare in PROGRAMS.values():
         torch.manual_seed(1)
-        title, compute = prepare(size)
+        title, compute = prepare(size=size)
         seconds, values = quickest(compute)
         sample = values[:: math.ceil(len(values) / PRINTED_VALUES)].tolist()
         table.writerow([machine(), title, seconds, " ".join(map(repr, sample))])
