@@ -1,7 +1,7 @@
 #!/usr/bin/env python3
 """Check the report's saved seconds against two timed runs, and print a Markdown table.
 
-Each program runs with its set-up three times: plainly, under crossgemm-run, and under that with a report. The file
+Each program runs with its set-up three times: with a report, plainly, and under crossgemm-run alone. The file
 needs a dict PROGRAMS of functions without arguments. Each does a program's set-up, and gives the function that is
 repeated, or a tuple that ends with it. That function gives a number or a tensor.
 """
@@ -101,15 +101,17 @@ def check(name: str, servers: list[Server], seconds: float, folder: Path) -> boo
         server.tell(name)
     for server in servers:
         server.hear()
-    plain = servers[0].time(1, seconds)
-    launched, reported = (server.time(plain["repetitions"], 0) for server in servers[1:])
+    # The run with a report comes first, and fills the caches of files and compiled kernels for the other two.
+    reported = servers[2].time(1, seconds)
+    plain, launched = (server.time(reported["repetitions"], 0) for server in servers[:2])
     file = folder / f"{reported['process']}.json"
-    estimate = json.loads(file.read_text())["estimated_saved_seconds"] if file.exists() else 0
+    report = json.loads(file.read_text()) if file.exists() else {}
+    estimate, trials = report.get("estimated_saved_seconds", 0), report.get("trial_seconds", 0)
     saved, gain = plain["seconds"] - launched["seconds"], plain["seconds"] / launched["seconds"]
     same_bits = launched["bits"] == reported["bits"]
     print(
         f"| {name} | {plain['repetitions']} | {plain['seconds']:.2f} s | {gain:.2f} | {saved:.2f} s | {estimate:.2f} s "
-        f"| {reported['seconds'] - launched['seconds']:.2f} s | {'the same' if same_bits else 'different'} |",
+        f"| {trials:.2f} s | {'the same' if same_bits else 'different'} |",
         flush=True,
     )
     return same_bits and (gain < LEAST_GAIN or abs(estimate - saved) <= TOLERANCE * saved)
@@ -119,7 +121,7 @@ def main() -> None:
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("names", nargs="*", help="the programs to run; by default, all")
     parser.add_argument("--file", default=str(Path(__file__).with_name("programs.py")))
-    parser.add_argument("--seconds", type=float, default=5, help="repeat each plain run for this long")
+    parser.add_argument("--seconds", type=float, default=5, help="repeat a program for about this long")
     parser.add_argument("--serve", action="store_true", help=argparse.SUPPRESS)
     options = parser.parse_args()
     if options.serve:
@@ -137,7 +139,7 @@ def main() -> None:
         if unknown := set(options.names) - set(known):
             sys.exit(f"there is no program {', '.join(unknown)}; the file has {', '.join(known)}")
         names = options.names or known
-        print("| program | repetitions | plainly | times as fast | saved | the report says | the report costs | bits |")
+        print("| program | repetitions | plainly | times as fast | saved | the report says | its trials | bits |")
         print("|---|---|---|---|---|---|---|---|")
         failed = [name for name in names if not check(name, servers, options.seconds, Path(folder))]
     if failed:

@@ -43,16 +43,27 @@ typedef struct {
     uint64_t runs, nanoseconds;
 } graph_times;
 
+/* The runs of the vendor in a trial. */
+typedef enum {
+    COLD_RUN,      /* It may have loaded kernels. The first is kept. */
+    WARM_RUN,      /* The quickest is kept. */
+    SUSTAINED_RUN, /* The last run of a long trial. The latest is kept. */
+    IGNORED_RUN,
+    RUN_KINDS
+} run_kind;
+
 typedef struct {
     call_shape shape;
     int64_t calls, timed_calls; /* Captured calls are not among these. */
     double seconds, longest_seconds;
     int64_t captured_calls, untimed_captured_calls;
     graph_times in_graphs;
-    /* The rest is about the vendor's time for calls that were taken. trial.h says what a trial is. */
+    /* The rest is about the vendor's time for calls that were taken. timing.h says what a trial is. */
     double estimated_seconds; /* The sum of the library's estimates, over the calls and the captured ones. */
     int64_t calls_at_next_trial;
-    double least_trial_seconds, all_trial_seconds;
+    bool has_had_long_trial;
+    double trial_seconds[RUN_KINDS]; /* The time of one run of each kind, or 0. */
+    double all_trial_seconds;
 } shape_record;
 
 enum { MOST_SHAPES = 1024, GRAPH_STARTS = 1024 };

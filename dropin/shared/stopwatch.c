@@ -2,7 +2,6 @@
 #include "gpu_driver.h"
 #include "services.h"
 
-#include <math.h>
 #include <pthread.h>
 #include <stdlib.h>
 
@@ -12,7 +11,8 @@ enum { MOST_PAIRS = 2048, MOST_DEVICES = 64 };
 typedef struct event_pair {
     void *start, *end;
     shape_record *times;
-    enum { OF_CALL, OF_COLD_TRIAL, OF_WARM_TRIAL } purpose;
+    bool is_trial;
+    run_kind kind;
     struct event_pair *next;
 } event_pair;
 
@@ -32,12 +32,12 @@ static timed_context *contexts[VENDORS][MOST_DEVICES];
 /* The driver cannot be used in a forked child, nor once the process has begun to exit. */
 static atomic_bool is_closed;
 
-static void add_trial_time(shape_record *times, double seconds, bool is_warm) {
+static void add_trial_time(shape_record *times, double seconds, run_kind kind) {
     open_record();
     times->all_trial_seconds += seconds;
-    if (is_warm) {
-        const double least = times->least_trial_seconds;
-        times->least_trial_seconds = least > 0 ? fmin(least, seconds) : seconds;
+    double *kept = &times->trial_seconds[kind];
+    if (*kept == 0 || kind == SUSTAINED_RUN || (kind == WARM_RUN && seconds < *kept)) {
+        *kept = seconds;
     }
     close_record();
 }
@@ -66,10 +66,10 @@ static bool collect_oldest(timed_context *context) {
     }
     float milliseconds;
     if (status == 0 && context->driver->elapsed_time(&milliseconds, pair->start, pair->end) == 0) {
-        if (pair->purpose == OF_CALL) {
+        if (!pair->is_trial) {
             add_time(pair->times, 1e-3 * milliseconds);
         } else {
-            add_trial_time(pair->times, 1e-3 * milliseconds, pair->purpose == OF_WARM_TRIAL);
+            add_trial_time(pair->times, 1e-3 * milliseconds, pair->kind);
         }
     }
     recycle(context, pair);
@@ -197,13 +197,14 @@ void dropin_start_stopwatch(stopwatch *watch, vendor_kind vendor, void *stream, 
     }
 }
 
-static void stop_events(stopwatch *watch, shape_record *times, int purpose) {
+static void stop_events(stopwatch *watch, shape_record *times, bool is_trial, run_kind kind) {
     event_pair *pair = watch->events;
     if (pair == NULL) {
         return;
     }
     pair->times = times;
-    pair->purpose = purpose;
+    pair->is_trial = is_trial;
+    pair->kind = kind;
     const bool is_under_way =
         times != NULL && watch->context->driver->record_event(pair->end, watch->stream) == 0;
     pthread_mutex_lock(&lock);
@@ -224,9 +225,9 @@ void dropin_stop_stopwatch(stopwatch *watch, shape_record *times) {
             add_time(times, read_clock() - watch->start_time);
         }
     }
-    stop_events(watch, times, OF_CALL);
+    stop_events(watch, times, false, IGNORED_RUN);
 }
 
-void stop_trial_stopwatch(stopwatch *watch, shape_record *times, bool is_warm) {
-    stop_events(watch, times, is_warm ? OF_WARM_TRIAL : OF_COLD_TRIAL);
+void stop_trial_stopwatch(stopwatch *watch, shape_record *times, run_kind kind) {
+    stop_events(watch, times, true, kind);
 }

@@ -16,13 +16,13 @@ static double factor_between(int64_t x, int64_t y) {
     return x > y ? (double)x / (double)y : (double)y / (double)x;
 }
 
-/* Gives the most similar shape of the same routine that had a trial, or NULL. */
-static const shape_record *nearest_trial(const process_record *record, const call_shape *x) {
+/* Gives the most similar shape of the same routine that had such a run in a trial, or NULL. */
+static const shape_record *nearest_trial(const process_record *record, const call_shape *x, run_kind kind) {
     const shape_record *nearest = NULL;
     double least = SIMILAR_WITHIN;
     for (const shape_record *other = record->shapes; other < record->shapes + record->shape_count; ++other) {
         const call_shape *y = &other->shape;
-        if (other->least_trial_seconds > 0 && other->estimated_seconds > 0 && y->type == x->type &&
+        if (other->trial_seconds[kind] > 0 && other->trial_seconds[WARM_RUN] > 0 && y->type == x->type &&
             strcmp(y->routine, x->routine) == 0) {
             const double factor = factor_between(x->m, y->m) * factor_between(x->n, y->n) *
                                   factor_between(x->k, y->k) * factor_between(x->batch, y->batch);
@@ -34,16 +34,26 @@ static const shape_record *nearest_trial(const process_record *record, const cal
 }
 
 static void find_vendors_time(const process_record *record, const shape_record *times, shape_summary *sum) {
-    double per_call = times->least_trial_seconds;
+    const double *trials = times->trial_seconds;
+    double per_call = trials[WARM_RUN];
     sum->basis = VENDOR_MEASURED;
     if (per_call == 0) {
-        const shape_record *similar = nearest_trial(record, &times->shape);
+        const shape_record *similar = nearest_trial(record, &times->shape, WARM_RUN);
         per_call = estimate_per_call(times);
-        per_call *= similar != NULL ? similar->least_trial_seconds / estimate_per_call(similar) : 1;
+        per_call *= similar != NULL ? similar->trial_seconds[WARM_RUN] / estimate_per_call(similar) : 1;
         sum->basis = similar != NULL ? VENDOR_FROM_SIMILAR_SHAPE : VENDOR_ESTIMATED;
+    }
+    const shape_record *sustained =
+        trials[SUSTAINED_RUN] > 0 ? times : nearest_trial(record, &times->shape, SUSTAINED_RUN);
+    if (sustained != NULL && sustained->trial_seconds[WARM_RUN] > 0) {
+        per_call *= sustained->trial_seconds[SUSTAINED_RUN] / sustained->trial_seconds[WARM_RUN];
     }
     /* Calls that are left out of our time must be left out of the vendor's too. */
     sum->vendor_seconds = per_call * (double)(sum->calls - (times->timed_calls > 0 ? 0 : times->calls));
+    /* Our time includes the loading of our kernels, and the vendor would have had to load its own. */
+    if (trials[WARM_RUN] > 0) {
+        sum->vendor_seconds += fmax(0, trials[COLD_RUN] - trials[WARM_RUN]);
+    }
 }
 
 /* A shape's first call may load kernels, so the longest is no guide to the calls that were not timed. */

@@ -45,14 +45,17 @@ void dropin_start_stopwatch(stopwatch *watch, vendor_kind vendor, void *stream, 
  * is forgotten. A stopwatch of zeros, but for its vendor, counts a call on a GPU as one that was not timed.
  */
 void dropin_stop_stopwatch(stopwatch *watch, shape_record *times);
-/* The same for a trial. Only one that `is_warm` says how long the vendor takes. */
-void stop_trial_stopwatch(stopwatch *watch, shape_record *times, bool is_warm);
+/* The same for a run of the vendor in a trial. */
+void stop_trial_stopwatch(stopwatch *watch, shape_record *times, run_kind kind);
 
 /* ---- trial.c
  *
  * The library's estimate of the vendor's time is rough. So once a shape has come to matter, the vendor
  * repeats a call that was taken, just after it, and is timed. That is a *trial*. Its output goes to scratch
- * memory, so the program's arrays are only read. */
+ * memory, so the program's arrays are only read.
+ *
+ * A GPU that is kept busy lowers its clock to stay within its power limit. So if the vendor would have been
+ * busy for long, it gets a *long trial* of many runs in a row. */
 
 typedef struct {
     shape_record *times;
@@ -60,7 +63,8 @@ typedef struct {
     uint64_t scratch;
     void *output; /* The vendor is to get this in place of C. */
     double estimate, start_time;
-    bool is_repeated;
+    bool is_warm;
+    int runs, runs_left; /* The second counts those that must follow the first warm one. */
 } vendor_trial;
 
 /* Notes the estimate for a call that was taken, and which `timed` has timed. If this gives true, the caller

@@ -7,12 +7,18 @@
 #define LEAST_SECONDS 1e-3
 #define LEAST_SHARE 0.01
 /* All trials together take about this long at most, and this share of the time since the first call. */
-#define BUDGET_SECONDS 0.5
+#define BUDGET_SECONDS 1.0
 #define BUDGET_SHARE 0.02
 /* A call that keeps the host busy for longer than this, and this share of its estimate, may have loaded a
  * kernel. */
 #define LAUNCH_SECONDS 1e-4
 #define LAUNCH_SHARE 0.02
+
+/* A long trial lasts about this long, and is for a shape on which the vendor would have spent twice as long.
+ * Its calls must be long enough to keep the GPU busy, and all calls together must do so for this share of the
+ * time. */
+#define LONG_TRIAL_SECONDS 0.3
+#define LEAST_BUSY_SHARE 0.5
 
 /* A shape gets another trial whenever its calls have grown by this factor. */
 enum { GROWTH_BETWEEN_TRIALS = 16 };
@@ -20,21 +26,34 @@ enum { GROWTH_BETWEEN_TRIALS = 16 };
 /* The record's lock guards these. Both are sums of estimates, since the true times come later. */
 static double all_estimated_seconds, spent_seconds;
 
-/* Notes the estimate, and gives true if a trial is due. */
-static bool is_due(shape_record *times, double estimate, bool is_possible) {
+static bool would_keep_gpu_busy(const shape_record *times, double estimate, double elapsed) {
+    return times->estimated_seconds >= 2 * LONG_TRIAL_SECONDS && estimate >= LEAST_SECONDS &&
+           all_estimated_seconds >= LEAST_BUSY_SHARE * elapsed;
+}
+
+/* Notes the estimate, and gives the number of warm runs that are due. That is 0 or 1, but for a long trial.
+ */
+static int runs_due(shape_record *times, double estimate, bool is_possible) {
     const process_record *record = open_record();
     times->estimated_seconds += estimate;
     all_estimated_seconds += estimate;
-    const double budget = BUDGET_SECONDS + BUDGET_SHARE * (record->latest_time - record->first_call_time);
-    const bool due =
-        is_possible && times->shape.type != NOT_SET && times->calls >= times->calls_at_next_trial &&
-        times->estimated_seconds >= LEAST_SECONDS &&
-        times->estimated_seconds >= LEAST_SHARE * all_estimated_seconds && spent_seconds + estimate <= budget;
-    if (due) {
+    const double elapsed = record->latest_time - record->first_call_time;
+    const double budget = BUDGET_SECONDS + BUDGET_SHARE * elapsed - spent_seconds;
+    const bool matters = is_possible && times->shape.type != NOT_SET &&
+                         times->estimated_seconds >= LEAST_SECONDS &&
+                         times->estimated_seconds >= LEAST_SHARE * all_estimated_seconds;
+    const bool is_time = times->calls >= times->calls_at_next_trial;
+    int runs = matters && is_time && estimate <= budget;
+    if (matters && (is_time || !times->has_had_long_trial) && would_keep_gpu_busy(times, estimate, elapsed) &&
+        estimate < LONG_TRIAL_SECONDS && LONG_TRIAL_SECONDS + estimate <= budget) {
+        runs = 1 + (int)(LONG_TRIAL_SECONDS / estimate);
+        times->has_had_long_trial = true;
+    }
+    if (runs > 0) {
         times->calls_at_next_trial = GROWTH_BETWEEN_TRIALS * times->calls;
     }
     close_record();
-    return due;
+    return runs;
 }
 
 static void spend(double seconds) {
@@ -83,10 +102,11 @@ bool dropin_start_trial(vendor_trial *trial, const stopwatch *timed, shape_recor
                         const gemm_product *x, double estimate) {
     const bool is_possible =
         timed->events != NULL && (x->flags & GEMM_POINTER_TABLES) == 0 && x->stride_c >= 0;
-    if (!is_due(times, estimate, is_possible)) {
+    const int runs = runs_due(times, estimate, is_possible);
+    if (runs == 0) {
         return false;
     }
-    *trial = (vendor_trial){.times = times, .estimate = estimate};
+    *trial = (vendor_trial){.times = times, .estimate = estimate, .runs_left = runs - 1};
     const gpu_driver *driver = find_gpu_driver(timed->vendor);
     const double start_time = read_clock();
     const int mode = relax_capture_mode(driver);
@@ -99,14 +119,24 @@ bool dropin_start_trial(vendor_trial *trial, const stopwatch *timed, shape_recor
     return has_scratch;
 }
 
+/* Says what the run that has just been made was, and counts it. */
+static run_kind count_run(vendor_trial *trial) {
+    const bool took_long = read_clock() - trial->start_time > LAUNCH_SECONDS + LAUNCH_SHARE * trial->estimate;
+    if (trial->runs++ == 0 && took_long) {
+        return COLD_RUN;
+    }
+    if (!trial->is_warm) {
+        trial->is_warm = true;
+        return WARM_RUN;
+    }
+    return --trial->runs_left > 0 ? IGNORED_RUN : SUSTAINED_RUN;
+}
+
 bool dropin_continue_trial(vendor_trial *trial, bool has_succeeded) {
     const vendor_kind vendor = trial->watch.vendor;
     void *stream = trial->watch.stream;
-    const bool is_warm = trial->is_repeated ||
-                         read_clock() - trial->start_time <= LAUNCH_SECONDS + LAUNCH_SHARE * trial->estimate;
-    stop_trial_stopwatch(&trial->watch, trial->times, is_warm && has_succeeded);
-    if (!is_warm && has_succeeded) {
-        trial->is_repeated = true;
+    stop_trial_stopwatch(&trial->watch, trial->times, has_succeeded ? count_run(trial) : IGNORED_RUN);
+    if (has_succeeded && (!trial->is_warm || trial->runs_left > 0)) {
         start_run(trial, vendor, stream);
         return true;
     }

@@ -20,6 +20,13 @@ void set_scene(void) {
 }
 
 int play_vendor(const int64_t slots[SLOTS]) {
+    static int our_calls;
+    static int in_a_row;
+    in_a_row = our_calls == spy.calls ? in_a_row + 1 : 1;
+    our_calls = spy.calls;
+    if (scene.runs_before_slowing > 0 && in_a_row > scene.runs_before_slowing) {
+        scene.gpu_seconds += VENDOR_SECONDS;
+    }
     ++scene.vendor_calls;
     memcpy(scene.vendor_slots, slots, sizeof scene.vendor_slots);
     scene.gpu_seconds += VENDOR_SECONDS + scene.loading_seconds;

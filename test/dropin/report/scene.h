@@ -14,8 +14,9 @@
 
 typedef struct {
     double host_seconds,
-        gpu_seconds;        /* The GPU's clock also counts OUR_SECONDS for each call that is taken. */
-    double loading_seconds; /* The vendor's next call takes this much longer on both clocks. */
+        gpu_seconds;         /* The GPU's clock also counts OUR_SECONDS for each call that is taken. */
+    double loading_seconds;  /* The vendor's next call takes this much longer on both clocks. */
+    int runs_before_slowing; /* Unless this is 0, the vendor's later calls in a row take twice as long. */
     int vendor_calls, vendor_status;
     int64_t vendor_slots[SLOTS]; /* The arguments of its last call. */
     double *arrays;

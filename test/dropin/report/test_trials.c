@@ -27,6 +27,9 @@ static void load_a_kernel_in_the_trial(void) {
     set_scene();
     scene.loading_seconds = 1;
     CHECK(multiply(32, 32) == 0 && scene.vendor_calls == 2 && driver.allocations == 1);
+    for (int i = 0; i < 6; ++i) {
+        multiply(32, 32);
+    }
 }
 
 static void fail_in_the_trial(void) {
@@ -35,9 +38,9 @@ static void fail_in_the_trial(void) {
     CHECK(multiply(32, 32) == 0 && scene.vendor_calls == 1 && driver.live_allocations == 0);
 }
 
-DROP_IN_TEST(a_trial_that_loads_a_kernel_or_fails_is_no_measurement) {
+DROP_IN_TEST(loading_a_kernel_counts_once_and_a_failed_trial_not_at_all) {
     const char *report = report_of(load_a_kernel_in_the_trial);
-    CHECK_SAYS(report, "the vendor would need about 0.25 s (100% of");
+    CHECK_SAYS(report, "the vendor would need about 2.75 s (100% of");
     CHECK_SAYS(report, "1.500 s in trials");
     CHECK_SAYS(report_of(fail_in_the_trial), "the vendor would need about 0.5 s (0% of");
 }
@@ -45,16 +48,36 @@ DROP_IN_TEST(a_trial_that_loads_a_kernel_or_fails_is_no_measurement) {
 static void use_up_the_budget(void) {
     set_scene();
     multiply(32, 32);
+    solve(16, 8);
     multiply(32, 64);
     multiply(8, 8);
-    CHECK(scene.vendor_calls == 1);
+    CHECK(scene.vendor_calls == 2);
 }
 
 DROP_IN_TEST(a_trial_corrects_the_estimates_for_similar_shapes) {
     const char *report = report_of(use_up_the_budget);
     CHECK_SAYS(report, "32 x 32 x 64: about 4 times as fast");
     CHECK_SAYS(report, "8 x 8 x 8: about 8 times as fast");
-    CHECK_SAYS(report, "the vendor would need about 1 s (25% of that is from trials)");
+    CHECK_SAYS(report, "the vendor would need about 1.25 s (40% of that is from trials)");
+}
+
+/* The vendor takes twice as long from the third run in a row. */
+static void keep_the_gpu_busy(void) {
+    set_scene();
+    spy.predicted_gain = 0.125;
+    scene.runs_before_slowing = 2;
+    for (int i = 1; i <= 6; ++i) {
+        multiply(32, 32);
+        CHECK(scene.vendor_calls == (i < 5 ? 1 : 4));
+    }
+    multiply(32, 16);
+    CHECK(scene.vendor_calls == 5 && driver.allocations == 3);
+}
+
+DROP_IN_TEST(a_long_trial_finds_the_vendors_sustained_speed) {
+    const char *report = report_of(keep_the_gpu_busy);
+    CHECK_SAYS(report, "32 x 32 x 32: about 8 times as fast");
+    CHECK_SAYS(report, "32 x 32 x 16: about 8 times as fast");
 }
 
 static void repeat_one_shape(void) {
