@@ -190,7 +190,9 @@ def cublas_version() -> str:
 
 def main() -> None:
     parser = argparse.ArgumentParser(description=__doc__)
-    parser.add_argument("--size", type=int, default=DEFAULT_SIZE, help="matrices have 1 to 2 times this order")
+    parser.add_argument(
+        "--size", type=int, default=DEFAULT_SIZE, help="matrices have 1 to 2 times this order"
+    )
     size = parser.parse_args().size
     if size < 16:
         parser.error(f"--size is {size}, but must be 16 or more")

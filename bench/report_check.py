@@ -1,9 +1,9 @@
 #!/usr/bin/env python3
 """Check the report's saved seconds against two timed runs, and print a Markdown table.
 
-Each program runs with its set-up three times: with a report, plainly, and under crossgemm-run alone. The file
-needs a dict PROGRAMS of functions without arguments. Each does a program's set-up, and gives the function that is
-repeated, or a tuple that ends with it. That function gives a number or a tensor.
+Each program runs with its set-up three times: with a report, plainly, and under crossgemm-run alone. The
+file needs a dict PROGRAMS of functions without arguments. Each does a program's set-up, and gives the
+function that is repeated, or a tuple that ends with it. That function gives a number or a tensor.
 """
 
 import argparse
@@ -108,13 +108,14 @@ def check(name: str, servers: list[Server], seconds: float, folder: Path) -> boo
     report = json.loads(file.read_text()) if file.exists() else {}
     estimate, trials = report.get("estimated_saved_seconds", 0), report.get("trial_seconds", 0)
     saved, gain = plain["seconds"] - launched["seconds"], plain["seconds"] / launched["seconds"]
-    same_bits = launched["bits"] == reported["bits"]
+    same_bits: bool = launched["bits"] == reported["bits"]
     print(
-        f"| {name} | {plain['repetitions']} | {plain['seconds']:.2f} s | {gain:.2f} | {saved:.2f} s | {estimate:.2f} s "
-        f"| {trials:.2f} s | {'the same' if same_bits else 'different'} |",
+        f"| {name} | {plain['repetitions']} | {plain['seconds']:.2f} s | {gain:.2f} | {saved:.2f} s "
+        f"| {estimate:.2f} s | {trials:.2f} s | {'the same' if same_bits else 'different'} |",
         flush=True,
     )
-    return same_bits and (gain < LEAST_GAIN or abs(estimate - saved) <= TOLERANCE * saved)
+    is_close: bool = abs(estimate - saved) <= TOLERANCE * saved
+    return same_bits and (is_close or gain < LEAST_GAIN)
 
 
 def main() -> None:
@@ -139,7 +140,7 @@ def main() -> None:
         if unknown := set(options.names) - set(known):
             sys.exit(f"there is no program {', '.join(unknown)}; the file has {', '.join(known)}")
         names = options.names or known
-        print("| program | repetitions | plainly | times as fast | saved | the report says | its trials | bits |")
+        print("| program | repetitions | plainly | times as fast | saved | reported | trials | bits |")
         print("|---|---|---|---|---|---|---|---|")
         failed = [name for name in names if not check(name, servers, options.seconds, Path(folder))]
     if failed:

@@ -61,7 +61,8 @@ static const char *read_options(int argc, char **argv) {
             set_variable("CROSSGEMM_REPORT", "1");
             break;
         case 'f':
-            set_variable(REPORT_FILE_VARIABLE, checked_value("report-file", *optarg != '\0', "a path"));
+            set_variable(REPORT_FILE_VARIABLE,
+                         checked_value("report-file", optarg != NULL && *optarg != '\0', "a path"));
             break;
         case 'm':
             set_variable("CROSSGEMM_MATH",

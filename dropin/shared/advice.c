@@ -1,13 +1,15 @@
 /* The report's advice. It is about whatever took most time and could be changed. */
 #include "summary.h"
 
+#include <math.h>
+
 /* Less than this share of the time is not worth the user's trouble. */
 #define LEAST_SHARE 0.1
 
 static const char *const remedies[VERDICTS] = {
     [TOO_SMALL] = "were too small to gain. Batch them, or join them into larger products.",
-    [NO_CLEAR_GAIN] = "would not clearly gain at full accuracy. If errors relative to the norms of rows and "
-                      "columns will do, try --math normwise, with a --tolerance.",
+    [NO_CLEAR_GAIN] =
+        "would not clearly gain. If normwise accuracy will do, try --math normwise --tolerance X.",
     [NO_TIMINGS] = "cannot be predicted on this GPU. Run crossgemm-tune, and set CROSSGEMM_PROFILE.",
     [PEDANTIC] = "ask for pedantic arithmetic. Turn that off in the program, if it can do without.",
     [EMULATED] = "allow the vendor to emulate. Turn that off, and compare the times.",
@@ -56,9 +58,8 @@ static const char *costliest_solver(const summary *sums) {
 void advise(FILE *to, const summary *sums) {
     const route_verdict verdict = costliest_with_a_remedy(sums);
     const double remediable = verdict != TAKEN ? sums->seconds_by_verdict[verdict] : 0;
-    const double least = LEAST_SHARE * sums->seconds;
-    if (sums->saved_seconds < -least && sums->record->math != GEMM_MATH_REPRODUCIBLE &&
-        sums->saved_seconds < -LEAST_SHARE * sums->elapsed_seconds) {
+    const double least = LEAST_SHARE * fmax(sums->seconds, sums->elapsed_seconds - sums->trial_seconds);
+    if (sums->saved_seconds < -least && sums->record->math != GEMM_MATH_REPRODUCIBLE) {
         fputs("The vendor seems faster on the calls that were taken. Time a plain run, and compare.", to);
     } else if (!is_normwise(sums->record) && has_many_native_tiles(sums->record) &&
                sums->taken_seconds >= remediable) {
@@ -67,7 +68,7 @@ void advise(FILE *to, const summary *sums) {
             "integer path. Its errors are bounded relative to the norms of an entry's row and column, so "
             "entries far smaller than those lose relative accuracy.",
             to);
-    } else if (sums->seconds < LEAST_SHARE * sums->elapsed_seconds) {
+    } else if (sums->seconds < least) {
         fputs("Over nine tenths of the time went elsewhere, so faster products cannot help much. Profile the "
               "rest of the program.",
               to);

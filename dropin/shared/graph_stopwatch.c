@@ -53,7 +53,10 @@ uint64_t start_in_graph(const gpu_driver *driver, graph_kernels *kernels, void *
     /* Captured calls take the notes in turn, since those of different graphs may run at the same time. */
     static atomic_uint captures;
     process_record *record = the_record();
-    if (!kernels->was_loaded && driver->launch != NULL && record != NULL) {
+    if (driver->launch == NULL || record == NULL) {
+        return 0;
+    }
+    if (!kernels->was_loaded) {
         load_kernels(driver, kernels, record);
     }
     if (kernels->start == NULL) {

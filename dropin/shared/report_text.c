@@ -67,8 +67,10 @@ static void print_shape(FILE *to, const shape_summary *sum) {
     if (x->batch > 1) {
         fprintf(to, ", batch %lld", (long long)x->batch);
     }
-    if (sum->vendor_seconds > 0) {
-        fprintf(to, ": about %.2g times as fast\n", sum->vendor_seconds / sum->seconds);
+    if (sum->vendor_seconds >= sum->seconds) {
+        fprintf(to, ": about %.1f times as fast\n", sum->vendor_seconds / sum->seconds);
+    } else if (sum->vendor_seconds > 0) {
+        fprintf(to, ": about %.3f s lost\n", sum->seconds - sum->vendor_seconds);
     } else {
         fputs(x->verdict == TAKEN ? ": taken\n" : ": left alone\n", to);
     }
@@ -109,7 +111,7 @@ static void print_shares(FILE *to, const routine_record *routine) {
     }
     for (route_verdict verdict = TAKEN; verdict < VERDICTS; ++verdict) {
         const call_tally *sum = &routine->by_verdict[verdict];
-        if (sum->calls > 0) {
+        if (sum->calls > 0 && verdict != TAKEN) {
             fprintf(to, "crossgemm:   %5.1f%% of the arithmetic, in %llu call%s: %s\n",
                     total > 0 ? 100 * sum->operations / total : 0, sum->calls + 0, sum->calls == 1 ? "" : "s",
                     verdict_text(verdict));

@@ -30,7 +30,7 @@ DROP_IN_TEST(the_report_starts_with_the_seconds_spent_and_saved) {
         "crossgemm:     0.250 s in calls that it left alone\n"
         "crossgemm:     0.250 s in trials of the vendor, which run only for this report\n"
         "crossgemm: The shapes that took most time:\n"
-        "crossgemm:     0.500 s in 8 calls of cublasDgemm_v2, real_f64 NT 32 x 32 x 16: about 4 times as "
+        "crossgemm:     0.500 s in 8 calls of cublasDgemm_v2, real_f64 NT 32 x 32 x 16: about 4.0 times as "
         "fast\n"
         "crossgemm:     0.250 s in 1 call of cublasDgemm_v2, real_f64 NT 2 x 2 x 3: left alone\n"
         "crossgemm: device 0: ");
@@ -129,7 +129,7 @@ static void use_many_shapes(void) {
 DROP_IN_TEST(shapes_beyond_the_table_still_count) {
     const char *report = report_of(use_many_shapes);
     CHECK_SAYS(report, " spent 125 s in the calls that crossgemm saw, and saved an estimated 875 s.");
-    CHECK_SAYS(report, " calls of other shapes: about 8 times as fast\n");
+    CHECK_SAYS(report, " calls of other shapes: about 8.0 times as fast\n");
 }
 
 static void capture(void) {
@@ -169,7 +169,7 @@ DROP_IN_TEST(a_captured_call_counts_each_time_that_it_runs) {
 static void spend_the_time_elsewhere(void) {
     set_scene();
     multiply(32, 32);
-    scene.host_seconds = 0.75;
+    scene.host_seconds = 1;
 }
 
 static void only_multiply(void) {
@@ -186,6 +186,7 @@ static void lose_time(void) {
 
 DROP_IN_TEST(the_advice_follows_from_the_times) {
     CHECK_SAYS(report_of(spend_the_time_elsewhere), "Advice: Over nine tenths of the time went elsewhere");
+    CHECK_SAYS(report_of(lose_time), "32 x 32 x 32: about 0.031 s lost\n");
     CHECK_SAYS(report_of(only_multiply), "Advice: Nothing needs changing");
     CHECK_SAYS(report_of(lose_time),
                "lost an estimated 0.0312 s.\ncrossgemm: Advice: The vendor seems faster");

@@ -20,7 +20,7 @@ static void try_both_routines(void) {
 }
 
 DROP_IN_TEST(a_trial_writes_only_to_scratch_memory) {
-    CHECK_SAYS(report_of(try_both_routines), "real_f64 LLN 16 x 8 x 16: about 4 times as fast");
+    CHECK_SAYS(report_of(try_both_routines), "real_f64 LLN 16 x 8 x 16: about 4.0 times as fast");
 }
 
 static void load_a_kernel_in_the_trial(void) {
@@ -56,8 +56,8 @@ static void use_up_the_budget(void) {
 
 DROP_IN_TEST(a_trial_corrects_the_estimates_for_similar_shapes) {
     const char *report = report_of(use_up_the_budget);
-    CHECK_SAYS(report, "32 x 32 x 64: about 4 times as fast");
-    CHECK_SAYS(report, "8 x 8 x 8: about 8 times as fast");
+    CHECK_SAYS(report, "32 x 32 x 64: about 4.0 times as fast");
+    CHECK_SAYS(report, "8 x 8 x 8: about 8.0 times as fast");
     CHECK_SAYS(report, "the vendor would need about 1.25 s (40% of that is from trials)");
 }
 
@@ -76,8 +76,8 @@ static void keep_the_gpu_busy(void) {
 
 DROP_IN_TEST(a_long_trial_finds_the_vendors_sustained_speed) {
     const char *report = report_of(keep_the_gpu_busy);
-    CHECK_SAYS(report, "32 x 32 x 32: about 8 times as fast");
-    CHECK_SAYS(report, "32 x 32 x 16: about 8 times as fast");
+    CHECK_SAYS(report, "32 x 32 x 32: about 8.0 times as fast");
+    CHECK_SAYS(report, "32 x 32 x 16: about 8.0 times as fast");
 }
 
 static void repeat_one_shape(void) {
