@@ -20,6 +20,9 @@ vendor_family vendor_family_of(const gemm_product *call, bool allows_tf32) {
     if (is_rank_update(call->routine) || call->fill != GEMM_FULL) {
         return routine->products == 2 ? VENDOR_RANK_2K : VENDOR_RANK_K;
     }
+    if (call->m == 1 || call->n == 1) {
+        return VENDOR_VECTOR_PRODUCT;
+    }
     return has_reduced_precision(call->type, allows_tf32) ? VENDOR_REDUCED_PRODUCT : VENDOR_PRODUCT;
 }
 
@@ -50,14 +53,12 @@ double vendor_seconds(const vendor_costs *costs, const gemm_product *call, bool 
     const double n = (double)x.n;
     const double k = (double)x.k;
     const bool is_product = x.routine == GEMM_ROUTINE_GEMM && x.fill == GEMM_FULL;
-    /* A product with a vector has kernels of its own, without tiles. */
-    const double padding =
-        is_product && (m == 1 || n == 1) ? 1 : hypot(1, costs->tile / m) * hypot(1, costs->tile / n);
+    const double padding = hypot(1, costs->tile / m) * hypot(1, costs->tile / n);
     const bool is_aligned =
         (x.lda | (has_b(x.routine) ? x.ldb : 0) | x.ldc) % 16 * element_size(x.type) % 16 == 0;
     const double arithmetic = operations_of(&x) / 2 * padding * (1 + costs->fixed_k / k) *
                               (is_aligned ? 1 : costs->unaligned_factor) /
-                              (costs->peak_share * peak_rate(x.type, allows_tf32, rates));
+                              (costs->peak_share * peak_rate(x.type, allows_tf32 && m > 1 && n > 1, rates));
     const double memory = costs->memory_factor * bytes_moved(call, reads_c) / rates->bytes;
     /* Only the products have split-k. */
     const double serial_steps = is_product ? sqrt(k) : k;
