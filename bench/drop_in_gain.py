@@ -1,5 +1,5 @@
 #!/usr/bin/env python3
-"""Time the vendor's BLAS on a CSV of calls, plainly and under crossgemm-run, and say what the drop-in gains."""
+"""Time the vendor's BLAS on a CSV of calls, plainly and under crossgemm-run, and compare."""
 
 import argparse
 import csv
@@ -44,11 +44,10 @@ def main() -> None:
     )
     for gain, _, call in timed[:12]:
         print(f"{gain:.3f} {call}")
-    mean, best = (statistics.geometric_mean(row[column] for row in timed) for column in (0, 1))
-    losers = sum(gain < 0.9 for gain, _, _ in timed)
-    print(
-        f"{len(timed)} of {len(calls)} calls last over {LEAST_MICROSECONDS} us, and {losers} of them lose over 10%"
-    )
+    mean = statistics.geometric_mean(gain for gain, _, _ in timed)
+    best = statistics.geometric_mean(possible for _, possible, _ in timed)
+    print(f"{len(timed)} of {len(calls)} calls last over {LEAST_MICROSECONDS} us")
+    print(f"{sum(gain < 0.9 for gain, _, _ in timed)} of those lose over 10%")
     print(f"geometric mean {mean:.3f}; with each call in the faster library, {best:.3f}")
     if best > 1:
         print(f"that is {math.log(mean) / math.log(best):.2f} of the best mean logarithm")

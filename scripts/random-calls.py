@@ -80,7 +80,7 @@ def main() -> None:
     parser.add_argument("--count", type=int, default=500)
     parser.add_argument("--call", choices=CALLS, help="one type, in place of the four that BLAS has")
     parser.add_argument("--others", action="store_true", help="half are routines, TF32 or 16-bit products")
-    parser.add_argument("--data", default="normal", help="normal, lognormal2 or lognormal8")
+    parser.add_argument("--data", default="normal", help="normal, lognormal2, lognormal4 or lognormal8")
     options = parser.parse_args()
     source = random.Random(options.seed)
     for index in range(options.count):

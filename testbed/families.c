@@ -6,15 +6,22 @@
 #include <math.h>
 #include <stdlib.h>
 
-static double lognormal2(random_source *source) {
+static double lognormal(random_source *source, double spread) {
     const double normal = random_normal(source);
-    return normal * exp(2 * random_normal(source));
+    return normal * exp(spread * random_normal(source));
+}
+
+static double lognormal2(random_source *source) {
+    return lognormal(source, 2);
+}
+
+static double lognormal4(random_source *source) {
+    return lognormal(source, 4);
 }
 
 /* A few terms that are no vector's largest make up each entry, so the integer path rejects all of this. */
 static double lognormal8(random_source *source) {
-    const double normal = random_normal(source);
-    return normal * exp(8 * random_normal(source));
+    return lognormal(source, 8);
 }
 
 static double random_power_of_two(int64_t index) {
@@ -83,6 +90,7 @@ static double banded(const scalar_place *at, double normal) {
 const data_family families[] = {
     {.name = "normal"},
     {.name = "lognormal2", .draw = lognormal2},
+    {.name = "lognormal4", .draw = lognormal4},
     {.name = "lognormal8", .draw = lognormal8},
     {.name = "inner-scaled", .shape = inner_scaled, .weight = random_power_of_two},
     {.name = "small-rotation", .shape = small_rotation},

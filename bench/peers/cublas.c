@@ -71,7 +71,7 @@ static cublasStatus_t run_routine(cublasHandle_t handle, const gemm_product *x) 
     const cublasOperation_t op_b = operation(x->op_b);
     const cublasFillMode_t uplo = x->uplo == GEMM_LOWER ? CUBLAS_FILL_MODE_LOWER : CUBLAS_FILL_MODE_UPPER;
     const cublasSideMode_t side = x->side == GEMM_LEFT ? CUBLAS_SIDE_LEFT : CUBLAS_SIDE_RIGHT;
-    const cublasDiagType_t diag = x->diag == GEMM_UNIT ? CUBLAS_DIAG_UNIT : CUBLAS_DIAG_NON_UNIT;
+    const cublasDiagType_t diag = CUBLAS_DIAG_NON_UNIT;
     const cudaDataType half = x->type == GEMM_TYPE_F16 ? CUDA_R_16F : CUDA_R_16BF;
     switch (x->routine) {
     case GEMM_ROUTINE_GEMM:

@@ -11,7 +11,7 @@
 #include <stdlib.h>
 
 #define CALL_SECONDS 1.5e-3
-/* With a unit diagonal and entries this small, a solve can be repeated on its own result. */
+/* With ones on the diagonal and other entries this small, a solve can be repeated on its own result. */
 #define SCALE_OF_A 0x1p-17
 
 typedef struct {
@@ -32,7 +32,7 @@ gemm_product laid_out_call(const workload *work) {
         const int64_t ld = stored_extent(&x, described[operand], false) + work->pad;
         set_array(&x, operand, (call_array){NULL, ld, ld * stored_extent(&x, described[operand], true)});
     }
-    x.diag = has_triangular_factor(x.routine) ? GEMM_UNIT : 0;
+
     return x;
 }
 
@@ -57,6 +57,17 @@ static gemm_status time_side(timed_work *work, const timed_call *timed, double *
     return time_work(work, timed, CALL_SECONDS, seconds);
 }
 
+/* The diagonal is one row of a matrix whose leading dimension is larger by 1. */
+static gemm_status add_to_diagonal(const gemm_product *solve, const void *one, double value) {
+    double number[2] = {0};
+    store_scalar(solve->type, number, 0, value);
+    return gemm_multiply(NULL, &(gemm_product){sizeof(gemm_product), solve->type, GEMM_COL_MAJOR,
+                                               .routine = GEMM_ROUTINE_GEADD, .m = 1, .n = solve->k,
+                                               .batch = solve->batch, .alpha = one, .a = number, .beta = one,
+                                               .c = (void *)solve->a, .ldc = solve->lda + 1,
+                                               .stride_c = solve->stride_a});
+}
+
 static gemm_status time_row(const bench_row *row, operands *shared, call_times *times) {
     const workload *work = &row->work;
     timed_call timed = {laid_out_call(work), row->math == GEMM_MATH_TF32};
@@ -73,12 +84,14 @@ static gemm_status time_row(const bench_row *row, operands *shared, call_times *
     x->beta = shared->beta;
     if (solves) {
         TRY(gemm_copy(NULL, shared->memory[C], shared->memory[B], (size_t)bytes_of(work, C)));
+        TRY(add_to_diagonal(x, x->alpha, 1));
     }
     TRY(gemm_set_math(NULL, row->math));
     times->predicted.size = sizeof times->predicted;
     TRY(gemm_query(NULL, x, &times->predicted));
     TRY(time_side(run_vendor, &timed, &times->vendor));
-    return time_side(run_ours, &timed, &times->ours);
+    TRY(time_side(run_ours, &timed, &times->ours));
+    return solves ? add_to_diagonal(x, x->alpha, -1) : GEMM_SUCCESS;
 }
 
 static gemm_status create_shared_arrays(gemm_type type, const data_family *data, int64_t bytes,

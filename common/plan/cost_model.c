@@ -64,6 +64,8 @@
     X(leaf.row_us, 0.17)                                                                                     \
     X(leaf.vector_cycles, 40)                                                                                \
     X(leaf.entry_cycles, 4.5)                                                                                \
+    X(leaf.multiply_share, 0.7)                                                                              \
+    X(leaf.f32_share, 0.75)                                                                                  \
     X(leaf.arithmetic_share, 0.2)                                                                            \
     X(integer.portable_int8_share, 0.72)                                                                     \
     X(integer.fixed_k, 118)                                                                                  \

@@ -137,6 +137,8 @@ typedef struct {
         double row_us;
         /* A compute unit spends this long on each vector, and this much more on each of its real numbers. */
         double vector_cycles, entry_cycles;
+        /* A product takes this share of a solve's time, and f32 data this share of f64's. */
+        double multiply_share, f32_share;
         /* The kernel for small triangles reaches this share of the matrix units' rate. */
         double arithmetic_share;
     } leaf;

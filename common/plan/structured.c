@@ -2,7 +2,7 @@
 
 #include <math.h>
 
-static double leaf_seconds(const structured_problem *x, const gemm_device *device) {
+static double leaf_seconds(const structured_problem *x, bool solves, const gemm_device *device) {
     const cost_model *costs = device->costs;
     const int parts = type_parts(x->p.type);
     const double vectors = (double)vectors_of(x) * (double)x->p.batch;
@@ -19,8 +19,12 @@ static double leaf_seconds(const structured_problem *x, const gemm_device *devic
     const double waves = (double)ceil_div(x->p.batch, 2 * (int64_t)device->compute_units);
     const double arithmetic = fmax(multiply_adds / (costs->leaf.arithmetic_share * rate),
                                    cycles * costs->cycle_seconds / device->compute_units);
-    return MICROSECOND * (costs->leaf.row_us * (double)x->p.k + costs->first_kernel_us * (waves - 1)) +
-           fmax(arithmetic, 2 * entries * (double)element_size(x->p.type) / device->rates.bytes);
+    const double latency =
+        MICROSECOND * (costs->leaf.row_us * (double)x->p.k + costs->first_kernel_us * (waves - 1));
+    const double share =
+        (solves ? 1 : costs->leaf.multiply_share) * (scalar_size(x->p.type) == 8 ? 1 : costs->leaf.f32_share);
+    return share * latency +
+           fmax(share * arithmetic, 2 * entries * (double)element_size(x->p.type) / device->rates.bytes);
 }
 
 gemm_plan plan_structured(structured_step step, const structured_problem *problem,
@@ -30,7 +34,7 @@ gemm_plan plan_structured(structured_step step, const structured_problem *proble
                       .method = device->is_host ? GEMM_METHOD_CPU : GEMM_METHOD_TRIANGULAR,
                       .seconds = device->is_host ? 0 : MICROSECOND * device->costs->next_kernel_us};
     if (step == MULTIPLY_LEAF || step == SOLVE_LEAF) {
-        plan.seconds += leaf_seconds(problem, device);
+        plan.seconds += leaf_seconds(problem, step == SOLVE_LEAF, device);
     } else if (step == EXPAND_SQUARE && !device->is_host) {
         plan.seconds += 2 * (double)p->k * (double)p->k * (double)element_size(p->type) / device->rates.bytes;
     } else if (step == ADD_MATRIX) {

@@ -6,11 +6,13 @@
 
 /* Both times are uncertain. With this margin, fewer than one call in a hundred loses a tenth. */
 #define LEAST_GAIN 1.3
-/* Nothing tells beforehand whether the integer path will reject the data, so that case must gain too. Such a
- * call is large, which makes the times less uncertain. */
-#define LEAST_GAIN_IF_REJECTED 1.1
+/* A solve is mostly a chain of small steps in both libraries, whose times are easier to predict. */
+#define LEAST_GAIN_OF_SOLVES 1.15
+/* Nothing tells beforehand whether the integer path will reject the data, so that case must be about level
+ * with the vendor. The prediction for it errs on the slow side. */
+#define LEAST_GAIN_IF_REJECTED 0.9
 /* Taking a call keeps the host busy for this long, however short its kernel is. */
-#define HOST_SECONDS 6e-6
+#define HOST_SECONDS 9e-6
 
 /* The choice must not depend on addresses or on the values of the scalars, which change from run to run. */
 static gemm_prediction predict(gemm_context *ctx, const vendor_call *call, gemm_product x, gemm_math math) {
@@ -58,7 +60,7 @@ static double estimate_vendor(gemm_context *ctx, const vendor_call *call, gemm_m
     const gemm_math vendor_math = call->permissions.tf32 ? GEMM_MATH_TF32 : GEMM_MATH_NATIVE;
     if (vendor.kind == VENDOR_ROCBLAS) {
         /* rocBLAS has not been timed. At this speed, only the integer path can beat it clearly. */
-        return 1.15 * predict(ctx, call, call->product, vendor_math).seconds;
+        return 1.1 * predict(ctx, call, call->product, vendor_math).seconds;
     }
     /* Of the math modes, only TF32 changes the library's estimate. */
     if ((math == GEMM_MATH_TF32) != call->permissions.tf32) {
@@ -68,8 +70,9 @@ static double estimate_vendor(gemm_context *ctx, const vendor_call *call, gemm_m
     return call->permissions.three_products ? 0.75 * ours.vendor_seconds : ours.vendor_seconds;
 }
 
-bool gains_clearly(double vendor_seconds, gemm_prediction ours) {
-    return vendor_seconds >= LEAST_GAIN * fmax(ours.seconds, HOST_SECONDS) &&
+bool gains_clearly(const vendor_call *call, double vendor_seconds, gemm_prediction ours) {
+    const double least_gain = call->product.routine == GEMM_ROUTINE_TRSM ? LEAST_GAIN_OF_SOLVES : LEAST_GAIN;
+    return vendor_seconds >= least_gain * fmax(ours.seconds, HOST_SECONDS) &&
            vendor_seconds >= LEAST_GAIN_IF_REJECTED * ours.rejected_seconds;
 }
 
@@ -84,11 +87,11 @@ static predicted_route find_route(gemm_context *ctx, const vendor_call *call) {
         ours = predict_gram(ctx, call, route.math, ours);
     }
     /* Where the integer path is too risky, the native kernels alone may gain. */
-    if (!gains_clearly(route.vendor_seconds, ours) && ours.rejected_seconds > ours.seconds) {
+    if (!gains_clearly(call, route.vendor_seconds, ours) && ours.rejected_seconds > ours.seconds) {
         route.math = GEMM_MATH_NATIVE;
         ours = predict(ctx, call, call->product, route.math);
     }
-    route.verdict = gains_clearly(route.vendor_seconds, ours) ? TAKEN : NO_CLEAR_GAIN;
+    route.verdict = gains_clearly(call, route.vendor_seconds, ours) ? TAKEN : NO_CLEAR_GAIN;
     route.needs_much_workspace = ours.workspace_bytes > LITTLE_WORKSPACE;
     return route;
 }

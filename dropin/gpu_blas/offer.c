@@ -95,8 +95,9 @@ static route_verdict check_memory(gemm_context *ctx, const vendor_call *call, co
     if (verdict != TAKEN) {
         return verdict;
     }
-    return prediction->memory_is_short && !gains_clearly(route->vendor_seconds, *prediction) ? MEMORY_SHORT
-                                                                                             : TAKEN;
+    return prediction->memory_is_short && !gains_clearly(call, route->vendor_seconds, *prediction)
+               ? MEMORY_SHORT
+               : TAKEN;
 }
 
 /* `c_is_lost` is set if the call failed after it had overwritten input, so that it cannot be passed on. */

@@ -148,6 +148,6 @@ void start_timing(const vendor_routine *routine, const vendor_call *call);
 /* The second step of the decision, for a call that is large enough. It assumes plenty of memory, and may
  * change the context's math mode. */
 predicted_route route_by_prediction(pooled_context *context, const vendor_call *call);
-bool gains_clearly(double vendor_seconds, gemm_prediction ours);
+bool gains_clearly(const vendor_call *call, double vendor_seconds, gemm_prediction ours);
 
 #endif
