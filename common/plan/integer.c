@@ -309,7 +309,7 @@ gemm_plan plan_integer(const gemm_problem *p, const gemm_device *device, const p
     plan.split = native.split;
     plan.workspace_bytes = chunk->bytes;
     if (!demanded && task.certifies) {
-        plan.rejection_seconds = seconds_until_rejection(&task, chunk);
+        plan.rejection_seconds = fmax(0, rejected_seconds(&task, &largest, &native) - plan.seconds);
     }
     return plan;
 }

@@ -95,15 +95,15 @@ double predicted_seconds(const integer_task *task, const integer_layout *chunk) 
     return seconds * (double)ceil_div(p->batch, chunk->members);
 }
 
-double seconds_until_rejection(const integer_task *task, const integer_layout *chunk) {
+double rejected_seconds(const integer_task *task, const chunk_shape *chunk, const gemm_plan *native) {
     const gemm_problem *p = task->p;
-    const chunk_shape shape = shape_of(task, chunk, chunk->m == p->m);
     const cost_model *costs = task->device->costs;
     const double launches = costs->integer.launches + costs->integer.certificate_launches;
-    const double bytes = (double)(shape.vectors * element_size(p->type)) * (double)p->k;
-    const int64_t chunks =
-        ceil_div(p->m, chunk->m) * ceil_div(p->n, chunk->n) * ceil_div(p->batch, chunk->members);
-    return (double)chunks * (MICROSECOND * costs->next_kernel_us * launches + memory_seconds(&shape, bytes));
+    const double bytes = (double)(chunk->vectors * element_size(p->type)) * (double)p->k;
+    const double chunks = (double)filled_count(p->fill, p->m, p->n) * (double)p->batch /
+                          (double)(filled_count(chunk->p.fill, chunk->p.m, chunk->p.n) * chunk->p.batch);
+    return chunks *
+           (MICROSECOND * costs->next_kernel_us * launches + memory_seconds(chunk, bytes) + native->seconds);
 }
 
 /* Predicts one term of every entry from index lists: a read from L2, and f64 at half its top rate. */
@@ -141,8 +141,8 @@ integer_prices prices_of(const integer_task *task, const chunk_shape *chunk, con
         memory_seconds(chunk, (double)(chunk->vectors * parts) * (double)chunk->p.k);
     const int64_t wave_entries = (int64_t)device->compute_units * native->tiling->m * native->tiling->n;
     const int64_t wave = max64(1, wave_entries / TILE_BYTES / native->split.slices / chunk->p.batch);
-    /* Data with failures needs the certificate, which reads the operands again and has the planes of two
-     * moduli. Its last wave of native tiles is half empty on average. */
+    /* The certificate reads the operands again, and has the planes of two moduli. The last wave of native
+     * tiles is half empty on average. */
     const double operand_bytes = (double)(chunk->vectors * element_size(task->p->type)) * (double)chunk->p.k;
     const double certificate_seconds = memory_seconds(chunk, operand_bytes) + 2 * modulus_seconds;
     const double wave_share =
@@ -154,7 +154,8 @@ integer_prices prices_of(const integer_task *task, const chunk_shape *chunk, con
                              .product_part = (float)(products / task->moduli / modulus_seconds),
                              .rebuild_part =
                                  (float)((residue_seconds(chunk, 1) - encode_seconds) / modulus_seconds),
-                             .failure_share = (float)(certificate_seconds / native->seconds + wave_share / 2),
+                             .certificate_share = (float)(certificate_seconds / native->seconds),
+                             .failure_share = (float)(wave_share / 2),
                              .repair_tiles = (float)(1 / device->costs->integer.repairs_in_tile),
                              .native_wave = (int)wave};
     /* Vectors with many zeros are not balanced, so they need the certificate too. */

@@ -39,9 +39,9 @@ bool has_slow_f64(const gemm_device *device);
 /* These assume the best case: data that passes with the fewest moduli, without the certificate's products. */
 double chunk_seconds(const integer_task *task, chunk_shape x);
 double predicted_seconds(const integer_task *task, const integer_layout *chunk);
-/* Predicts the survey, the probe and the launches that find nothing to do, for data that the probe rejects.
- */
-double seconds_until_rejection(const integer_task *task, const integer_layout *chunk);
+/* Predicts the whole product if the probe rejects its data: the probe, the launches that find nothing to do,
+ * and each chunk's native tiles. */
+double rejected_seconds(const integer_task *task, const chunk_shape *chunk, const gemm_plan *native);
 
 /* `native` is the plan for the chunk's native tiles. */
 integer_prices prices_of(const integer_task *task, const chunk_shape *chunk, const gemm_plan *native);

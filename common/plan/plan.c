@@ -42,11 +42,7 @@ static gemm_plan fastest_method(const gemm_problem *problem, const gemm_device *
     if (demanded ||
         (forced == GEMM_METHOD_NONE && settings->math != GEMM_MATH_NATIVE && device->integer_by_default)) {
         const double seconds_to_beat = demanded ? INFINITY : INTEGER_MARGIN * best.seconds;
-        gemm_plan integer = plan_integer(problem, device, settings, seconds_to_beat);
-        /* After a rejection, the native product runs in place of the integer one. */
-        if (integer.rejection_seconds > 0) {
-            integer.rejection_seconds += best.seconds - integer.seconds;
-        }
+        const gemm_plan integer = plan_integer(problem, device, settings, seconds_to_beat);
         best = integer.seconds < seconds_to_beat ? integer : best;
     }
     return best;

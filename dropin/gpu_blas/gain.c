@@ -8,9 +8,11 @@
 #define LEAST_GAIN 1.3
 /* A solve is mostly a chain of small steps in both libraries, whose times are easier to predict. */
 #define LEAST_GAIN_OF_SOLVES 1.15
-/* Nothing tells beforehand whether the integer path will reject the data, so that case must be about level
- * with the vendor. The prediction for it errs on the slow side. */
-#define LEAST_GAIN_IF_REJECTED 0.9
+/* Nothing tells beforehand whether the data suits the integer path. If all of it is rejected, the call must
+ * still be about level with the vendor; the prediction for that case errs on the slow side. Data that is
+ * harder than most must be able to cost this much more. */
+#define LEAST_GAIN_IF_REJECTED 0.85
+#define HARD_DATA_SECONDS 200e-6
 /* Taking a call keeps the host busy for this long, however short its kernel is. */
 #define HOST_SECONDS 9e-6
 
@@ -72,7 +74,8 @@ static double estimate_vendor(gemm_context *ctx, const vendor_call *call, gemm_m
 
 bool gains_clearly(const vendor_call *call, double vendor_seconds, gemm_prediction ours) {
     const double least_gain = call->product.routine == GEMM_ROUTINE_TRSM ? LEAST_GAIN_OF_SOLVES : LEAST_GAIN;
-    return vendor_seconds >= least_gain * fmax(ours.seconds, HOST_SECONDS) &&
+    const double reserve = ours.rejected_seconds > ours.seconds ? HARD_DATA_SECONDS : 0;
+    return vendor_seconds >= least_gain * fmax(ours.seconds, HOST_SECONDS) + reserve &&
            vendor_seconds >= LEAST_GAIN_IF_REJECTED * ours.rejected_seconds;
 }
 

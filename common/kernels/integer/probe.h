@@ -164,6 +164,10 @@ class probe {
         const int quarters =
             is_sparse ? 3 : smaller(3, int(4 - 4 * float(length_of_tile()) / float(job.p.k)));
         packet<uint32_t, 2> weights = {{0, uint32_t(quarters) << INTEGER_LEVELS % 4 * 8}};
+        for (const scaled_vector &vector : shared.vectors) {
+            const bool is_proved = vector.scaling.balanced_level == 0 || vector.scaling.exact_level == 0;
+            weights.item[1] |= uint32_t(!is_proved && quarters == 0) << (INTEGER_LEVELS + 1) % 4 * 8;
+        }
         GEMM_UNROLL
         for (int level = 0; level < INTEGER_LEVELS; ++level) {
             int failures = 0;
@@ -208,12 +212,19 @@ GEMM_DEVICE probe_result judge_samples(const integer_job &job) {
     const auto mean = [&](int byte) {
         return float(weights[byte / 4] >> byte % 4 * 8 & 0xFF) / probe_samples;
     };
+    // Data that needs the certificate also has rarer failures than so few samples show, which take about one
+    // more modulus.
+    const integer_prices &prices = job.prices;
+    const float of_certificate =
+        mean(INTEGER_LEVELS + 1) > 0 ? prices.certificate_share + prices.modulus_share : 0;
     bool has_failed = true;
     GEMM_UNROLL
     for (int level = 0; level < INTEGER_LEVELS; ++level) {
-        const float of_failures = mean(level) > 0 ? mean(level) + job.prices.failure_share : 0;
+        const float beyond_least = mean(level) > 0 ? fmaxf(of_certificate, prices.certificate_share) +
+                                                         mean(level) + prices.failure_share
+                                                   : of_certificate;
         has_failed =
-            has_failed && job.prices.least_share + float(level) * job.prices.modulus_share + of_failures >= 1;
+            has_failed && prices.least_share + float(level) * prices.modulus_share + beyond_least >= 1;
     }
     // Skipping an eighth of k repays a survey.
     return {has_failed, !has_failed || mean(INTEGER_LEVELS) >= 0.5F};

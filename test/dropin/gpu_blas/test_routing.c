@@ -164,7 +164,7 @@ static void route_by_prediction(void) {
     const int queries = spy.queries;
     CHECK(!takes_a_large_call(&blas, 301, 1.2) && spy.queries == queries);
     /* The call would lose if the integer path rejected its data, so only the native kernels may have it. */
-    spy.rejected_seconds = 3.5;
+    spy.rejected_seconds = 3.6;
     CHECK(!takes_a_large_call(&blas, 302, 3));
     spy.native_gain = 1.4;
     CHECK(takes_a_large_call(&blas, 303, 3) && spy.math == GEMM_MATH_NATIVE);
