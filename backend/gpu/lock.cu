@@ -6,12 +6,12 @@
 
 using namespace gemm_detail;
 
-static GEMM_KERNEL(1, 1) void take_lock(uint32_t *lock) {
+static GEMM_KERNEL(64, 1) void take_lock(uint32_t *lock) {
     while (atomic_exchange(lock, 1) != 0) {
     }
 }
 
-static GEMM_KERNEL(1, 1) void release_lock(uint32_t *lock) {
+static GEMM_KERNEL(64, 1) void release_lock(uint32_t *lock) {
     atomic_exchange(lock, 0);
 }
 

@@ -4,17 +4,13 @@
 
 #include <math.h>
 
-/* Both times are uncertain. With this margin, fewer than one call in a hundred loses a tenth. */
-#define LEAST_GAIN 1.3
-/* A solve is mostly a chain of small steps in both libraries, whose times are easier to predict. */
-#define LEAST_GAIN_OF_SOLVES 1.15
 /* Nothing tells beforehand whether the data suits the integer path. If all of it is rejected, the call must
- * still be about level with the vendor; the prediction for that case errs on the slow side. Data that is
- * harder than most must be able to cost this much more. */
-#define LEAST_GAIN_IF_REJECTED 0.85
+ * still be predicted to have this share of the vendor's speed; that prediction errs on the slow side. The
+ * gain must also leave a reserve for data that needs the certificate and more moduli. */
+#define LEAST_GAIN_IF_REJECTED 0.8
 #define HARD_DATA_SECONDS 200e-6
 /* Taking a call keeps the host busy for this long, however short its kernel is. */
-#define HOST_SECONDS 9e-6
+#define HOST_SECONDS 8.5e-6
 
 /* The choice must not depend on addresses or on the values of the scalars, which change from run to run. */
 static gemm_prediction predict(gemm_context *ctx, const vendor_call *call, gemm_product x, gemm_math math) {
@@ -72,10 +68,23 @@ static double estimate_vendor(gemm_context *ctx, const vendor_call *call, gemm_m
     return call->permissions.three_products ? 0.75 * ours.vendor_seconds : ours.vendor_seconds;
 }
 
+/* Both times are uncertain. With these margins, fewer than one call in a hundred loses a tenth. */
+static double least_gain(const vendor_call *call, gemm_method method) {
+    const gemm_product *x = &call->product;
+    /* A solve is mostly a chain of small steps in both libraries, whose times are easy to predict. */
+    if (x->routine == GEMM_ROUTINE_TRSM) {
+        return 1.15;
+    }
+    /* So are products that fill whole tiles, in the data's own precision. */
+    const bool is_plain =
+        x->routine == GEMM_ROUTINE_GEMM && !call->permissions.tf32 && scalar_size(x->type) > 2;
+    return is_plain && method != GEMM_METHOD_DIRECT ? 1.2 : 1.3;
+}
+
 bool gains_clearly(const vendor_call *call, double vendor_seconds, gemm_prediction ours) {
-    const double least_gain = call->product.routine == GEMM_ROUTINE_TRSM ? LEAST_GAIN_OF_SOLVES : LEAST_GAIN;
+
     const double reserve = ours.rejected_seconds > ours.seconds ? HARD_DATA_SECONDS : 0;
-    return vendor_seconds >= least_gain * fmax(ours.seconds, HOST_SECONDS) + reserve &&
+    return vendor_seconds >= least_gain(call, ours.method) * fmax(ours.seconds, HOST_SECONDS) + reserve &&
            vendor_seconds >= LEAST_GAIN_IF_REJECTED * ours.rejected_seconds;
 }
 
@@ -94,7 +103,9 @@ static predicted_route find_route(gemm_context *ctx, const vendor_call *call) {
         route.math = GEMM_MATH_NATIVE;
         ours = predict(ctx, call, call->product, route.math);
     }
-    route.verdict = gains_clearly(call, route.vendor_seconds, ours) ? TAKEN : NO_CLEAR_GAIN;
+    if (!gains_clearly(call, route.vendor_seconds, ours)) {
+        route.verdict = is_tiny(&call->product) ? TOO_SMALL : NO_CLEAR_GAIN;
+    }
     route.needs_much_workspace = ours.workspace_bytes > LITTLE_WORKSPACE;
     return route;
 }

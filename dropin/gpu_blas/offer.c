@@ -52,11 +52,6 @@ static void interpret_name(const vendor_routine *routine, vendor_call *call) {
     }
 }
 
-/* It is false if the user has said which calls to take, by a size or by the reproducible mode. */
-static bool routes_by_prediction(void) {
-    return dropin()->settings()->min_size == NOT_SET && !must_reproduce();
-}
-
 /* Lends the context the caller's workspace if the product then has the plan that it has with ours, and so
  * the same bits. Gives false if nothing is lent. */
 static bool lend_workspace(gemm_context *ctx, const vendor_call *call, gemm_math math) {

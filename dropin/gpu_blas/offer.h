@@ -145,6 +145,11 @@ void start_timing(const vendor_routine *routine, const vendor_call *call);
 
 /* ---- gain.c */
 
+/* It is false if the user has said which calls to take, by a size or by the reproducible mode. */
+static inline bool routes_by_prediction(void) {
+    return dropin()->settings()->min_size == NOT_SET && !must_reproduce();
+}
+
 /* The second step of the decision, for a call that is large enough. It assumes plenty of memory, and may
  * change the context's math mode. */
 predicted_route route_by_prediction(pooled_context *context, const vendor_call *call);

@@ -1,17 +1,20 @@
 /* The steps of a call that is timed for the report. offer.h says how they are used. */
 #include "offer.h"
 
+static bool is_small(const gemm_product *x) {
+    return !has_entries(x) ||
+           (routes_by_prediction() ? is_tiny(x) : route_by_size(vendor.kind, x) == TOO_SMALL);
+}
+
 void start_timing(const vendor_routine *routine, const vendor_call *call) {
-    const bool is_small =
-        !has_entries(&call->product) || route_by_size(vendor.kind, &call->product) == TOO_SMALL;
-    /* Inside a solver routine, only a call that may be taken needs a time of its own. */
-    if (is_small && *dropin()->current_solver() != NULL) {
+    /* Inside a solver routine, a small call counts as part of the routine. */
+    if (is_small(&call->product) && *dropin()->current_solver() != NULL) {
         return;
     }
     /* A routine that does not keep its settings in the handle has the stream as an argument. */
     void *stream = call->lt.stream;
     if (routine->read_settings != NULL || get_from_handle(vendor.stream_getter, call, &stream)) {
-        dropin()->start_stopwatch(&call->timed->watch, vendor.kind, stream, !is_small);
+        dropin()->start_stopwatch(&call->timed->watch, vendor.kind, stream, !is_small(&call->product));
     }
 }
 
@@ -24,7 +27,8 @@ void begin_timed_call(timed_call *timed, vendor_routine *routine, vendor_call *c
     call->timed = timed;
     timed->status = offer_call(routine, call, next);
     const shape_record *solver = *dropin()->current_solver();
-    const bool is_counted = timed->verdict != VERDICTS && (solver == NULL || timed->verdict == TAKEN);
+    const bool is_counted = timed->verdict != VERDICTS &&
+                            (solver == NULL || (timed->verdict == TAKEN && !is_small(&call->product)));
     if (is_counted) {
         timed->times = dropin()->find_product(routine->tally.name, timed->verdict, &call->product, solver);
     }

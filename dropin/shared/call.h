@@ -10,6 +10,16 @@ static inline bool has_entries(const gemm_product *x) {
     return x->m > 0 && x->n > 0 && x->k >= 0 && x->batch > 0;
 }
 
+enum { TINY_MULTIPLY_ADDS = 1 << 21 };
+
+/* Whether a GPU's BLAS takes about the time of a launch. Only GEMM can share a long k among blocks. */
+static inline bool is_tiny(const gemm_product *x) {
+    const bool is_product = x->routine == GEMM_ROUTINE_GEMM && x->fill == GEMM_FULL;
+    const double batch = (double)x->batch;
+    return x->k <= (is_product ? 512 : 32) && (double)x->m * (double)x->n * batch <= 1 << 16 &&
+           multiply_adds_of(x) * batch <= TINY_MULTIPLY_ADDS;
+}
+
 static inline bool scalar_equals(gemm_type type, const void *scalar, bool is_real, double value) {
     return load_scalar(result_type(type), scalar, 0) == value &&
            (is_real || type_parts(type) == 1 || load_scalar(type, scalar, 1) == 0);

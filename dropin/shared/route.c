@@ -9,15 +9,6 @@ enum {
     SLOW_LOOP_MIN_SIZE = 32
 };
 
-/* A GPU's BLAS finishes so small a call in about the time of a launch, which is less than planning it would
- * take. Only GEMM can share a long k among blocks, so the other routines are slow sooner. */
-static bool is_tiny_for_a_gpu(const gemm_product *x) {
-    const bool is_product = x->routine == GEMM_ROUTINE_GEMM && x->fill == GEMM_FULL;
-    const double batch = (double)x->batch;
-    return x->k <= (is_product ? 512 : 32) && (double)x->m * (double)x->n * batch <= 1 << 16 &&
-           multiply_adds_of(x) * batch <= 1 << 21;
-}
-
 /* No dimension may be thin, since the least one sets how much arithmetic is done for each byte. */
 static bool reaches_size(const gemm_product *x, int64_t size) {
     const int64_t least = size / (type_parts(x->type) == 2 ? 8 : 4);
@@ -35,8 +26,9 @@ route_verdict route_by_size(vendor_kind vendor, const gemm_product *x) {
         settings->math == GEMM_MATH_DEFAULT) {
         return NO_TIMINGS;
     }
+    /* The prediction judges a GPU's calls of every size. */
     if (settings->min_size == NOT_SET && !runs_on_cpu(vendor)) {
-        return is_tiny_for_a_gpu(x) ? TOO_SMALL : TAKEN;
+        return TAKEN;
     }
     int64_t size = settings->min_size == NOT_SET ? CPU_MIN_SIZE : settings->min_size;
     if (vendor == VENDOR_SLOW_LOOP && size > SLOW_LOOP_MIN_SIZE) {

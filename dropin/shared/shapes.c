@@ -45,8 +45,10 @@ static shape_record *find_in(process_record *record, const call_shape *shape) {
         memset(slots, 0, sizeof slots);
     }
     record->latest_time = read_clock();
-    shape_record *times =
-        find_or_add(record, shape, shape->verdict == TOO_SMALL ? MOST_SMALL_SHAPES : MOST_DISTINCT_SHAPES);
+    const double terms = (double)shape->m * (double)shape->n * (double)shape->k * (double)shape->batch;
+    const bool is_small =
+        shape->verdict == TOO_SMALL || (shape->verdict == TAKEN && terms <= TINY_MULTIPLY_ADDS);
+    shape_record *times = find_or_add(record, shape, is_small ? MOST_SMALL_SHAPES : MOST_DISTINCT_SHAPES);
     if (times != NULL) {
         return times;
     }

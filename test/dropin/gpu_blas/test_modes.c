@@ -33,7 +33,7 @@ static void run_for_each_vendor(void (*check)(void)) {
 
 static void offer_small_gains(void) {
     const vendor_blas blas = load_stand_in(module, RTLD_LOCAL);
-    CHECK(!takes_a_large_call(&blas, 300, 1.1) && takes_a_large_call(&blas, 301, 1.4));
+    CHECK(!takes_a_large_call(&blas, 300, 1.05) && takes_a_large_call(&blas, 301, 1.4));
     CHECK(spy.math == GEMM_MATH_NORMWISE && tolerance_before_any_query == 1e-8);
 }
 

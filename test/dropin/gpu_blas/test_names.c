@@ -63,35 +63,39 @@ static int call_fetched(const char *name, const int64_t slots[SLOTS]) {
     return (__extension__(any_gemm *) dlsym(asked_library, name))(ALL_SLOTS(SLOT_OF_ARRAY));
 }
 
+static bool computes;
+
 static void fetch_every_name(void) {
     vendor_blas blas = load_stand_in(module, RTLD_LOCAL);
     asked_library = dlopen(module, RTLD_NOW);
     blas.call = call_fetched;
-    call_every_name(&blas, getenv("CROSSGEMM_MIN_SIZE") != NULL ? check_computed : check_passed_on);
+    call_every_name(&blas, computes ? check_computed : check_passed_on);
 }
 
-static void check_names(const char *path, int count, const char *reason) {
+static void check_names(const char *path, int count) {
     require_device();
     module = path;
     const char *report = run_scenario(compute_by_every_name, WITH(EVERYTHING, REPORT), 0);
     CHECK_THAT(occurrences(report, " taken (") == count && occurrences(report, "passed on") == 0, "%s",
                report);
-    report = run_scenario(pass_on_by_every_name, WITH(REPORT), 0);
-    CHECK_THAT(occurrences(report, " passed on (") == count && occurrences(report, reason) == count, "%s",
-               report);
+    report = run_scenario(pass_on_by_every_name, WITH(REPORT, "CROSSGEMM_MIN_SIZE", "100"), 0);
+    CHECK_THAT(occurrences(report, " passed on (") == count && occurrences(report, "too small") == count,
+               "%s", report);
+    computes = true;
     run_scenario(fetch_every_name, WITH(EVERYTHING), 0);
-    run_scenario(fetch_every_name, NULL, 0);
+    computes = false;
+    run_scenario(fetch_every_name, WITH("CROSSGEMM_MIN_SIZE", "100"), 0);
 }
 
 #ifdef TESTS_CUBLAS
 DROP_IN_TEST(every_cublas_name_is_taken_or_passed_on_untouched) {
-    check_names(CUBLAS13_MODULE, COUNT(cublas_names) - 1, "too small");
+    check_names(CUBLAS13_MODULE, COUNT(cublas_names) - 1);
 }
 #endif
 
 #ifdef TESTS_ROCBLAS
 DROP_IN_TEST(every_rocblas_name_is_taken_or_passed_on_untouched) {
-    check_names(ROCBLAS_MODULE, COUNT(rocblas_names) - 1, "no timings for AMD");
+    check_names(ROCBLAS_MODULE, COUNT(rocblas_names) - 1);
 }
 #endif
 

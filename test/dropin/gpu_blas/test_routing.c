@@ -157,14 +157,14 @@ DROP_IN_TEST(skipped_zeros_are_logged_and_reported) {
 #ifdef TESTS_CUBLAS
 static void route_by_prediction(void) {
     const vendor_blas blas = load_stand_in(CUBLAS13_MODULE, RTLD_LOCAL);
-    CHECK(!takes_a_large_call(&blas, 100, 9) && spy.queries == 0);
+    CHECK(takes_a_large_call(&blas, 20, 3) && !takes_a_large_call(&blas, 21, 1.1));
     CHECK(takes_a_large_call(&blas, 300, 3) &&
           spy.flags == (GEMM_GUEST | GEMM_KEEP_METHOD | GEMM_NO_ALLOCATION_NODES));
-    CHECK(!takes_a_large_call(&blas, 301, 1.2));
+    CHECK(!takes_a_large_call(&blas, 301, 1.15));
     const int queries = spy.queries;
-    CHECK(!takes_a_large_call(&blas, 301, 1.2) && spy.queries == queries);
+    CHECK(!takes_a_large_call(&blas, 301, 1.15) && spy.queries == queries);
     /* The call would lose if the integer path rejected its data, so only the native kernels may have it. */
-    spy.rejected_seconds = 3.6;
+    spy.rejected_seconds = 3.8;
     CHECK(!takes_a_large_call(&blas, 302, 3));
     spy.native_gain = 1.4;
     CHECK(takes_a_large_call(&blas, 303, 3) && spy.math == GEMM_MATH_NATIVE);

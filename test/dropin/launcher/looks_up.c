@@ -38,7 +38,8 @@ static bool is_in_a_drop_in(const void *address) {
 static void call_dgemm(void *library, void *dgemm) {
     stand_in_handle handle = {0};
     FUNCTION(dlsym(library, "stand_in_adopt"), void(stand_in_handle *))(&handle);
-    const int64_t slots[SLOTS] = {(intptr_t)&handle, 0, 0, 1, 1, 1, 7, 8, 9, 10, 11, 12, 13, 14};
+    /* The product is empty, so nobody follows its pointers. */
+    const int64_t slots[SLOTS] = {(intptr_t)&handle, 0, 0, 0, 1, 1, 7, 8, 9, 10, 11, 12, 13, 14};
 #define SLOT_OF_ARRAY(index) slots[index]
     REQUIRE(FUNCTION(dgemm, any_gemm)(ALL_SLOTS(SLOT_OF_ARRAY)) == STAND_IN_STATUS && handle.calls == 1);
     for (int i = 0; i < 14; ++i) {
