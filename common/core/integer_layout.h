@@ -75,6 +75,7 @@ typedef struct {
     float modulus_share;              /* Each modulus. */
     float product_part, rebuild_part; /* How a modulus's time divides. The rest goes to encoding. */
     float certificate_share;          /* The certificate, which only data that is not balanced needs. */
+    float outlier_share;              /* What outliers add to the certificate and to the rebuilding of C. */
     float failure_share;              /* The fixed cost of having any native tiles at all. */
     float repair_tiles;               /* The time of one repaired entry, in native tiles. */
     int native_wave;                  /* Even one native tile takes as long as a wave of this many. */

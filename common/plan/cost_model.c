@@ -73,6 +73,7 @@
     X(integer.input_operations, 29)                                                                          \
     X(integer.output_operations, 40.8)                                                                       \
     X(integer.modulus_operations, 3.15)                                                                      \
+    X(integer.outlier_operations, 600)                                                                       \
     X(integer.launches, 5.01)                                                                                \
     X(integer.certificate_launches, 11.6)                                                                    \
     X(integer.k_part_launches, 5.38)                                                                         \

@@ -156,6 +156,9 @@ typedef struct {
         double output_operations;
         /* Each modulus adds this many to a real number of C. */
         double modulus_operations;
+        /* Where the certificate meets outliers, they add this many f32 multiply-adds to a real number of C.
+         */
+        double outlier_operations;
         /* A chunk's kernels take as long to start as this many ordinary ones. */
         double launches;
         /* The certificate adds this many. */

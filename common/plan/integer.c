@@ -244,10 +244,15 @@ static gemm_plan plan_native_tiles(const chunk_shape *chunk, const integer_layou
                               .workspace_limit = layout->scratch_bytes,
                               .forced_method = GEMM_METHOD_TILED,
                               .forced_slices = layout->members > 1};
-    const gemm_plan plan = plan_from_table(&chunk->p, chunk->device, &settings);
+    /* The kernel is launched over whole listed tiles, so its waves are those of a C that is rounded up to
+     * them. */
+    gemm_problem covered = chunk->p;
+    covered.m = round_up64(covered.m, INTEGER_TILE);
+    covered.n = round_up64(covered.n, INTEGER_TILE);
+    const gemm_plan plan = plan_from_table(&covered, chunk->device, &settings);
     settings.forced_slices = 1;
     return plan.split.from.m + plan.split.from.n == 0 ? plan
-                                                      : plan_from_table(&chunk->p, chunk->device, &settings);
+                                                      : plan_from_table(&covered, chunk->device, &settings);
 }
 
 /* Changes the prices so that the device makes no choice that the mode or the workspace rules out. */

@@ -145,6 +145,10 @@ integer_prices prices_of(const integer_task *task, const chunk_shape *chunk, con
      * tiles is half empty on average. */
     const double operand_bytes = (double)(chunk->vectors * element_size(task->p->type)) * (double)chunk->p.k;
     const double certificate_seconds = memory_seconds(chunk, operand_bytes) + 2 * modulus_seconds;
+    const double outputs =
+        (double)(filled_count(chunk->p.fill, chunk->p.m, chunk->p.n) * chunk->p.batch * parts);
+    const double outlier_seconds =
+        device->costs->integer.outlier_operations * outputs / fmax(device->rates.f32, device->rates.fma);
     const double wave_share =
         fmin(1, (double)wave / (double)filled_count(chunk->p.fill, tiles(chunk->p.m), tiles(chunk->p.n)));
     const double least_share = chunk_seconds(task, *chunk) / native->seconds;
@@ -155,6 +159,7 @@ integer_prices prices_of(const integer_task *task, const chunk_shape *chunk, con
                              .rebuild_part =
                                  (float)((residue_seconds(chunk, 1) - encode_seconds) / modulus_seconds),
                              .certificate_share = (float)(certificate_seconds / native->seconds),
+                             .outlier_share = (float)(outlier_seconds / native->seconds),
                              .failure_share = (float)(wave_share / 2),
                              .repair_tiles = (float)(1 / device->costs->integer.repairs_in_tile),
                              .native_wave = (int)wave};

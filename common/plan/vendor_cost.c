@@ -10,9 +10,12 @@ static bool has_reduced_precision(gemm_type type, bool allows_tf32) {
 
 vendor_family vendor_family_of(const gemm_product *call, bool allows_tf32) {
     const routine_description *routine = describe_routine(call->routine);
+    if (routine->c_must_be_b && (call->batch > 1 || (call->flags & GEMM_POINTER_TABLES) != 0)) {
+        return VENDOR_BATCHED_TRSM;
+    }
     if (routine->c_must_be_b) {
-        return call->batch > 1 || (call->flags & GEMM_POINTER_TABLES) != 0 ? VENDOR_BATCHED_TRSM
-                                                                           : VENDOR_TRSM;
+        /* cuBLAS solves for a few columns one by one, with a much shorter chain of steps. */
+        return call->side == GEMM_LEFT && call->n <= 4 ? VENDOR_VECTOR_TRSM : VENDOR_TRSM;
     }
     if (has_square_factor(call->routine)) {
         return has_triangular_factor(call->routine) ? VENDOR_TRMM : VENDOR_SYMMETRIC;
@@ -22,6 +25,9 @@ vendor_family vendor_family_of(const gemm_product *call, bool allows_tf32) {
     }
     if (call->m == 1 || call->n == 1) {
         return VENDOR_VECTOR_PRODUCT;
+    }
+    if (call->k == 1 && !has_reduced_precision(call->type, allows_tf32)) {
+        return VENDOR_OUTER_PRODUCT;
     }
     return has_reduced_precision(call->type, allows_tf32) ? VENDOR_REDUCED_PRODUCT : VENDOR_PRODUCT;
 }

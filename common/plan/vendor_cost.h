@@ -5,11 +5,13 @@
 
 #include "device_info.h"
 
-/* Calls for which cuBLAS has kernels of the same kind. A vector product has an m or an n of 1, and a reduced
- * product has TF32 or 16-bit data. */
+/* Calls for which cuBLAS has kernels of the same kind. A vector product has an m or an n of 1, an outer
+ * product a k of 1, and a reduced product has TF32 or 16-bit data. */
 #define FOR_EACH_VENDOR_FAMILY(X)                                                                            \
     X(PRODUCT)                                                                                               \
-    X(VECTOR_PRODUCT) X(REDUCED_PRODUCT) X(RANK_K) X(RANK_2K) X(SYMMETRIC) X(TRMM) X(TRSM) X(BATCHED_TRSM)
+    X(VECTOR_PRODUCT)                                                                                        \
+    X(OUTER_PRODUCT)                                                                                         \
+    X(REDUCED_PRODUCT) X(RANK_K) X(RANK_2K) X(SYMMETRIC) X(TRMM) X(TRSM) X(VECTOR_TRSM) X(BATCHED_TRSM)
 #define VENDOR_FAMILY(name) VENDOR_##name,
 typedef enum { FOR_EACH_VENDOR_FAMILY(VENDOR_FAMILY) VENDOR_FAMILIES } vendor_family;
 

@@ -25,7 +25,8 @@ constexpr int probe_samples = 64;
 
 struct probe_record {
     // A sample has a byte for each level, which says how many tiles like its own would go native. The next
-    // byte says how many quarters of k they could skip, and the last is 1 if they need the certificate.
+    // byte says how many quarters of k they could skip, and the last is 1 if they need the certificate, or 3
+    // if that also meets outliers.
     packet<uint32_t, 2> samples[probe_samples];
     uint32_t has_failed; // If so, the certificate is not tried.
 };

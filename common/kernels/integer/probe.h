@@ -166,7 +166,8 @@ class probe {
         packet<uint32_t, 2> weights = {{0, uint32_t(quarters) << INTEGER_LEVELS % 4 * 8}};
         for (const scaled_vector &vector : shared.vectors) {
             const bool is_proved = vector.scaling.balanced_level == 0 || vector.scaling.exact_level == 0;
-            weights.item[1] |= uint32_t(!is_proved && quarters == 0) << (INTEGER_LEVELS + 1) % 4 * 8;
+            const uint32_t need = vector.scaling.outlier_k != no_outlier ? 3 : 1;
+            weights.item[1] |= (!is_proved && quarters == 0 ? need : 0) << (INTEGER_LEVELS + 1) % 4 * 8;
         }
         GEMM_UNROLL
         for (int level = 0; level < INTEGER_LEVELS; ++level) {
@@ -215,8 +216,8 @@ GEMM_DEVICE probe_result judge_samples(const integer_job &job) {
     // Data that needs the certificate also has rarer failures than so few samples show, which take about one
     // more modulus.
     const integer_prices &prices = job.prices;
-    const float of_certificate =
-        mean(INTEGER_LEVELS + 1) > 0 ? prices.certificate_share + prices.modulus_share : 0;
+    const float need = mean(INTEGER_LEVELS + 1), of_outliers = fmaxf(0, need - 1) / 2 * prices.outlier_share;
+    const float of_certificate = need > 0 ? prices.certificate_share + prices.modulus_share + of_outliers : 0;
     bool has_failed = true;
     GEMM_UNROLL
     for (int level = 0; level < INTEGER_LEVELS; ++level) {
