@@ -241,7 +241,7 @@ static gemm_plan fastest_chunks(const integer_task *task, int64_t limit) {
  * is never split. */
 static gemm_plan plan_native_tiles(const chunk_shape *chunk, const integer_layout *layout) {
     plan_settings settings = {.math = GEMM_MATH_NATIVE,
-                              .workspace_limit = layout->scratch_bytes,
+
                               .forced_method = GEMM_METHOD_TILED,
                               .forced_slices = layout->members > 1};
     /* The kernel is launched over whole listed tiles, so its waves are those of a C that is rounded up to
@@ -249,6 +249,9 @@ static gemm_plan plan_native_tiles(const chunk_shape *chunk, const integer_layou
     gemm_problem covered = chunk->p;
     covered.m = round_up64(covered.m, INTEGER_TILE);
     covered.n = round_up64(covered.n, INTEGER_TILE);
+    /* The slices' sums still take only the room of the true C. */
+    settings.workspace_limit = (int64_t)((double)layout->scratch_bytes * (double)(covered.m * covered.n) /
+                                         (double)(chunk->p.m * chunk->p.n));
     const gemm_plan plan = plan_from_table(&covered, chunk->device, &settings);
     settings.forced_slices = 1;
     return plan.split.from.m + plan.split.from.n == 0 ? plan

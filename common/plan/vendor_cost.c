@@ -67,6 +67,11 @@ double vendor_seconds(const vendor_costs *costs, const gemm_product *call, bool 
                               (costs->peak_share * peak_rate(x.type, allows_tf32 && m > 1 && n > 1, rates));
     const double memory = costs->memory_factor * bytes_moved(call, reads_c) / rates->bytes;
     /* Only the products have split-k. */
-    const double serial_steps = is_product ? sqrt(k) : k;
+    double serial_steps = is_product ? sqrt(k) : k;
+    /* Without divisions, cuBLAS's chain of steps shortens more than ours, except in complex f64. */
+    if (x.routine == GEMM_ROUTINE_TRSM && x.diag == GEMM_UNIT && x.batch == 1 &&
+        x.type != GEMM_TYPE_COMPLEX_F64) {
+        serial_steps *= 0.65;
+    }
     return MICROSECOND * (costs->start_us + costs->serial_us * serial_steps) + hypot(arithmetic, memory);
 }
