@@ -247,8 +247,8 @@ static gemm_plan plan_native_tiles(const chunk_shape *chunk, const integer_layou
     /* The kernel is launched over whole listed tiles, so its waves are those of a C that is rounded up to
      * them. */
     gemm_problem covered = chunk->p;
-    covered.m = round_up64(covered.m, INTEGER_TILE);
-    covered.n = round_up64(covered.n, INTEGER_TILE);
+    covered.m = covered.m > INTEGER_TILE ? round_up64(covered.m, INTEGER_TILE) : covered.m;
+    covered.n = covered.n > INTEGER_TILE ? round_up64(covered.n, INTEGER_TILE) : covered.n;
     /* The slices' sums still take only the room of the true C. */
     settings.workspace_limit = (int64_t)((double)layout->scratch_bytes * (double)(covered.m * covered.n) /
                                          (double)(chunk->p.m * chunk->p.n));
