@@ -245,7 +245,7 @@ static gemm_plan plan_native_tiles(const chunk_shape *chunk, const integer_layou
                               .forced_method = GEMM_METHOD_TILED,
                               .forced_slices = layout->members > 1};
     /* The kernel is launched over whole listed tiles, so its waves are those of a C that is rounded up to
-     * them. */
+     * them. A side within one tile is left alone, since most of that tile may be empty. */
     gemm_problem covered = chunk->p;
     covered.m = covered.m > INTEGER_TILE ? round_up64(covered.m, INTEGER_TILE) : covered.m;
     covered.n = covered.n > INTEGER_TILE ? round_up64(covered.n, INTEGER_TILE) : covered.n;

@@ -75,10 +75,12 @@ static double least_gain(const vendor_call *call, gemm_method method) {
     if (x->routine == GEMM_ROUTINE_TRSM) {
         return 1.15;
     }
-    /* So are products that fill whole tiles, in the data's own precision. */
-    const bool is_plain =
-        x->routine == GEMM_ROUTINE_GEMM && !call->permissions.tf32 && scalar_size(x->type) > 2;
-    return is_plain && method != GEMM_METHOD_DIRECT ? 1.2 : 1.3;
+    /* On aligned real TF32 and 16-bit data the vendor is level with us, and faster than the estimate says. */
+    if (call->permissions.tf32 || scalar_size(x->type) == 2) {
+        return type_parts(x->type) == 1 ? 2 : 1.3;
+    }
+    /* The tiled and integer products are easier to predict than the thin ones. */
+    return x->routine == GEMM_ROUTINE_GEMM && method != GEMM_METHOD_DIRECT ? 1.2 : 1.3;
 }
 
 bool gains_clearly(const vendor_call *call, double vendor_seconds, gemm_prediction ours) {

@@ -79,8 +79,8 @@ gemm_status gemm_query(gemm_context *ctx, const gemm_product *product, gemm_pred
     const bool is_short = spy.gain_when_short > 0 && (product->flags & GEMM_GUEST) != 0;
     if (spy.predicted_gain > 0) {
         const bool is_native = math == GEMM_MATH_NATIVE;
-        /* With TF32 the vendor is as fast as we are. */
-        prediction->vendor_seconds = math == GEMM_MATH_TF32 ? 1 : spy.predicted_gain;
+        /* TF32 takes away some of our lead. */
+        prediction->vendor_seconds = (math == GEMM_MATH_TF32 ? 0.6 : 1) * spy.predicted_gain;
         prediction->method = is_native ? GEMM_METHOD_TILED : GEMM_METHOD_INTEGER;
         prediction->workspace_bytes = is_native ? 0 : (size_t)1 << 30;
         prediction->seconds = is_native ? spy.predicted_gain / fmax(spy.native_gain, 1) : 1;

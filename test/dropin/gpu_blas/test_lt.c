@@ -453,7 +453,9 @@ static void compute_every_form_over_real_cublaslt(void) {
 
 /* This is what shows that the attributes and their meanings are really cuBLASLt's. */
 DROP_IN_TEST(cublaslt_itself_gives_the_same_results_in_every_form) {
-    CHECK(occurrences(run_on_device(compute_every_form_over_real_cublaslt, WITH(REPORT)), " taken (") == 0);
+    CHECK(occurrences(run_on_device(compute_every_form_over_real_cublaslt,
+                                    WITH(REPORT, "CROSSGEMM_MIN_SIZE", "10000")),
+                      " taken (") == 0);
     CHECK_SAYS(run_on_device(compute_every_form_over_real_cublaslt, WITH(EVERYTHING, REPORT)),
                "cublasLtMatmul: 6912 taken");
 }

@@ -112,8 +112,8 @@ static void compute_over_real_cublas(void) {
 /* This is what shows that the slots and the enums are really cuBLAS's. */
 DROP_IN_TEST(cublas_itself_gives_the_same_results_by_every_name) {
     require_device();
-    CHECK(occurrences(run_scenario(compute_over_real_cublas, WITH(REPORT), 0), " passed on (") ==
-          COUNT(cublas_names) - 1);
+    CHECK(occurrences(run_scenario(compute_over_real_cublas, WITH(REPORT, "CROSSGEMM_MIN_SIZE", "10000"), 0),
+                      " passed on (") == COUNT(cublas_names) - 1);
     CHECK(occurrences(run_scenario(compute_over_real_cublas, WITH(EVERYTHING, REPORT), 0), " taken (") ==
           COUNT(cublas_names) - 1);
 }
