@@ -8,8 +8,9 @@
 static const char usage[] =
     "crossgemm-survey time CALLS > TIMES\n"
     "    Times each call of a crossgemm-bench CSV file in the vendor's BLAS, and then in crossgemm.\n"
-    "crossgemm-survey fit CALLS TIMES... > common/plan/cublas_costs.c\n"
-    "    Fits the estimate of the vendor's time. Each file of times may be from another card.\n";
+    "crossgemm-survey fit CALLS TIMES...\n"
+    "    Fits the estimate of the vendor's time, and prints common/plan/cublas_costs.c. Each file of\n"
+    "    times may be from another card.\n";
 
 int main(int argc, char **argv) {
     const bool times = argc == 3 && strcmp(argv[1], "time") == 0;

@@ -40,7 +40,11 @@ def test_the_program_gets_nothing_of_pythons_environment() -> None:
         set(call(*launcher, "env", "-0", LC_ALL="", LC_CTYPE="C").stdout.split("\0"))
         for launcher in ([], [RUN])
     )
-    assert {entry.split("=")[0] for entry in plain ^ launched} == {"LD_PRELOAD", "CROSSGEMM_RUN_PID"}
+    assert {entry.split("=")[0] for entry in plain ^ launched} == {
+        "LD_PRELOAD",
+        "CROSSGEMM_RUN_PID",
+        "ASAN_OPTIONS",
+    }
 
 
 def test_the_cpu_drop_in_and_the_module_share_a_process() -> None:
