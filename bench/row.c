@@ -137,7 +137,7 @@ static gemm_status read_math(reading *r) {
 static gemm_status read_call(reading *r) {
     workload *work = &r->row->work;
     r->row->conversion = NULL;
-    for (work->routine = 0; describe_routine(work->routine) != NULL; ++work->routine) {
+    for (work->routine = 0; is_routine(work->routine); ++work->routine) {
         const gemm_type last =
             describe_routine(work->routine)->takes_16_bit_data ? GEMM_TYPE_BF16 : GEMM_TYPE_F32;
         for (work->type = 0; work->type <= last; ++work->type) {

@@ -59,7 +59,7 @@ gemm_status backend_create_stream(void **stream) {
 }
 
 void backend_destroy_stream(void *stream) {
-    (void)GPU(StreamDestroy)(stream);
+    (void)RELAXED(GPU(StreamDestroy)(stream));
 }
 
 #ifdef GPU_HAS_HOST_FUNCTIONS

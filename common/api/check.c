@@ -174,10 +174,10 @@ static gemm_status check_shape(const gemm_product *product) {
         return INVALID("order = %d, must be GEMM_ROW_MAJOR (101) or GEMM_COL_MAJOR (102)",
                        (int)product->order);
     }
-    const routine_description *routine = describe_routine(product->routine);
-    if (routine == NULL) {
+    if (!is_routine(product->routine)) {
         return INVALID("routine = %d, must be a gemm_routine", (int)product->routine);
     }
+    const routine_description *routine = describe_routine(product->routine);
     TRY(check_options(product, routine));
     if (routine->c_must_be_b && !works_in_place(product)) {
         return INVALID("c = %p, ldc = %" PRId64 " and stride_c = %" PRId64

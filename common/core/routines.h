@@ -62,13 +62,17 @@ typedef struct {
 
 #define DESCRIPTION_OF(routine, algorithm, ...) [GEMM_ROUTINE_##routine] = {__VA_ARGS__},
 
-/* Gives NULL for a number that is no routine's. */
-static inline const routine_description *describe_routine(gemm_routine routine) {
-    static const routine_description table[] = {FOR_EACH_ROUTINE(DESCRIPTION_OF)};
-    return (size_t)routine < sizeof table / sizeof table[0] ? &table[routine] : NULL;
+static const routine_description routine_table[] = {FOR_EACH_ROUTINE(DESCRIPTION_OF)};
+
+static inline bool is_routine(gemm_routine routine) {
+    return (size_t)routine < sizeof routine_table / sizeof routine_table[0];
 }
 
 /* The rest of this file takes only routines that are in the table. */
+
+static inline const routine_description *describe_routine(gemm_routine routine) {
+    return &routine_table[routine];
+}
 
 static inline const char *routine_name(gemm_routine routine) {
     return describe_routine(routine)->name;

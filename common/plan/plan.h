@@ -13,11 +13,11 @@ struct plan_settings {
     double tolerance;
     int64_t workspace_limit;
     /* The rest are for tests and the benchmark. Each is obeyed if possible; 0 lets the planner choose. */
-    gemm_method forced_method;
     const gemm_tiling *forced_tiling;
+    int64_t forced_slices;
+    gemm_method forced_method;
     int forced_height, forced_width;
     int forced_strip_width;
-    int64_t forced_slices;
     int forced_k_workers;
     int forced_packing; /* 1 forces packing, and -1 forbids it. */
     int least_level;

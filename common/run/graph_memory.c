@@ -118,7 +118,7 @@ gemm_status take_graph_block(graph_block **blocks, const pool_request *request, 
     }
     /* The smallest block that fits lets a large one go when its own graphs do. */
     graph_block *block = *blocks;
-    while (taken->bytes <= largest_graph_block(block->next)) {
+    while (block->next != NULL && taken->bytes <= largest_graph_block(block->next)) {
         block = block->next;
     }
     uint64_t capture_id;
