@@ -61,6 +61,8 @@ typedef enum {
 
 /* Serves one thread at a time. NULL is the default context of this thread and the current device. */
 typedef struct gemm_context gemm_context;
+/* What gemm_prepare has worked out about one array, for many products to use. */
+typedef struct gemm_operand gemm_operand;
 
 /* ---- Library and devices ---- */
 
@@ -178,12 +180,22 @@ typedef struct {
     gemm_fill uplo;
     gemm_side side;
     gemm_diag diag;
+
+    /* Each is NULL, or what gemm_prepare gave for a or for b. The arrays must still be given. */
+    const gemm_operand *prepared_a, *prepared_b;
 } gemm_product;
 
 GEMM_API gemm_status gemm_multiply(gemm_context *ctx, const gemm_product *product);
 /* Runs many products at once, in any order, so none may write what another reads or writes. All have the same
  * `size`, and lie that many bytes apart. */
 GEMM_API gemm_status gemm_multiply_grouped(gemm_context *ctx, const gemm_product *products, int64_t count);
+
+/* Prepares the product's a (GEMM_LEFT) or its b (GEMM_RIGHT) for many products, on any context of the device.
+ * That array must not change until the operand is released. No other array and no scalar is read. */
+GEMM_API gemm_status gemm_prepare(gemm_context *ctx, const gemm_product *product, gemm_side side,
+                                  gemm_operand **operand);
+/* It is safe with work in flight, and may wait for the device. NULL does nothing. */
+GEMM_API void gemm_release(gemm_operand *operand);
 
 typedef enum {
     GEMM_METHOD_NONE = 0,

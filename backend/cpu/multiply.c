@@ -133,6 +133,10 @@ static void multiply_batch(const gemm_problem *problem, const gemm_plan *plan, t
     }
 }
 
+gemm_status backend_encode(const gemm_problem *problem, const prepared_encoding *encoding, void *stream) {
+    return FAIL(GEMM_NOT_SUPPORTED, "the cpu backend has no integer path to encode an operand for");
+}
+
 gemm_status backend_multiply(const gemm_problem *problem, const gemm_plan *plan, void *workspace,
                              void *stream, outcome_receipt *receipt) {
     tile_scratch *scratch = malloc(sizeof *scratch);

@@ -24,6 +24,12 @@ gemm_status launch_integer(const gemm_problem *problem, const gemm_plan *plan, v
     });
 }
 
+gemm_status backend_encode(const gemm_problem *problem, const prepared_encoding *encoding, void *stream) {
+    return with_type<GEMM_TYPE_F32>(problem->type, [&](auto type) {
+        return launch_encoding_as<type.value>(*problem, *encoding, stream);
+    });
+}
+
 gemm_status backend_multiply_group(const gemm_problem *const *problems, int64_t count,
                                    const gemm_device *device, void *workspace, void *stream) {
     return with_type<GEMM_TYPE_BF16>(problems[0]->type, [&](auto type) {

@@ -3,6 +3,7 @@
 #include "core/subproblem.h"
 #include "kernels/integer/choose.h"
 #include "kernels/integer/few_terms.h"
+#include "kernels/integer/prepare.h"
 #include "kernels/integer/probe.h"
 #include "kernels/integer/rebuild.h"
 #include "kernels/integer/repair.h"
@@ -109,6 +110,17 @@ encoded_operand operand_in(char *memory, const operand_layout &at, const gemm_ma
             {memory + at.planes, 0, 0, 0, 0, 0}};
 }
 
+// Gives the planes of the part of k that starts at step `first`.
+operand_planes prepared_planes(const prepared_encoding &encoding, bool bounds, int count, int first,
+                               int steps) {
+    const integer_layout &layout = encoding.plan.integer;
+    const int64_t panels = ceil_div(layout.m, INTEGER_TILE);
+    const int64_t start =
+        bounds ? encoding.certificate_planes : layout.operand_starts[0] + layout.operands[0].planes;
+    return {
+        encoding.memory + start + first * panels * count * tile_bytes, count, 0, int(panels), first, steps};
+}
+
 class chunk_launcher {
     const gemm_plan &plan;
     const integer_layout &layout = plan.integer;
@@ -118,6 +130,17 @@ class chunk_launcher {
     encoded_operand &a = job.operands.operands[0], &b = job.operands.operands[1];
 
     int64_t tiles() const { return int64_t{job.tiles_m} * job.tiles_n; }
+
+    encoded_operand operand(int side, const gemm_matrix &source, int64_t vectors,
+                            bool is_contiguous_along_k) const {
+        if (const prepared_encoding *const prepared = plan.prepared[side]) {
+            const integer_layout &own = prepared->plan.integer;
+            return operand_in(prepared->memory + own.operand_starts[0], own.operands[0], source, vectors,
+                              is_contiguous_along_k);
+        }
+        return operand_in(workspace + layout.operand_starts[side], layout.operands[side], source, vectors,
+                          is_contiguous_along_k);
+    }
 
     // A compute unit gets this many blocks. Most kernels may have nothing to do, and few blocks end sooner.
     static constexpr int few_blocks = 24, many_blocks = 96;
@@ -136,12 +159,23 @@ class chunk_launcher {
 
     template <class Argument>
     gemm_status start_survey(void (*kernel)(Argument)) const {
-        return start(kernel, job.operands.groups(group_size) * job.operands.rules.segments, integer_threads,
-                     survey_shared_bytes);
+        // Even with nothing to survey, one block must clear the product's state.
+        return start(kernel, max64(1, job.operands.groups(group_size) * job.operands.rules.segments),
+                     integer_threads, survey_shared_bytes);
     }
 
     gemm_status start_scaling(void (*kernel)(operand_set)) const {
         return start(kernel, job.operands.groups(INTEGER_TILE), panel_threads, panel_shared_bytes);
+    }
+
+    gemm_status survey_and_scale() const {
+        if (plan.reproducible_bits > 0) {
+            TRY(start_survey(find_largest<T>));
+            TRY(start_survey(bound_norms<T>));
+            return start_scaling(scale_reproducibly<T>);
+        }
+        TRY(start_survey(job.certifies ? survey_vectors : measure_norms));
+        return start_scaling(job.certifies ? scale_vectors<T> : scale_by_norms<T>);
     }
 
     // Sets what launches serve: these columns of B, unless it shares A's encoding, and with column 0 all of
@@ -151,14 +185,32 @@ class chunk_launcher {
         job.operands.served[1] = job.shares_planes ? 0 : uint32_t(cols);
     }
 
-    // Encodes and multiplies a strip of columns: the residues, or with `bounds` the certificate's magnitudes.
-    // It goes through k in parts, as long as the planes hold.
-    gemm_status multiply_strip(int64_t first_col, int64_t cols, bool bounds) {
+    // Does the same for the steps that a prepared operand has been through already.
+    void serve_unprepared(int64_t first_col, int64_t cols) {
         serve(first_col, cols);
-        const int first_panel = int(first_col / INTEGER_TILE), panels = int(ceil_div(cols, INTEGER_TILE));
+        for (int side = 0; side < 2; ++side) {
+            job.operands.served[side] = plan.prepared[side] != nullptr ? 0 : job.operands.served[side];
+        }
+    }
+
+    // Calls `use(count of planes, first step, steps)` for each part of k, which is as long as the planes
+    // hold: for the residues, or with `bounds` for the certificate's magnitudes.
+    template <class Use>
+    gemm_status for_each_part_of_k(bool bounds, Use use) const {
         const int count = bounds ? 2 * parts : layout.planes;
         const int steps = int(ceil_div(bounds ? min64(job.p.k, INTEGER_BOUND_K) : job.p.k, INTEGER_TILE));
         const int held_steps = int(ceil_div(layout.k, INTEGER_TILE)) * (layout.planes / count);
+        for (int first = 0; first < steps; first += held_steps) {
+            TRY(use(count, first, smaller(held_steps, steps - first)));
+        }
+        return GEMM_SUCCESS;
+    }
+
+    // Encodes and multiplies a strip of columns.
+    gemm_status multiply_strip(int64_t first_col, int64_t cols, bool bounds) {
+        serve_unprepared(first_col, cols);
+        const int first_panel = int(first_col / INTEGER_TILE), panels = int(ceil_div(cols, INTEGER_TILE));
+        char *const planes_of_a = workspace + layout.scratch;
         char *const planes_of_b = workspace + (bounds ? layout.certificate_planes_of_b
                                                       : layout.operand_starts[1] + layout.operands[1].planes);
         job.products = {workspace + (bounds ? layout.certificate_products : layout.products),
@@ -168,16 +220,21 @@ class chunk_launcher {
         plane_job product = {a.planes, b.planes,   job.products,     job.choice, ranges,           job.p.m,
                              cols,     job.p.fill, int(job.p.batch), parts,      job.is_hermitian, {}};
         memcpy(product.moduli, tables.moduli, sizeof product.moduli);
-        for (int first = 0; first < steps; first += held_steps) {
-            const int now = smaller(held_steps, steps - first);
-            product.a = a.planes = {a.planes.data, count, 0, job.tiles_m, first, now};
-            product.b = b.planes = {
-                job.shares_planes ? a.planes.data : planes_of_b, count, first_panel, panels, first, now};
-            TRY(start(bounds ? encode_bounds<T> : encode_residues, job.operands.groups(group_size) * now,
-                      integer_threads, 0, bounds ? few_blocks : many_blocks));
-            TRY(launch_plane_products(product, bounds, plan.device, stream));
-        }
-        return GEMM_SUCCESS;
+        return for_each_part_of_k(bounds, [&](int count, int first, int steps) {
+            const auto planes = [&](int side, const operand_planes &in_workspace) {
+                const prepared_encoding *const prepared = plan.prepared[side];
+                return prepared != nullptr ? prepared_planes(*prepared, bounds, count, first, steps)
+                                           : in_workspace;
+            };
+            product.a = a.planes = planes(0, {planes_of_a, count, 0, job.tiles_m, first, steps});
+            product.b = b.planes = planes(
+                1, {job.shares_planes ? planes_of_a : planes_of_b, count, first_panel, panels, first, steps});
+            // encode_bounds has decisions to take even if it has nothing to encode.
+            TRY(start(bounds ? encode_bounds<T> : encode_residues,
+                      max64(bounds, job.operands.groups(group_size) * steps), integer_threads, 0,
+                      bounds ? few_blocks : many_blocks));
+            return launch_plane_products(product, bounds, plan.device, stream);
+        });
     }
 
     gemm_status rebuild_strip() {
@@ -213,8 +270,7 @@ class chunk_launcher {
             TRY(launch(probe_entries<T>, probe_samples, probe_threads, int(sizeof(probe_memory)), stream, job,
                        plan.device->has_dependent_launch));
         }
-        TRY(start_survey(job.certifies ? survey_vectors : measure_norms));
-        TRY(start_scaling(job.certifies ? scale_vectors<T> : scale_by_norms<T>));
+        TRY(survey_and_scale());
         if (job.certifies) {
             TRY(multiply_strip(0, job.p.n, true));
             TRY(start(certify_tiles<T>, tiles() * certify_pieces, integer_threads, sizeof(certify_memory)));
@@ -229,9 +285,7 @@ class chunk_launcher {
     }
 
     gemm_status run_reproducibly() {
-        TRY(start_survey(find_largest<T>));
-        TRY(start_survey(bound_norms<T>));
-        TRY(start_scaling(scale_reproducibly<T>));
+        TRY(survey_and_scale());
         TRY(multiply());
         return start(write_non_finite<T>, tiles());
     }
@@ -251,13 +305,15 @@ class chunk_launcher {
         job.entry_levels = {workspace + layout.entry_levels, layout.member_bytes};
         job.native_tiles = {workspace + layout.native_tiles, layout.member_bytes};
         job.native_lists = static_cast<tile_list *>(memory);
-        job.scratch_bytes_of_vector = layout.scratch_bytes_of_vector;
+        memcpy(job.scratch_bytes_of_vector, layout.scratch_bytes_of_vector,
+               sizeof job.scratch_bytes_of_vector);
         job.sample_rule = rule_for(min64(whole.k, probe_most_k));
         job.prices = layout.prices;
         job.least_moduli = layout.least_moduli;
         job.least_level = layout.least_level;
         job.certifies = layout.certifies;
         job.probes = layout.certifies && !layout.prices.avoids_native;
+        job.must_survey = plan.prepared[0] != nullptr || plan.prepared[1] != nullptr;
     }
 
     // Loading a kernel can fail, so this loads those whose first launch comes after a write to C.
@@ -284,15 +340,29 @@ class chunk_launcher {
         job.is_hermitian = job.shares_planes && chunk.a.conjugated != chunk.b.conjugated;
         job.mirrors = job.shares_planes && layout.mirrors;
         job.p.fill = job.mirrors ? GEMM_LOWER : chunk.fill;
-        const int of_b = job.shares_planes ? 0 : 1;
-        a = operand_in(workspace + layout.operand_starts[0], layout.operands[0], chunk.a, chunk.m,
-                       chunk.a.transposed);
-        b = operand_in(workspace + layout.operand_starts[of_b], layout.operands[of_b], chunk.b, chunk.n,
-                       !chunk.b.transposed);
+        a = operand(0, chunk.a, chunk.m, chunk.a.transposed);
+        b = operand(job.shares_planes ? 0 : 1, chunk.b, chunk.n, !chunk.b.transposed);
         job.list_scratch[0] = workspace + layout.scratch;
         job.list_scratch[1] = workspace + (job.shares_planes ? layout.scratch : layout.lists_of_b);
-        serve(0, chunk.n);
+        serve_unprepared(0, chunk.n);
         return plan.reproducible_bits > 0 ? run_reproducibly() : run_certified_or_normwise();
+    }
+
+    // The launcher must have the encoding's own plan and memory.
+    gemm_status prepare(const prepared_encoding &encoding) {
+        a = operand(0, job.p.a, job.p.m, job.p.a.transposed);
+        serve(0, 0);
+        TRY(survey_and_scale());
+        TRY(start(fix_level<T>, 1));
+        const auto encode = [&](auto kernel, bool bounds) {
+            return for_each_part_of_k(bounds, [&](int count, int first, int steps) {
+                a.planes = prepared_planes(encoding, bounds, count, first, steps);
+                return start(kernel, job.operands.groups(group_size) * steps, integer_threads, 0,
+                             many_blocks);
+            });
+        };
+        TRY(encode(encode_residues, false));
+        return job.certifies ? encode(encode_all_bounds<T>, true) : GEMM_SUCCESS;
     }
 };
 
@@ -323,6 +393,12 @@ gemm_status launch_integer_as(const gemm_problem &whole, const gemm_plan &plan, 
     return GEMM_SUCCESS;
 }
 
+template <gemm_type Type>
+gemm_status launch_encoding_as(const gemm_problem &problem, const prepared_encoding &encoding, void *stream) {
+    return chunk_launcher(problem, encoding.plan, encoding.memory, stream).prepare(encoding);
+}
+
+template gemm_status launch_encoding_as<KERNEL_TYPE>(const gemm_problem &, const prepared_encoding &, void *);
 template gemm_status launch_integer_as<KERNEL_TYPE>(const gemm_problem &, const gemm_plan &, void *, void *,
                                                     outcome_receipt &);
 

@@ -63,6 +63,8 @@ gemm_status launch_direct_as(const gemm_problem &problem, int tiling, k_sharing 
 template <gemm_type Type>
 gemm_status launch_integer_as(const gemm_problem &problem, const gemm_plan &plan, void *workspace,
                               void *stream, outcome_receipt &receipt);
+template <gemm_type Type>
+gemm_status launch_encoding_as(const gemm_problem &problem, const prepared_encoding &encoding, void *stream);
 
 struct plane_job;
 gemm_status launch_plane_products(const plane_job &job, bool bounds, const gemm_device *device, void *stream);

@@ -22,11 +22,11 @@ static gemm_status check_allocation(GPU(Error_t) result, size_t bytes, const cha
 }
 
 gemm_status backend_allocate(void **memory, size_t bytes) {
-    return check_allocation(GPU(Malloc)(memory, bytes), bytes, "device");
+    return check_allocation(RELAXED(GPU(Malloc)(memory, bytes)), bytes, "device");
 }
 
 gemm_status backend_free(void *memory) {
-    return vendor_check(GPU(Free)(memory), "freeing device memory");
+    return vendor_check(RELAXED(GPU(Free)(memory)), "freeing device memory");
 }
 
 gemm_status backend_allocate_pinned(void **memory, size_t bytes) {

@@ -302,10 +302,40 @@ static byte_lines first_matrix(stored_array x) {
     return (byte_lines){(uintptr_t)x.array.data, x.length * x.size, pitch, x.lines};
 }
 
+array_identity identify_array(const gemm_product *product, char letter) {
+    const routine_description *routine = describe_routine(product->routine);
+    const operand_description *operand = letter == 'a' ? &routine->a : &routine->b;
+    const stored_array x = stored(product, letter);
+    const gemm_op op = operand_op(product, operand);
+    const bool by_rows = op_transposes(op) != (product->order == GEMM_ROW_MAJOR);
+    const bool is_batch = has_tables(product) || (product->batch > 1 && x.array.stride != 0);
+    array_identity identity = {.data = x.array.data,
+                               .type = product->type,
+                               .by_rows = by_rows,
+                               .is_conjugated = op_conjugates(op) && type_parts(product->type) == 2,
+                               .is_table = has_tables(product),
+                               .rows = by_rows ? x.lines : x.length,
+                               .cols = by_rows ? x.length : x.lines,
+                               .ld = x.lines > 1 ? x.array.ld : 0,
+                               .stride = is_batch ? x.array.stride : 0,
+                               .batch = is_batch ? product->batch : 0};
+    if (letter == 'a' && has_square_factor(product->routine)) {
+        identity.structure = operand->structure;
+        identity.side = product->side;
+        identity.uplo = product->uplo;
+        identity.diag = product->diag;
+    }
+    return identity;
+}
+
+gemm_status check_input_pointer(const gemm_product *product, char letter) {
+    return check_pointer(letter == 'a' ? "a" : "b", letter == 'a' ? product->a : product->b,
+                         has_tables(product) ? (int64_t)sizeof(void *) : scalar_size(product->type));
+}
+
 static inline gemm_status check_operand(const gemm_product *product, const char *name) {
     const stored_array x = stored(product, name[0]);
-    TRY(check_pointer(name, x.array.data,
-                      has_tables(product) ? (int64_t)sizeof(void *) : scalar_size(product->type)));
+    TRY(check_input_pointer(product, name[0]));
     if (!has_tables(product) && lines_overlap(first_matrix(x), first_matrix(stored(product, 'c')))) {
         return INVALID("%s = %p shares elements with %s = %p", output_name(product), product->c, name,
                        x.array.data);

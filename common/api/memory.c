@@ -9,12 +9,8 @@ gemm_status gemm_malloc(gemm_context *ctx, void **memory, size_t bytes) {
     *memory = NULL;
     device_visit visit;
     TRY(context_enter(&ctx, &visit));
-    gemm_status status = bytes == 0 ? GEMM_SUCCESS : backend_allocate(memory, bytes);
-    if (status == GEMM_OUT_OF_MEMORY) {
-        pool_trim(ctx->device->index);
-        status = backend_allocate(memory, bytes);
-    }
-    return end_visit(visit, status);
+    return end_visit(visit,
+                     bytes == 0 ? GEMM_SUCCESS : allocate_outside_pool(ctx->device->index, memory, bytes));
 }
 
 gemm_status gemm_free(gemm_context *ctx, void *memory) {

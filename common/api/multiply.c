@@ -16,14 +16,16 @@ gemm_status refuse_call(gemm_context *ctx, gemm_status status) {
 }
 
 static gemm_status multiply_on_current_device(gemm_context *ctx, const gemm_product *product) {
-    const normalised_call call = normalise(product, ctx->device->index);
-    const gemm_problem problem = problem_of(&call);
+    normalised_call call = normalise(product, ctx->device->index);
+    gemm_problem problem = problem_of(&call);
     ctx->last.changed_c = false;
     TRY(check_arrays(product, &problem));
+    TRY(has_prepared(product) ? check_prepared(product, ctx->device->index) : GEMM_SUCCESS);
     ctx->last = (call_record){0};
     if (problem_changes_c(&problem)) {
         call_environment env = context_environment(ctx, &ctx->last);
         env.flags = product->flags;
+        TRY(has_prepared(product) ? apply_prepared(&env, product, &call, &problem, true) : GEMM_SUCCESS);
         const gemm_status status = dispatch_routine(&env, &call, &problem);
         /* A call that failed has no outcome to wait for. */
         ctx->last.receipt.slot = status == GEMM_SUCCESS ? ctx->last.receipt.slot : NULL;

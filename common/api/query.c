@@ -17,13 +17,16 @@ typedef union {
     float f32[2];
 } any_scalar;
 
-static const void *scalar_one(gemm_type type) {
+const void *scalar_one(gemm_type type) {
     static const any_scalar one_f64 = {.f64 = {1, 0}};
     static const any_scalar one_f32 = {.f32 = {1, 0}};
     return scalar_size(type) == 8 ? &one_f64 : &one_f32;
 }
 
-static const any_scalar scalar_zero;
+const void *scalar_zero(void) {
+    static const any_scalar zero;
+    return &zero;
+}
 
 static double estimate_vendor(const gemm_context *ctx, const gemm_product *product,
                               const gemm_problem *problem) {
@@ -39,14 +42,16 @@ static double estimate_vendor(const gemm_context *ctx, const gemm_product *produ
 }
 
 static gemm_status predict(gemm_context *ctx, const gemm_product *product, gemm_prediction *prediction) {
-    const normalised_call call = normalise(product, ctx->device->index);
-    const gemm_problem problem = problem_of(&call);
+    normalised_call call = normalise(product, ctx->device->index);
+    gemm_problem problem = problem_of(&call);
+    TRY(check_prepared(product, ctx->device->index));
     if (product->a != NULL || product->b != NULL || product->c != NULL) {
         TRY(check_arrays(product, &problem));
     }
     call_environment env = context_environment(ctx, NULL);
     gemm_prediction ours = {0};
     if (problem_changes_c(&problem)) {
+        TRY(has_prepared(product) ? apply_prepared(&env, product, &call, &problem, false) : GEMM_SUCCESS);
         ours = predict_routine(&env, &call);
         if ((product->flags & GEMM_GUEST) != 0 && ours.workspace_bytes > 0 && ctx->lent.memory == NULL) {
             TRY(pool_guest_share(ctx->device->index, ctx->stream, &env.settings.workspace_limit));
@@ -68,7 +73,7 @@ gemm_status gemm_query(gemm_context *ctx, const gemm_product *product, gemm_pred
     TRY(read_product(product, &ours));
     TRY(check_extensible(&prediction_versions, prediction));
     ours.alpha = ours.alpha != NULL ? ours.alpha : scalar_one(ours.type);
-    ours.beta = ours.beta != NULL ? ours.beta : &scalar_zero;
+    ours.beta = ours.beta != NULL ? ours.beta : scalar_zero();
     device_visit visit;
     TRY(check_and_enter(&ctx, &ours, &visit));
     return end_visit(visit, predict(ctx, &ours, prediction));
@@ -89,7 +94,7 @@ gemm_status gemm_workspace_size(gemm_context *ctx, gemm_type type, gemm_order or
                                   .alpha = scalar_one(type),
                                   .lda = by_columns != op_transposes(op_a) ? m : k,
                                   .ldb = by_columns != op_transposes(op_b) ? k : n,
-                                  .beta = &scalar_zero,
+                                  .beta = scalar_zero(),
                                   .ldc = by_columns ? m : n,
                                   .batch = batch};
     TRY(check_pointer("bytes", bytes, 1));

@@ -148,8 +148,9 @@ const char *gemm_last_method(gemm_context *ctx) {
     }
     char tiles[TILES_TEXT_BYTES] = "";
     const bool has_tiles = describe_tiles(&report, tiles);
-    snprintf(ctx->last_method, sizeof ctx->last_method, "%s%s%s%s%s%s%s%s%s%s", method_name(report.method),
+    snprintf(ctx->last_method, sizeof ctx->last_method, "%s%s%s%s%s%s%s%s%s%s%s", method_name(report.method),
              tile, split, plan->tf32 ? " tf32" : "", plan->packs[0] || plan->packs[1] ? " packed" : "",
+             plan->prepared[0] != NULL || plan->prepared[1] != NULL ? " prepared" : "",
              report.staged ? " staged" : "", has_tiles ? " (" : "", tiles, has_tiles ? ")" : "",
              report.allocation_failed ? " (workspace allocation failed)" : "");
     return ctx->last_method;

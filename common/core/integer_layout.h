@@ -130,7 +130,7 @@ typedef struct {
     int64_t probe, choice, native_tiles, statuses, ranges, entry_levels, member_bytes;
     /* All from A's planes to the end of B's is scratch memory while it holds no residues: first for the
      * certificate, later for each operand's index lists, and last for the native kernel's split k. */
-    int64_t scratch, scratch_bytes, scratch_bytes_of_vector;
+    int64_t scratch, scratch_bytes, scratch_bytes_of_vector[2];
     int64_t certificate_planes_of_b, certificate_products, lists_of_b; /* A's start the scratch. */
 } integer_layout;
 

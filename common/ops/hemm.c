@@ -23,10 +23,7 @@ static gemm_status by_expansion(const executor *ex, const normalised_call *call)
     if (bytes > ex->workspace_bytes) {
         return GEMM_OUT_OF_MEMORY; /* Only a dry run gets here. */
     }
-    normalised_call expansion = *call;
-    expansion.c = submatrix(call->a, 0, 0, order, order);
-    expansion.c.array.data = ex->workspace;
-    expansion.c.array.ld = order;
+    const normalised_call expansion = expansion_of(call, ex->workspace);
     TRY(apply_kernel(ex, EXPAND_SQUARE, &expansion));
     executor rest = *ex;
     rest.reserved_bytes = bytes;

@@ -10,6 +10,10 @@ static int64_t form_of(const gemm_matrix *x) {
     return (int64_t)((uintptr_t)x->data % 16) << 2 | x->transposed << 1 | x->is_table;
 }
 
+static int64_t serial_of(const prepared_encoding *encoding) {
+    return encoding != NULL ? (int64_t)encoding->serial : 0;
+}
+
 /* The key holds everything that the planner reads, and leaves its last ROUTINE_WORDS zero. m is never 0, so
  * no key matches an empty slot. */
 static plan_key product_key(const gemm_problem *p, const gemm_device *device, const plan_settings *s) {
@@ -31,6 +35,8 @@ static plan_key product_key(const gemm_problem *p, const gemm_device *device, co
                        s->math,
                        s->tolerance > 0 ? ilogb(s->tolerance) : INT64_MIN,
                        s->workspace_limit,
+                       serial_of(s->prepared[0]),
+                       serial_of(s->prepared[1]),
                        s->forced_method,
                        (intptr_t)s->forced_tiling,
                        s->forced_height * 1024 + s->forced_width,

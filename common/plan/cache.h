@@ -4,7 +4,7 @@
 
 #include "structured.h"
 
-enum { CACHED_PLANS = 32, KEY_WORDS = 29 };
+enum { CACHED_PLANS = 32, KEY_WORDS = 31 };
 
 typedef struct {
     int64_t words[KEY_WORDS];

@@ -60,7 +60,7 @@ static int64_t part_of(int64_t extent, int64_t count) {
 }
 
 static int64_t strip_of(const integer_task *task, int64_t m, int64_t n, int64_t k) {
-    if (k < task->p->k || needs_square_chunks(task)) {
+    if (k < task->p->k || needs_square_chunks(task) || task->is_prepared[1]) {
         return n;
     }
     const double multiply_adds = (double)m * (double)n * (double)k * type_parts(task->p->type) * task->moduli;
@@ -91,15 +91,17 @@ static operand_layout lay_out_operand(const integer_layout *chunk, int64_t vecto
 
 /* The fewer vectors the two operands have, the more segments each is surveyed in. */
 static void lay_out_operands(integer_layout *chunk, const integer_task *task) {
-    const int64_t of_b = task->shares_planes && chunk->m == task->p->m ? 0 : chunk->n;
-    const int64_t vectors = chunk->m + of_b;
+    const int64_t of_a = task->is_prepared[0] ? 0 : chunk->m;
+    const int64_t of_b =
+        task->is_prepared[1] || (task->shares_planes && chunk->m == task->p->m) ? 0 : chunk->n;
+    const int64_t vectors = max64(1, of_a + of_b);
     const int64_t enough_surveys = (int64_t)task->device->compute_units * SURVEYS_IN_UNIT;
     const int64_t most_segments = min64(INTEGER_SURVEY_SEGMENTS, tiles(task->p->k));
     chunk->segments = (int)ceil_div(min64(most_segments, ceil_div(enough_surveys, vectors)), chunk->members);
     /* Unlike the exact count, this bound never shrinks as the chunk grows. */
     const int64_t surveys = min64(vectors * most_segments, enough_surveys + vectors);
     const int64_t surveys_of_b = surveys * of_b / vectors;
-    chunk->operands[0] = lay_out_operand(chunk, chunk->m, chunk->m, surveys - surveys_of_b, false);
+    chunk->operands[0] = lay_out_operand(chunk, of_a, of_a, surveys - surveys_of_b, false);
     chunk->operands[1] = lay_out_operand(chunk, of_b, min64(of_b, chunk->strip), surveys_of_b, true);
 }
 
@@ -120,7 +122,8 @@ static int64_t lay_out_tile_arrays(integer_layout *chunk) {
 /* The certificate's planes, the sparse vectors' index lists and the residues use the scratch memory one after
  * another. If B goes in strips of columns, the first two still need all of B at once, so they divide the
  * scratch memory in their own ways, and may need more of it. */
-static void lay_out_scratch(integer_layout *chunk, int parts) {
+static void lay_out_scratch(integer_layout *chunk, const integer_task *task) {
+    const int parts = type_parts(task->p->type);
     const int64_t down = tiles(chunk->m);
     const int64_t across = tiles(chunk->n);
     int64_t end = chunk->scratch + chunk->operands[0].plane_bytes;
@@ -128,17 +131,33 @@ static void lay_out_scratch(integer_layout *chunk, int parts) {
         reserve(&end, down * tiles(chunk->strip) * chunk->planes * TILE_BYTES * chunk->members);
     chunk->certificate_planes_of_b = chunk->lists_of_b = reserve(&end, chunk->operands[1].plane_bytes);
     chunk->scratch_bytes = end - chunk->scratch;
-    chunk->scratch_bytes_of_vector = chunk->planes * round_up64(chunk->k, INTEGER_TILE);
+    int64_t bytes_of_vector = chunk->planes * round_up64(chunk->k, INTEGER_TILE);
     if (chunk->strip < chunk->n) {
         const int64_t panel_bytes = tiles(chunk->k) * TILE_BYTES * 2 * parts;
-        end = chunk->scratch + down * panel_bytes;
+        end = chunk->scratch + (task->is_prepared[0] ? 0 : down * panel_bytes);
         chunk->certificate_planes_of_b = reserve(&end, across * panel_bytes);
         chunk->certificate_products =
             reserve(&end, chunk->certifies ? down * across * certificate_tile_planes(parts) * TILE_BYTES : 0);
         chunk->scratch_bytes = max64(chunk->scratch_bytes, end - chunk->scratch);
-        chunk->scratch_bytes_of_vector = chunk->scratch_bytes / (down + across) / TILE_BYTES * INTEGER_TILE;
-        chunk->lists_of_b = chunk->scratch + down * INTEGER_TILE * chunk->scratch_bytes_of_vector;
+        bytes_of_vector = chunk->scratch_bytes / (down + across) / TILE_BYTES * INTEGER_TILE;
+        chunk->lists_of_b = chunk->scratch + down * INTEGER_TILE * bytes_of_vector;
     }
+    chunk->scratch_bytes_of_vector[0] = chunk->scratch_bytes_of_vector[1] = bytes_of_vector;
+}
+
+/* A prepared operand has no planes in the scratch memory for its index lists to overwrite. It gets room for
+ * the longest lists, and the other operand gets the rest. */
+static void lay_out_lists_of_prepared(integer_layout *chunk, const integer_task *task) {
+    const int64_t list =
+        round_up64(list_bytes(most_few_terms(task->p->k), type_parts(task->p->type)), CACHE_LINE);
+    const int64_t vectors[2] = {round_up64(chunk->m, INTEGER_TILE), round_up64(chunk->n, INTEGER_TILE)};
+    chunk->scratch_bytes = max64(chunk->scratch_bytes, (vectors[0] + vectors[1]) * list);
+    for (int side = 0; side < 2; ++side) {
+        const int64_t rest = (chunk->scratch_bytes - vectors[1 - side] * list) / vectors[side];
+        chunk->scratch_bytes_of_vector[side] =
+            task->is_prepared[side] ? list : rest / CACHE_LINE * CACHE_LINE;
+    }
+    chunk->lists_of_b = chunk->scratch + vectors[0] * chunk->scratch_bytes_of_vector[0];
 }
 
 /* The workspace grows with `members`, the chunk's count of matrices. It has room for the largest count of
@@ -158,7 +177,10 @@ static integer_layout lay_out(const integer_task *task, int64_t m, int64_t n, in
     lay_out_operands(&chunk, task);
     chunk.operand_starts[0] = lay_out_tile_arrays(&chunk);
     chunk.scratch = chunk.operand_starts[0] + chunk.operands[0].planes;
-    lay_out_scratch(&chunk, parts);
+    lay_out_scratch(&chunk, task);
+    if (task->is_prepared[0] || task->is_prepared[1]) {
+        lay_out_lists_of_prepared(&chunk, task);
+    }
     chunk.operand_starts[1] = chunk.scratch + chunk.scratch_bytes - chunk.operands[1].plane_bytes;
     chunk.bytes = chunk.operand_starts[1] + chunk.operands[1].bytes;
     return chunk;
@@ -260,28 +282,138 @@ static gemm_plan plan_native_tiles(const chunk_shape *chunk, const integer_layou
 
 /* Changes the prices so that the device makes no choice that the mode or the workspace rules out. */
 static void limit_prices(integer_layout *chunk, const gemm_problem *p, const plan_settings *settings,
-                         bool demands_integers) {
+                         bool demanded) {
     integer_prices *prices = &chunk->prices;
-    prices->avoids_native = demands_integers;
-    if (demands_integers) {
+    prices->avoids_native = demanded;
+    if (demanded) {
         prices->short_k = 0;
         prices->sparse_term_k = 0;
     }
     if (settings->math == GEMM_MATH_REPRODUCIBLE || settings->skips_lists) {
         prices->few_terms = 0;
     }
-    while (list_bytes(prices->few_terms, type_parts(p->type)) > chunk->scratch_bytes_of_vector) {
+    const int64_t room = min64(chunk->scratch_bytes_of_vector[0], chunk->scratch_bytes_of_vector[1]);
+    while (list_bytes(prices->few_terms, type_parts(p->type)) > room) {
         --prices->few_terms;
     }
+}
+
+static bool path_serves(const gemm_problem *p, const gemm_device *device, bool demanded) {
+    /* With a very short k, the certificate allows almost no error, and would reject most data. */
+    return scalar_size(p->type) != 2 && p->k <= INTEGER_LONGEST_K && (demanded || p->k >= 64) &&
+           !is_barred(device, GEMM_METHOD_INTEGER);
+}
+
+/* Adds to a plan that has its chunk all that follows from that. */
+static gemm_plan completed(gemm_plan plan, const integer_task *task, const plan_settings *settings,
+                           bool demanded) {
+    integer_layout *chunk = &plan.integer;
+    const chunk_shape largest = shape_of(task, chunk, chunk->m == task->p->m);
+    const gemm_plan native = plan_native_tiles(&largest, chunk);
+    chunk->prices = prices_of(task, &largest, &native);
+    limit_prices(chunk, task->p, settings, demanded);
+    chunk->unsigned_residues = int8_kernel_of(task->device).is_unsigned;
+    chunk->avoids_f64 = has_slow_f64(task->device);
+    chunk->least_level = task->certifies ? settings->least_level : 0;
+    plan.tiling = native.tiling;
+    plan.split = native.split;
+    plan.workspace_bytes = chunk->bytes;
+    if (!demanded && task->certifies) {
+        plan.rejection_seconds = fmax(0, rejected_seconds(task, &largest, &native) - plan.seconds);
+    }
+    return plan;
+}
+
+/* An encoding and its products cut k into the same parts: the fewest that the int8 kernels allow. */
+static integer_layout lay_out_whole(const integer_task *task) {
+    const gemm_problem *p = task->p;
+    return lay_out(task, p->m, p->n, part_of(p->k, ceil_div(p->k, INTEGER_MOST_K)), 1);
+}
+
+static bool fits_one_chunk(const gemm_problem *p) {
+    return p->batch == 1 && p->m <= LONGEST_SIDE && p->n <= LONGEST_SIDE &&
+           tiles(p->m) * tiles(p->n) <= LARGEST_WORKSPACE / TILE_BYTES;
+}
+
+/* An encoding of another mode or tolerance has other scales. A Gram product encodes only once anyway. */
+static bool suits(const prepared_encoding *encoding, const integer_task *task,
+                  const plan_settings *settings) {
+    if (encoding == NULL || task->shares_planes || !fits_one_chunk(task->p)) {
+        return false;
+    }
+    const integer_layout *made = &encoding->plan.integer;
+    return made->certifies == task->certifies && made->least_moduli == task->moduli &&
+           made->unsigned_residues == int8_kernel_of(task->device).is_unsigned &&
+           encoding->plan.reproducible_bits == reproducible_bits_of(task->p, settings);
+}
+
+/* The time is infinite if no encoding suits the product, or if it does not fit the workspace as one chunk. */
+static gemm_plan plan_with_prepared(integer_task task, const plan_settings *settings, bool demanded) {
+    gemm_plan plan = {.method = GEMM_METHOD_INTEGER, .seconds = INFINITY};
+    for (int side = 0; side < 2; ++side) {
+        task.is_prepared[side] = suits(settings->prepared[side], &task, settings);
+    }
+    if (!task.is_prepared[0] && !task.is_prepared[1]) {
+        return plan;
+    }
+    plan.integer = lay_out_whole(&task);
+    if (plan.integer.bytes > min64(settings->workspace_limit, LARGEST_WORKSPACE)) {
+        return plan;
+    }
+    plan.seconds = predicted_seconds(&task, &plan.integer);
+    plan = completed(plan, &task, settings, demanded);
+    int32_t *few_terms = &plan.integer.prices.few_terms;
+    for (int side = 0; side < 2; ++side) {
+        if (task.is_prepared[side]) {
+            plan.prepared[side] = settings->prepared[side];
+            /* The vectors that were found sparse have no planes, so the index lists must hold them. */
+            *few_terms = (int32_t)max64(*few_terms, plan.prepared[side]->plan.integer.prices.few_terms);
+        }
+    }
+    return plan;
+}
+
+bool plan_encoding(const gemm_problem *p, const gemm_device *device, const plan_settings *settings,
+                   prepared_encoding *encoding) {
+    if (device->is_host || !allows_integers(device, settings) ||
+        !path_serves(p, device, demands_integers(settings)) || !fits_one_chunk(p)) {
+        return false;
+    }
+    integer_task task = task_of(p, device, settings);
+    task.is_prepared[0] = true;
+    const gemm_plan product =
+        completed((gemm_plan){.integer = lay_out_whole(&task)}, &task, settings, demands_integers(settings));
+    /* short_k stays 0, since a later product may want the planes of any panel. */
+    integer_layout own = {.m = p->m,
+                          .k = p->k,
+                          .members = 1,
+                          .least_moduli = task.moduli,
+                          .certifies = task.certifies,
+                          .unsigned_residues = product.integer.unsigned_residues,
+                          .avoids_f64 = product.integer.avoids_f64,
+                          .planes = product.integer.planes,
+                          .prices = {.few_terms = product.integer.prices.few_terms, .avoids_native = true}};
+    task.is_prepared[0] = false;
+    lay_out_operands(&own, &task);
+    own.k = product.integer.k;
+    own.operand_starts[0] = lay_out_tile_arrays(&own);
+    own.bytes = own.operand_starts[0] + own.operands[0].bytes;
+    const int64_t bound_steps = task.certifies ? tiles(min64(p->k, INTEGER_BOUND_K)) : 0;
+    encoding->certificate_planes =
+        reserve(&own.bytes, tiles(p->m) * bound_steps * TILE_BYTES * 2 * type_parts(p->type));
+    encoding->plan = (gemm_plan){.device = device,
+                                 .method = GEMM_METHOD_INTEGER,
+                                 .integer = own,
+                                 .reproducible_bits = reproducible_bits_of(p, settings),
+                                 .workspace_bytes = own.bytes};
+    return own.bytes <= LARGEST_WORKSPACE;
 }
 
 gemm_plan plan_integer(const gemm_problem *p, const gemm_device *device, const plan_settings *settings,
                        double seconds_to_beat) {
     gemm_plan plan = {.method = GEMM_METHOD_INTEGER, .seconds = INFINITY};
     const bool demanded = isinf(seconds_to_beat);
-    /* With a very short k, the certificate allows almost no error, and would reject most data. */
-    if (scalar_size(p->type) == 2 || p->k > INTEGER_LONGEST_K || (!demanded && p->k < 64) ||
-        is_barred(device, GEMM_METHOD_INTEGER)) {
+    if (!path_serves(p, device, demanded)) {
         return plan;
     }
     if (p->k == 0) {
@@ -289,6 +421,12 @@ gemm_plan plan_integer(const gemm_problem *p, const gemm_device *device, const p
         return plan;
     }
     const integer_task task = task_of(p, device, settings);
+    if (settings->prepared[0] != NULL || settings->prepared[1] != NULL) {
+        const gemm_plan prepared = plan_with_prepared(task, settings, demanded);
+        if (prepared.seconds < seconds_to_beat) {
+            return prepared;
+        }
+    }
     const integer_layout whole = {
         .m = p->m, .n = p->n, .k = p->k, .members = (int)members_within(&task, INT64_MAX)};
     if (!demanded && predicted_seconds(&task, &whole) >= seconds_to_beat) {
@@ -296,28 +434,12 @@ gemm_plan plan_integer(const gemm_problem *p, const gemm_device *device, const p
     }
     plan = fastest_chunks(&task, min64(settings->workspace_limit, LARGEST_WORKSPACE));
 
-    integer_layout *chunk = &plan.integer;
+    const integer_layout *chunk = &plan.integer;
     /* A lower limit has other candidates, so repeat until a limit of the plan's own size gives that plan. */
     for (int64_t limit = INT64_MAX; chunk->k > 0 && chunk->bytes < limit;) {
         limit = chunk->bytes;
         plan = fastest_chunks(&task, limit);
     }
     const bool no_chunk_fits = chunk->k == 0;
-    if (no_chunk_fits) {
-        return plan;
-    }
-    const chunk_shape largest = shape_of(&task, chunk, chunk->m == p->m);
-    const gemm_plan native = plan_native_tiles(&largest, chunk);
-    chunk->prices = prices_of(&task, &largest, &native);
-    limit_prices(chunk, p, settings, demanded);
-    chunk->unsigned_residues = int8_kernel_of(device).is_unsigned;
-    chunk->avoids_f64 = has_slow_f64(device);
-    chunk->least_level = task.certifies ? settings->least_level : 0;
-    plan.tiling = native.tiling;
-    plan.split = native.split;
-    plan.workspace_bytes = chunk->bytes;
-    if (!demanded && task.certifies) {
-        plan.rejection_seconds = fmax(0, rejected_seconds(&task, &largest, &native) - plan.seconds);
-    }
-    return plan;
+    return no_chunk_fits ? plan : completed(plan, &task, settings, demanded);
 }

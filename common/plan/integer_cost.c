@@ -17,7 +17,8 @@ chunk_shape shape_of(const integer_task *task, const integer_layout *chunk, bool
                          .k_parts = ceil_div(task->p->k, chunk->k),
                          .strips = chunk->strip > 0 ? ceil_div(chunk->n, chunk->strip) : 1,
                          .device = task->device};
-    shape.vectors *= chunk->members;
+    shape.prepared_vectors = (task->is_prepared[0] ? chunk->m : 0) + (task->is_prepared[1] ? chunk->n : 0);
+    shape.vectors = (shape.vectors - shape.prepared_vectors) * chunk->members;
     shape.p.m = chunk->m;
     shape.p.n = chunk->n;
     shape.p.batch = chunk->members;
@@ -30,7 +31,7 @@ bool needs_square_chunks(const integer_task *task) {
     return task->p->fill != GEMM_FULL || task->shares_planes;
 }
 
-/* Predicts the int8 products of `planes` planes. */
+/* Predicts the int8 products of `planes` planes. They take at least as long as reading prepared planes. */
 static double product_seconds(const chunk_shape *x, int planes) {
     const int8_kernel kernel = int8_kernel_of(x->device);
     const int64_t count =
@@ -38,7 +39,8 @@ static double product_seconds(const chunk_shape *x, int planes) {
     const double waves = (double)ceil_div(count * planes * x->p.batch, kernel.at_once);
     const double k =
         (double)round_up64(x->p.k, INTEGER_TILE) + x->device->costs->integer.fixed_k * (double)x->k_parts;
-    return waves * kernel.tile * kernel.tile * kernel.at_once * k / kernel.rate;
+    const double reading = (double)x->prepared_vectors * (double)x->p.k * planes / x->device->rates.bytes;
+    return fmax(waves * kernel.tile * kernel.tile * kernel.at_once * k / kernel.rate, reading);
 }
 
 static double memory_seconds(const chunk_shape *x, double bytes) {
@@ -120,15 +122,13 @@ static double sparse_term_seconds(const chunk_shape *chunk) {
 /* `share` is what the integers would take of the native time, and `product_share` their int8 products. */
 static void price_zeros(integer_prices *prices, const chunk_shape *chunk, double native_seconds, double share,
                         double product_share) {
-    /* Longer lists imply a k so long that the other operand's vectors no longer fit L2. */
-    enum { MOST_FEW_TERMS = 256 };
     const double k = (double)chunk->p.k;
     const double term_share = sparse_term_seconds(chunk) / native_seconds;
     /* Native and int8 times both shrink with a tile's range of k, but the passes' time does not. */
     const double break_even =
         product_share < share ? (share - product_share) / fmax(1 - product_share, 0.01) : 0;
     prices->short_k = (int32_t)(k * fmin(break_even, 0.875));
-    prices->few_terms = (int32_t)fmin(fmin(share, 1) / term_share, fmin(k / 8, MOST_FEW_TERMS));
+    prices->few_terms = (int32_t)fmin(fmin(share, 1) / term_share, most_few_terms(chunk->p.k));
     prices->sparse_term_k = (float)(k * term_share);
 }
 

@@ -19,13 +19,20 @@ typedef struct {
     bool certifies;
     int operand_passes, forced_strip_width;
     bool shares_planes, mirrors;
+    bool is_prepared[2]; /* Such an operand takes no passes and no planes. The product is then one chunk. */
 } integer_task;
+
+/* Longer index lists imply a k so long that the other operand's vectors no longer fit L2. */
+static inline int most_few_terms(int64_t k) {
+    return (int)min64(k / 8, 256);
+}
 
 /* One chunk of C over the whole of k, which is encoded in `k_parts` parts. */
 typedef struct {
     gemm_problem p;
-    gemm_fill computed; /* The problem's fill, or GEMM_LOWER if the chunk mirrors that. */
-    int64_t vectors, k_parts, strips;
+    gemm_fill computed;                /* The problem's fill, or GEMM_LOWER if the chunk mirrors that. */
+    int64_t vectors, prepared_vectors; /* The first are those that the call itself encodes. */
+    int64_t k_parts, strips;
     const gemm_device *device;
 } chunk_shape;
 

@@ -22,6 +22,22 @@ static gemm_plan plan_cpu_loop(const gemm_problem *p, const gemm_device *device)
                        .seconds = terms * type_parts(p->type) * type_parts(p->type) / rate};
 }
 
+int reproducible_bits_of(const gemm_problem *problem, const plan_settings *settings) {
+    return settings->math == GEMM_MATH_REPRODUCIBLE
+               ? norm_bits(problem->type, problem->k, settings->tolerance)
+               : 0;
+}
+
+bool demands_integers(const plan_settings *settings) {
+    return settings->forced_method == GEMM_METHOD_INTEGER || settings->math == GEMM_MATH_INTEGER ||
+           settings->math == GEMM_MATH_REPRODUCIBLE;
+}
+
+bool allows_integers(const gemm_device *device, const plan_settings *settings) {
+    return demands_integers(settings) || (settings->forced_method == GEMM_METHOD_NONE &&
+                                          settings->math != GEMM_MATH_NATIVE && device->integer_by_default);
+}
+
 static gemm_plan fastest_method(const gemm_problem *problem, const gemm_device *device,
                                 const plan_settings *settings) {
     if (settings->math == GEMM_MATH_REPRODUCIBLE) {
@@ -38,10 +54,8 @@ static gemm_plan fastest_method(const gemm_problem *problem, const gemm_device *
         const gemm_plan own = device->own_kernels->plan(problem, device, settings);
         best = own.seconds < (forced == own.method ? INFINITY : best.seconds) ? own : best;
     }
-    const bool demanded = forced == GEMM_METHOD_INTEGER || settings->math == GEMM_MATH_INTEGER;
-    if (demanded ||
-        (forced == GEMM_METHOD_NONE && settings->math != GEMM_MATH_NATIVE && device->integer_by_default)) {
-        const double seconds_to_beat = demanded ? INFINITY : INTEGER_MARGIN * best.seconds;
+    if (allows_integers(device, settings)) {
+        const double seconds_to_beat = demands_integers(settings) ? INFINITY : INTEGER_MARGIN * best.seconds;
         const gemm_plan integer = plan_integer(problem, device, settings, seconds_to_beat);
         best = integer.seconds < seconds_to_beat ? integer : best;
     }
@@ -53,9 +67,7 @@ gemm_plan plan_product(const gemm_problem *problem, const gemm_device *device,
     gemm_plan plan =
         device->is_host ? plan_cpu_loop(problem, device) : fastest_method(problem, device, settings);
     plan.device = device;
-    plan.reproducible_bits = settings->math == GEMM_MATH_REPRODUCIBLE
-                                 ? norm_bits(problem->type, problem->k, settings->tolerance)
-                                 : 0;
+    plan.reproducible_bits = reproducible_bits_of(problem, settings);
     return plan;
 }
 

@@ -8,10 +8,14 @@
 
 enum { METHOD_COUNT = GEMM_METHOD_TRIANGULAR + 1 };
 
+typedef struct prepared_encoding prepared_encoding;
+
 struct plan_settings {
     gemm_math math;
     double tolerance;
     int64_t workspace_limit;
+    /* The encodings, if any, of the problem's A and B. Only a single product may have them. */
+    const prepared_encoding *prepared[2];
     /* The rest are for tests and the benchmark. Each is obeyed if possible; 0 lets the planner choose. */
     const gemm_tiling *forced_tiling;
     int64_t forced_slices;
@@ -45,6 +49,8 @@ struct gemm_plan {
     /* For the warpgroup method: a tile has `height` columns of C, and each block has `width` real rows. */
     int height, width;
     integer_layout integer;
+    /* The settings' encodings that the integer method uses. They are valid only during the call. */
+    const prepared_encoding *prepared[2];
     /* The result of norm_bits in GEMM_MATH_REPRODUCIBLE, and otherwise 0. */
     int reproducible_bits;
     int64_t workspace_bytes;
@@ -53,6 +59,20 @@ struct gemm_plan {
     /* The integer method takes this much longer than `seconds` if it finds all the data unsuitable. */
     double rejection_seconds;
 };
+
+/* An operand that is encoded once, for many products. It has every plane that a product can ask for, over all
+ * of k, and serves as either factor. The planes of one part of k follow those of the part before. */
+struct prepared_encoding {
+    /* This plan encodes the operand as the A of a product without columns, whose workspace is `memory`. */
+    gemm_plan plan;
+    int64_t certificate_planes; /* Their offset in the memory. */
+    char *memory;
+    uint64_t serial; /* No other encoding ever has this number, so it can stand in a cache's key. */
+};
+
+/* Lays out the encoding of the problem's A. Gives false if no product under these settings could use one. */
+bool plan_encoding(const gemm_problem *problem, const gemm_device *device, const plan_settings *settings,
+                   prepared_encoding *encoding);
 
 gemm_plan plan_product(const gemm_problem *problem, const gemm_device *device, const plan_settings *settings);
 
@@ -63,6 +83,11 @@ int64_t most_workspace(const gemm_problem *problem, const gemm_device *device, c
 gemm_plan plan_from_table(const gemm_problem *problem, const gemm_device *device,
                           const plan_settings *settings);
 gemm_plan plan_native(const gemm_problem *problem, const gemm_device *device, const plan_settings *settings);
+/* Gives what a plan of any method has as its reproducible_bits. */
+int reproducible_bits_of(const gemm_problem *problem, const plan_settings *settings);
+/* Whether the settings ask for the integer path whatever it costs, and whether they let it be chosen. */
+bool demands_integers(const plan_settings *settings);
+bool allows_integers(const gemm_device *device, const plan_settings *settings);
 /* plan_integer gives up early if it cannot beat `seconds_to_beat`. */
 gemm_plan plan_integer(const gemm_problem *problem, const gemm_device *device, const plan_settings *settings,
                        double seconds_to_beat);

@@ -105,6 +105,8 @@ gemm_status backend_release_lock(uint32_t *lock, void *stream);
  * method uses the receipt, and it counts its chunks there. After GEMM_OUT_OF_MEMORY, C is as it was. */
 gemm_status backend_multiply(const gemm_problem *problem, const gemm_plan *plan, void *workspace,
                              void *stream, outcome_receipt *receipt);
+/* Enqueues the making of an encoding that plan_encoding has laid out, from the problem's A. */
+gemm_status backend_encode(const gemm_problem *problem, const prepared_encoding *encoding, void *stream);
 /* Enqueues single products of one type, which suit a group's kernel, in their order. `workspace` has
  * GROUP_MEMBER_BYTES for each. After GEMM_OUT_OF_MEMORY, no C has changed. */
 gemm_status backend_multiply_group(const gemm_problem *const *problems, int64_t count,

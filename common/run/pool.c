@@ -276,3 +276,12 @@ static void destroy_pool(int device) {
 __attribute__((constructor)) static void register_release(void) {
     release_at_unloading(destroy_pool);
 }
+
+gemm_status allocate_outside_pool(int device, void **memory, size_t bytes) {
+    const gemm_status status = backend_allocate(memory, bytes);
+    if (status != GEMM_OUT_OF_MEMORY) {
+        return status;
+    }
+    pool_trim(device);
+    return backend_allocate(memory, bytes);
+}

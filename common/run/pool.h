@@ -40,6 +40,8 @@ gemm_status pool_guest_share(int device, void *stream, int64_t *bytes);
 
 /* Gives the idle memory back to the device. */
 void pool_trim(int device);
+/* Allocates device memory, for backend_free. If too little is free, the pool first gives up what is idle. */
+gemm_status allocate_outside_pool(int device, void **memory, size_t bytes);
 /* Gives what the pool held after the last call or trim. It makes no runtime call. */
 int64_t pool_held_bytes(int device);
 

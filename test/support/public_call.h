@@ -14,7 +14,8 @@
                             x->ldb, x->beta, x->c, x->ldc))
 
 static inline gemm_status public_call(gemm_context *ctx, const gemm_product *x) {
-    if (x->fill != GEMM_FULL || x->flags > GEMM_POINTER_TABLES) {
+    if (x->fill != GEMM_FULL || x->flags > GEMM_POINTER_TABLES || x->prepared_a != NULL ||
+        x->prepared_b != NULL) {
         return gemm_multiply(ctx, x);
     }
     switch (x->type) {

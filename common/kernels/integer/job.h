@@ -49,7 +49,7 @@ struct integer_job {
     member_array<listed_tile> native_tiles;
     tile_list *native_lists; // One for each member, in a row, as the native kernel takes them.
     char *list_scratch[2];   // Each operand's index lists go here; see lists.h.
-    int64_t scratch_bytes_of_vector;
+    int64_t scratch_bytes_of_vector[2];
     certificate_rule sample_rule; // The probe's, whose k may be shorter.
     integer_prices prices;
     int least_moduli, least_level;
@@ -59,6 +59,9 @@ struct integer_job {
     bool shares_planes, is_hermitian;
     // If so, C is full, but the problem's fill is GEMM_LOWER, and each sum serves the opposite entry too.
     bool mirrors;
+    // A prepared operand's zeros may be skipped only if the other operand is known to have no NaN or
+    // infinity.
+    bool must_survey;
     outcome_receipt receipt;
 };
 

@@ -15,9 +15,11 @@ class list_workspace {
     const int side;
     const int64_t vectors = int64_t{side == 0 ? job.tiles_m : job.tiles_n} * INTEGER_TILE;
     const int64_t bytes_of_list = list_bytes(job.prices.few_terms, element<T>::parts);
+    const int64_t bytes_of_vector =
+        side == 0 ? job.scratch_bytes_of_vector[0] : job.scratch_bytes_of_vector[1];
     const uintptr_t start =
         reinterpret_cast<uintptr_t>(side == 0 ? job.list_scratch[0] : job.list_scratch[1]) +
-        uintptr_t(blockIdx.y * vectors * job.scratch_bytes_of_vector);
+        uintptr_t(blockIdx.y * vectors * bytes_of_vector);
 
     GEMM_DEVICE uint32_t work_of(int of_side) const {
         const integer_choice &choice = *job.choice;
@@ -38,7 +40,7 @@ class list_workspace {
         const int64_t picks = int64_t{work_of(1 - side)} * list_work_unit * INTEGER_TILE;
         return job.operands[side].is_contiguous_along_k &&
                picks * 32 >= 4 * vectors * job.p.k * int64_t{sizeof(T)} &&
-               bytes_of_list + job.p.k * int64_t{sizeof(T)} <= job.scratch_bytes_of_vector;
+               bytes_of_list + job.p.k * int64_t{sizeof(T)} <= bytes_of_vector;
     }
 
     GEMM_DEVICE uintptr_t copy() const { return list(vectors); }

@@ -228,7 +228,7 @@ GEMM_DEVICE probe_result judge_samples(const integer_job &job) {
             has_failed && prices.least_share + float(level) * prices.modulus_share + beyond_least >= 1;
     }
     // Skipping an eighth of k repays a survey.
-    return {has_failed, !has_failed || mean(INTEGER_LEVELS) >= 0.5F};
+    return {has_failed, !has_failed || job.must_survey || mean(INTEGER_LEVELS) >= 0.5F};
 }
 
 } // namespace gemm_detail
