@@ -13,7 +13,7 @@ module crossgemm
     public :: gemm_real_f32, gemm_real_f32_strided_batched, gemm_real_f32_batched
     public :: gemm_f16_f32, gemm_f16_f32_strided_batched, gemm_f16_f32_batched
     public :: gemm_bf16_f32, gemm_bf16_f32_strided_batched, gemm_bf16_f32_batched
-    public :: gemm_multiply, gemm_multiply_grouped
+    public :: gemm_multiply, gemm_multiply_grouped, gemm_prepare, gemm_release
     public :: gemm_herk, gemm_syrk, gemm_her2k, gemm_syr2k, gemm_hemm, gemm_symm, gemm_trmm, gemm_trsm
     public :: gemm_trsm_strided_batched, gemm_trsm_batched
 
@@ -56,6 +56,7 @@ module crossgemm
         type(c_ptr) :: beta = c_null_ptr, c = c_null_ptr
         integer(c_int64_t) :: ldc = 0, stride_c = 0, batch = 0
         integer(c_int) :: routine = 0, uplo = 0, side = 0, diag = 0
+        type(c_ptr) :: prepared_a = c_null_ptr, prepared_b = c_null_ptr
     end type
 
     abstract interface
@@ -167,6 +168,19 @@ module crossgemm
             type(gemm_product) :: products(*)
             integer(c_int64_t), value :: count
         end function
+
+        integer(c_int) function c_prepare(ctx, product, side, operand) bind(c, name="gemm_prepare")
+            import
+            type(c_ptr), value :: ctx
+            type(gemm_product) :: product
+            integer(c_int), value :: side
+            type(c_ptr), intent(out) :: operand
+        end function
+
+        subroutine c_release(operand) bind(c, name="gemm_release")
+            import
+            type(c_ptr), value :: operand
+        end subroutine
 
         pure type(c_ptr) function c_backend() bind(c, name="gemm_backend")
             import
@@ -523,6 +537,21 @@ contains
         product%size = size(transfer(product, [c_null_char]), kind=c_size_t)
         status = c_multiply(ctx%handle, product)
     end function
+
+    integer function gemm_prepare(ctx, product, side, operand) result(status)
+        type(gemm_context), intent(in) :: ctx
+        type(gemm_product), value :: product
+        integer, intent(in) :: side
+        type(c_ptr), intent(out) :: operand
+        product%size = size(transfer(product, [c_null_char]), kind=c_size_t)
+        status = c_prepare(ctx%handle, product, int(side, c_int), operand)
+    end function
+
+    subroutine gemm_release(operand)
+        type(c_ptr), intent(inout) :: operand
+        call c_release(operand)
+        operand = c_null_ptr
+    end subroutine
 
     integer function gemm_multiply_grouped(ctx, products, count) result(status)
         type(gemm_context), intent(in) :: ctx

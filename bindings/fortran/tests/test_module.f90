@@ -31,6 +31,7 @@ program test_module
     call test_offload_regions()
     call test_level3()
     call test_group()
+    call test_prepared()
     call test_settings()
     call test_tolerance()
     call test_errors()
@@ -326,6 +327,22 @@ contains
         do i = 1, batch
             call check(all(z(:, :, i) == updated(a(:, :, i), b(:, :, i), c(:, :, i), alpha, beta)), "a group")
         end do
+    end subroutine
+
+    subroutine test_prepared()
+        complex(dp), target :: z(ldc, n), scalars(2)
+        type(gemm_product) :: product
+        z = c(:, :, 1)
+        scalars = [alpha, beta]
+        product = gemm_product(order=col, op_a=no, op_b=no, m=m, n=n, k=k, alpha=c_loc(scalars(1)), a=c_loc(a(1, 1, 1)), &
+                               lda=lda, b=c_loc(b(1, 1, 1)), ldb=ldb, beta=c_loc(scalars(2)), c=c_loc(z), ldc=ldc)
+        call ok(gemm_prepare(ctx, product, GEMM_RIGHT, product%prepared_b))
+        call ok(gemm_multiply(ctx, product))
+        call check(all(z == updated(a(:, :, 1), b(:, :, 1), c(:, :, 1), alpha, beta)), "a prepared operand")
+        product%b = c_loc(b(1, 1, 2))
+        call check(gemm_multiply(ctx, product) == GEMM_INVALID_ARGUMENT, "another array than the prepared one")
+        call gemm_release(product%prepared_b)
+        call ok(gemm_multiply(ctx, product))
     end subroutine
 
     subroutine test_tolerance()

@@ -2,9 +2,10 @@
 
 from . import _native
 from ._matmul import matmul
+from ._prepared import Prepared, prepare
 from ._report import Report, last_report
 
-__all__ = ["Report", "__version__", "backend", "last_report", "matmul"]
+__all__ = ["Prepared", "Report", "__version__", "backend", "last_report", "matmul", "prepare"]
 
 __version__: str = _native.version()
 

@@ -4,6 +4,7 @@ import sys
 from typing import Any, Protocol, TypeVar, cast
 
 from . import _checks
+from ._prepared import Prepared
 from ._product import multiply
 
 
@@ -15,7 +16,12 @@ _Array = TypeVar("_Array", bound=_SupportsDLPack)
 
 
 def matmul(
-    a: _Array, b: _Array, out: _Array | None = None, math: str = "default", *, tolerance: float = 0.0
+    a: _Array | Prepared[_Array],
+    b: _Array | Prepared[_Array],
+    out: _Array | None = None,
+    math: str = "default",
+    *,
+    tolerance: float = 0.0,
 ) -> _Array:
     """The matrix product of a and b, with the shape rules of numpy.matmul.
 
@@ -23,6 +29,7 @@ def matmul(
     complex128, complex64, float64 or float32, which is also the result's, or float16 or bfloat16, whose
     result is float32. GPU arrays are multiplied asynchronously, on their framework's current stream.
     With tensors it works under autograd, torch.func and torch.compile, and derivatives use the same math.
+    Either factor may be what `prepare` gave for an array.
 
     out, if given, has the result's shape and dtype, and is returned. It may overlap a or b.
     math is "default", "native", "integer", "fast", "tf32", "normwise" or "reproducible", in any letter case.
@@ -34,6 +41,11 @@ def matmul(
     """
     mode = _checks.math_mode(math)
     tolerance = _checks.tolerance_value(tolerance)
+    prepared_a = prepared_b = None
+    if isinstance(a, Prepared):
+        prepared_a, a = a, a.array
+    if isinstance(b, Prepared):
+        prepared_b, b = b, b.array
     torch: Any = sys.modules.get("torch")
     is_tensor = isinstance(a, getattr(torch, "Tensor", ()))
     if is_tensor and not hasattr(torch.library, "register_vmap"):
@@ -49,4 +61,6 @@ def matmul(
 
         if calls.needs_operator(a, b, out):
             return cast(_Array, calls.call_operator(a, b, out, math, tolerance))
-    return cast(_Array, multiply(a, b, out, mode, tolerance))
+    slot_a = None if prepared_a is None else prepared_a._slot("a", mode, tolerance)
+    slot_b = None if prepared_b is None else prepared_b._slot("b", mode, tolerance)
+    return cast(_Array, multiply(a, b, out, mode, tolerance, slot_a, slot_b))

@@ -10,6 +10,9 @@ class Stack:
     def conjugated(self) -> bool: ...
     def may_overlap(self, other: Stack, /) -> bool: ...
 
+class Slot:
+    """Holds the prepared operand that the first product with it makes, and releases that when it goes."""
+
 def multiply(
     a: Stack,
     b: Stack,
@@ -19,6 +22,8 @@ def multiply(
     device: int,
     stream: int,
     workspace: Callable[[int], object],
+    slot_a: Slot | None,
+    slot_b: Slot | None,
     /,
 ) -> None:
     """c = a b. `workspace` gives that many bytes through DLPack, or None to leave it to the library."""

@@ -7,7 +7,15 @@ from . import _checks, _native
 from ._frameworks import Framework, framework_of
 
 
-def multiply(a: Any, b: Any, out: Any, mode: int, tolerance: float) -> Any:
+def multiply(
+    a: Any,
+    b: Any,
+    out: Any,
+    mode: int,
+    tolerance: float,
+    slot_a: _native.Slot | None = None,
+    slot_b: _native.Slot | None = None,
+) -> Any:
     framework = framework_of("a", a)
     left = framework.plain("a", a)
     place = _checks.reachable_place(framework, left)
@@ -27,6 +35,7 @@ def multiply(a: Any, b: Any, out: Any, mode: int, tolerance: float) -> Any:
             result[...] = 0
             return out
 
+        slot_a, slot_b = _if_usable(slot_a, framework, left), _if_usable(slot_b, framework, right)
         if right.ndim == 1:
             right, result = right[:, None], result[..., None]
         if left.ndim == 1:
@@ -39,11 +48,28 @@ def multiply(a: Any, b: Any, out: Any, mode: int, tolerance: float) -> Any:
             stack_c = _packed_stack(framework, target)
         workspace = partial(framework.workspace, place)
         _native.multiply(
-            stack_a, stack_b, stack_c, mode, tolerance, place.device, framework.stream(place), workspace
+            stack_a,
+            stack_b,
+            stack_c,
+            mode,
+            tolerance,
+            place.device,
+            framework.stream(place),
+            workspace,
+            slot_a,
+            slot_b,
         )
         if target is not result:
             result[...] = target
     return out
+
+
+def _if_usable(slot: _native.Slot | None, framework: Framework, array: Any) -> _native.Slot | None:
+    """The library prepares one matrix at one address, so neither a stack nor an array that is copied."""
+    if slot is None or array.ndim != 2:
+        return None
+    stack = framework.stack(array)
+    return slot if stack is not None and stack.addressable else None
 
 
 def _readable(framework: Framework, array: Any) -> _native.Stack:

@@ -18,13 +18,17 @@ void check_without_gil(Call call) {
 }
 
 void multiply(const matrix_stack &a, const matrix_stack &b, const matrix_stack &c, int math, double tolerance,
-              int device, uintptr_t stream, const nb::callable &find_workspace) try {
-    const stack_product product(a, b, c);
+              int device, uintptr_t stream, const nb::callable &find_workspace, operand_slot *slot_a,
+              operand_slot *slot_b) try {
+    stack_product product(a, b, c);
     dlpack_array workspace;
     context_lease lease(device);
     check(wheel_library.set_math(lease.ctx, gemm_math(math)));
     check(wheel_library.set_tolerance(lease.ctx, tolerance));
     check(wheel_library.set_stream(lease.ctx, reinterpret_cast<void *>(stream)));
+    // The GIL is held, so two threads cannot both fill a slot.
+    check(product.use_prepared(lease.ctx, GEMM_LEFT, slot_a));
+    check(product.use_prepared(lease.ctx, GEMM_RIGHT, slot_b));
     // No framework lends memory for host arrays.
     size_t bytes = 0;
     check(device >= 0 ? product.workspace_size(lease.ctx, &bytes) : GEMM_SUCCESS);
@@ -69,7 +73,9 @@ NB_MODULE(_native, module) {
         .def_ro("addressable", &matrix_stack::addressable)
         .def_ro("conjugated", &matrix_stack::conjugated)
         .def("may_overlap", &matrix_stack::may_overlap);
-    module.def("multiply", multiply);
+    nb::class_<operand_slot>(module, "Slot").def(nb::init<>());
+    module.def("multiply", multiply, nb::arg(), nb::arg(), nb::arg(), nb::arg(), nb::arg(), nb::arg(),
+               nb::arg(), nb::arg(), nb::arg().none(), nb::arg().none());
     module.def("note_empty_product", release_last_context);
     module.def("last_product", last_product);
     module.def("backend", wheel_library.backend);

@@ -65,7 +65,25 @@ gemm_product stack_product::batch_at(const char *a, const char *b, char *c) cons
     product.ldc = c_.ld;
     product.stride_c = batch_.c;
     product.batch = batch_.extent;
+    product.prepared_a = prepared_a_;
+    product.prepared_b = prepared_b_;
     return product;
+}
+
+operand_slot::~operand_slot() {
+    wheel_library.release(operand);
+}
+
+gemm_status stack_product::use_prepared(gemm_context *ctx, gemm_side side, operand_slot *slot) {
+    // A batch would make an operand that holds nothing, and that would then fill the slot for good.
+    if (slot == nullptr || batch_.extent != 1) {
+        return GEMM_SUCCESS;
+    }
+    const gemm_product product = batch_at(a_.data, b_.data, c_.data);
+    const gemm_status status =
+        slot->operand == nullptr ? wheel_library.prepare(ctx, &product, side, &slot->operand) : GEMM_SUCCESS;
+    (side == GEMM_LEFT ? prepared_a_ : prepared_b_) = slot->operand;
+    return status;
 }
 
 gemm_status stack_product::workspace_size(gemm_context *ctx, size_t *bytes) const {
