@@ -35,6 +35,7 @@ static const char usage[] =
     "  --beta     0\n"
     "  --memory   device host (pageable; the peer is cublasXt at its best block size)\n"
     "  --tables   none host (the batch is given as tables of pointers, in host memory)\n"
+    "  --prepare  none a (A is prepared once, before the calls that are timed)\n"
     "  --workspace_mib  8192: the workspace limit\n"
     "  --free_mib       how much of the device's memory to leave free beside the operands\n"
     "  --peer     blas copy none\n"

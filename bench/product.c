@@ -60,6 +60,10 @@ static gemm_status measure_side(trial *t, timed_work *work, side_result *result)
     TRY(reset_c(&t->x));
     const double start = wall_seconds();
     TRY(work == run_ours ? create_trial_context(t) : GEMM_SUCCESS);
+    if (work == run_ours && t->row->prepares_a) {
+        TRY(gemm_prepare(t->ctx, &t->our_call, GEMM_LEFT, &t->prepared_a));
+        t->our_call.prepared_a = t->prepared_a;
+    }
     TRY(time_first_call(work, t, start, &result->seconds));
     TRY(check_result(t, &result->error));
     return t->seconds > 0 ? time_call(work, t, &result->seconds) : GEMM_SUCCESS;

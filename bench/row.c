@@ -203,6 +203,7 @@ static const field_description fields[] = {
     {"side", read_bool, INTO(work.is_right), WORDS("left", "right")},
     {"memory", read_bool, INTO(on_host), WORDS("device", "host")},
     {"tables", read_bool, INTO(tables), WORDS("none", "host")},
+    {"prepare", read_bool, INTO(prepares_a), WORDS("none", "a")},
     {"only", read_bool, INTO(only_peer), WORDS("both", "peer")},
     {"rounding", read_enum, INTO(rounding), .words = rounding_names},
     {"fill", read_enum, INTO(work.fill), WORDS("full", "upper", "lower"),
@@ -272,6 +273,8 @@ static gemm_status check_product_row(const bench_row *row) {
 gemm_status check_row(const bench_row *row) {
     const workload *w = &row->work;
     REFUSE_IF(w->m == 0, "m is missing");
+    REFUSE_IF(row->prepares_a && (row->conversion != NULL || row->on_host || row->group > 0),
+              "prepare applies to a product or a routine on the device, outside a group");
     if (row->conversion == NULL) {
         return check_product_row(row);
     }

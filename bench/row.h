@@ -16,6 +16,7 @@ typedef struct {
     int64_t group;      /* Unless it is 0, this many products have random sizes up to m, n and k. */
     bool tables;        /* The batch is given as tables of pointers, which are on the host. */
     bool on_host;       /* The operands are in pageable memory. */
+    bool prepares_a;    /* A is prepared once, before the calls that are timed. */
     int64_t workspace_mib, free_mib; /* Either is -1 if it is not set. */
     peer_kind peer;
     bool only_peer; /* Only the vendor's BLAS is timed, and nothing is checked. */
@@ -29,7 +30,7 @@ typedef struct {
     gemm_rounding rounding;
 } bench_row;
 
-enum { FIELD_COUNT = 26 };
+enum { FIELD_COUNT = 27 };
 extern const char *const rounding_names[];
 extern const char op_letters[];
 

@@ -83,9 +83,10 @@ gemm_status describe_method(trial *t) {
     TRY(gemm_last_integer_report(t->ctx, &moduli, &native_tiles, &tiles));
     char outcome[64];
     snprintf(outcome, sizeof outcome, " moduli=%d native=%d", moduli, (int)native_tiles);
-    snprintf(t->ran_as, sizeof t->ran_as, "%s%s%s%s%s%s", gemm_last_method(t->ctx), tiles > 0 ? outcome : "",
-             work->is_right ? " right" : "", work->fill == GEMM_UPPER ? " upper" : "",
-             work->fill == GEMM_LOWER ? " lower" : "", work->permuted ? " permuted" : "");
+    snprintf(t->ran_as, sizeof t->ran_as, "%s%s%s%s%s%s%s", gemm_last_method(t->ctx),
+             tiles > 0 ? outcome : "", work->is_right ? " right" : "",
+             work->fill == GEMM_UPPER ? " upper" : "", work->fill == GEMM_LOWER ? " lower" : "",
+             work->permuted ? " permuted" : "", t->row->prepares_a ? " prepare=a" : "");
     return GEMM_SUCCESS;
 }
 
@@ -115,6 +116,7 @@ gemm_status compare_with_copy(trial *t, double bytes) {
 }
 
 void end_trial(trial *t) {
+    gemm_release(t->prepared_a);
     release_operands(&t->x);
     return_memory(&t->taken);
     for (int operand = A; operand < OPERANDS; ++operand) {

@@ -27,6 +27,7 @@ typedef struct {
 
     /* end_trial releases these. */
     gemm_context *ctx;
+    gemm_operand *prepared_a;
     operands x;
     void *host_arrays[OPERANDS];
     const char **tables;

@@ -18,6 +18,7 @@ add_bench_test(bench_refuses_a_gram_matrix_of_two_shapes 2 "same array as A, whi
 add_bench_test(bench_refuses_an_update_with_another_beta 2 "update has beta = 1" --data update --beta 2 4 4 4)
 add_bench_test(bench_checks_a_rank_2k_update 0 "zher2k .* upper +ok" --call ZHER2K --ops cn --fill upper --beta 1 20 20 9)
 add_bench_test(bench_checks_a_hermitian_factor 0 "zhemm .* ok" --call zhemm 20 9 20)
+add_bench_test(bench_checks_a_prepared_operand 0 "prepare=a +ok" --prepare A --math integer 20 9 70)
 add_bench_test(bench_checks_a_solve 0 "ztrsm .* right +ok" --call ztrsm --side right --ops cn 9 70 70)
 add_bench_test(bench_refuses_a_triangle_of_another_order 2 "needs k = m" --call dtrmm 9 70 70)
 add_bench_test(bench_checks_odd_arrays 0 "f16_f32 .* ok" --call f16_f32 --pad 3 --offset 1 --batch 2 --beta 1 9 7 5)
