@@ -237,6 +237,36 @@ TEST(prepared_operands_serve_a_k_of_several_parts_and_a_triangle) {
     gemm_destroy(ctx);
 }
 
+/* A is balanced with the fewest moduli, which round it. More would not, but they cannot change its planes. */
+TEST(a_prepared_operand_does_not_count_as_exact_beyond_its_own_scale) {
+    gemm_context *ctx = create_integer_context();
+    ctx->settings.skips_lists = true;
+    random_source source = {40};
+    fixture *f = fixture_create((product_case){.ctx = ctx, .m = 6, .n = 5, .k = 2000});
+    for (int64_t i = 0; i < f->host.m * f->host.k; ++i) {
+        const double whole = 0x1p51 + (double)random_between(&source, 0, (int64_t)1 << 50);
+        fixture_set(f, A, i % f->host.m, i / f->host.m, whole, whole);
+    }
+    fixture_fill(f, B, 0, 0);
+    for (int64_t j = 0; j < f->host.n; ++j) {
+        fixture_set(f, B, j, j, 1, 0);
+        fixture_set(f, B, j + 8, j, -1, 0);
+    }
+    fixture_upload(f);
+    prepare_sides(ctx, &f->call, LEFT);
+    check_with(f, ctx, 1);
+    /* At these prices the device takes one more modulus if that spares it the certificate. */
+    outcome_at_prices(f, (integer_prices){.least_share = 0.1F, .native_wave = 1});
+    for (int64_t i = 0; i < f->host.m * f->host.n; ++i) {
+        const int64_t row = i % f->host.m;
+        const int64_t col = i / f->host.m;
+        CHECK(fixture_result(f, row, col, 0) ==
+              fixture_entry(f, A, row, col, 0) - fixture_entry(f, A, row, col + 8, 0));
+    }
+    destroy_prepared(f);
+    gemm_destroy(ctx);
+}
+
 /* These prices make the probe give up, which in a plain product can skip the survey. */
 TEST(zeros_of_a_prepared_operand_do_not_hide_a_nan_in_the_other) {
     gemm_context *ctx = create_integer_context();
