@@ -137,7 +137,9 @@ enum {
     GEMM_GUEST = 16,
     /* C is one triangle of a Hermitian matrix, as in HERK: beta is real, and so is the diagonal afterwards.
      */
-    GEMM_HERMITIAN_C = 32
+    GEMM_HERMITIAN_C = 32,
+    /* The pivots of GETRF or GETRS are int64_t. */
+    GEMM_WIDE_PIVOTS = 64
 };
 
 typedef enum {
@@ -152,7 +154,13 @@ typedef enum {
     GEMM_ROUTINE_TRSM,
     /* C = alpha A + beta C, with m, n and a batch as in a product. An lda of 0 repeats one column of A, or
        one row if A is row-major. */
-    GEMM_ROUTINE_GEADD
+    GEMM_ROUTINE_GEADD,
+    /* These two write to c, which must be a. */
+    GEMM_ROUTINE_GETRF,
+    GEMM_ROUTINE_POTRF,
+    /* In these two, A has order m, B has n columns, and c must be b. */
+    GEMM_ROUTINE_GETRS,
+    GEMM_ROUTINE_POTRS
 } gemm_routine;
 
 typedef struct {
@@ -183,6 +191,10 @@ typedef struct {
 
     /* Each is NULL, or what gemm_prepare gave for a or for b. The arrays must still be given. */
     const gemm_operand *prepared_a, *prepared_b;
+
+    /* These belong to LU and Cholesky, and must be NULL in a routine that lacks them. */
+    void *pivots;
+    int32_t *info;
 } gemm_product;
 
 GEMM_API gemm_status gemm_multiply(gemm_context *ctx, const gemm_product *product);
@@ -396,6 +408,27 @@ GEMM_API gemm_status gemm_trsm_batched(gemm_context *ctx, gemm_type type, gemm_o
                                        gemm_fill uplo, gemm_op op_a, gemm_diag diag, int64_t m, int64_t n,
                                        const void *alpha, const void *a, int64_t lda, const void *b,
                                        int64_t ldb, int64_t batch);
+
+/* ---- LU and Cholesky, for the f32 and f64 types ----
+ * The arguments are LAPACKE's, with CBLAS's enums, and the factors are stored as LAPACK stores them. Pivots
+ * count from 1. `info` may be NULL. It gets 0, or else the number of the first column that failed, which is
+ * no error. In device memory, both are written in stream order. */
+
+/* A = P L U, with partial pivoting. There are min(m, n) pivots. A column fails if its pivot is exactly 0. */
+GEMM_API gemm_status gemm_getrf(gemm_context *ctx, gemm_type type, gemm_order order, int64_t m, int64_t n,
+                                void *a, int64_t lda, int32_t *pivots, int32_t *info);
+/* B = op(A)^-1 B, from those factors. */
+GEMM_API gemm_status gemm_getrs(gemm_context *ctx, gemm_type type, gemm_order order, gemm_op op_a, int64_t n,
+                                int64_t nrhs, const void *a, int64_t lda, const int32_t *pivots, void *b,
+                                int64_t ldb);
+
+/* A = L L^H or U^H U, in one triangle of a Hermitian A. Column j fails if the first j rows and columns are
+ * not positive definite. */
+GEMM_API gemm_status gemm_potrf(gemm_context *ctx, gemm_type type, gemm_order order, gemm_fill uplo,
+                                int64_t n, void *a, int64_t lda, int32_t *info);
+/* B = A^-1 B, from that factor. */
+GEMM_API gemm_status gemm_potrs(gemm_context *ctx, gemm_type type, gemm_order order, gemm_fill uplo,
+                                int64_t n, int64_t nrhs, const void *a, int64_t lda, void *b, int64_t ldb);
 
 /* ---- Host reference ---- */
 

@@ -8,7 +8,8 @@ endfunction()
 
 file(GLOB tests CONFIGURE_DEPENDS api/*.c host/*.c integer/*.c ops/*.c plan/*.c products/*.c run/*.c scalars/test_*.c)
 add_executable(crossgemm-test ${tests} support/harness.c support/fixture.c support/methods.c
-                              support/routine_fixture.c support/cards_amd.c support/cards_nvidia.c)
+                              support/routine_fixture.c support/factor_fixture.c
+                              support/cards_amd.c support/cards_nvidia.c)
 # The program carries the stored sample, so that it can run anywhere.
 file(READ tune/format-1.profile sample HEX)
 string(REGEX REPLACE ".." "0x\\0," sample "${sample}")

@@ -122,6 +122,11 @@ gemm_status backend_copy(void *to, int64_t to_pitch, const void *from, int64_t f
     return GEMM_SUCCESS;
 }
 
+gemm_status backend_clear(void *memory, int64_t bytes, void *stream) {
+    memset(memory, 0, (size_t)bytes);
+    return GEMM_SUCCESS;
+}
+
 gemm_status backend_create_stream(void **stream) {
     *stream = NULL;
     return GEMM_SUCCESS;

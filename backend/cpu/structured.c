@@ -1,38 +1,11 @@
 /* The steps of level 3 that are not products, as plain loops in double. */
-#include "core/division.h"
-#include "core/epilogue.h"
 #include "core/subproblem.h"
+#include "number.h"
 #include "run/backend.h"
 #include "scalar.h"
 
-typedef struct {
-    double part[2];
-} number;
-
-static number load(gemm_type type, const gemm_matrix *matrix, int64_t index) {
-    const int parts = type_parts(type);
-    const double im = parts == 2 ? load_scalar(type, matrix->data, 2 * index + 1) : 0;
-    return (number){{load_scalar(type, matrix->data, parts * index), matrix->conjugated ? -im : im}};
-}
-
-static void store(gemm_type type, const gemm_matrix *matrix, int64_t index, number x) {
-    for (int part = 0; part < type_parts(type); ++part) {
-        store_scalar(type, (void *)matrix->data, index * type_parts(type) + part, x.part[part]);
-    }
-}
-
 static int64_t index_of(entry_steps steps, int64_t row, int64_t col) {
     return steps.first + row * steps.down + col * steps.across;
-}
-
-static number plus_product(number sum, double sign, number factor, number x, int parts) {
-    add_beta_c((double[]){sign * factor.part[0], sign * factor.part[1]}, parts, x.part, sum.part);
-    return sum;
-}
-
-static number quotient(number x, number pivot) {
-    divide_complex(x.part, pivot.part);
-    return x;
 }
 
 static number diagonal_entry(const structured_problem *x, int64_t index) {

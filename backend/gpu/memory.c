@@ -142,3 +142,7 @@ gemm_status backend_copy(void *to, int64_t to_pitch, const void *from, int64_t f
     }
     return GEMM_SUCCESS;
 }
+
+gemm_status backend_clear(void *memory, int64_t bytes, void *stream) {
+    return vendor_check(GPU(MemsetAsync)(memory, 0, (size_t)bytes, stream), "clearing memory");
+}

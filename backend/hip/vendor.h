@@ -12,6 +12,8 @@
 #define GPU_PAGE_BYTES 4096
 #define GPU_POOLS_SURVIVE_RESET false
 #define GPU_POOLS_MERGE_BLOCKS false
+/* HIP's documentation does not promise that a graph keeps a launch cooperative. */
+#define GPU_CAPTURES_COOPERATIVE_LAUNCHES false
 
 #ifdef __cplusplus
 template <class Arguments>
@@ -27,6 +29,14 @@ hipError_t vendor_launch(void (*kernel)(Arguments), unsigned blocks, unsigned th
     void *pointer = const_cast<Arguments *>(&arguments);
     return hipLaunchKernel(reinterpret_cast<const void *>(kernel), dim3(blocks, layers), threads, &pointer,
                            shared_bytes, stream);
+}
+
+template <class Arguments>
+hipError_t vendor_launch_cooperative(void (*kernel)(Arguments), unsigned blocks, unsigned threads,
+                                     size_t shared_bytes, hipStream_t stream, const Arguments &arguments) {
+    void *pointer = const_cast<Arguments *>(&arguments);
+    return hipLaunchCooperativeKernel(reinterpret_cast<const void *>(kernel), dim3(blocks), dim3(threads),
+                                      &pointer, unsigned(shared_bytes), stream);
 }
 #endif
 

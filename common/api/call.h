@@ -9,6 +9,7 @@
 /* Copies a caller's description, which may be of another release, into ours. */
 gemm_status read_product(const gemm_product *given, gemm_product *product);
 
+gemm_status check_count(const char *name, int64_t count);
 /* Checks the enums, sizes, leading dimensions and strides, and that alpha and beta are there. No memory is
  * read. */
 gemm_status check_layout(const gemm_product *product);
@@ -18,6 +19,8 @@ gemm_status check_mode_serves(gemm_math math, const gemm_product *product);
 
 /* Makes the three checks above, and then enters the context. */
 gemm_status check_and_enter(gemm_context **ctx, const gemm_product *product, device_visit *visit);
+
+call_environment environment_of(gemm_context *ctx, const gemm_product *product, call_record *record);
 
 /* Gives the views of a call that has passed check_layout, and reads the scalars that are not stream-ordered.
  */

@@ -6,28 +6,35 @@
 #include "core/sizes.h"
 #include "core/types.h"
 #include "extensible.h"
+#include "factor_checks.h"
 #include "overlap.h"
 
 static bool has_tables(const gemm_product *product) {
     return (product->flags & GEMM_POINTER_TABLES) != 0;
 }
 
-static bool works_in_place(const gemm_product *product) {
-    return has_triangular_factor(product->routine) && product->c == product->b &&
-           product->ldc == product->ldb && (product->batch == 1 || product->stride_c == product->stride_b);
+/* Gives the letter of the input that the call overwrites, or else 'c'. */
+static char output_letter(const gemm_product *x) {
+    const routine_description *routine = describe_routine(x->routine);
+    if (routine->c_must_be_a && x->c == x->a && x->ldc == x->lda) {
+        return 'a';
+    }
+    const bool c_is_b = x->c == x->b && x->ldc == x->ldb && (x->batch == 1 || x->stride_c == x->stride_b);
+    return c_is_b && (routine->c_must_be_b || has_triangular_factor(x->routine)) ? 'b' : 'c';
 }
 
 static const char *output_name(const gemm_product *product) {
-    return works_in_place(product) ? "b" : "c";
+    static const char *const names[] = {"a", "b", "c"};
+    return names[output_letter(product) - 'a'];
 }
 
 gemm_status read_product(const gemm_product *given, gemm_product *product) {
     static const struct_versions versions = VERSIONS_OF("product", gemm_product, diag);
     TRY(check_extensible(&versions, given));
     read_extensible(&versions, product, given);
-    const uint32_t unknown =
-        product->flags & ~(uint32_t)(GEMM_POINTER_TABLES | GEMM_STREAM_ORDERED_SCALARS | GEMM_KEEP_METHOD |
-                                     GEMM_NO_ALLOCATION_NODES | GEMM_GUEST | GEMM_HERMITIAN_C);
+    const uint32_t unknown = product->flags & ~(uint32_t)(GEMM_POINTER_TABLES | GEMM_STREAM_ORDERED_SCALARS |
+                                                          GEMM_KEEP_METHOD | GEMM_NO_ALLOCATION_NODES |
+                                                          GEMM_GUEST | GEMM_HERMITIAN_C | GEMM_WIDE_PIVOTS);
     if (unknown != 0) {
         return INVALID("flags = %#" PRIx32 ", of which this release does not know %#" PRIx32, product->flags,
                        unknown);
@@ -56,7 +63,8 @@ gemm_status check_mode_serves(gemm_math math, const gemm_product *product) {
         return FAIL(GEMM_NOT_SUPPORTED, "type = %d (%s), but GEMM_MATH_REPRODUCIBLE serves no 16-bit data",
                     (int)product->type, product_name(product->type));
     }
-    if (math == GEMM_MATH_REPRODUCIBLE && has_triangular_factor(product->routine)) {
+    if (math == GEMM_MATH_REPRODUCIBLE &&
+        (has_triangular_factor(product->routine) || is_from_lapack(product->routine))) {
         return FAIL(GEMM_NOT_SUPPORTED, "GEMM_MATH_REPRODUCIBLE does not serve %s",
                     routine_name(product->routine));
     }
@@ -77,7 +85,7 @@ static gemm_status check_op(const char *name, gemm_op op) {
     return GEMM_SUCCESS;
 }
 
-static gemm_status check_count(const char *name, int64_t count) {
+gemm_status check_count(const char *name, int64_t count) {
     return count < 0 ? INVALID("%s = %" PRId64 ", must not be negative", name, count) : GEMM_SUCCESS;
 }
 
@@ -109,11 +117,15 @@ static gemm_status check_update_op(const gemm_product *product, const routine_de
 /* A caller who sets an option expects it to act, so one that the routine lacks is refused, like a bad value.
  */
 static gemm_status check_uplo(const gemm_product *product, const char *name) {
-    if (!has_square_factor(product->routine) && !is_rank_update(product->routine)) {
-        return product->uplo == 0
-                   ? GEMM_SUCCESS
-                   : INVALID("uplo = %d, must be 0 in %s; it is fill that asks for one triangle of C",
-                             (int)product->uplo, name);
+    if (product->fill != GEMM_FULL && is_from_lapack(product->routine)) {
+        return INVALID("fill = %d, must be GEMM_FULL (0) in %s", (int)product->fill, name);
+    }
+    if (!has_uplo(product->routine)) {
+        return product->uplo == 0 ? GEMM_SUCCESS
+                                  : INVALID("uplo = %d, must be 0 in %s%s", (int)product->uplo, name,
+                                            is_from_lapack(product->routine)
+                                                ? ""
+                                                : "; it is fill that asks for one triangle of C");
     }
     if (product->fill != GEMM_FULL) {
         return INVALID("fill = %d, but %s takes its triangle from uplo", (int)product->fill, name);
@@ -125,10 +137,10 @@ static gemm_status check_uplo(const gemm_product *product, const char *name) {
 }
 
 static gemm_status check_side(const gemm_product *product, const char *name) {
-    if (!has_square_factor(product->routine) && product->side != 0) {
+    if (!has_side(product->routine) && product->side != 0) {
         return INVALID("side = %d, must be 0, since %s has no side", (int)product->side, name);
     }
-    if (has_square_factor(product->routine) && product->side != GEMM_LEFT && product->side != GEMM_RIGHT) {
+    if (has_side(product->routine) && product->side != GEMM_LEFT && product->side != GEMM_RIGHT) {
         return INVALID("side = %d, must be GEMM_LEFT (141) or GEMM_RIGHT (142)", (int)product->side);
     }
     return GEMM_SUCCESS;
@@ -136,7 +148,7 @@ static gemm_status check_side(const gemm_product *product, const char *name) {
 
 static gemm_status check_diag(const gemm_product *product, const char *name) {
     if (!has_triangular_factor(product->routine) && product->diag != 0) {
-        return INVALID("diag = %d, must be 0, since %s has no triangular factor", (int)product->diag, name);
+        return INVALID("diag = %d, must be 0, since %s has no choice of diagonal", (int)product->diag, name);
     }
     if (has_triangular_factor(product->routine) && product->diag != GEMM_NON_UNIT &&
         product->diag != GEMM_UNIT) {
@@ -161,6 +173,7 @@ static gemm_status check_options(const gemm_product *product, const routine_desc
     }
     TRY(check_side(product, routine->name));
     TRY(check_diag(product, routine->name));
+    TRY(check_has_pivots_and_info(product));
     TRY(is_rank_update(product->routine) ? check_update_op(product, routine)
                                          : check_op("op_a", operand_op(product, &routine->a)));
     return check_op("op_b", operand_op(product, &routine->b));
@@ -179,15 +192,20 @@ static gemm_status check_shape(const gemm_product *product) {
     }
     const routine_description *routine = describe_routine(product->routine);
     TRY(check_options(product, routine));
-    if (routine->c_must_be_b && !works_in_place(product)) {
+    if (routine->c_must_be_a && output_letter(product) != 'a') {
+        return INVALID("c = %p and ldc = %" PRId64 ", must be those of a, since %s works in place",
+                       product->c, product->ldc, routine->name);
+    }
+    if (routine->c_must_be_b && output_letter(product) != 'b') {
         return INVALID("c = %p, ldc = %" PRId64 " and stride_c = %" PRId64
                        ", must be those of b, since %s solves in place",
                        product->c, product->ldc, product->stride_c, routine->name);
     }
-    TRY(is_rank_update(product->routine) ? GEMM_SUCCESS : check_count("m", product->m));
+    TRY(has_square_c(product->routine) ? GEMM_SUCCESS : check_count("m", product->m));
     TRY(check_count("n", product->n));
     TRY(takes_k(product->routine) ? check_count("k", product->k) : GEMM_SUCCESS);
     TRY(check_count("batch", product->batch));
+    TRY(is_from_lapack(product->routine) ? check_rows_can_be_numbered(product) : GEMM_SUCCESS);
     return check_fill(product);
 }
 
@@ -208,7 +226,7 @@ typedef struct {
 static char extent_name(const gemm_product *product, const operand_description *operand, bool of_columns) {
     const char name = operand->extents[of_columns];
     if (name == 'k' && has_square_factor(product->routine)) {
-        return product->side == GEMM_LEFT ? 'm' : 'n';
+        return product->side == GEMM_RIGHT ? 'n' : 'm';
     }
     return name;
 }
@@ -290,11 +308,10 @@ gemm_status check_layout(const gemm_product *product) {
             return INVALID("batch = %" PRId64 ": the size of the outputs in bytes overflows", product->batch);
         }
     }
+    const routine_description *routine = describe_routine(product->routine);
     const int64_t alignment = scalar_size(result_type(product->type));
-    TRY(check_pointer("alpha", product->alpha, alignment));
-    return describe_routine(product->routine)->beta == NO_SCALAR
-               ? GEMM_SUCCESS
-               : check_pointer("beta", product->beta, alignment);
+    TRY(routine->alpha == NO_SCALAR ? GEMM_SUCCESS : check_pointer("alpha", product->alpha, alignment));
+    return routine->beta == NO_SCALAR ? GEMM_SUCCESS : check_pointer("beta", product->beta, alignment);
 }
 
 static byte_lines first_matrix(stored_array x) {
@@ -350,8 +367,13 @@ gemm_status check_arrays(const gemm_product *product, const gemm_problem *proble
                                               : scalar_size(result_type(product->type))));
     }
     if (problem->k > 0) {
-        TRY(check_operand(product, "a"));
-        TRY(has_b(product->routine) && !works_in_place(product) ? check_operand(product, "b") : GEMM_SUCCESS);
+        TRY(output_letter(product) != 'a' ? check_operand(product, "a") : GEMM_SUCCESS);
+        TRY(has_b(product->routine) && output_letter(product) != 'b' ? check_operand(product, "b")
+                                                                     : GEMM_SUCCESS);
     }
-    return GEMM_SUCCESS;
+    if (!is_from_lapack(product->routine)) {
+        return GEMM_SUCCESS;
+    }
+    const byte_lines output = first_matrix(stored(product, 'c'));
+    return check_pivots_and_info(product, problem_changes_c(problem) ? &output : NULL);
 }

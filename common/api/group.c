@@ -35,6 +35,10 @@ static gemm_status read_member(const call_environment *env, const gemm_product *
             "flags has GEMM_GUEST, but members share their workspace, and have no limit of their own");
     }
     TRY(check_layout(&product));
+    if (is_from_lapack(product.routine)) {
+        return INVALID("routine = %d, but %s cannot be a member of a group", (int)product.routine,
+                       routine_name(product.routine));
+    }
     TRY(check_type_is_built(product.type));
     TRY(check_mode_serves(env->settings.math, &product));
     member->call = normalise(&product, env->device->index);

@@ -49,11 +49,11 @@ static void describe(const gemm_product *x, FILE *text) {
     } else {
         fprintf(text, "%s %c", routine->name, op_letter(operand_op(x, &routine->a)));
     }
-    if (has_square_factor(x->routine)) {
+    if (has_side(x->routine)) {
         fputs(x->side == GEMM_LEFT ? " left" : " right", text);
     }
     fprintf(text, "%s%s%s", fill_word(x->fill), fill_word(x->uplo), x->diag == GEMM_UNIT ? " unit" : "");
-    if (!is_rank_update(x->routine)) {
+    if (!has_square_c(x->routine)) {
         fprintf(text, " m=%" PRId64, x->m);
     }
     fprintf(text, " n=%" PRId64, x->n);

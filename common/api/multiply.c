@@ -1,6 +1,7 @@
 /* The path of one product call: check, normalise, dispatch, report. */
 #include "call.h"
 #include "core/error.h"
+#include "host/pivots.h"
 #include "log.h"
 #include "ops/dispatch.h"
 #include "report.h"
@@ -15,6 +16,14 @@ gemm_status refuse_call(gemm_context *ctx, gemm_status status) {
     return status;
 }
 
+call_environment environment_of(gemm_context *ctx, const gemm_product *product, call_record *record) {
+    call_environment env = context_environment(ctx, record);
+    env.flags = product->flags;
+    env.copies_beyond_limit = is_from_lapack(product->routine) && !ctx->has_own_limit &&
+                              ctx->lent.memory == NULL && (product->flags & GEMM_GUEST) == 0;
+    return env;
+}
+
 static gemm_status multiply_on_current_device(gemm_context *ctx, const gemm_product *product) {
     normalised_call call = normalise(product, ctx->device->index);
     gemm_problem problem = problem_of(&call);
@@ -22,9 +31,12 @@ static gemm_status multiply_on_current_device(gemm_context *ctx, const gemm_prod
     TRY(check_arrays(product, &problem));
     TRY(has_prepared(product) ? check_prepared(product, ctx->device->index) : GEMM_SUCCESS);
     ctx->last = (call_record){0};
+    call_environment env = environment_of(ctx, product, &ctx->last);
+    if (problem_changes_c(&problem) && takes_factors(product->routine)) {
+        TRY(check_host_pivots(&env, &call.pivots));
+    }
+    TRY(product->info != NULL ? clear_info(&env, product->info) : GEMM_SUCCESS);
     if (problem_changes_c(&problem)) {
-        call_environment env = context_environment(ctx, &ctx->last);
-        env.flags = product->flags;
         TRY(has_prepared(product) ? apply_prepared(&env, product, &call, &problem, true) : GEMM_SUCCESS);
         const gemm_status status = dispatch_routine(&env, &call, &problem);
         /* A call that failed has no outcome to wait for. */

@@ -7,9 +7,6 @@
  * neighbours, so one answer, which `known` keeps, serves both. */
 static gemm_scalar scalar_of(const gemm_product *product, const void *address, scalar_kind kind, int device,
                              memory_range *known) {
-    if (kind == NO_SCALAR) {
-        return real_scalar(0);
-    }
     const scalar_form form = kind == REAL_SCALAR ? SCALAR_REAL : SCALAR_AS_GIVEN;
     if ((product->flags & GEMM_STREAM_ORDERED_SCALARS) == 0) {
         *known = range_holds(known, address) ? *known : backend_locate_range(device, address);
@@ -70,9 +67,10 @@ normalised_call normalise(const gemm_product *product, int device) {
     call.c.fill = x.fill;
     if (x.m > 0 && x.n > 0 && x.batch > 0) {
         memory_range known = {0};
-        call.beta =
-            scalar_of(&x, x.beta, has_hermitian_c(product) ? REAL_SCALAR : routine->beta, device, &known);
-        call.alpha = scalar_of(&x, x.alpha, routine->alpha, device, &known);
+        const scalar_kind beta = (product->flags & GEMM_HERMITIAN_C) != 0 ? REAL_SCALAR : routine->beta;
+        call.beta = beta == NO_SCALAR ? real_scalar(0) : scalar_of(&x, x.beta, beta, device, &known);
+        call.alpha = routine->alpha == NO_SCALAR ? real_scalar(1)
+                                                 : scalar_of(&x, x.alpha, routine->alpha, device, &known);
     }
     if (x.k == 0 || scalar_is_known_to_be(&call.alpha, 0)) {
         return scaling_of_c(&call);
@@ -81,6 +79,14 @@ normalised_call normalise(const gemm_product *product, int device) {
         describe_square_factor(product, &routine->a, &call);
     } else if (!takes_k(product->routine)) {
         call.b = call.c;
+    }
+    if (is_from_lapack(product->routine)) {
+        call.a = is_factorisation(product->routine) ? call.c : call.a;
+        call.pivots = (pivot_list){.pivots = product->pivots,
+                                   .count = pivot_count(product),
+                                   .is_wide = (product->flags & GEMM_WIDE_PIVOTS) != 0,
+                                   .is_backward = op_transposes(operand_op(product, &routine->a)),
+                                   .info = product->info};
     }
     return call;
 }

@@ -30,7 +30,8 @@ const void *scalar_zero(void) {
 
 static double estimate_vendor(const gemm_context *ctx, const gemm_product *product,
                               const gemm_problem *problem) {
-    if (problem->k == 0 || describe_routine(product->routine)->products == 0) {
+    if (problem->k == 0 || describe_routine(product->routine)->products == 0 ||
+        is_from_lapack(product->routine)) {
         return 0;
     }
     const bool allows_tf32 = ctx->settings.math == GEMM_MATH_TF32;
@@ -48,7 +49,7 @@ static gemm_status predict(gemm_context *ctx, const gemm_product *product, gemm_
     if (product->a != NULL || product->b != NULL || product->c != NULL) {
         TRY(check_arrays(product, &problem));
     }
-    call_environment env = context_environment(ctx, NULL);
+    call_environment env = environment_of(ctx, product, NULL);
     gemm_prediction ours = {0};
     if (problem_changes_c(&problem)) {
         TRY(has_prepared(product) ? apply_prepared(&env, product, &call, &problem, false) : GEMM_SUCCESS);

@@ -106,6 +106,7 @@ static int64_t clamped(size_t bytes) {
 gemm_status gemm_set_workspace_limit(gemm_context *ctx, size_t bytes) {
     TRY(context_resolve(&ctx));
     ctx->settings.workspace_limit = clamped(bytes);
+    ctx->has_own_limit = true;
     return trim_pool(ctx);
 }
 

@@ -4,17 +4,19 @@
 #ifndef CROSSGEMM_ROUTINES_H
 #define CROSSGEMM_ROUTINES_H
 
+#include "sizes.h"
 #include "types.h"
 
-/* Of any matrix but a general one, only the triangle that uplo names is stored. */
-typedef enum { GENERAL, SYMMETRIC, HERMITIAN, TRIANGULAR } matrix_structure;
+/* A general matrix and LU's two factors fill their array. Of any other, only the triangle that uplo names is
+ * stored. */
+typedef enum { GENERAL, SYMMETRIC, HERMITIAN, TRIANGULAR, LU_FACTORS, CHOLESKY_FACTOR } matrix_structure;
 
 /* Says which field of a gemm_product gives an operand's op. */
 typedef enum { NO_OP, OP_A, OP_B } op_field;
 
 typedef struct {
     /* The names of the rows and the columns of op(X), such as "mk". NULL if the routine lacks the operand. A
-     * square factor is "kk", where k is m if the factor is on the left, and n if it is on the right. */
+     * square factor is "kk", where k is n if the factor is on the right, and otherwise m. */
     const char *extents;
     matrix_structure structure;
     op_field op;
@@ -29,7 +31,7 @@ typedef struct {
     /* Each entry of C that is computed takes this many times k multiply-adds. */
     double products;
     bool has_batch, takes_16_bit_data;
-    bool c_must_be_b;
+    bool c_must_be_a, c_must_be_b, has_pivots;
     bool a_may_repeat; /* An lda of 0 makes every line of A the same. */
 } routine_description;
 
@@ -57,7 +59,15 @@ typedef struct {
         .a = {"kk", TRIANGULAR, OP_A}, .b = {"mn", GENERAL, NO_OP}, .c = {"mn", GENERAL, NO_OP},             \
         .has_batch = true, .c_must_be_b = true)                                                              \
     ROW(GEADD, geadd_algorithm, "geadd", .alpha = ANY_SCALAR, .beta = ANY_SCALAR, .products = 0,             \
-        .a = {"mn", GENERAL, NO_OP}, .c = {"mn", GENERAL, NO_OP}, .has_batch = true, .a_may_repeat = true)
+        .a = {"mn", GENERAL, NO_OP}, .c = {"mn", GENERAL, NO_OP}, .has_batch = true, .a_may_repeat = true)   \
+    ROW(GETRF, getrf_algorithm, "getrf", .products = 1.0 / 3, .c_must_be_a = true, .has_pivots = true,       \
+        .a = {"mn", GENERAL, NO_OP}, .c = {"mn", GENERAL, NO_OP})                                            \
+    ROW(POTRF, potrf_algorithm, "potrf", .products = 1.0 / 3, .c_must_be_a = true,                           \
+        .a = {"nn", HERMITIAN, NO_OP}, .c = {"nn", HERMITIAN, NO_OP})                                        \
+    ROW(GETRS, getrs_algorithm, "getrs", .products = 1, .c_must_be_b = true, .has_pivots = true,             \
+        .a = {"kk", LU_FACTORS, OP_A}, .b = {"mn", GENERAL, NO_OP}, .c = {"mn", GENERAL, NO_OP})             \
+    ROW(POTRS, potrs_algorithm, "potrs", .products = 1, .c_must_be_b = true,                                 \
+        .a = {"kk", CHOLESKY_FACTOR, NO_OP}, .b = {"mn", GENERAL, NO_OP}, .c = {"mn", GENERAL, NO_OP})
 // clang-format on
 
 #define DESCRIPTION_OF(routine, algorithm, ...) [GEMM_ROUTINE_##routine] = {__VA_ARGS__},
@@ -82,22 +92,52 @@ static inline bool has_b(gemm_routine routine) {
     return describe_routine(routine)->b.extents != NULL;
 }
 
-/* A is square, and `side` says on which side of B it stands: HEMM, SYMM, TRMM and TRSM. */
+/* GETRF and POTRF overwrite A with its factors, and have an info. */
+static inline bool is_factorisation(gemm_routine routine) {
+    return describe_routine(routine)->c_must_be_a;
+}
+
+/* GETRS and POTRS solve with those factors. */
+static inline bool takes_factors(gemm_routine routine) {
+    const matrix_structure structure = describe_routine(routine)->a.structure;
+    return structure == LU_FACTORS || structure == CHOLESKY_FACTOR;
+}
+
+static inline bool is_from_lapack(gemm_routine routine) {
+    return is_factorisation(routine) || takes_factors(routine);
+}
+
+/* A is square, and acts on B. */
 static inline bool has_square_factor(gemm_routine routine) {
-    return describe_routine(routine)->a.structure != GENERAL;
+    return describe_routine(routine)->a.extents[0] == 'k';
+}
+
+/* HEMM, SYMM, TRMM and TRSM have their square factor on either side of B. */
+static inline bool has_side(gemm_routine routine) {
+    return has_square_factor(routine) && !takes_factors(routine);
 }
 
 static inline bool has_triangular_factor(gemm_routine routine) {
     return describe_routine(routine)->a.structure == TRIANGULAR;
 }
 
-/* The rank-k and rank-2k updates compute one triangle of a symmetric or Hermitian C. */
-static inline bool is_rank_update(gemm_routine routine) {
+/* C is one triangle of a symmetric or Hermitian matrix of order n, and there is no m. */
+static inline bool has_square_c(gemm_routine routine) {
     return describe_routine(routine)->c.structure != GENERAL;
 }
 
 static inline bool takes_k(gemm_routine routine) {
     return !has_square_factor(routine) && describe_routine(routine)->a.extents[1] == 'k';
+}
+
+/* These are the rank-k and rank-2k updates. */
+static inline bool is_rank_update(gemm_routine routine) {
+    return has_square_c(routine) && takes_k(routine);
+}
+
+static inline bool has_uplo(gemm_routine routine) {
+    return has_square_c(routine) ||
+           (has_square_factor(routine) && describe_routine(routine)->a.structure != LU_FACTORS);
 }
 
 /* A Hermitian C has a real beta, and is left with an exactly real diagonal. */
@@ -111,8 +151,10 @@ static inline gemm_op operand_op(const gemm_product *call, const operand_descrip
 
 /* Gives the call the m or the k that its routine has no argument for. */
 static inline gemm_product with_all_sizes(gemm_product call) {
-    call.m = is_rank_update(call.routine) ? call.n : call.m;
-    call.k = takes_k(call.routine) ? call.k : call.side == GEMM_LEFT ? call.m : call.n;
+    call.m = has_square_c(call.routine) ? call.n : call.m;
+    if (!takes_k(call.routine)) {
+        call.k = has_square_factor(call.routine) && call.side != GEMM_RIGHT ? call.m : call.n;
+    }
     return call;
 }
 
@@ -138,11 +180,11 @@ static inline gemm_product plain_product_of(const gemm_product *call) {
     plain.uplo = GEMM_FULL;
     plain.side = (gemm_side)0;
     plain.diag = (gemm_diag)0;
+    plain.fill = has_square_c(call->routine) ? call->uplo : call->fill;
     plain.op_a = operand_op(call, &routine->a);
     plain.op_b = operand_op(call, &routine->b);
     if (is_rank_update(call->routine)) {
         const gemm_op adjoint = routine->c.structure == HERMITIAN ? GEMM_CONJ_TRANS : GEMM_TRANS;
-        plain.fill = call->uplo;
         plain.op_b = call->op_a == GEMM_NO_TRANS ? adjoint : GEMM_NO_TRANS;
         plain.b = has_b(call->routine) ? call->b : call->a;
         plain.ldb = has_b(call->routine) ? call->ldb : call->lda;
@@ -162,9 +204,21 @@ static inline gemm_product plain_product_of(const gemm_product *call) {
 /* Counts the call's multiply-adds, for one member of its batch. No size may be negative. */
 static inline double multiply_adds_of(const gemm_product *call) {
     const gemm_product sized = with_all_sizes(*call);
-    const bool is_triangle = is_rank_update(call->routine) || call->fill != GEMM_FULL;
+    if (call->routine == GEMM_ROUTINE_GETRF) {
+        /* The rows or columns beyond the largest square only take part in a triangular solve. */
+        const double order = (double)min64(call->m, call->n);
+        return order * order * (order / 3 + ((double)max64(call->m, call->n) - order) / 2);
+    }
+    const bool is_triangle = has_square_c(call->routine) || call->fill != GEMM_FULL;
     const double entries = (double)sized.n * (is_triangle ? ((double)sized.n + 1) / 2 : (double)sized.m);
     return describe_routine(call->routine)->products * entries * (double)sized.k;
+}
+
+static inline int64_t pivot_count(const gemm_product *call) {
+    if (!describe_routine(call->routine)->has_pivots) {
+        return 0;
+    }
+    return is_factorisation(call->routine) ? min64(call->m, call->n) : call->m;
 }
 
 /* A real multiply-add counts as 2 operations, and a complex one as 8. A batch of 0 is empty here. */

@@ -26,10 +26,22 @@ static inline matrix_view transposed(matrix_view x) {
     return x;
 }
 
+static inline matrix_view conjugated(matrix_view x) {
+    x.array.conjugated = x.array.conjugated != (type_parts(x.type) == 2);
+    return x;
+}
+
 /* Gives X^H if `structure` is HERMITIAN, and otherwise X^T. */
 static inline matrix_view adjoint(matrix_view x, matrix_structure structure) {
-    x.array.conjugated = x.array.conjugated != (structure == HERMITIAN && type_parts(x.type) == 2);
-    return transposed(x);
+    return transposed(structure == HERMITIAN ? conjugated(x) : x);
+}
+
+/* Gives one triangle of a square matrix. */
+static inline matrix_view triangle(matrix_view x, gemm_fill fill, diagonal_kind diagonal) {
+    x.structure = TRIANGULAR;
+    x.fill = fill;
+    x.diagonal = diagonal;
+    return x;
 }
 
 /* Gives the general matrix of `rows` by `cols` whose first entry is X(row, col). */

@@ -7,6 +7,7 @@
 #ifndef CROSSGEMM_KERNELS_LEAF_H
 #define CROSSGEMM_KERNELS_LEAF_H
 
+#include "arithmetic.h"
 #include "core/structured.h"
 #include "epilogue.h"
 #include "pivot.h"
@@ -19,26 +20,6 @@ static_assert(LEAF_VECTORS * leaf_team == leaf_threads);
 // The teams of a warp are interleaved, since shared memory is quicker when neighbouring lanes read the same
 // entry.
 constexpr int teams_in_warp = GEMM_WARP_SIZE / leaf_team;
-
-template <class Real>
-GEMM_DEVICE void add_product(Real &sum, Real factor, Real x) {
-    sum = fma(factor, x, sum);
-}
-
-template <class Real>
-GEMM_DEVICE void add_product(gemm_complex<Real> &sum, gemm_complex<Real> factor, gemm_complex<Real> x) {
-    sum.re = fma(-factor.im, x.im, fma(factor.re, x.re, sum.re));
-    sum.im = fma(factor.im, x.re, fma(factor.re, x.im, sum.im));
-}
-
-template <class T>
-GEMM_DEVICE T from_real(typename element<T>::scalar x) {
-    if constexpr (element<T>::parts == 2) {
-        return {x, 0};
-    } else {
-        return x;
-    }
-}
 
 template <class T>
 struct leaf_memory {
@@ -72,14 +53,7 @@ class leaf {
     }
 
     GEMM_DEVICE T from_member(T value, int other) const {
-        uint32_t words[sizeof(T) / 4];
-        GEMM_MEMCPY(words, &value, sizeof value);
-        GEMM_UNROLL
-        for (uint32_t &word : words) {
-            word = shuffle_xor(word, (member ^ other) * teams_in_warp);
-        }
-        GEMM_MEMCPY(&value, words, sizeof value);
-        return value;
+        return shuffle_value_xor(value, (member ^ other) * teams_in_warp);
     }
 
     GEMM_DEVICE void add_diagonal_term(T &sum, int row, T entry) const {
@@ -92,11 +66,11 @@ class leaf {
 
     template <bool Careful>
     GEMM_DEVICE T divided(T entry, int row) const {
-        const T quotient = shared.pivots[row].quick_quotient(entry);
-        if (Careful && !shared.pivots[row].can_trust(quotient)) {
-            return careful_quotient(entry, shared.triangle[shared.place(row, row)]);
+        if constexpr (Careful) {
+            return shared.pivots[row].quotient(entry, shared.triangle[shared.place(row, row)]);
+        } else {
+            return shared.pivots[row].quick_quotient(entry);
         }
-        return quotient;
     }
 
     // Whether all the warp's quick quotients were right. Checking afterwards keeps that off the sweep's
@@ -165,8 +139,7 @@ class leaf {
                 entry.im = row == col && x.diagonal == DIAGONAL_REAL ? 0 : entry.im;
             }
             if (col <= row) {
-                shared.triangle[shared.place(row, col)] =
-                    Solves && col < row ? scaled(from_real<T>(-1), entry) : entry;
+                shared.triangle[shared.place(row, col)] = Solves && col < row ? negated(entry) : entry;
             }
         }
         barrier();

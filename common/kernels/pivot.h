@@ -78,6 +78,15 @@ class alignas(16) pivot {
             return can_trust_part(quotient);
         }
     }
+
+    // This is right for all numbers. `entry` is the one that the pivot was made from.
+    GEMM_DEVICE T quotient(T x, T entry) const {
+        const T quick = quick_quotient(x);
+        if (can_trust(quick)) {
+            return quick;
+        }
+        return careful_quotient(x, entry);
+    }
 };
 
 } // namespace gemm_detail

@@ -8,6 +8,19 @@
 
 namespace gemm_detail {
 
+// This is shuffle_xor for a value of several words.
+template <class Value>
+GEMM_DEVICE Value shuffle_value_xor(Value value, int mask) {
+    uint32_t words[sizeof(Value) / 4];
+    GEMM_MEMCPY(words, &value, sizeof value);
+    GEMM_UNROLL
+    for (uint32_t &word : words) {
+        word = shuffle_xor(word, mask);
+    }
+    GEMM_MEMCPY(&value, words, sizeof value);
+    return value;
+}
+
 template <class Combine>
 GEMM_DEVICE uint32_t warp_reduce(uint32_t x, Combine combine) {
     GEMM_UNROLL

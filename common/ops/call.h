@@ -2,6 +2,7 @@
 #ifndef CROSSGEMM_OPS_CALL_H
 #define CROSSGEMM_OPS_CALL_H
 
+#include "core/factor.h"
 #include "core/view.h"
 
 typedef struct executor executor;
@@ -15,19 +16,24 @@ typedef gemm_status routine_algorithm(const executor *ex, const normalised_call 
 FOR_EACH_ROUTINE(DECLARE_ALGORITHM)
 
 /* A is m x k, B is k x n and C is m x n. A square factor is always A: a call that has it on the right is
- * transposed. TRSM's B is its C, and so is GEADD's. */
+ * transposed. The B of a solve is its C, and so is GEADD's. In a factorisation all three are the same. */
 struct normalised_call {
     routine_algorithm *algorithm;
     gemm_scalar alpha;
     matrix_view a, b;
     gemm_scalar beta;
     matrix_view c;
+    pivot_list pivots;
 };
+
+static inline bool is_factorisation_call(const normalised_call *call) {
+    return call->algorithm == getrf_algorithm || call->algorithm == potrf_algorithm;
+}
 
 /* With an alpha or a k of 0, every routine is C = beta C, and A and B must not be read. */
 static inline normalised_call scaling_of_c(const normalised_call *call) {
     const matrix_view none = {.type = call->a.type};
-    return (normalised_call){product_algorithm, real_scalar(0), none, none, call->beta, call->c};
+    return (normalised_call){product_algorithm, real_scalar(0), none, none, call->beta, .c = call->c};
 }
 
 /* Gives the call whose EXPAND_SQUARE step writes all of a Hermitian or symmetric A to `memory`, as its C. */

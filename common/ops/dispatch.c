@@ -2,6 +2,7 @@
 
 #include "host/dispatch.h"
 #include "host/entries.h"
+#include "host/pivots.h"
 #include "host/tables.h"
 #include "on_device.h"
 #include "staged.h"
@@ -26,6 +27,11 @@ static gemm_status run_members(const call_environment *env, gemm_problem tables,
     return backend_synchronize(env->stream);
 }
 
+static bool needs_staging(const gemm_device *device, const normalised_call *call,
+                          const gemm_problem *problem) {
+    return !uses_arrays_in_place(device, problem) || !reaches_pivots_and_info(device, &call->pivots);
+}
+
 static gemm_status run_anywhere(const call_environment *env, normalised_call call, gemm_problem problem) {
     if (env->device->is_host && problem.c.is_table) {
         TRY(check_host_tables(&problem, call.c.array.transposed));
@@ -39,7 +45,7 @@ static gemm_status run_anywhere(const call_environment *env, normalised_call cal
     if (!problem_changes_c(&problem)) {
         return GEMM_SUCCESS;
     }
-    env->record->staged = !uses_arrays_in_place(env->device, &problem);
+    env->record->staged = needs_staging(env->device, &call, &problem);
     if (env->record->staged && problem.c.is_table) {
         return with_readable_tables(env, &problem, run_members, &call);
     }
@@ -59,11 +65,15 @@ gemm_prediction predict_routine(const call_environment *env, const normalised_ca
         return predict_problem(env, &problem);
     }
     normalised_call placed = *call;
-    const bool is_staged = !uses_arrays_in_place(env->device, &problem);
-    if (!is_staged && call->a.array.data == NULL && call->a.structure == GENERAL) {
+    const bool is_staged = needs_staging(env->device, call, &problem);
+    if (!is_staged && call->a.array.data == NULL &&
+        (call->a.structure == GENERAL || is_factorisation_call(call))) {
         /* The planner knows a product of A and its adjoint by their common address, so A needs one. */
         static _Alignas(16) const char anywhere[16];
         placed.a.array.data = anywhere;
+        if (is_factorisation_call(call)) {
+            placed.b = placed.c = placed.a;
+        }
     }
     const routine_plan plan = is_staged && !problem.c.is_table
                                   ? plan_staged_routine(env, call)

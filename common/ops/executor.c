@@ -4,7 +4,7 @@
 
 gemm_status multiply(const executor *ex, gemm_scalar alpha, matrix_view a, matrix_view b, gemm_scalar beta,
                      matrix_view c) {
-    const gemm_problem problem = problem_of(&(normalised_call){product_algorithm, alpha, a, b, beta, c});
+    const gemm_problem problem = problem_of(&(normalised_call){product_algorithm, alpha, a, b, beta, .c = c});
     return ex->product(ex, &problem);
 }
 

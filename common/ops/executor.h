@@ -29,6 +29,8 @@ gemm_status multiply(const executor *ex, gemm_scalar alpha, matrix_view a, matri
 /* C = alpha A B + beta C, for a triangular A. C may be B. */
 gemm_status multiply_triangle(const executor *ex, gemm_scalar alpha, matrix_view a, matrix_view b,
                               gemm_scalar beta, matrix_view c);
+/* B = alpha A^-1 B, for a triangular A. */
+gemm_status solve(const executor *ex, gemm_scalar alpha, matrix_view a, matrix_view b);
 
 /* Runs one of the kernels of core/structured.h on the call's matrices. */
 gemm_status apply_kernel(const executor *ex, structured_step step, const normalised_call *call);
@@ -42,6 +44,11 @@ static inline int64_t cutting_point(int64_t order) {
 }
 
 /* The remaining functions are for executors. */
+
+/* Gives the part of the workspace that a step may use. */
+static inline char *free_workspace(const executor *ex) {
+    return ex->workspace != NULL ? ex->workspace + ex->reserved_bytes : NULL;
+}
 
 /* Adds the plan of one step to the plan of a dry run. */
 void add_step(const executor *ex, const gemm_plan *step);

@@ -5,10 +5,8 @@
 
 /* A = T + S^H, where T is the stored triangle, and S is T without its diagonal. */
 static gemm_status by_triangles(const executor *ex, const normalised_call *call) {
-    matrix_view t = call->a;
-    t.structure = TRIANGULAR;
-    matrix_view s = t;
-    s.diagonal = DIAGONAL_ZEROS;
+    const matrix_view t = triangle(call->a, call->a.fill, call->a.diagonal);
+    const matrix_view s = triangle(call->a, call->a.fill, DIAGONAL_ZEROS);
     /* C = alpha T B + beta C */
     TRY(multiply_triangle(ex, call->alpha, t, call->b, call->beta, call->c));
     /* C = alpha S^H B + C */

@@ -10,8 +10,7 @@ static gemm_status execute_product(const executor *ex, const gemm_problem *probl
         add_step(ex, plan);
         return GEMM_SUCCESS;
     }
-    char *workspace = ex->workspace != NULL ? ex->workspace + ex->reserved_bytes : NULL;
-    return run_product(problem, plan, workspace, ex->env->stream, ex->env->record);
+    return run_product(problem, plan, free_workspace(ex), ex->env->stream, ex->env->record);
 }
 
 static gemm_status execute_kernel(const executor *ex, structured_step step,

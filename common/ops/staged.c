@@ -53,13 +53,17 @@ static gemm_status execute_members(const executor *ex, normalised_call call, int
 }
 
 static gemm_status execute_routine(const executor *ex, const normalised_call *call) {
-    if (call->a.structure == GENERAL) {
+    /* Rank updates are made of products, which stage their own arrays, and GEADD cuts its own. */
+    if (call->a.structure == GENERAL && call->pivots.count == 0) {
         return call->algorithm(ex, call);
     }
     bool fits;
     const gemm_status status = execute_in_buffer(ex, call, &fits);
     if (fits) {
         return status;
+    }
+    if (is_factorisation_call(call)) {
+        return call->algorithm(ex, call);
     }
     if (call->c.batch > 1) {
         TRY(execute_members(ex, *call, 0, call->c.batch / 2));
@@ -68,7 +72,8 @@ static gemm_status execute_routine(const executor *ex, const normalised_call *ca
     /* A leaf cannot be cut, and a reproducible result needs the whole of k in one product. */
     const bool can_cut_a = call->a.rows > LEAF_ORDER && ex->env->settings.math != GEMM_MATH_REPRODUCIBLE;
     const int64_t n = call->b.cols;
-    if (n > (can_cut_a ? call->a.rows : LEAF_ORDER)) {
+    /* B is cut until it is as narrow as A. Row swaps have no A. */
+    if (n > max64(call->a.rows, 1) || (!can_cut_a && n > LEAF_ORDER)) {
         TRY(execute_columns(ex, *call, 0, ceil_div(n, 2)));
         return execute_columns(ex, *call, ceil_div(n, 2), n);
     }

@@ -3,7 +3,7 @@
 
 gemm_status multiply_triangle(const executor *ex, gemm_scalar alpha, matrix_view a, matrix_view b,
                               gemm_scalar beta, matrix_view c) {
-    return ex->routine(ex, &(normalised_call){trmm_algorithm, alpha, a, b, beta, c});
+    return ex->routine(ex, &(normalised_call){trmm_algorithm, alpha, a, b, beta, .c = c});
 }
 
 gemm_status trmm_algorithm(const executor *ex, const normalised_call *call) {

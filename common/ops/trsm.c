@@ -3,8 +3,8 @@
 
 static routine_algorithm solve_by_halves;
 
-static gemm_status solve(const executor *ex, gemm_scalar alpha, matrix_view a, matrix_view b) {
-    return ex->routine(ex, &(normalised_call){solve_by_halves, alpha, a, b, real_scalar(0), b});
+gemm_status solve(const executor *ex, gemm_scalar alpha, matrix_view a, matrix_view b) {
+    return ex->routine(ex, &(normalised_call){solve_by_halves, alpha, a, b, real_scalar(0), .c = b});
 }
 
 static gemm_status solve_by_halves(const executor *ex, const normalised_call *call) {

@@ -67,6 +67,10 @@
     X(leaf.multiply_share, 0.7)                                                                              \
     X(leaf.f32_share, 0.75)                                                                                  \
     X(leaf.arithmetic_share, 0.2)                                                                            \
+    X(factor.column_us, 0.8)                                                                                 \
+    X(factor.exchange_us, 1.5)                                                                               \
+    X(factor.root_us, 0.3)                                                                                   \
+    X(factor.swap_us, 0.02)                                                                                  \
     X(integer.portable_int8_share, 0.72)                                                                     \
     X(integer.fixed_k, 118)                                                                                  \
     X(integer.memory_share, 0.807)                                                                           \

@@ -144,6 +144,15 @@ typedef struct {
     } leaf;
 
     struct {
+        /* Each column of an LU panel takes this long, and this much longer if several blocks share it. */
+        double column_us, exchange_us;
+        /* Each column of a Cholesky leaf takes this long. */
+        double root_us;
+        /* Each pivot adds this much to the row swaps, however few columns there are. */
+        double swap_us;
+    } factor;
+
+    struct {
         /* The portable int8 kernel reaches this share of the peak. */
         double portable_int8_share;
         /* An int8 tile's epilogue takes as long as this much more of k. */

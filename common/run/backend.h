@@ -10,6 +10,7 @@
 extern "C" {
 #endif
 
+#include "core/factor.h"
 #include "core/structured.h"
 #include "plan/plan.h"
 
@@ -79,6 +80,8 @@ void backend_pool_trim(void *pool);
 /* Enqueues a copy of `lines` runs of `bytes`, between any two kinds of memory. */
 gemm_status backend_copy(void *to, int64_t to_pitch, const void *from, int64_t from_pitch, int64_t bytes,
                          int64_t lines, void *stream);
+/* Enqueues the writing of zeros to memory that the device can address. */
+gemm_status backend_clear(void *memory, int64_t bytes, void *stream);
 /* Creates a stream that does not synchronise with the default stream. */
 gemm_status backend_create_stream(void **stream);
 void backend_destroy_stream(void *stream);
@@ -114,6 +117,9 @@ gemm_status backend_multiply_group(const gemm_problem *const *problems, int64_t 
 /* Enqueues a step on arrays that the device can address. After GEMM_OUT_OF_MEMORY, C is as it was. */
 gemm_status backend_structured(structured_step step, const structured_problem *problem,
                                const gemm_device *device, void *stream);
+/* The same for a step of LU or Cholesky. `workspace` has the plan's size. */
+gemm_status backend_factor(factor_step step, const factor_problem *problem, const gemm_plan *plan,
+                           void *workspace, void *stream);
 /* Enqueues a checked conversion of at least one element, between arrays that the device can address. */
 gemm_status backend_convert(gemm_type to_type, void *to, gemm_type from_type, const void *from, int64_t count,
                             gemm_rounding rounding, void *stream);

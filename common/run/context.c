@@ -122,8 +122,8 @@ gemm_status context_enter(gemm_context **ctx, device_visit *visit) {
 }
 
 call_environment context_environment(gemm_context *ctx, call_record *record) {
-    call_environment env = {ctx->device, ctx->stream, ctx->settings, &ctx->lent, &ctx->plans,
-                            record,      0,           false};
+    call_environment env = {ctx->device, ctx->stream, ctx->settings,
+                            &ctx->lent,  &ctx->plans, .record = record};
     if (ctx->lent.memory != NULL) {
         env.settings.workspace_limit = min64(env.settings.workspace_limit, ctx->lent.bytes);
     }

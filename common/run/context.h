@@ -9,6 +9,7 @@ struct gemm_context {
     const gemm_device *device;
     void *stream;
     plan_settings settings;
+    bool has_own_limit; /* The program has set the workspace limit. */
     lent_memory lent;
     plan_cache plans;
 

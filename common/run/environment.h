@@ -32,6 +32,8 @@ typedef struct {
     call_record *record;
     uint32_t flags;      /* The flags of the caller's gemm_product. */
     bool is_synchronous; /* The host waits for this step, so it may wait for its workspace too. */
+    /* Copies of host arrays that are too large for the workspace may get device memory of their own. */
+    bool copies_beyond_limit;
 } call_environment;
 
 /* Whether the device's kernels may use an array where it is. */

@@ -114,6 +114,15 @@ inline void atomic_add(uint32_t *total, uint32_t value) {
     store_global(address, load_global<uint32_t>(address) + value);
 }
 
+inline void store_for_other_blocks(uint64_t *word, uint64_t value) {
+    store_global(reinterpret_cast<uintptr_t>(word), value);
+}
+
+inline uint64_t poll_other_blocks(const uint64_t *word) {
+    model_let_other_blocks_run();
+    return load_global<uint64_t>(reinterpret_cast<uintptr_t>(word));
+}
+
 inline void fence_for_host() {
     __atomic_thread_fence(__ATOMIC_SEQ_CST);
 }

@@ -8,15 +8,19 @@
 
 model_index threadIdx, blockIdx, blockDim, gridDim;
 
-typedef enum { READY, MEETING, AT_BARRIER, FINISHED } lane_state;
+typedef enum { READY, MEETING, AT_BARRIER, POLLING, FINISHED } lane_state;
 
-static struct {
+typedef struct {
     fiber self;
     lane_state state;
     model_collective *execute;
     const void *instruction;
-} lanes[MODEL_MAX_THREADS];
-static void *lane_operands[MODEL_MAX_THREADS];
+    void *operands;
+} model_lane;
+
+/* The resident blocks share these out, and `lanes` are those of the block that runs. */
+static model_lane all_lanes[MODEL_MAX_THREADS];
+static model_lane *lanes;
 
 static const model_grid *running;
 static const void *running_closure;
@@ -47,10 +51,17 @@ void model_barrier(void) {
     yield(AT_BARRIER);
 }
 
+void model_let_other_blocks_run(void) {
+    if (!running->is_cooperative) {
+        model_fault("a block waits for another outside a cooperative launch");
+    }
+    yield(running->is_cooperative ? POLLING : FINISHED);
+}
+
 void model_meet(model_collective *execute, const void *instruction, void *operands) {
     lanes[threadIdx.x].execute = execute;
     lanes[threadIdx.x].instruction = instruction;
-    lane_operands[threadIdx.x] = operands;
+    lanes[threadIdx.x].operands = operands;
     yield(MEETING);
 }
 
@@ -76,23 +87,37 @@ uint32_t model_shuffle_xor(uint32_t value, int mask) {
 static bool hold_meeting(unsigned first, unsigned count) {
     unsigned meeting = 0;
     unsigned agreeing = 0;
+    void *operands[MODEL_LANES];
     for (unsigned i = first; i < first + count; ++i) {
         if (lanes[i].state == MEETING) {
             lanes[i].state = READY;
+            operands[i - first] = lanes[i].operands;
             ++meeting;
             agreeing +=
                 lanes[i].execute == lanes[first].execute && lanes[i].instruction == lanes[first].instruction;
         }
     }
     if (agreeing == MODEL_LANES) {
-        lanes[first].execute(lanes[first].instruction, lane_operands + first);
+        lanes[first].execute(lanes[first].instruction, operands);
     } else if (meeting > 0) {
         model_fault("only %u lanes reached an instruction that needs all %d", agreeing, MODEL_LANES);
     }
     return meeting > 0;
 }
 
-/* Returns whether any lane stopped at a barrier. */
+/* Makes the lanes that are in this state ready, and returns whether there were any. */
+static bool wake(lane_state state, unsigned first, unsigned count) {
+    bool found = false;
+    for (unsigned i = first; i < first + count; ++i) {
+        if (lanes[i].state == state) {
+            lanes[i].state = READY;
+            found = true;
+        }
+    }
+    return found;
+}
+
+/* Runs the lanes to a barrier or their end. Returns false if some stopped earlier, to poll other blocks. */
 static bool run_wavefront(unsigned first, bool ascending) {
     const unsigned count = blockDim.x - first < MODEL_LANES ? blockDim.x - first : MODEL_LANES;
     do {
@@ -106,16 +131,11 @@ static bool run_wavefront(unsigned first, bool ascending) {
             fiber_switch(&scheduler, next_fiber());
         }
         banks_settle();
-    } while (hold_meeting(first, count));
-
-    bool waiting = false;
-    for (unsigned i = first; i < first + count; ++i) {
-        if (lanes[i].state == AT_BARRIER) {
-            lanes[i].state = READY;
-            waiting = true;
+        if (running->is_cooperative && wake(POLLING, first, count)) {
+            return false;
         }
-    }
-    return waiting;
+    } while (hold_meeting(first, count));
+    return true;
 }
 
 /* The same on every run of a program, so that a failure repeats. */
@@ -133,22 +153,64 @@ static void shuffled(unsigned *order, unsigned count) {
     }
 }
 
-static void run_block(void) {
-    shared_begin_block(running->shared_bytes);
-    for (unsigned i = 0; i < blockDim.x; ++i) {
-        lanes[i].self = fiber_create(i, lane_main);
-        lanes[i].state = READY;
+/* Returns the block's dynamic shared memory. */
+static void *begin_block(unsigned first_lane) {
+    for (unsigned i = first_lane; i < first_lane + blockDim.x; ++i) {
+        all_lanes[i].self = fiber_create(i, lane_main);
+        all_lanes[i].state = READY;
     }
+    return shared_begin_block(running->shared_bytes);
+}
+
+/* Runs a block as far as its next barrier. Returns READY if it got there, and else POLLING or FINISHED. */
+static lane_state advance_block(unsigned first_lane, void *shared) {
+    lanes = all_lanes + first_lane;
+    shared_resume_block(shared);
     const unsigned wavefronts = (blockDim.x + MODEL_LANES - 1) / MODEL_LANES;
-    for (bool unfinished = true; unfinished;) {
-        unsigned order[MODEL_MAX_THREADS / MODEL_LANES] = {0};
-        shuffled(order, wavefronts);
-        unfinished = false;
-        for (unsigned i = 0; i < wavefronts; ++i) {
-            unfinished = run_wavefront(order[i] * MODEL_LANES, random_below(2) == 0) || unfinished;
-        }
+    unsigned order[MODEL_MAX_THREADS / MODEL_LANES] = {0};
+    shuffled(order, wavefronts);
+    bool all_arrived = true;
+    for (unsigned i = 0; i < wavefronts; ++i) {
+        all_arrived = run_wavefront(order[i] * MODEL_LANES, random_below(2) == 0) && all_arrived;
     }
-    shared_end_block();
+    if (!all_arrived) {
+        return POLLING;
+    }
+    return wake(AT_BARRIER, 0, blockDim.x) ? READY : FINISHED;
+}
+
+static void run_block(void) {
+    void *shared = begin_block(0);
+    while (advance_block(0, shared) != FINISHED) {
+    }
+    shared_end_block(shared);
+}
+
+/* A block keeps its turn for a while, so that it often gets as far ahead of the others as it can. */
+static void run_blocks_together(void) {
+    enum { MOST_FRUITLESS_POLLS = 10000 };
+    void *shared[MODEL_UNITS];
+    bool is_finished[MODEL_UNITS] = {false};
+    for (unsigned block = 0; block < gridDim.x; ++block) {
+        shared[block] = begin_block(block * blockDim.x);
+    }
+    blockIdx = (model_index){random_below(gridDim.x), 0, 0};
+    for (unsigned unfinished = gridDim.x, polls = 0; unfinished > 0;) {
+        if (!is_finished[blockIdx.x]) {
+            const lane_state state = advance_block(blockIdx.x * blockDim.x, shared[blockIdx.x]);
+            is_finished[blockIdx.x] = state == FINISHED;
+            unfinished -= state == FINISHED;
+            polls = state == POLLING ? polls + 1 : 0;
+        }
+        if (polls == MOST_FRUITLESS_POLLS) {
+            model_fault("the blocks of a cooperative launch wait for one another for ever");
+            break;
+        }
+        blockIdx.x = random_below(8) == 0 ? random_below(gridDim.x) : blockIdx.x;
+    }
+    for (unsigned block = 0; block < gridDim.x; ++block) {
+        shared_end_block(shared[block]);
+    }
 }
 
 void model_run_grid(const model_grid *grid, const void *closure) {
@@ -156,6 +218,10 @@ void model_run_grid(const model_grid *grid, const void *closure) {
     running_closure = closure;
     gridDim = (model_index){grid->blocks, grid->layers, 1};
     blockDim = (model_index){grid->threads, 1, 1};
+    if (grid->is_cooperative) {
+        run_blocks_together();
+        return;
+    }
     unsigned order[MODEL_MAX_BLOCKS] = {0};
     shuffled(order, grid->blocks);
     for (unsigned i = 0; i < grid->blocks * grid->layers; ++i) {

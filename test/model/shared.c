@@ -34,7 +34,7 @@ static void poison_static_shared(void) {
     __asm__ volatile("rep stosb" : "+D"(at), "+c"(bytes) : "a"(MODEL_POISON) : "memory");
 }
 
-void shared_begin_block(size_t dynamic_bytes) {
+void *shared_begin_block(size_t dynamic_bytes) {
     /* An allocation of its own, so that ASan guards both ends. */
     if (posix_memalign(&dynamic, 256, dynamic_bytes) != 0) {
         abort();
@@ -45,10 +45,15 @@ void shared_begin_block(size_t dynamic_bytes) {
     for (unsigned i = 0; i < blockDim.x; ++i) {
         copies[i].issued = copies[i].landed = 0;
     }
+    return dynamic;
 }
 
-void shared_end_block(void) {
-    free(dynamic);
+void shared_resume_block(void *memory) {
+    dynamic = memory;
+}
+
+void shared_end_block(void *memory) {
+    free(memory);
 }
 
 void *model_dynamic_shared(void) {

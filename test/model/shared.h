@@ -9,8 +9,10 @@
 extern "C" {
 #endif
 
-void shared_begin_block(size_t dynamic_bytes);
-void shared_end_block(void);
+/* Returns the block's dynamic shared memory, by which the next two know the block. */
+void *shared_begin_block(size_t dynamic_bytes);
+void shared_resume_block(void *memory);
+void shared_end_block(void *memory);
 
 /* For kernels. */
 void *model_dynamic_shared(void);

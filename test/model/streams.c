@@ -144,10 +144,16 @@ static void run_kernel(const void *data) {
     }
 }
 
+unsigned model_granted_units = MODEL_UNITS;
+
 modelError_t modelLaunchKernel(model_grid grid, const void *closure, size_t bytes, modelStream_t stream) {
     if (grid.blocks == 0 || grid.blocks > MODEL_MAX_BLOCKS || grid.threads == 0 ||
         grid.threads > MODEL_MAX_THREADS || grid.shared_bytes > MODEL_SHARED_BYTES) {
         return modelErrorInvalidConfiguration;
+    }
+    if (grid.is_cooperative &&
+        (grid.blocks > model_granted_units || grid.blocks * grid.threads > MODEL_MAX_THREADS)) {
+        return modelErrorCooperativeLaunchTooLarge;
     }
     lock_device();
     kernel_work *kernel = stream_add(stream, run_kernel, sizeof *kernel + bytes);

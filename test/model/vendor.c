@@ -35,6 +35,7 @@ gemm_status vendor_check(modelError_t result, const char *doing) {
         [modelErrorInvalidConfiguration] =
             "the grid, the block or its shared memory is beyond the chip's limits",
         [modelErrorMemoryAllocation] = "out of memory",
+        [modelErrorCooperativeLaunchTooLarge] = "the blocks cannot all be resident",
         [modelErrorNotSupported] = "the model cannot do that",
         [modelErrorStreamCaptureUnsupported] = "not permitted during a capture",
         [modelErrorStreamCaptureInvalidated] = "the capture was invalidated",

@@ -14,6 +14,7 @@
 #define GPU_MAX_BLOCKS MODEL_MAX_BLOCKS
 /* The model's device memory comes from the heap, and is only this far from the host's. */
 #define GPU_PAGE_BYTES 16
+#define GPU_CAPTURES_COOPERATIVE_LAUNCHES (!MODEL_IS_AMD)
 #define GPU_POOLS_SURVIVE_RESET false
 #define GPU_POOLS_MERGE_BLOCKS false
 
@@ -29,6 +30,7 @@ typedef enum {
     modelErrorNotSupported,
     modelErrorNotReady,
     modelErrorLaunchFailure,
+    modelErrorCooperativeLaunchTooLarge,
     modelErrorStreamCaptureUnsupported,
     modelErrorStreamCaptureInvalidated,
     modelErrorStreamCaptureImplicit
@@ -104,6 +106,8 @@ modelError_t modelStreamWaitEvent(modelStream_t stream, modelEvent_t event, unsi
 modelError_t modelEventQuery(modelEvent_t event);
 modelError_t modelEventSynchronize(modelEvent_t event);
 modelError_t modelEventDestroy(modelEvent_t event);
+/* The model can play a program that has only this many of the compute units. */
+extern unsigned model_granted_units;
 modelError_t modelLaunchKernel(model_grid grid, const void *closure, size_t bytes, modelStream_t stream);
 
 /* graphs.c */
@@ -125,18 +129,31 @@ modelError_t vendor_load(void (*)(Arguments)) {
 }
 
 template <class Arguments>
-modelError_t vendor_launch(void (*kernel)(Arguments), unsigned blocks, unsigned threads, size_t shared_bytes,
-                           modelStream_t stream, const Arguments &arguments, bool /* is_dependent */,
-                           unsigned layers) {
+modelError_t launch_grid(void (*kernel)(Arguments), model_grid grid, modelStream_t stream,
+                         const Arguments &arguments) {
     static_assert(sizeof(Arguments) <= 4096, "Both vendors limit a kernel's arguments to 4 KiB.");
     const struct call {
         void (*kernel)(Arguments);
         Arguments arguments;
     } closure = {kernel, arguments};
-    const auto run = [](const void *copy) {
+    grid.run = [](const void *copy) {
         static_cast<const call *>(copy)->kernel(static_cast<const call *>(copy)->arguments);
     };
-    return modelLaunchKernel({run, blocks, layers, threads, shared_bytes}, &closure, sizeof closure, stream);
+    return modelLaunchKernel(grid, &closure, sizeof closure, stream);
+}
+
+template <class Arguments>
+modelError_t vendor_launch(void (*kernel)(Arguments), unsigned blocks, unsigned threads, size_t shared_bytes,
+                           modelStream_t stream, const Arguments &arguments, bool /* is_dependent */,
+                           unsigned layers) {
+    return launch_grid(kernel, {nullptr, blocks, layers, threads, shared_bytes, false}, stream, arguments);
+}
+
+template <class Arguments>
+modelError_t vendor_launch_cooperative(void (*kernel)(Arguments), unsigned blocks, unsigned threads,
+                                       size_t shared_bytes, modelStream_t stream,
+                                       const Arguments &arguments) {
+    return launch_grid(kernel, {nullptr, blocks, 1, threads, shared_bytes, true}, stream, arguments);
 }
 #endif
 

@@ -29,6 +29,8 @@ void platform_enqueue_copy(void *to, const void *from, int64_t bytes, void *stre
 
 /* Only the model can: after `count` more kernels and copies, all fail. -1 restores the device. */
 void platform_lose_device_after(int count);
+/* Only the model can: the program gets this many of the compute units. -1 gives it all again. */
+void platform_grant_compute_units(int count);
 
 void platform_begin_capture(void *stream);
 /* Returns a graph that is ready to launch. */

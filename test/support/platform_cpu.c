@@ -19,6 +19,7 @@ void platform_destroy_stream(void *stream) { needs_runtime(); }
 void platform_block_stream(void *stream, atomic_bool *gate) { needs_runtime(); }
 void platform_enqueue_copy(void *to, const void *from, int64_t bytes, void *stream) { needs_runtime(); }
 void platform_lose_device_after(int count) { needs_runtime(); }
+void platform_grant_compute_units(int count) { needs_runtime(); }
 void platform_begin_capture(void *stream) { needs_runtime(); }
 void *platform_end_capture(void *stream) { needs_runtime(); }
 void platform_launch_graph(void *graph, void *stream) { needs_runtime(); }

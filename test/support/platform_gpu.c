@@ -66,6 +66,14 @@ void platform_lose_device_after(int count) {
 #endif
 }
 
+void platform_grant_compute_units(int count) {
+#ifdef MODEL_NAME
+    model_granted_units = count < 0 ? MODEL_UNITS : (unsigned)count;
+#else
+    skip_test("needs the model");
+#endif
+}
+
 void platform_begin_capture(void *stream) {
     CHECK_RUNTIME(GPU(StreamBeginCapture)(stream, GPU(StreamCaptureModeGlobal)));
 }

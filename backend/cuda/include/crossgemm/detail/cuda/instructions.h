@@ -206,6 +206,21 @@ GEMM_DEVICE void atomic_max(uint32_t *largest, uint32_t value) {
     atomicMax(largest, value);
 }
 
+// These two move a word whole between the blocks of a running kernel, and order nothing else.
+GEMM_DEVICE void store_for_other_blocks(uint64_t *word, uint64_t value) {
+    asm volatile("st.relaxed.gpu.global.u64 [%0], %1;" ::"l"(__cvta_generic_to_global(word)), "l"(value)
+                 : "memory");
+}
+
+GEMM_DEVICE uint64_t poll_other_blocks(const uint64_t *word) {
+    uint64_t value;
+    asm volatile("ld.relaxed.gpu.global.u64 %0, [%1];"
+                 : "=l"(value)
+                 : "l"(__cvta_generic_to_global(word))
+                 : "memory");
+    return value;
+}
+
 // The host sees this thread's earlier writes before its later ones.
 GEMM_DEVICE void fence_for_host() {
     __threadfence_system();

@@ -236,6 +236,15 @@ GEMM_DEVICE void atomic_max(uint32_t *largest, uint32_t value) {
     atomicMax(largest, value);
 }
 
+// These two move a word whole between the blocks of a running kernel, and order nothing else.
+GEMM_DEVICE void store_for_other_blocks(uint64_t *word, uint64_t value) {
+    __hip_atomic_store(word, value, __ATOMIC_RELAXED, __HIP_MEMORY_SCOPE_AGENT);
+}
+
+GEMM_DEVICE uint64_t poll_other_blocks(const uint64_t *word) {
+    return __hip_atomic_load(word, __ATOMIC_RELAXED, __HIP_MEMORY_SCOPE_AGENT);
+}
+
 // The host sees this thread's earlier writes before its later ones.
 GEMM_DEVICE void fence_for_host() {
     __threadfence_system();

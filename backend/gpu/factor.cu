@@ -1,0 +1,68 @@
+#include "kernels/factor/cholesky.h"
+#include "kernels/factor/panel.h"
+#include "kernels/factor/swap.h"
+#include "launch.h"
+
+extern "C" {
+#include "plan/factor.h"
+}
+
+using namespace gemm_detail;
+
+// The limit on a kernel's shared memory is one setting for all threads. So that they cannot lower it under
+// one another, a launch that needs it raised always asks for the most.
+static int requested_shared_bytes(const panel_layout &layout, const gemm_device *device) {
+    return int(layout.shared_bytes > 48 << 10 ? device->shared_bytes : layout.shared_bytes);
+}
+
+template <class T>
+static gemm_status launch_panel(const factor_problem &x, const gemm_plan &plan, void *workspace,
+                                void *stream) {
+    const gemm_device *device = plan.device;
+    bool capturing = false;
+    TRY(GPU_CAPTURES_COOPERATIVE_LAUNCHES ? GEMM_SUCCESS : backend_is_capturing(stream, &capturing));
+    int most_blocks = capturing ? 1 : most_panel_blocks(device, plan.workspace_bytes);
+    TRY(most_blocks > 1 ? backend_clear(workspace, plan.workspace_bytes, stream) : GEMM_SUCCESS);
+    while (true) {
+        const panel_layout layout = lay_out_panel(&x, device, most_blocks);
+        const auto kernel = layout.is_in_shared ? factor_panel<T, true> : factor_panel<T, false>;
+        const panel_job job = {x, layout.block_rows, static_cast<uint64_t *>(workspace)};
+        const int shared_bytes = requested_shared_bytes(layout, device);
+        if (layout.blocks == 1) {
+            return launch(kernel, 1, PANEL_THREADS, shared_bytes, stream, job, device->has_dependent_launch);
+        }
+        const GPU(Error_t) result =
+            vendor_launch_cooperative(kernel, unsigned(layout.blocks), PANEL_THREADS, size_t(shared_bytes),
+                                      static_cast<GPU(Stream_t)>(stream), job);
+        if (result != GPU(ErrorCooperativeLaunchTooLarge)) {
+            return vendor_check(result, "launching a kernel");
+        }
+        // The program has only a part of the device, as it may under MPS or in a green context.
+        (void)GPU(GetLastError)();
+        most_blocks = layout.blocks / 2;
+    }
+}
+
+template <class T>
+static gemm_status launch_swaps(const factor_problem &x, const gemm_device *device, void *stream) {
+    const int64_t most_blocks = min64(2 * int64_t{device->compute_units}, GPU_MAX_BLOCKS);
+    const swap_job job = {x, round_up64(ceil_div(x.cols, most_blocks), swap_columns<T>)};
+    return launch(swap_rows<T>, ceil_div(x.cols, job.block_cols), swap_threads, 0, stream, job,
+                  device->has_dependent_launch);
+}
+
+gemm_status backend_factor(factor_step step, const factor_problem *problem, const gemm_plan *plan,
+                           void *workspace, void *stream) {
+    return with_type<GEMM_TYPE_F32>(problem->type, [&](auto type) {
+        using T = element_of<type.value>;
+        switch (step) {
+        case FACTOR_PANEL:
+            return launch_panel<T>(*problem, *plan, workspace, stream);
+        case FACTOR_CHOLESKY_LEAF:
+            return launch(factor_cholesky_leaf<T>, 1, cholesky_threads, 0, stream, *problem,
+                          plan->device->has_dependent_launch);
+        default:
+            return launch_swaps<T>(*problem, plan->device, stream);
+        }
+    });
+}
