@@ -1,6 +1,7 @@
 add_executable(crossgemm-run fail.c main.c preload.c watcher.c ${report_publishing_sources})
 target_include_directories(crossgemm-run PRIVATE ${public_includes} ${PROJECT_SOURCE_DIR}/dropin)
 target_link_libraries(crossgemm-run PRIVATE m)
+target_link_options(crossgemm-run PRIVATE LINKER:--as-needed)
 add_dependencies(crossgemm-run crossgemm_blas crossgemm_blas64)
 foreach(kind vendor solver)
   set(names "")

@@ -5,6 +5,8 @@ function(add_preloaded_library name)
   target_link_libraries(crossgemm_${name} PRIVATE Threads::Threads m ${CMAKE_DL_LIBS})
   # They must never be unloaded, since the report at exit reads their counters.
   target_link_options(crossgemm_${name} PRIVATE LINKER:-z,nodelete)
+  # hipcc adds its runtime to every link, and a preloaded one would take the place of the program's own.
+  target_link_options(crossgemm_${name} PRIVATE LINKER:--as-needed)
   set_target_properties(crossgemm_${name} PROPERTIES VERSION ${PROJECT_VERSION} SOVERSION ${PROJECT_VERSION_MAJOR} EXPORT_NAME ${name}
                         LIBRARY_OUTPUT_DIRECTORY $<TARGET_FILE_DIR:crossgemm> BUILD_WITH_INSTALL_RPATH ON INSTALL_RPATH $ORIGIN)
 endfunction()

@@ -127,9 +127,25 @@ static double seconds(void) {
     return (double)now.tv_sec + 1e-9 * (double)now.tv_nsec;
 }
 
+static void print_gpu(void) {
+    const char *description;
+    if (!platform_is_gpu()) {
+        printf("No GPU was tested: this build has the %s backend.\n", gemm_backend());
+    } else if (gemm_device_description(-1, &description) != GEMM_SUCCESS) {
+        printf("No GPU was tested: %s.\n", gemm_last_error());
+    } else {
+        printf("The GPU is %s.\n", description);
+    }
+}
+
 int main(int argc, char **argv) {
     if (argc == 2 && strcmp(argv[1], "--help") == 0) {
-        puts("crossgemm-test [--list] [NAME | PREFIX* | LABEL | -NAME | -PREFIX* | -LABEL]...");
+        puts("crossgemm-test [NAME | PREFIX* | LABEL | -NAME | -PREFIX* | -LABEL]...\n"
+             "crossgemm-test --list | --gpu");
+        return EXIT_SUCCESS;
+    }
+    if (argc == 2 && strcmp(argv[1], "--gpu") == 0) {
+        print_gpu();
         return EXIT_SUCCESS;
     }
     const bool listing = argc == 2 && strcmp(argv[1], "--list") == 0;

@@ -1,6 +1,7 @@
 """Matrix products on NVIDIA and AMD GPUs, for PyTorch, CuPy and NumPy arrays."""
 
-from . import _native
+# The order matters: the runtime is chosen before the library is loaded.
+from . import _hip_runtime, _native  # noqa: F401
 from ._matmul import matmul
 from ._prepared import Prepared, prepare
 from ._report import Report, last_report

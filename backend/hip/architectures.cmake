@@ -1,0 +1,43 @@
+# Sets `served`, and `architectures` to the chips that were named, or else to those present. It is empty for all.
+set(served gfx90a gfx942 gfx950 gfx1100 gfx1101 gfx1151 gfx1200 gfx1201)
+list(JOIN served ", " served_names)
+
+# Sets `architectures` to the served chips that the text names, and `unserved` to the others. Their xnack and sramecc
+# settings are dropped, since code without those runs under all of them.
+function(read_architectures text)
+  string(TOLOWER "${text}" text)
+  string(REGEX MATCHALL "gfx[0-9a-z-]+" others "${text}")
+  set(named ${others})
+  list(REMOVE_ITEM others ${served} gfx000)
+  list(REMOVE_ITEM named ${others} gfx000)
+  list(JOIN others ", " others)
+  set(architectures ${named} PARENT_SCOPE)
+  set(unserved "${others}" PARENT_SCOPE)
+endfunction()
+
+foreach(variable CMAKE_HIP_ARCHITECTURES GPU_TARGETS AMDGPU_TARGETS HIPARCHS)
+  set(asked "${${variable}}")
+  if(NOT asked)
+    set(asked "$ENV{${variable}}")
+  endif()
+  if(asked)
+    read_architectures("${asked}")
+    # A container or a parent project sets the other variables for all its libraries, so they may name more chips.
+    if(unserved AND (variable STREQUAL "CMAKE_HIP_ARCHITECTURES" OR NOT architectures))
+      message(FATAL_ERROR "crossgemm has no kernels for ${unserved}: ${variable} may name ${served_names}")
+    endif()
+    break()
+  endif()
+endforeach()
+
+string(TOLOWER "${asked}" asked)
+if(NOT asked OR asked STREQUAL "native")
+  cmake_path(GET CROSSGEMM_HIPCONFIG PARENT_PATH rocm_programs)
+  find_program(CROSSGEMM_AGENT_ENUMERATOR rocm_agent_enumerator HINTS ${rocm_programs})
+  mark_as_advanced(CROSSGEMM_AGENT_ENUMERATOR)
+  execute_process(COMMAND ${CROSSGEMM_AGENT_ENUMERATOR} OUTPUT_VARIABLE present ERROR_QUIET)
+  read_architectures("${present}")
+  if(unserved AND NOT architectures)
+    message(WARNING "crossgemm has no kernels for this machine's ${unserved}, so this build is for ${served_names}.")
+  endif()
+endif()
