@@ -12,11 +12,13 @@ gemm_status launch_plane_products(const plane_job &job, bool bounds, const gemm_
     }
 #endif
     // The grid is sized for the most planes, and blocks beyond those in use end at once.
-    const plane_tiling tiling = tiling_of_planes(device->has_async_copy);
-    const tile_grid grid = grid_of_tiles(job.fill, job.m, job.n, tiling.rows(), INTEGER_TILE);
+    const plane_tiling tiling = tiling_of_planes(device->lanes, device->has_async_copy);
+    const int rows = tiling.panels_m * INTEGER_TILE, cols = tiling.panels_n * INTEGER_TILE;
+    const tile_grid grid = grid_of_tiles(job.fill, job.m, job.n, rows, cols);
     return launch(bounds ? residue_gemm<true> : residue_gemm<false>,
-                  grid.rows * grid.cols * job.a.count * job.members, plane_threads, tiling.shared_bytes(),
-                  stream, job);
+                  grid.rows * grid.cols * job.a.count * job.members, tiling.warps * device->lanes,
+                  tiling.stages * (rows + cols) * tiling.stage_k, stream,
+                  plane_launch{job, larger(device->dies, 1)});
 }
 
 } // namespace gemm_detail

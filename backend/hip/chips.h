@@ -6,7 +6,8 @@
 
 typedef struct {
     const char *name;
-    int arch; /* The chip's number in the tile table. */
+    int arch;        /* The chip's number in the tile table. */
+    int units_a_die; /* A die has its own L2. This is 0 if a device is always one die. */
     double hertz;
     device_rates per_cycle; /* The rates of one compute unit. */
 } amd_chip;
@@ -15,5 +16,8 @@ typedef struct {
 gemm_status identify_chip(const char *product, const char *target, const char *built, const amd_chip **chip);
 
 device_rates amd_rates(const amd_chip *chip, int units);
+
+/* Sets what the int8 kernel's launch goes by. The device must have its compute units already. */
+void describe_int8_hardware(const amd_chip *chip, gemm_device *device);
 
 #endif

@@ -36,6 +36,7 @@ gemm_status backend_describe(int index, gemm_device *device) {
     device->lanes = chip.warpSize;
     device->cache_bytes = chip.l2CacheSize;
     device->rates = amd_rates(known, device->compute_units);
+    describe_int8_hardware(known, device);
     device->shared_bytes = (int64_t)chip.sharedMemPerBlock;
     device->shares_host_memory = chip.integrated && chip.pageableMemoryAccess;
     device->tilings = tilings;

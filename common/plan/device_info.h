@@ -41,6 +41,8 @@ struct gemm_device {
     /* The architecture that the device's code was compiled for, which may be older than the chip. */
     int arch;
     int compute_units;
+    /* Blocks are dealt in turn to this many dies, each with its own L2. It may be left at 0 for one. */
+    int dies;
     /* A warp or wavefront has this many lanes. */
     int lanes;
     /* The most shared memory that one block may have, and the size of L2. */
@@ -57,7 +59,7 @@ struct gemm_device {
     bool integer_by_default;
     /* The device has programmatic dependent launch. */
     bool has_dependent_launch;
-    /* The kernels copy to shared memory without passing through registers, as with cp.async. */
+    /* The int8 kernel copies to shared memory without passing through registers, as with cp.async. */
     bool has_async_copy;
     /* Kernels can use any host memory, which the hardware keeps coherent, as on Grace Hopper. */
     bool shares_host_memory;

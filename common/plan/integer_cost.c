@@ -1,14 +1,18 @@
 #include "integer_cost.h"
 
+#include "core/plane_tiling.h"
 #include "core/types.h"
 
 #include <math.h>
 
 int8_kernel int8_kernel_of(const gemm_device *device) {
-    return device->own_kernels != NULL
-               ? device->own_kernels->int8(device)
-               : (int8_kernel){INTEGER_TILE, device->compute_units,
-                               device->costs->integer.portable_int8_share * device->rates.i8, false};
+    if (device->own_kernels != NULL) {
+        return device->own_kernels->int8(device);
+    }
+    /* An oblong tile counts as the squares of its shorter side. */
+    const int tile = tiling_of_planes(device->lanes, device->has_async_copy).panels_n * INTEGER_TILE;
+    return (int8_kernel){tile, device->compute_units,
+                         device->costs->integer.portable_int8_share * device->rates.i8, false};
 }
 
 chunk_shape shape_of(const integer_task *task, const integer_layout *chunk, bool is_on_diagonal) {

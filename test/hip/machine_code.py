@@ -18,8 +18,6 @@ from pathlib import Path
 TILE_TABLE = Path(__file__).resolve().parents[2] / "backend/hip/tilings.h"
 # A compute unit has this many, and so has RDNA's workgroup processor.
 SIMDS = 4
-# Dynamic LDS is asked for at the launch, and so is not in the code. This is the int8 kernel's.
-INT8_LDS = 64 << 10
 MATRIX_PREFIXES = ("v_mfma_", "v_wmma_")
 
 Edges = defaultdict[int, set[int]]  # between the lines of a kernel
@@ -47,6 +45,10 @@ class Chip:
     lds: int
     # By real scalar. A scalar that is missing takes plain multiply-adds.
     instructions: dict[str, str]
+    # The int8 kernel's main loop may have this many instructions for each MFMA.
+    int8_loop_ratio: float | None = None
+    # Dynamic LDS is asked for at the launch, and so is not in the code. This is the int8 kernel's.
+    int8_lds: int = 64 << 10
 
 
 MFMAS = {
@@ -59,10 +61,10 @@ MFMAS = {
 WMMAS = {"f16": "wmma_f32_16x16x16f16", "bf16": "wmma_f32_16x16x16bf16", "i8": "wmma_i32_16x16x16iu8"}
 CHIPS = {
     "gfx90a": Chip(
-        CDNA, 910, 64 << 10, MFMAS | {"f16": MFMAS["f32"], "bf16": MFMAS["f32"], "i8": "mfma_i32_16x16x16i8"}
+        CDNA, 910, 64 << 10, MFMAS | {"f16": MFMAS["f32"], "bf16": MFMAS["f32"], "i8": "mfma_i32_16x16x16i8"}, 1.5
     ),
-    "gfx942": Chip(CDNA, 942, 64 << 10, MFMAS | {"tf32": "mfma_f32_16x16x8xf32"}),
-    "gfx950": Chip(CDNA, 950, 160 << 10, MFMAS),
+    "gfx942": Chip(CDNA, 942, 64 << 10, MFMAS | {"tf32": "mfma_f32_16x16x8xf32"}, 2),
+    "gfx950": Chip(CDNA, 950, 160 << 10, MFMAS | {"i8": "mfma_i32_16x16x64i8"}, 2.3, 128 << 10),
     **dict.fromkeys(["gfx1100", "gfx1101", "gfx1151"], Chip(RDNA, 1100, 64 << 10, WMMAS)),
     **dict.fromkeys(["gfx1200", "gfx1201"], Chip(RDNA, 1200, 64 << 10, WMMAS)),
 }
@@ -147,7 +149,7 @@ def read_kernels(code_object: Path) -> Iterator[Kernel]:
 def promise_of(kernel: Kernel, chip: Chip, rows: list[Row]) -> Promise | None:
     """None for a kernel that is empty on this chip."""
     if kernel.name.startswith("residue_gemm"):
-        return Promise(kernel.name, "i8", chip.instructions["i8"], INT8_LDS)
+        return Promise(kernel.name, "i8", chip.instructions["i8"], chip.int8_lds)
     if kernel.name.startswith("grouped_gemm"):
         # Its tile is one of the tiled kernel's, and takes as much LDS.
         scalar = ELEMENTS[kernel.name.partition("<")[2][:-1]].scalar
@@ -219,12 +221,24 @@ def wavefronts_a_simd(kernel: Kernel, lds: int, chip: Chip) -> int:
     return min(blocks, family.lds_shares * chip.lds // max(lds, 1)) * a_block // SIMDS
 
 
+def int8_loop_faults(loop: list[str], ratio: float) -> Iterator[str]:
+    mfmas = len(matrix_instructions_in(loop))
+    if len(loop) > ratio * mfmas:
+        yield f"has {len(loop)} instructions for {mfmas} MFMAs in its main loop, more than {ratio} for each"
+    if moves := sum(line.startswith(("v_mov_", "v_accvgpr_")) for line in loop):
+        yield f"moves {moves} registers in its main loop"
+    if any("vmcnt(0)" in line for line in loop):
+        yield "waits in its main loop for every load in flight"
+
+
 def faults_of(kernel: Kernel, promise: Promise, lds: int, loop: list[str], chip: Chip) -> Iterator[str]:
     found = set(matrix_instructions_in(kernel.code))
     if found != ({promise.matrix_instruction} if promise.matrix_instruction else set()):
         yield f"has the matrix instructions {sorted(found)}, and should have {promise.matrix_instruction}"
     if promise.matrix_instruction and not loop:
         yield "has no loop around its matrix instructions"
+    if promise.scalar == "i8" and chip.int8_loop_ratio:
+        yield from int8_loop_faults(loop, chip.int8_loop_ratio)
     if kernel.notes["wavefront_size"] != chip.family.lanes:
         yield f"has wavefronts of {kernel.notes['wavefront_size']} lanes"
     if promise.threads not in (None, kernel.notes["max_flat_workgroup_size"]):

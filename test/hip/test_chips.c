@@ -30,6 +30,19 @@ LABELLED_TEST(other_amd_chips_are_refused_by_name, "host") {
                 "no code for the MI300X (gfx942), only for gfx90a gfx950");
 }
 
+static gemm_device described(const char *target, int units) {
+    gemm_device device = {.compute_units = units};
+    describe_int8_hardware(identified(target), &device);
+    return device;
+}
+
+LABELLED_TEST(amd_dies_follow_from_the_compute_units, "host") {
+    CHECK(described("gfx942", 304).dies == 8 && described("gfx942", 228).dies == 6);
+    CHECK(described("gfx950", 256).dies == 8 && described("gfx950", 32).dies == 1);
+    CHECK(described("gfx90a", 110).dies == 1 && described("gfx1201", 32).dies == 1);
+    CHECK(described("gfx950", 256).has_async_copy && !described("gfx942", 304).has_async_copy);
+}
+
 static bool is_teraops(double multiply_adds, double published) {
     return fabs(2e-12 * multiply_adds / published - 1) < 0.005;
 }
@@ -39,7 +52,8 @@ LABELLED_TEST(amd_rates_add_up_to_the_published_peaks, "host") {
     const device_rates mi300x = amd_rates(identified("gfx942"), 304);
     CHECK(is_teraops(mi250.f64, 90.5) && is_teraops(mi250.i8, 362));
     CHECK(is_teraops(mi300x.f64, 163.4) && is_teraops(mi300x.i8, 2615));
-    CHECK(is_teraops(amd_rates(identified("gfx950"), 256).f64, 78.6));
+    const device_rates mi355x = amd_rates(identified("gfx950"), 256);
+    CHECK(is_teraops(mi355x.f64, 78.6) && is_teraops(mi355x.i8, 5033));
     const device_rates rx_7900_xtx = amd_rates(identified("gfx1100"), 48);
     const device_rates rx_9070_xt = amd_rates(identified("gfx1201"), 32);
     CHECK(is_teraops(rx_7900_xtx.f32, 61.4) && is_teraops(rx_7900_xtx.f16, 123) &&

@@ -83,6 +83,17 @@ uint32_t model_shuffle_xor(uint32_t value, int mask) {
     return operands.taken;
 }
 
+static void broadcast(const void *instruction, void *const *operands) {
+    for (int lane = 1; lane < MODEL_LANES; ++lane) {
+        *(uint64_t *)operands[lane] = *(const uint64_t *)operands[0];
+    }
+}
+
+uint64_t model_first_lane_value(uint64_t value) {
+    model_meet(broadcast, NULL, &value);
+    return value;
+}
+
 /* Executes the instruction that a wavefront's lanes wait at, if there is one. */
 static bool hold_meeting(unsigned first, unsigned count) {
     unsigned meeting = 0;

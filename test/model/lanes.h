@@ -36,6 +36,7 @@ void model_barrier(void);
 void model_let_other_blocks_run(void);
 void model_meet(model_collective *execute, const void *instruction, void *operands);
 uint32_t model_shuffle_xor(uint32_t value, int mask);
+uint64_t model_first_lane_value(uint64_t value);
 
 #ifdef __cplusplus
 }

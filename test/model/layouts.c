@@ -18,6 +18,7 @@ const matrix_instruction matrix_instructions[MATRIX_OPCODES] = {
     [MFMA_BF16_16X16X16] = {INPUT_BF16, 16, 16, 16, 910, 950},
     [MFMA_I8_16X16X16]   = {INPUT_I8,   16, 16, 16, 910, 910},
     [MFMA_I8_16X16X32]   = {INPUT_I8,   16, 16, 32, 942, 950},
+    [MFMA_I8_16X16X64]   = {INPUT_I8,   16, 16, 64, 950, 950},
     [RDNA3_WMMA_F16]     = {INPUT_F16,  16, 16, 16, 1100, 1100},
     [RDNA3_WMMA_BF16]    = {INPUT_BF16, 16, 16, 16, 1100, 1100},
     [RDNA3_WMMA_I8]      = {INPUT_I8,   16, 16, 16, 1100, 1100},

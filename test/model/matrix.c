@@ -7,7 +7,7 @@
 #include <math.h>
 #include <string.h>
 
-enum { A, B, D, MATRICES, MAX_ELEMENTS = 512 };
+enum { A, B, D, MATRICES, MAX_ELEMENTS = 1024 };
 
 typedef struct {
     matrix_instruction shape;

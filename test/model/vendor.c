@@ -52,7 +52,8 @@ gemm_status backend_describe(int index, gemm_device *device) {
     device->compute_units = MODEL_UNITS;
     device->lanes = MODEL_LANES;
     device->shared_bytes = MODEL_SHARED_BYTES;
-    device->has_async_copy = MODEL_ARCH == 80 || MODEL_ARCH == 90;
+    device->has_async_copy = MODEL_ARCH == 80 || MODEL_ARCH == 90 || MODEL_ARCH == 950;
+    device->dies = MODEL_ARCH == 942 || MODEL_ARCH == 950 ? 3 : 1;
     device->cache_bytes = 1 << 20;
     /* Few units of ordinary speed, so that small products get the large tiles. */
     device->rates = (device_rates){

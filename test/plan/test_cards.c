@@ -2,6 +2,7 @@
 #include "cards.h"
 #include "harness.h"
 #include "plan/cost.h"
+#include "plan/integer_cost.h"
 #include "plan/tunable.h"
 #include "tune/cases.h"
 
@@ -124,6 +125,18 @@ LABELLED_TEST(a_cards_crossover_to_the_integer_path_follows_from_its_rates, "hos
         CHECK_THAT(follows, "%s: int8 is %.0f times as fast, and wins from n = %d",
                    describe_card(card).description, advantage, (int)n);
     }
+}
+
+LABELLED_TEST(the_int8_kernels_prediction_follows_its_tile_and_instruction, "host") {
+    const gemm_device mi300x = describe_amd("MI300X", "gfx942", 304, 64, 4);
+    const gemm_device mi355x = describe_amd("MI355X", "gfx950", 256, 160, 4);
+    const gemm_device radeon = describe_amd("RX 9070 XT", "gfx1201", 32, 64, 8);
+    const int8_kernel older = int8_kernel_of(&mi300x);
+    const int8_kernel newer = int8_kernel_of(&mi355x);
+    CHECK(older.tile == 256 && older.at_once == 304 && newer.tile == 256 && newer.at_once == 256);
+    CHECK(int8_kernel_of(&radeon).tile == 128);
+    /* These are the published peaks, in TOP/s. */
+    CHECK(fabs(newer.rate / older.rate - 5033.0 / 2615) < 0.01);
 }
 
 LABELLED_TEST(hoppers_with_little_f64_are_told_from_the_others, "host") {

@@ -19,6 +19,7 @@ gemm_device describe_amd(const char *name, const char *target, int compute_units
                           .tiling_count = TILING_COUNT,
                           .rates = amd_rates(chip, compute_units),
                           .costs = &h100_costs};
+    describe_int8_hardware(chip, &device);
     snprintf(device.description, sizeof device.description, "%s (%s)", name, target);
     return device;
 }

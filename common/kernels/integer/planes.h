@@ -1,8 +1,9 @@
 // The int8 matrices of the integer path, and the results of their products. Each is called a plane.
 //
 // An operand's planes are [member][plane][panel of 128 vectors][step of 128 k][vector][k], so that one kernel
-// serves every op and alignment. The products are [member][tile][plane][packet of columns][row][16 bytes].
-// With `Bounds`, a product holds the certificate's int32 sums; without, it holds int8 residues.
+// serves every op and alignment; offset_in_panel has the exception. The products are
+// [member][tile][plane][packet of columns][row][16 bytes]. With `Bounds`, a product holds the certificate's
+// int32 sums; without, it holds int8 residues.
 #ifndef CROSSGEMM_KERNELS_INTEGER_PLANES_H
 #define CROSSGEMM_KERNELS_INTEGER_PLANES_H
 
@@ -17,6 +18,15 @@
 namespace gemm_detail {
 
 constexpr int tile_bytes = INTEGER_TILE * INTEGER_TILE;
+
+// With 64 lanes, the int8 kernel takes half a step at a time. A step is then stored as two halves, each
+// [vector][64 k], so that the kernel uses the whole of each cache line that it reads.
+constexpr int plane_line = GEMM_WARP_SIZE == 64 ? INTEGER_TILE / 2 : INTEGER_TILE;
+
+GEMM_DEVICE uint32_t offset_in_panel(int vector, int k) {
+    return (uint32_t(k) / plane_line * INTEGER_TILE + uint32_t(vector)) * plane_line +
+           uint32_t(k) % plane_line;
+}
 
 // An array that each member of a batch has. Except in the int8 products, blockIdx.y is the member.
 template <class T>

@@ -99,7 +99,7 @@ class vector_reader : vector_view<T> {
         return planes.address(int(blockIdx.y) * planes.count + plane,
                               int(vector / INTEGER_TILE) - planes.first_panel) +
                uintptr_t(step) * tile_bytes +
-               uintptr_t(vector % INTEGER_TILE * INTEGER_TILE + uint32_t(k_lane * per_thread));
+               offset_in_panel(int(vector % INTEGER_TILE), k_lane * per_thread);
     }
 };
 

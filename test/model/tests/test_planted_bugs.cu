@@ -217,6 +217,28 @@ TEST(model_catches_halves_of_a_wavefront_that_differ) {
 }
 #endif
 
+#if MODEL_ARCH == 950
+// The second copy fills the second half of shared memory, so it must not be among those left in flight.
+static void copy_wavefront_through_shared(trial t) {
+    constexpr int bytes = 16 * lanes;
+    copy_wavefront_async<0>(0, uintptr_t(t.data), 16 * threadIdx.x);
+    copy_wavefront_async<bytes>(0, uintptr_t(t.data), 16 * threadIdx.x);
+    if (t.planted) {
+        wait_wavefront_copies<1>();
+    } else {
+        wait_wavefront_copies<0>();
+    }
+    barrier();
+    for (unsigned i = threadIdx.x; i < entries; i += lanes) {
+        t.data[i] = shared_doubles()[i] + 1;
+    }
+}
+
+TEST(model_catches_a_short_wait_for_a_wavefronts_copies) {
+    check_spoils_the_answer(copy_wavefront_through_shared, lanes, entries, [](int i) { return i + 1; });
+}
+#endif
+
 #if !MODEL_IS_AMD
 static void copy_through_shared(trial t) {
     copy_async<8>(shared_doubles() + threadIdx.x, uintptr_t(t.data + threadIdx.x), true);

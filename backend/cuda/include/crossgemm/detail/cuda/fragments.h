@@ -10,7 +10,15 @@
 
 namespace gemm_detail {
 
-constexpr bool has_async_copy = GEMM_TARGET_ARCH >= 80;
+constexpr bool has_async_copy = GEMM_TARGET_ARCH >= 80, has_wavefront_copy = false;
+
+// Never defined: portable code names these only on chips with 64 lanes.
+template <int Offset>
+__device__ void copy_wavefront_async(uint32_t to, uintptr_t from, uint32_t lane_offset);
+template <int Pending>
+__device__ void wait_wavefront_copies();
+template <int Accesses>
+__device__ void spread_accesses();
 
 // Shared memory serves 128 bytes a cycle, and a swizzle permutes 16-byte pieces within that span.
 constexpr int swizzle_span = 128;

@@ -70,18 +70,9 @@ struct half_as_f32 : f32_16x16x4 {
 template <class Half>
 using half_atom = std::conditional_t<GEMM_TARGET_ARCH == 910, half_as_f32<Half>, half_16x16x16<Half>>;
 
-struct i8_16x16x16 : mfma_layout<four_i8, int32_t, 1> {
-    static GEMM_DEVICE void multiply(int32_t (&sums)[1][4], const four_i8 (&a)[1][1], const four_i8 (&b)[1]) {
-        mfma_i8_16x16x16(sums[0], b[0].bits, a[0][0].bits);
-    }
-};
-
-struct i8_16x16x32 : mfma_layout<four_i8, int32_t, 2> {
-    static GEMM_DEVICE void multiply(int32_t (&sums)[1][4], const four_i8 (&a)[1][2], const four_i8 (&b)[2]) {
-        mfma_i8_16x16x32(sums[0], joined(b), joined(a[0]));
-    }
-    static GEMM_DEVICE uint64_t joined(const four_i8 (&x)[2]) {
-        return x[0].bits | uint64_t{x[1].bits} << 32;
+struct i8_16x16x64 : mfma_layout<four_i8, int32_t, 4> {
+    static GEMM_DEVICE void multiply(int32_t (&sums)[1][4], const four_i8 (&a)[1][4], const four_i8 (&b)[4]) {
+        mfma_i8_16x16x64(sums[0], b, a[0]);
     }
 };
 
@@ -90,7 +81,7 @@ using f32_atom = f32_16x16x4;
 using tf32_atom = rounded_to_tf32<std::conditional_t<GEMM_TARGET_ARCH == 942, xf32_16x16x8, f32_16x16x4>>;
 using f16_atom = half_atom<gemm_half>;
 using bf16_atom = half_atom<gemm_bf16>;
-using i8_atom = std::conditional_t<GEMM_TARGET_ARCH >= 942, i8_16x16x32, i8_16x16x16>;
+using i8_atom = i8_16x16x64;
 
 } // namespace gemm_detail
 

@@ -18,7 +18,8 @@
 
 namespace gemm_detail {
 
-constexpr bool has_async_copy = false;
+// gfx950 can load 16 bytes a lane straight into LDS, but only to consecutive addresses and with no zero fill.
+constexpr bool has_async_copy = false, has_wavefront_copy = GEMM_TARGET_ARCH == 950;
 
 // LDS, which is AMD's shared memory, serves this many bytes a cycle.
 constexpr int bank_bytes = GEMM_TARGET_ARCH == 950 ? 256 : 128;

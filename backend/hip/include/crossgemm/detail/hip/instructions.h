@@ -42,8 +42,8 @@ GEMM_DEVICE void await_earlier_kernels() {}
 // otherwise hoist all that depends on them out of the loop over tiles, and spill it.
 template <class Argument>
 GEMM_DEVICE const Argument &reread(const Argument &argument) {
-    int zero = 0;
-    asm volatile("" : "+s"(zero));
+    int zero;
+    asm volatile("" : "=s"(zero) : "0"(0));
     return (&argument)[zero];
 }
 
@@ -106,6 +106,50 @@ __device__ void copy_async(void *to, uintptr_t from, bool valid);
 __device__ void commit_async();
 template <int Pending>
 __device__ void wait_async();
+
+// gfx950 only. A lane copies 16 bytes from `from + Offset + lane_offset` to byte `to + Offset + 16 * lane` of
+// dynamic shared memory. The whole wavefront takes part, with the same `to` and `from`.
+//
+// With the builtin, the compiler would wait for every copy in flight before each read of LDS. It does not
+// look into assembly, so the s_nop has the five wait states that a load may need after a write to a scalar
+// operand.
+template <int Offset>
+GEMM_DEVICE void copy_wavefront_async(uint32_t to, uintptr_t from, uint32_t lane_offset) {
+    static_assert(0 <= Offset && Offset < 4096, "The instruction has no room for this offset.");
+    // Address space 3 is LDS.
+    const auto target =
+        int(uint32_t(uintptr_t((__attribute__((address_space(3))) void *)dynamic_shared())) + to);
+    using address = words<8>::type;
+    asm volatile("s_nop 4\n\tglobal_load_lds_dwordx4 %0, %1 offset:%2"
+                 :
+                 : "v"(lane_offset),
+                   "s"(address{uint32_t(__builtin_amdgcn_readfirstlane(int(from))),
+                               uint32_t(__builtin_amdgcn_readfirstlane(int(from >> 32)))}),
+                   "n"(Offset), "{m0}"(__builtin_amdgcn_readfirstlane(target))
+                 : "memory");
+}
+
+// Loads end in order, so this leaves at most the wavefront's newest `Pending` copies in flight.
+template <int Pending>
+GEMM_DEVICE void wait_wavefront_copies() {
+    asm volatile("s_waitcnt vmcnt(%0)" : : "n"(Pending) : "memory");
+}
+
+// Ends a stretch of code, within which the compiler is to follow each of up to `Accesses` accesses to memory
+// with the int8 MFMAs of one 16 x 16 x 64 product. It would otherwise issue the accesses together, while the
+// matrix cores stand idle.
+template <int Accesses>
+GEMM_DEVICE void spread_accesses() {
+    constexpr int mfma = 0x8, global_load = 0x20, lds = 0x80;
+    constexpr int apart = GEMM_TARGET_ARCH == 950 ? 1 : GEMM_TARGET_ARCH == 942 ? 2 : 4;
+    if constexpr (Accesses == 0) {
+        __builtin_amdgcn_sched_barrier(0);
+    } else {
+        __builtin_amdgcn_sched_group_barrier(global_load | lds, 1, 0);
+        __builtin_amdgcn_sched_group_barrier(mfma, apart, 0);
+        spread_accesses<Accesses - 1>();
+    }
+}
 
 template <class T, int N>
 using vector_of = T __attribute__((ext_vector_type(N)));
@@ -181,14 +225,27 @@ GEMM_DEVICE void mfma_bf16_16x16x16(float (&d)[4], const gemm_bf16 (&a)[4], cons
                                                         as_vector<float>(d), 0, 0, 0));
 }
 
-// gfx90a only.
-GEMM_DEVICE void mfma_i8_16x16x16(int32_t (&d)[4], uint32_t a, uint32_t b) {
-    unpack(d, __builtin_amdgcn_mfma_i32_16x16x16i8(int(a), int(b), as_vector<int32_t>(d), 0, 0, 0));
-}
-
-// gfx942 and later.
-GEMM_DEVICE void mfma_i8_16x16x32(int32_t (&d)[4], uint64_t a, uint64_t b) {
-    unpack(d, __builtin_amdgcn_mfma_i32_16x16x32_i8(int64_t(a), int64_t(b), as_vector<int32_t>(d), 0, 0, 0));
+// This is one instruction on gfx950, two on gfx942 and four on gfx90a. They take their parts of whole
+// operands: if the compiler saw the parts apart, it would read some of them from LDS twice.
+GEMM_DEVICE void mfma_i8_16x16x64(int32_t (&d)[4], const four_i8 (&a)[4], const four_i8 (&b)[4]) {
+    const auto of_a = as_vector<int32_t>(a), of_b = as_vector<int32_t>(b);
+    auto sums = as_vector<int32_t>(d);
+#if GEMM_TARGET_ARCH == 950
+    sums = __builtin_amdgcn_mfma_i32_16x16x64_i8(of_a, of_b, sums, 0, 0, 0);
+#elif GEMM_TARGET_ARCH == 942
+    using halves = vector_of<int64_t, 2>;
+    GEMM_UNROLL
+    for (int i = 0; i < 2; ++i) {
+        sums = __builtin_amdgcn_mfma_i32_16x16x32_i8(__builtin_bit_cast(halves, of_a)[i],
+                                                     __builtin_bit_cast(halves, of_b)[i], sums, 0, 0, 0);
+    }
+#else
+    GEMM_UNROLL
+    for (int i = 0; i < 4; ++i) {
+        sums = __builtin_amdgcn_mfma_i32_16x16x16i8(of_a[i], of_b[i], sums, 0, 0, 0);
+    }
+#endif
+    unpack(d, sums);
 }
 #endif
 
