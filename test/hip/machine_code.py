@@ -61,7 +61,11 @@ MFMAS = {
 WMMAS = {"f16": "wmma_f32_16x16x16f16", "bf16": "wmma_f32_16x16x16bf16", "i8": "wmma_i32_16x16x16iu8"}
 CHIPS = {
     "gfx90a": Chip(
-        CDNA, 910, 64 << 10, MFMAS | {"f16": MFMAS["f32"], "bf16": MFMAS["f32"], "i8": "mfma_i32_16x16x16i8"}, 1.5
+        CDNA,
+        910,
+        64 << 10,
+        MFMAS | {"f16": MFMAS["f32"], "bf16": MFMAS["f32"], "i8": "mfma_i32_16x16x16i8"},
+        1.5,
     ),
     "gfx942": Chip(CDNA, 942, 64 << 10, MFMAS | {"tf32": "mfma_f32_16x16x8xf32"}, 2),
     "gfx950": Chip(CDNA, 950, 160 << 10, MFMAS | {"i8": "mfma_i32_16x16x64i8"}, 2.3, 128 << 10),
