@@ -3,6 +3,9 @@ if(NOT vendor_blas)
 endif()
 # Both programs read the same files of calls, and time the same peer.
 add_library(crossgemm_bench_rows OBJECT csv.c row.c peers/${vendor_blas}.c)
+if(vendor_blas STREQUAL "cublas")
+  target_sources(crossgemm_bench_rows PRIVATE peers/cusolver.c)
+endif()
 target_include_directories(crossgemm_bench_rows PUBLIC .)
 target_link_libraries(crossgemm_bench_rows PUBLIC crossgemm_testbed ${vendor_blas_library})
 

@@ -19,6 +19,7 @@ static const char usage[] =
     "Options that are also CSV columns, beside m, n and k (the first value is the default):\n"
     "  --call     complex_f64 complex_f32 real_f64 real_f32 f16_f32 bf16_f32\n"
     "             or a routine by its BLAS name, such as zherk or dtrsm, with the first of the ops\n"
+    "             or zgetrf or zpotrf, with K = N; or zgetrs or zpotrs, with N right-hand sides and K = M\n"
     "             or a conversion: f32_to_half (also from f64 i16 u16 i32 u32 i64 u64),\n"
     "             f32_to_bf16 f64_to_bf16 half_to_f32 bf16_to_f32\n"
     "  --math     default native integer fast tf32 normwise reproducible\n"
@@ -113,7 +114,7 @@ static const char *const column_names[] = {"call",    "math",       "data",    "
                                            "peer_us", "peer_error", "speedup", "ratio",  "ran_as"};
 enum { COLUMNS = sizeof column_names / sizeof *column_names, CELL_BYTES = 64 };
 /* A negative width aligns a column to the left. */
-static const int column_widths[COLUMNS] = {-11, -17, -14, -3, 8, 7, 7, 7, 10, 6, 8, -6, 10, 10, 7, 5, -20};
+static const int column_widths[COLUMNS] = {-11, -17, -14, -3, 8, 7, 7, 7, 10, 6, 8, -8, 10, 10, 7, 5, -20};
 
 /* A cell that is NULL has no value. */
 static void print_line(const options *o, const char *const cells[COLUMNS], const char *result) {

@@ -1,56 +1,30 @@
 /* A product or a routine on device arrays. */
 #include "core/error.h"
 #include "core/routines.h"
+#include "linear_system.h"
 #include "peer.h"
-#include "run/backend.h"
 #include "trial.h"
-
-/* A solve overwrites its right-hand sides, which the plain product keeps as one of its factors. */
-static bool is_solve(const trial *t) {
-    return describe_routine(t->x.call.routine)->c_must_be_b;
-}
-
-static int right_hand_sides(const trial *t) {
-    return t->x.call.side == GEMM_RIGHT ? A : B;
-}
-
-/* Each solve starts with this copy, whose time is taken off. */
-static gemm_status restore(const void *argument) {
-    const trial *t = argument;
-    const gemm_product *plain = &t->x.plain;
-    const int64_t bytes = plain->stride_c * plain->batch * element_size(plain->type);
-    return is_solve(t) ? backend_copy(plain->c, bytes, array_of(plain, right_hand_sides(t)).data, bytes,
-                                      bytes, 1, NULL)
-                       : GEMM_SUCCESS;
-}
-
-static gemm_status time_call(timed_work *work, const trial *t, double *mean) {
-    double restoring = 0;
-    TRY(is_solve(t) ? time_work(restore, t, t->seconds / 20, &restoring) : GEMM_SUCCESS);
-    TRY(time_work(work, t, t->seconds, mean));
-    /* On a busy device, the copy alone can seem to take longer than the whole. */
-    *mean -= restoring < *mean ? restoring : 0;
-    return GEMM_SUCCESS;
-}
 
 static gemm_status run_ours(const void *argument) {
     const trial *t = argument;
-    TRY(restore(t));
     return gemm_multiply(t->ctx, &t->our_call);
 }
 
 static gemm_status run_blas(const void *argument) {
     const trial *t = argument;
-    TRY(restore(t));
-    return peer_blas.multiply(&t->peer_call, t->row->math == GEMM_MATH_TF32);
+    return call_peer(&t->peer_call, t->row->math == GEMM_MATH_TF32);
 }
 
 /* A solve is checked by multiplying back. */
 static gemm_status check_result(trial *t, sample_error *error) {
     gemm_product checked = t->x.plain;
-    if (is_solve(t)) {
-        set_array(&checked, right_hand_sides(t), array_of(&t->x.plain, C));
-        set_array(&checked, C, array_of(&t->x.plain, right_hand_sides(t)));
+    if (is_from_lapack(t->x.call.routine)) {
+        return check_linear_system(&t->x, error);
+    }
+    if (t->x.overwritten_input != NULL) {
+        const int right_hand_sides = t->x.call.side == GEMM_RIGHT ? A : B;
+        set_array(&checked, right_hand_sides, array_of(&t->x.plain, C));
+        set_array(&checked, C, array_of(&t->x.plain, right_hand_sides));
         TRY(expect_result(t, &checked, t->seconds, &t->expected));
     }
     return compare_sample(&checked, &t->expected, error);
@@ -58,6 +32,7 @@ static gemm_status check_result(trial *t, sample_error *error) {
 
 static gemm_status measure_side(trial *t, timed_work *work, side_result *result) {
     TRY(reset_c(&t->x));
+    TRY(restore_input(&t->x));
     const double start = wall_seconds();
     TRY(work == run_ours ? create_trial_context(t) : GEMM_SUCCESS);
     if (work == run_ours && t->row->prepares_a) {
@@ -66,7 +41,7 @@ static gemm_status measure_side(trial *t, timed_work *work, side_result *result)
     }
     TRY(time_first_call(work, t, start, &result->seconds));
     TRY(check_result(t, &result->error));
-    return t->seconds > 0 ? time_call(work, t, &result->seconds) : GEMM_SUCCESS;
+    return t->seconds > 0 ? time_call(work, t, &t->x, t->seconds, &result->seconds) : GEMM_SUCCESS;
 }
 
 static double bytes_moved(const workload *work) {
@@ -79,9 +54,10 @@ static gemm_status time_peer_alone(trial *t) {
     if (!blas_competes(t->row) || t->row->on_host) {
         return INVALID("only = peer needs the vendor's BLAS, and a call on the device that it can make");
     }
-    t->peer_name = peer_blas.name;
+    t->peer_name = peer_name(t->row->work.routine);
+    TRY(restore_input(&t->x));
     TRY(time_first_call(run_blas, t, wall_seconds(), &t->peer.seconds));
-    return time_call(run_blas, t, &t->peer.seconds);
+    return time_call(run_blas, t, &t->x, t->seconds, &t->peer.seconds);
 }
 
 gemm_status measure_product(trial *t) {
@@ -93,7 +69,7 @@ gemm_status measure_product(trial *t) {
     TRY(measure_side(t, run_ours, &t->ours));
     TRY(describe_method(t));
     if (blas_competes(t->row)) {
-        t->peer_name = peer_blas.name;
+        t->peer_name = peer_name(t->row->work.routine);
         return measure_side(t, run_blas, &t->peer);
     }
     return t->row->peer == PEER_COPY ? compare_with_copy(t, bytes_moved(&t->row->work)) : GEMM_SUCCESS;

@@ -134,16 +134,30 @@ static gemm_status read_math(reading *r) {
     return GEMM_SUCCESS;
 }
 
+/* A refusal lists each routine once, with a question mark for its type's letter. */
+static bool names_routine(reading *r, gemm_routine routine) {
+    snprintf(r->tried + strlen(r->tried), sizeof r->tried - strlen(r->tried), " ?%s", routine_name(routine));
+    workload *work = &r->row->work;
+    for (work->type = 0; work->type <= GEMM_TYPE_F32; ++work->type) {
+        if (strcasecmp(r->value, call_name(work->type, routine)) == 0) {
+            return true;
+        }
+    }
+    return false;
+}
+
 static gemm_status read_call(reading *r) {
     workload *work = &r->row->work;
     r->row->conversion = NULL;
+    work->routine = GEMM_ROUTINE_GEMM;
+    for (work->type = 0; work->type <= GEMM_TYPE_BF16; ++work->type) {
+        if (value_is(r, product_name(work->type))) {
+            return GEMM_SUCCESS;
+        }
+    }
     for (work->routine = 0; is_routine(work->routine); ++work->routine) {
-        const gemm_type last =
-            describe_routine(work->routine)->takes_16_bit_data ? GEMM_TYPE_BF16 : GEMM_TYPE_F32;
-        for (work->type = 0; work->type <= last; ++work->type) {
-            if (value_is(r, call_name(work->type, work->routine))) {
-                return GEMM_SUCCESS;
-            }
+        if (work->routine != GEMM_ROUTINE_GEMM && names_routine(r, work->routine)) {
+            return GEMM_SUCCESS;
         }
     }
     work->routine = GEMM_ROUTINE_GEMM;
@@ -208,8 +222,8 @@ static const field_description fields[] = {
     {"rounding", read_enum, INTO(rounding), .words = rounding_names},
     {"fill", read_enum, INTO(work.fill), WORDS("full", "upper", "lower"),
      MEANING(GEMM_FULL, GEMM_UPPER, GEMM_LOWER)},
-    {"peer", read_enum, INTO(peer), WORDS("copy", "none", "blas", "cublas", "rocblas"),
-     MEANING(PEER_COPY, PEER_NONE, PEER_BLAS, PEER_BLAS, PEER_BLAS)},
+    {"peer", read_enum, INTO(peer), WORDS("copy", "none", "blas", "cublas", "rocblas", "cusolver"),
+     MEANING(PEER_COPY, PEER_NONE, PEER_BLAS, PEER_BLAS, PEER_BLAS, PEER_BLAS)},
 };
 _Static_assert(sizeof fields / sizeof *fields == FIELD_COUNT, "FIELD_COUNT must count the fields.");
 
@@ -231,6 +245,18 @@ gemm_status set_field(bench_row *row, int field, const char *value) {
 
 #define REFUSE_IF(condition, ...) TRY((condition) ? INVALID(__VA_ARGS__) : GEMM_SUCCESS)
 
+static gemm_status check_linear_system_row(const bench_row *row, const char *name) {
+    const workload *w = &row->work;
+    const bool solves = takes_factors(w->routine);
+    REFUSE_IF(w->k != (solves ? w->m : w->n), "%s needs k = %c", name, solves ? 'm' : 'n');
+    REFUSE_IF(w->is_right || row->prepares_a, "%s takes no side and no prepared operand", name);
+    REFUSE_IF(w->op_a != GEMM_NO_TRANS && w->routine != GEMM_ROUTINE_GETRS, "%s takes no op", name);
+    REFUSE_IF(w->fill != GEMM_FULL && !has_uplo(w->routine), "%s takes no fill", name);
+    REFUSE_IF(row->math > GEMM_MATH_INTEGER, "%s is checked only in the modes default, native and integer",
+              name);
+    return GEMM_SUCCESS;
+}
+
 static gemm_status check_product_row(const bench_row *row) {
     const workload *w = &row->work;
     const char *name = call_name(w->type, w->routine);
@@ -240,6 +266,7 @@ static gemm_status check_product_row(const bench_row *row) {
     REFUSE_IF(describe_routine(w->routine)->products == 0,
               "%s multiplies nothing, so it cannot be timed here", name);
     REFUSE_IF(w->n == 0 || w->k == 0, "%s is missing", w->n == 0 ? "n" : "k");
+    TRY(is_from_lapack(w->routine) ? check_linear_system_row(row, name) : GEMM_SUCCESS);
     REFUSE_IF(row->rounding != GEMM_ROUND_NEAREST, "rounding applies to conversions, not to %s", name);
     REFUSE_IF(w->pad + w->offset > 0 && (has_structure || !is_plain || row->on_host),
               "pad and offset apply to products on the device, of data without a structure");

@@ -40,7 +40,8 @@ gemm_status prepare_product(trial *t) {
     if (t->row->only_peer) {
         return GEMM_SUCCESS;
     }
-    TRY(expect_result(t, &t->x.plain, t->seconds, &t->expected));
+    TRY(t->x.overwritten_input == NULL ? expect_result(t, &t->x.plain, t->seconds, &t->expected)
+                                       : GEMM_SUCCESS);
     if (t->row->free_mib >= 0) {
         take_memory_but(min64(t->row->free_mib, INT32_MAX) << 20, &t->taken);
     }
@@ -92,7 +93,7 @@ gemm_status describe_method(trial *t) {
 
 bool blas_competes(const bench_row *row) {
     /* BLAS has no conjugation without transposition. */
-    return row->peer == PEER_BLAS && peer_blas.name != NULL && row->work.op_a != GEMM_CONJ &&
+    return row->peer == PEER_BLAS && peer_name(row->work.routine) != NULL && row->work.op_a != GEMM_CONJ &&
            row->work.op_b != GEMM_CONJ;
 }
 

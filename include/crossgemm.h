@@ -192,7 +192,8 @@ typedef struct {
     /* Each is NULL, or what gemm_prepare gave for a or for b. The arrays must still be given. */
     const gemm_operand *prepared_a, *prepared_b;
 
-    /* These belong to LU and Cholesky, and must be NULL in a routine that lacks them. */
+    /* These belong to LU and Cholesky, and must be NULL in a routine that lacks them. A solve's info gets 0.
+     */
     void *pivots;
     int32_t *info;
 } gemm_product;

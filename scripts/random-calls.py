@@ -15,6 +15,9 @@ ROUTINES = ["herk", "syrk", "her2k", "syr2k", "hemm", "symm", "trmm", "trmm", *[
 SIDES = [(1, 2**24), (1, 16384), (200, 16384)]
 MOST_BYTES = 2 << 30
 MOST_MULTIPLY_ADDS = 1e11
+SOLVER_ROUTINES = ["getrf", "getrf", "potrf", "getrs", "potrs"]
+SOLVER_SIDES = (32, 16384)
+MOST_SOLVER_TERMS = 12000**3
 
 Call = dict[str, int | str]
 
@@ -74,20 +77,40 @@ def draw_call(source: random.Random, kind: str | None, with_others: bool) -> Cal
             return call
 
 
+def draw_solver_call(source: random.Random, kind: str | None) -> Call:
+    """Half of the calls of LU, and of the solves, are square."""
+    routine = source.choice(SOLVER_ROUTINES)
+    while True:
+        call = draw_product(source, kind or source.choice([*BLAS_CALLS]), *SOLVER_SIDES)
+        m, n = int(call["m"]), int(call["n"])
+        if routine == "potrf" or source.random() < 0.5:
+            n = m
+        elif routine.endswith("s"):
+            n = round(SOLVER_SIDES[1] ** source.random())
+        call |= {"n": n, "k": m if routine.endswith("s") else n, "batch": 1, "beta": 0, "pad": 0, "offset": 0}
+        ops = str(call["ops"])[0] + "N" if routine == "getrs" else "NN"
+        if m * n * min(m, n) <= MOST_SOLVER_TERMS:
+            return {**call, "call": LETTERS[str(call["call"])] + routine, "ops": ops}
+
+
 def main() -> None:
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("--seed", type=int, default=1)
     parser.add_argument("--count", type=int, default=500)
     parser.add_argument("--call", choices=CALLS, help="one type, in place of the four that BLAS has")
     parser.add_argument("--others", action="store_true", help="half are routines, TF32 or 16-bit products")
+    parser.add_argument("--solvers", type=int, default=0, help="add this many of LU, Cholesky and solves")
     parser.add_argument("--data", default="normal", help="normal, lognormal2, lognormal4 or lognormal8")
     options = parser.parse_args()
+    if options.solvers and options.call not in (None, *BLAS_CALLS):
+        parser.error(f"LU and Cholesky take no {options.call}")
     source = random.Random(options.seed)
-    for index in range(options.count):
-        call = draw_call(source, options.call, options.others) | {"data": options.data}
+    calls = [draw_call(source, options.call, options.others) for _ in range(options.count)]
+    calls += [draw_solver_call(source, options.call) for _ in range(options.solvers)]
+    for index, call in enumerate(calls):
         if index == 0:
-            print(*call, sep=",")
-        print(*call.values(), sep=",")
+            print(*call, "data", sep=",")
+        print(*call.values(), options.data, sep=",")
 
 
 if __name__ == "__main__":

@@ -26,8 +26,8 @@ if(kernel_language)
   add_kernel_sources(crossgemm-test ${kernel_tests})
 else()
   target_sources(crossgemm-test PRIVATE support/platform_cpu.c)
-  # The fit is slow under sanitizers, and the same for every backend. The families' test reads operands in place.
-  target_sources(crossgemm-test PRIVATE tune/test_fit.c testbed/test_families.c)
+  # The fit is slow under sanitizers, and the same for every backend. The testbed's tests read operands in place.
+  target_sources(crossgemm-test PRIVATE tune/test_fit.c testbed/test_families.c testbed/test_linear_system.c)
 endif()
 
 if(kernel_language STREQUAL "CUDA")

@@ -3,6 +3,7 @@
 #include "core/error.h"
 #include "core/routines.h"
 #include "core/sizes.h"
+#include "linear_system.h"
 #include "run/backend.h"
 
 #include <math.h>
@@ -26,12 +27,12 @@ gemm_product call_of(const workload *work) {
     gemm_product call = {
         sizeof call,  work->type,   GEMM_COL_MAJOR, work->op_a,           work->op_b,
         .m = work->m, .n = work->n, .k = work->k,   .batch = work->batch, .routine = work->routine};
-    if (is_rank_update(call.routine) || has_square_factor(call.routine)) {
+    if (has_uplo(call.routine)) {
         call.uplo = work->fill == GEMM_FULL ? GEMM_LOWER : work->fill;
     } else {
         call.fill = work->fill;
     }
-    if (has_square_factor(call.routine)) {
+    if (has_side(call.routine)) {
         call.side = work->is_right ? GEMM_RIGHT : GEMM_LEFT;
         call.diag = has_triangular_factor(call.routine) ? GEMM_NON_UNIT : 0;
     }
@@ -194,6 +195,9 @@ static gemm_status create_exchanged_halves(const workload *work, operands *x) {
 gemm_status create_operands(const workload *work, operands *x) {
     const routine_description *routine = describe_routine(work->routine);
     *x = (operands){.call = call_of(work)};
+    if (is_from_lapack(work->routine)) {
+        return create_linear_system(work, x);
+    }
     x->call.alpha = x->alpha;
     x->call.beta = x->beta;
     store_scalar(result_type(work->type), x->alpha, 0, 1);
@@ -216,7 +220,16 @@ gemm_status create_operands(const workload *work, operands *x) {
     set_array(&x->call, A, array_of(&x->plain, a));
     set_array(&x->call, B, array_of(&x->plain, routine->c_must_be_b ? C : b));
     set_array(&x->call, C, array_of(&x->plain, C));
+    x->overwritten_input = routine->c_must_be_b ? array_of(&x->plain, b).data : NULL;
     return GEMM_SUCCESS;
+}
+
+gemm_status restore_input(const operands *x) {
+    const gemm_product *plain = &x->plain;
+    const int64_t bytes = plain->stride_c * plain->batch * element_size(plain->type);
+    return x->overwritten_input != NULL
+               ? backend_copy(plain->c, bytes, x->overwritten_input, bytes, bytes, 1, NULL)
+               : GEMM_SUCCESS;
 }
 
 static double not_a_number(random_source *source) {
@@ -247,4 +260,6 @@ void release_operands(const operands *x) {
     for (int operand = A; operand < OPERANDS; ++operand) {
         gemm_free(NULL, x->memory[operand]);
     }
+    gemm_free(NULL, x->factors);
+    gemm_free(NULL, x->info_and_pivots);
 }

@@ -29,9 +29,12 @@ gemm_product call_of(const workload *work);
 typedef struct {
     /* Every routine runs on the arrays of the plain product that it stands for, so that one check serves all.
      * A square factor is stored in full, and a rank-2k update is [A B] times the adjoint of [B A]. A routine
-     * that overwrites B gets C in its place, into which the caller must copy the right-hand sides. */
+     * that overwrites an input gets C in its place. linear_system.h describes the arrays of LU and Cholesky.
+     */
     gemm_product call, plain;
-    void *memory[OPERANDS];
+    const void *overwritten_input; /* The original of that input, or NULL. */
+    void *memory[OPERANDS], *factors;
+    int32_t *info_and_pivots;
     _Alignas(16) double alpha[2], beta[2]; /* cuBLAS expects a complex number to be aligned so. */
 } operands;
 
@@ -40,5 +43,7 @@ gemm_status create_operands(const workload *work, operands *x);
 void release_operands(const operands *x);
 /* Fills C with random numbers, or with NaN if beta is 0. */
 gemm_status reset_c(const operands *x);
+/* Enqueues a copy of the overwritten input into C, if there is one. Each call must start with this. */
+gemm_status restore_input(const operands *x);
 
 #endif

@@ -9,11 +9,6 @@
 #include <math.h>
 #include <stdlib.h>
 
-/* Gives the i-th of `count` indices that are spread evenly from 0 to extent - 1. */
-static int64_t sampled(int64_t i, int64_t count, int64_t extent) {
-    return count == 1 ? 0 : i * (extent - 1) / (count - 1);
-}
-
 /* Downloads the sampled rows of op(A), or columns of op(B), each contiguous along k. */
 static gemm_status gather_factor(const gemm_product *call, call_array from, bool along_k, int64_t extent,
                                  int64_t count, char *to) {

@@ -17,6 +17,11 @@ typedef struct {
     double largest; /* in u S */
 } sample_error;
 
+/* Gives the i-th of `count` indices that are spread evenly from 0 to extent - 1. */
+static inline int64_t sampled(int64_t i, int64_t count, int64_t extent) {
+    return count == 1 ? 0 : i * (extent - 1) / (count - 1);
+}
+
 /* Call this before the product changes C. A short measurement, of `seconds`, gets a smaller sample. */
 gemm_status expect_sample(const gemm_product *call, error_bound kind, double seconds, sample *s);
 gemm_status compare_sample(const gemm_product *call, const sample *s, sample_error *error);

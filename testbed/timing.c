@@ -35,3 +35,28 @@ gemm_status time_work(timed_work *work, const void *argument, double seconds, do
     }
     return repeat(work, argument, calls_within(0.6 * seconds, *mean), mean);
 }
+
+typedef struct {
+    const operands *x;
+    timed_work *work; /* NULL to time the copy alone. */
+    const void *argument;
+} restored_call;
+
+static gemm_status restore_and_call(const void *opaque) {
+    const restored_call *call = opaque;
+    TRY(restore_input(call->x));
+    return call->work != NULL ? call->work(call->argument) : GEMM_SUCCESS;
+}
+
+gemm_status time_call(timed_work *work, const void *argument, const operands *x, double seconds,
+                      double *mean) {
+    if (x->overwritten_input == NULL) {
+        return time_work(work, argument, seconds, mean);
+    }
+    double restoring;
+    TRY(time_work(restore_and_call, &(restored_call){.x = x}, seconds / 20, &restoring));
+    TRY(time_work(restore_and_call, &(restored_call){x, work, argument}, seconds, mean));
+    /* On a busy device, the copy alone can seem to take longer than the whole. */
+    *mean -= restoring < *mean ? restoring : 0;
+    return GEMM_SUCCESS;
+}

@@ -53,7 +53,7 @@ target_compile_options(crossgemm_objects PRIVATE $<$<COMPILE_LANGUAGE:CUDA>:-Xfa
 # Static, so that programs need only the driver.
 target_link_libraries(crossgemm_objects PUBLIC CUDA::cudart_static)
 
-if(TARGET CUDA::cublas)
+if(TARGET CUDA::cublas AND TARGET CUDA::cusolver)
   set(vendor_blas cublas)
-  set(vendor_blas_library CUDA::cublas)
+  set(vendor_blas_library CUDA::cublas CUDA::cusolver)
 endif()

@@ -133,4 +133,5 @@ static gemm_status multiply_from_host(const gemm_product *x, int block) {
     return check(BY_TYPE(HOST_GEMM, Zgemm, Cgemm, Dgemm, Sgemm));
 }
 
-const peer_library peer_blas = {"cublas", multiply, "cublasXt", multiply_from_host};
+const peer_library peer_blas = {"cublas",           multiply,   "cublasXt",
+                                multiply_from_host, "cusolver", solve_with_cusolver};

@@ -47,14 +47,34 @@ static gemm_status run_ours(const void *timed) {
 
 static gemm_status run_vendor(const void *argument) {
     const timed_call *timed = argument;
-    return peer_blas.multiply(&timed->call, timed->allows_tf32);
+    return call_peer(&timed->call, timed->allows_tf32);
 }
 
 /* The first call may load a kernel or allocate workspace. */
-static gemm_status time_side(timed_work *work, const timed_call *timed, double *seconds) {
+static gemm_status time_side(timed_work *work, const timed_call *timed, const operands *x, double *seconds) {
+    TRY(restore_input(x));
     TRY(work(timed));
     TRY(backend_synchronize(NULL));
-    return time_work(work, timed, CALL_SECONDS, seconds);
+    return time_call(work, timed, x, CALL_SECONDS, seconds);
+}
+
+static gemm_status time_both(const bench_row *row, const gemm_product *call, const operands *x,
+                             call_times *times) {
+    const timed_call timed = {*call, row->math == GEMM_MATH_TF32};
+    TRY(gemm_set_math(NULL, row->math));
+    times->predicted.size = sizeof times->predicted;
+    TRY(gemm_query(NULL, call, &times->predicted));
+    TRY(time_side(run_vendor, &timed, x, &times->vendor));
+    return time_side(run_ours, &timed, x, &times->ours);
+}
+
+/* LU and Cholesky cannot be repeated on their own results, so each such call has its own arrays. */
+static gemm_status time_linear_system(const bench_row *row, call_times *times) {
+    operands x;
+    gemm_status status = create_operands(&row->work, &x);
+    status = status == GEMM_SUCCESS ? time_both(row, &x.call, &x, times) : status;
+    release_operands(&x);
+    return status;
 }
 
 /* The diagonal is one row of a matrix whose leading dimension is larger by 1. */
@@ -70,8 +90,11 @@ static gemm_status add_to_diagonal(const gemm_product *solve, const void *one, d
 
 static gemm_status time_row(const bench_row *row, operands *shared, call_times *times) {
     const workload *work = &row->work;
-    timed_call timed = {laid_out_call(work), row->math == GEMM_MATH_TF32};
-    gemm_product *x = &timed.call;
+    if (is_from_lapack(work->routine)) {
+        return time_linear_system(row, times);
+    }
+    gemm_product call = laid_out_call(work);
+    gemm_product *x = &call;
     const bool solves = describe_routine(x->routine)->c_must_be_b;
     for (int operand = A; operand < OPERANDS; ++operand) {
         call_array array = array_of(x, operand);
@@ -86,11 +109,7 @@ static gemm_status time_row(const bench_row *row, operands *shared, call_times *
         TRY(gemm_copy(NULL, shared->memory[C], shared->memory[B], (size_t)bytes_of(work, C)));
         TRY(add_to_diagonal(x, x->alpha, 1));
     }
-    TRY(gemm_set_math(NULL, row->math));
-    times->predicted.size = sizeof times->predicted;
-    TRY(gemm_query(NULL, x, &times->predicted));
-    TRY(time_side(run_vendor, &timed, &times->vendor));
-    TRY(time_side(run_ours, &timed, &times->ours));
+    TRY(time_both(row, x, shared, times));
     return solves ? add_to_diagonal(x, x->alpha, -1) : GEMM_SUCCESS;
 }
 
@@ -147,11 +166,12 @@ static gemm_status time_and_print(const bench_row *rows, int count, call_times *
 }
 
 gemm_status time_calls(const bench_row *rows, int count) {
-    if (peer_blas.name == NULL) {
-        return FAIL(GEMM_NOT_SUPPORTED, "this build has no vendor's BLAS to time");
-    }
     for (const bench_row *row = rows; row < rows + count; ++row) {
         const data_family *data = row->work.data;
+        if (peer_name(row->work.routine) == NULL) {
+            return FAIL(GEMM_NOT_SUPPORTED, "this build has no vendor's BLAS or solver to time %s in",
+                        call_name(row->work.type, row->work.routine));
+        }
         if (row->conversion != NULL || row->group > 0 || row->on_host || row->tables ||
             data != rows->work.data || data->shape != NULL) {
             return INVALID("call %d must be a product or a routine on device arrays, and all must have the "

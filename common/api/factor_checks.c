@@ -11,7 +11,7 @@ gemm_status check_has_pivots_and_info(const gemm_product *product) {
     if (!routine->has_pivots && (product->flags & GEMM_WIDE_PIVOTS) != 0) {
         return INVALID("flags has GEMM_WIDE_PIVOTS, but %s has no pivots", routine->name);
     }
-    if (!is_factorisation(product->routine) && product->info != NULL) {
+    if (!is_from_lapack(product->routine) && product->info != NULL) {
         return INVALID("info = %p, must be NULL, since %s has none", (void *)product->info, routine->name);
     }
     return GEMM_SUCCESS;

@@ -30,13 +30,12 @@ const void *scalar_zero(void) {
 
 static double estimate_vendor(const gemm_context *ctx, const gemm_product *product,
                               const gemm_problem *problem) {
-    if (problem->k == 0 || describe_routine(product->routine)->products == 0 ||
-        is_from_lapack(product->routine)) {
+    if (problem->k == 0 || describe_routine(product->routine)->products == 0) {
         return 0;
     }
     const bool allows_tf32 = ctx->settings.math == GEMM_MATH_TF32;
     const vendor_costs *costs = &cublas_costs[vendor_family_of(product, allows_tf32)][product->type];
-    /* cuBLAS has no 16-bit triangles. */
+    /* cuBLAS has no 16-bit triangles, and a family may not have been timed. */
     return costs->peak_share == 0 ? 0
                                   : vendor_seconds(costs, product, problem_may_read_c(problem), allows_tf32,
                                                    &ctx->device->rates);

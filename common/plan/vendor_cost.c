@@ -10,12 +10,19 @@ static bool has_reduced_precision(gemm_type type, bool allows_tf32) {
 
 vendor_family vendor_family_of(const gemm_product *call, bool allows_tf32) {
     const routine_description *routine = describe_routine(call->routine);
+    /* cuBLAS solves for a few columns one by one, with a much shorter chain of steps. */
+    const bool has_few_columns = call->side != GEMM_RIGHT && call->n <= 4;
+    if (is_factorisation(call->routine)) {
+        return routine->has_pivots ? VENDOR_GETRF : VENDOR_POTRF;
+    }
+    if (takes_factors(call->routine)) {
+        return has_few_columns ? VENDOR_VECTOR_SOLVE : routine->has_pivots ? VENDOR_GETRS : VENDOR_POTRS;
+    }
     if (routine->c_must_be_b && (call->batch > 1 || (call->flags & GEMM_POINTER_TABLES) != 0)) {
         return VENDOR_BATCHED_TRSM;
     }
     if (routine->c_must_be_b) {
-        /* cuBLAS solves for a few columns one by one, with a much shorter chain of steps. */
-        return call->side == GEMM_LEFT && call->n <= 4 ? VENDOR_VECTOR_TRSM : VENDOR_TRSM;
+        return has_few_columns ? VENDOR_VECTOR_TRSM : VENDOR_TRSM;
     }
     if (has_square_factor(call->routine)) {
         return has_triangular_factor(call->routine) ? VENDOR_TRMM : VENDOR_SYMMETRIC;
@@ -57,7 +64,7 @@ double vendor_seconds(const vendor_costs *costs, const gemm_product *call, bool 
     const gemm_product x = with_all_sizes(*call);
     const double m = (double)x.m;
     const double n = (double)x.n;
-    const double k = (double)x.k;
+    const double k = (double)(is_factorisation(x.routine) ? min64(x.m, x.n) : x.k);
     const bool is_product = x.routine == GEMM_ROUTINE_GEMM && x.fill == GEMM_FULL;
     const double padding = hypot(1, costs->tile / m) * hypot(1, costs->tile / n);
     const bool is_aligned =

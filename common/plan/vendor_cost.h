@@ -1,17 +1,22 @@
-/* An estimate of the time that cuBLAS takes for a call. The drop-ins compare it with ours, since nothing may
- * be timed at run time. Four calls in five are within a third of it. */
+/* An estimate of the time that cuBLAS or cuSOLVER takes for a call. The drop-ins compare it with ours, since
+ * nothing may be timed at run time. Four calls in five are within a third of it. */
 #ifndef CROSSGEMM_VENDOR_COST_H
 #define CROSSGEMM_VENDOR_COST_H
 
 #include "device_info.h"
 
 /* Calls for which cuBLAS has kernels of the same kind. A vector product has an m or an n of 1, an outer
- * product a k of 1, and a reduced product has TF32 or 16-bit data. */
+ * product a k of 1, and a reduced product has TF32 or 16-bit data. A vector solve is a GETRS or a POTRS of a
+ * few columns. */
 #define FOR_EACH_VENDOR_FAMILY(X)                                                                            \
     X(PRODUCT)                                                                                               \
     X(VECTOR_PRODUCT)                                                                                        \
     X(OUTER_PRODUCT)                                                                                         \
-    X(REDUCED_PRODUCT) X(RANK_K) X(RANK_2K) X(SYMMETRIC) X(TRMM) X(TRSM) X(VECTOR_TRSM) X(BATCHED_TRSM)
+    X(REDUCED_PRODUCT)                                                                                       \
+    X(RANK_K)                                                                                                \
+    X(RANK_2K)                                                                                               \
+    X(SYMMETRIC) X(TRMM) X(TRSM) X(VECTOR_TRSM) X(BATCHED_TRSM) X(GETRF) X(POTRF) X(GETRS) X(POTRS)          \
+        X(VECTOR_SOLVE)
 #define VENDOR_FAMILY(name) VENDOR_##name,
 typedef enum { FOR_EACH_VENDOR_FAMILY(VENDOR_FAMILY) VENDOR_FAMILIES } vendor_family;
 
@@ -26,7 +31,8 @@ typedef struct {
     double serial_us;        /* Each step along k that must wait for the one before it adds this much. */
 } vendor_costs;
 
-/* crossgemm-survey fits these to timings, and prints the file that defines them. */
+/* crossgemm-survey fits these to timings, and prints the file that defines them. A family that has not been
+ * timed has zeros. */
 extern const vendor_costs cublas_costs[VENDOR_FAMILIES][GEMM_TYPE_BF16 + 1];
 
 vendor_family vendor_family_of(const gemm_product *call, bool allows_tf32);

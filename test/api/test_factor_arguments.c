@@ -67,7 +67,7 @@ TEST(a_described_factorisation_has_only_its_own_fields) {
     REFUSES_WITH(x.diag = GEMM_UNIT, "diag = 132");
     REFUSES_WITH(x.batch = 2, "batch = 2");
     REFUSES_WITH((x.routine = GEMM_ROUTINE_POTRF, x.uplo = GEMM_LOWER), "pivots = ");
-    REFUSES_WITH((x.routine = GEMM_ROUTINE_GETRS, x.info = numbers), "info = ");
+    REFUSES_WITH((x.routine = GEMM_ROUTINE_GEMM, x.pivots = NULL, x.info = numbers), "info = ");
     REFUSES_WITH((x.routine = GEMM_ROUTINE_GEMM, x.pivots = NULL, x.flags = GEMM_WIDE_PIVOTS),
                  "GEMM_WIDE_PIVOTS");
     REFUSES(gemm_multiply_grouped(NULL, &lu, 1), "cannot be a member");

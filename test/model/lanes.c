@@ -153,7 +153,7 @@ static bool run_wavefront(unsigned first, bool ascending) {
 static unsigned random_below(unsigned limit) {
     static uint64_t state;
     state = state * 6364136223846793005U + 1442695040888963407U;
-    return (unsigned)(state >> 33) % limit;
+    return (unsigned)((state >> 32) * limit >> 32);
 }
 
 static void shuffled(unsigned *order, unsigned count) {
