@@ -16,6 +16,7 @@ module crossgemm
     public :: gemm_multiply, gemm_multiply_grouped, gemm_prepare, gemm_release
     public :: gemm_herk, gemm_syrk, gemm_her2k, gemm_syr2k, gemm_hemm, gemm_symm, gemm_trmm, gemm_trsm
     public :: gemm_trsm_strided_batched, gemm_trsm_batched
+    public :: gemm_getrf, gemm_getrs, gemm_potrf, gemm_potrs
 
     integer, parameter, public :: GEMM_SUCCESS = 0, GEMM_INVALID_ARGUMENT = 1, GEMM_NO_DEVICE = 2, &
                                   GEMM_OUT_OF_MEMORY = 3, GEMM_NOT_SUPPORTED = 4, GEMM_DEVICE_ERROR = 5
@@ -28,8 +29,14 @@ module crossgemm
                                   GEMM_TYPE_F32 = 3, GEMM_TYPE_F16 = 4, GEMM_TYPE_BF16 = 5
     integer, parameter, public :: GEMM_FULL = 0, GEMM_UPPER = 121, GEMM_LOWER = 122
     integer, parameter, public :: GEMM_NON_UNIT = 131, GEMM_UNIT = 132, GEMM_LEFT = 141, GEMM_RIGHT = 142
-    integer, parameter :: herk = 1, syrk = 2, her2k = 3, syr2k = 4, hemm = 5, symm = 6, trmm = 7, trsm = 8
-    integer, parameter :: pointer_tables = 1
+    integer, parameter, public :: GEMM_ROUTINE_GEMM = 0, GEMM_ROUTINE_HERK = 1, GEMM_ROUTINE_SYRK = 2, &
+                                  GEMM_ROUTINE_HER2K = 3, GEMM_ROUTINE_SYR2K = 4, GEMM_ROUTINE_HEMM = 5, &
+                                  GEMM_ROUTINE_SYMM = 6, GEMM_ROUTINE_TRMM = 7, GEMM_ROUTINE_TRSM = 8, &
+                                  GEMM_ROUTINE_GEADD = 9, GEMM_ROUTINE_GETRF = 10, GEMM_ROUTINE_POTRF = 11, &
+                                  GEMM_ROUTINE_GETRS = 12, GEMM_ROUTINE_POTRS = 13
+    integer, parameter, public :: GEMM_POINTER_TABLES = 1, GEMM_STREAM_ORDERED_SCALARS = 2, GEMM_KEEP_METHOD = 4, &
+                                  GEMM_NO_ALLOCATION_NODES = 8, GEMM_GUEST = 16, GEMM_HERMITIAN_C = 32, &
+                                  GEMM_WIDE_PIVOTS = 64
 
     ! Until gemm_create, and after gemm_destroy, it stands for the default context.
     type, public :: gemm_context
@@ -57,6 +64,7 @@ module crossgemm
         integer(c_int64_t) :: ldc = 0, stride_c = 0, batch = 0
         integer(c_int) :: routine = 0, uplo = 0, side = 0, diag = 0
         type(c_ptr) :: prepared_a = c_null_ptr, prepared_b = c_null_ptr
+        type(c_ptr) :: pivots = c_null_ptr, info = c_null_ptr
     end type
 
     abstract interface
@@ -181,6 +189,34 @@ module crossgemm
             import
             type(c_ptr), value :: operand
         end subroutine
+
+        integer(c_int) function c_getrf(ctx, type, order, m, n, a, lda, pivots, info) bind(c, name="gemm_getrf")
+            import
+            type(c_ptr), value :: ctx, a, pivots, info
+            integer(c_int), value :: type, order
+            integer(c_int64_t), value :: m, n, lda
+        end function
+
+        integer(c_int) function c_getrs(ctx, type, order, op_a, n, nrhs, a, lda, pivots, b, ldb) bind(c, name="gemm_getrs")
+            import
+            type(c_ptr), value :: ctx, a, pivots, b
+            integer(c_int), value :: type, order, op_a
+            integer(c_int64_t), value :: n, nrhs, lda, ldb
+        end function
+
+        integer(c_int) function c_potrf(ctx, type, order, uplo, n, a, lda, info) bind(c, name="gemm_potrf")
+            import
+            type(c_ptr), value :: ctx, a, info
+            integer(c_int), value :: type, order, uplo
+            integer(c_int64_t), value :: n, lda
+        end function
+
+        integer(c_int) function c_potrs(ctx, type, order, uplo, n, nrhs, a, lda, b, ldb) bind(c, name="gemm_potrs")
+            import
+            type(c_ptr), value :: ctx, a, b
+            integer(c_int), value :: type, order, uplo
+            integer(c_int64_t), value :: n, nrhs, lda, ldb
+        end function
 
         pure type(c_ptr) function c_backend() bind(c, name="gemm_backend")
             import
@@ -577,56 +613,64 @@ contains
         type(gemm_context), intent(in) :: ctx
         integer, intent(in) :: type, order, uplo, op_a, n, k, lda, ldc
         type(c_ptr), value :: alpha, a, beta, c
-        status = level3(herk, ctx, type, order, 0, uplo, op_a, 0, 0, n, k, alpha, a, lda, c_null_ptr, 0, beta, c, ldc)
+        status = level3(GEMM_ROUTINE_HERK, ctx, type, order, 0, uplo, op_a, 0, 0, n, k, &
+                        alpha, a, lda, c_null_ptr, 0, beta, c, ldc)
     end function
 
     integer function gemm_syrk(ctx, type, order, uplo, op_a, n, k, alpha, a, lda, beta, c, ldc) result(status)
         type(gemm_context), intent(in) :: ctx
         integer, intent(in) :: type, order, uplo, op_a, n, k, lda, ldc
         type(c_ptr), value :: alpha, a, beta, c
-        status = level3(syrk, ctx, type, order, 0, uplo, op_a, 0, 0, n, k, alpha, a, lda, c_null_ptr, 0, beta, c, ldc)
+        status = level3(GEMM_ROUTINE_SYRK, ctx, type, order, 0, uplo, op_a, 0, 0, n, k, &
+                        alpha, a, lda, c_null_ptr, 0, beta, c, ldc)
     end function
 
     integer function gemm_her2k(ctx, type, order, uplo, op_a, n, k, alpha, a, lda, b, ldb, beta, c, ldc) result(status)
         type(gemm_context), intent(in) :: ctx
         integer, intent(in) :: type, order, uplo, op_a, n, k, lda, ldb, ldc
         type(c_ptr), value :: alpha, a, b, beta, c
-        status = level3(her2k, ctx, type, order, 0, uplo, op_a, 0, 0, n, k, alpha, a, lda, b, ldb, beta, c, ldc)
+        status = level3(GEMM_ROUTINE_HER2K, ctx, type, order, 0, uplo, op_a, 0, 0, n, k, &
+                        alpha, a, lda, b, ldb, beta, c, ldc)
     end function
 
     integer function gemm_syr2k(ctx, type, order, uplo, op_a, n, k, alpha, a, lda, b, ldb, beta, c, ldc) result(status)
         type(gemm_context), intent(in) :: ctx
         integer, intent(in) :: type, order, uplo, op_a, n, k, lda, ldb, ldc
         type(c_ptr), value :: alpha, a, b, beta, c
-        status = level3(syr2k, ctx, type, order, 0, uplo, op_a, 0, 0, n, k, alpha, a, lda, b, ldb, beta, c, ldc)
+        status = level3(GEMM_ROUTINE_SYR2K, ctx, type, order, 0, uplo, op_a, 0, 0, n, k, &
+                        alpha, a, lda, b, ldb, beta, c, ldc)
     end function
 
     integer function gemm_hemm(ctx, type, order, side, uplo, m, n, alpha, a, lda, b, ldb, beta, c, ldc) result(status)
         type(gemm_context), intent(in) :: ctx
         integer, intent(in) :: type, order, side, uplo, m, n, lda, ldb, ldc
         type(c_ptr), value :: alpha, a, b, beta, c
-        status = level3(hemm, ctx, type, order, side, uplo, 0, 0, m, n, 0, alpha, a, lda, b, ldb, beta, c, ldc)
+        status = level3(GEMM_ROUTINE_HEMM, ctx, type, order, side, uplo, 0, 0, m, n, 0, &
+                        alpha, a, lda, b, ldb, beta, c, ldc)
     end function
 
     integer function gemm_symm(ctx, type, order, side, uplo, m, n, alpha, a, lda, b, ldb, beta, c, ldc) result(status)
         type(gemm_context), intent(in) :: ctx
         integer, intent(in) :: type, order, side, uplo, m, n, lda, ldb, ldc
         type(c_ptr), value :: alpha, a, b, beta, c
-        status = level3(symm, ctx, type, order, side, uplo, 0, 0, m, n, 0, alpha, a, lda, b, ldb, beta, c, ldc)
+        status = level3(GEMM_ROUTINE_SYMM, ctx, type, order, side, uplo, 0, 0, m, n, 0, &
+                        alpha, a, lda, b, ldb, beta, c, ldc)
     end function
 
     integer function gemm_trmm(ctx, type, order, side, uplo, op_a, diag, m, n, alpha, a, lda, b, ldb) result(status)
         type(gemm_context), intent(in) :: ctx
         integer, intent(in) :: type, order, side, uplo, op_a, diag, m, n, lda, ldb
         type(c_ptr), value :: alpha, a, b
-        status = level3(trmm, ctx, type, order, side, uplo, op_a, diag, m, n, 0, alpha, a, lda, b, ldb, c_null_ptr, b, ldb)
+        status = level3(GEMM_ROUTINE_TRMM, ctx, type, order, side, uplo, op_a, diag, m, n, 0, &
+                        alpha, a, lda, b, ldb, c_null_ptr, b, ldb)
     end function
 
     integer function gemm_trsm(ctx, type, order, side, uplo, op_a, diag, m, n, alpha, a, lda, b, ldb) result(status)
         type(gemm_context), intent(in) :: ctx
         integer, intent(in) :: type, order, side, uplo, op_a, diag, m, n, lda, ldb
         type(c_ptr), value :: alpha, a, b
-        status = level3(trsm, ctx, type, order, side, uplo, op_a, diag, m, n, 0, alpha, a, lda, b, ldb, c_null_ptr, b, ldb)
+        status = level3(GEMM_ROUTINE_TRSM, ctx, type, order, side, uplo, op_a, diag, m, n, 0, &
+                        alpha, a, lda, b, ldb, c_null_ptr, b, ldb)
     end function
 
     integer function gemm_trsm_strided_batched(ctx, type, order, side, uplo, op_a, diag, m, n, alpha, a, lda, stride_a, &
@@ -643,7 +687,7 @@ contains
         integer, intent(in) :: type, order, side, uplo, op_a, diag, m, n, lda, ldb, batch
         type(c_ptr), value :: alpha
         type(c_ptr), target :: a(*), b(*)
-        status = solve_batch(ctx, pointer_tables, type, order, side, uplo, op_a, diag, m, n, alpha, &
+        status = solve_batch(ctx, GEMM_POINTER_TABLES, type, order, side, uplo, op_a, diag, m, n, alpha, &
                              c_loc(a), lda, 0_c_int64_t, c_loc(b), ldb, 0_c_int64_t, batch)
     end function
 
@@ -655,10 +699,55 @@ contains
         type(c_ptr), value :: alpha, a, b
         status = GEMM_SUCCESS
         if (batch == 0) return
-        status = gemm_multiply(ctx, gemm_product(routine=int(trsm, c_int), flags=int(flags, c_int), type=int(type, c_int), &
-                                                 order=int(order, c_int), side=int(side, c_int), uplo=int(uplo, c_int), &
+        status = gemm_multiply(ctx, gemm_product(routine=int(GEMM_ROUTINE_TRSM, c_int), flags=int(flags, c_int), &
+                                                 type=int(type, c_int), order=int(order, c_int), &
+                                                 side=int(side, c_int), uplo=int(uplo, c_int), &
                                                  op_a=int(op_a, c_int), diag=int(diag, c_int), m=m, n=n, alpha=alpha, &
                                                  a=a, lda=lda, stride_a=stride_a, b=b, ldb=ldb, stride_b=stride_b, &
                                                  c=b, ldc=ldb, stride_c=stride_b, batch=batch))
+    end function
+
+    ! ---- LU and Cholesky. The pivots and the info have a type, so that the compiler refuses integers of another size. ----
+
+    integer function gemm_getrf(ctx, type, order, m, n, a, lda, pivots, info) result(status)
+        type(gemm_context), intent(in) :: ctx
+        integer, intent(in) :: type, order, m, n, lda
+        type(c_ptr), value :: a
+        integer(c_int32_t), intent(inout), target :: pivots(*)
+        integer(c_int32_t), intent(inout), target, optional :: info
+        type(c_ptr) :: info_address
+        info_address = c_null_ptr
+        if (present(info)) info_address = c_loc(info)
+        status = c_getrf(ctx%handle, int(type, c_int), int(order, c_int), wide(m), wide(n), a, wide(lda), &
+                         c_loc(pivots), info_address)
+    end function
+
+    integer function gemm_getrs(ctx, type, order, op_a, n, nrhs, a, lda, pivots, b, ldb) result(status)
+        type(gemm_context), intent(in) :: ctx
+        integer, intent(in) :: type, order, op_a, n, nrhs, lda, ldb
+        type(c_ptr), value :: a, b
+        integer(c_int32_t), intent(in), target :: pivots(*)
+        status = c_getrs(ctx%handle, int(type, c_int), int(order, c_int), int(op_a, c_int), wide(n), wide(nrhs), &
+                         a, wide(lda), c_loc(pivots), b, wide(ldb))
+    end function
+
+    integer function gemm_potrf(ctx, type, order, uplo, n, a, lda, info) result(status)
+        type(gemm_context), intent(in) :: ctx
+        integer, intent(in) :: type, order, uplo, n, lda
+        type(c_ptr), value :: a
+        integer(c_int32_t), intent(inout), target, optional :: info
+        type(c_ptr) :: info_address
+        info_address = c_null_ptr
+        if (present(info)) info_address = c_loc(info)
+        status = c_potrf(ctx%handle, int(type, c_int), int(order, c_int), int(uplo, c_int), wide(n), a, wide(lda), &
+                         info_address)
+    end function
+
+    integer function gemm_potrs(ctx, type, order, uplo, n, nrhs, a, lda, b, ldb) result(status)
+        type(gemm_context), intent(in) :: ctx
+        integer, intent(in) :: type, order, uplo, n, nrhs, lda, ldb
+        type(c_ptr), value :: a, b
+        status = c_potrs(ctx%handle, int(type, c_int), int(order, c_int), int(uplo, c_int), wide(n), wide(nrhs), &
+                         a, wide(lda), b, wide(ldb))
     end function
 end module

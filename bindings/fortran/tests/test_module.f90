@@ -10,6 +10,15 @@ program test_module
     integer, parameter :: dp = c_double, sp = c_float, col = GEMM_COL_MAJOR, no = GEMM_NO_TRANS
     complex(dp), parameter :: alpha = (2, -1), beta = (3, 2)
 
+    integer, parameter :: types(4) = [GEMM_TYPE_COMPLEX_F64, GEMM_TYPE_COMPLEX_F32, GEMM_TYPE_F64, GEMM_TYPE_F32]
+    ! Every step with these factors is exact, also for their real parts. The diagonals hold powers of two.
+    complex(dp), parameter :: lower_factor(k, k) = reshape([complex(dp) :: 4, (1, 1), (-2, 1), 1, 0, 4, (2, -1), (-1, 2), &
+                                                            0, 0, 4, (1, -1), 0, 0, 0, 4], [k, k])/4
+    complex(dp), parameter :: upper_factor(k, k) = reshape([complex(dp) :: 2, 0, 0, 0, (3, 1), 4, 0, 0, &
+                                                            (1, -2), (5, 1), 1, 0, (-1, 1), 2, (2, 3), 8], [k, k])
+    ! Row i of the matrix is row shuffle(i) of L U, and these are the swaps that undo that.
+    integer, parameter :: shuffle(k) = [2, 4, 1, 3], swaps(k) = [3, 3, 4, 4]
+
     complex(dp), target :: a(lda, k, batch), b(ldb, n, batch), c(ldc, n, batch)
     type(gemm_context) :: ctx
     integer :: checks = 0
@@ -30,6 +39,11 @@ program test_module
     call test_device_addresses()
     call test_offload_regions()
     call test_level3()
+    call test_lu()
+    call test_cholesky()
+    call test_factors_in_device_memory()
+    call test_factorisations_that_fail()
+    call test_described_factorisation()
     call test_group()
     call test_prepared()
     call test_settings()
@@ -311,6 +325,186 @@ contains
         call ok(gemm_multiply(ctx, gemm_product(type=z, order=col, op_a=no, op_b=no, fill=GEMM_UPPER, m=n, n=n, k=n, alpha=s, &
                                                 a=pa, lda=lda, b=pb, ldb=ldb, beta=p1, c=px, ldc=ldc)))
         call check(all(x(:n, :2) == 4*q(:, :2) + merge(0*q(:, :2), 2*matmul(p, q(:, :2)), below(:, :2))), "a description")
+    end subroutine
+
+    ! The matrix, or its real part for a real type.
+    function in_type(type, x) result(y)
+        integer, intent(in) :: type
+        complex(dp), intent(in) :: x(:, :)
+        complex(dp) :: y(size(x, 1), size(x, 2))
+        y = x
+        if (type == GEMM_TYPE_F64 .or. type == GEMM_TYPE_F32) y = real(x)
+    end function
+
+    ! The memory of an array of that type and leading dimension, whose first rows are x.
+    function stored(type, x, ld) result(words)
+        integer, intent(in) :: type, ld
+        complex(dp), intent(in) :: x(:, :)
+        integer(c_int64_t) :: words(2*ldc*k)
+        complex(dp) :: padded(ld, size(x, 2))
+        padded = 7
+        padded(:size(x, 1), :) = x
+        words = 0
+        select case (type)
+        case (GEMM_TYPE_COMPLEX_F64)
+            words(:2*size(padded)) = transfer(padded, words)
+        case (GEMM_TYPE_COMPLEX_F32)
+            words(:size(padded)) = transfer(cmplx(padded, kind=sp), words)
+        case (GEMM_TYPE_F64)
+            words(:size(padded)) = transfer(real(padded), words)
+        case default
+            words(:size(padded)/2) = transfer(real(padded, sp), words)
+        end select
+    end function
+
+    ! Compares values and not bits, since a zero may have either sign.
+    logical function holds(type, words, x, ld)
+        integer, intent(in) :: type, ld
+        integer(c_int64_t), intent(in) :: words(:)
+        complex(dp), intent(in) :: x(:, :)
+        if (type == GEMM_TYPE_COMPLEX_F64 .or. type == GEMM_TYPE_F64) then
+            holds = all(transfer(words, [0.0_dp]) == transfer(stored(type, x, ld), [0.0_dp]))
+        else
+            holds = all(transfer(words, [0.0_sp]) == transfer(stored(type, x, ld), [0.0_sp]))
+        end if
+    end function
+
+    function shuffled_product(type) result(matrix)
+        integer, intent(in) :: type
+        complex(dp) :: matrix(k, k), l(k, k), u(k, k)
+        l = in_type(type, lower_factor)
+        u = in_type(type, upper_factor)
+        matrix = matmul(l, u)
+        matrix = matrix(shuffle, :)
+    end function
+
+    function both_factors(type) result(matrix)
+        integer, intent(in) :: type
+        complex(dp) :: matrix(k, k)
+        integer :: i
+        matrix = in_type(type, lower_factor + upper_factor)
+        do i = 1, k
+            matrix(i, i) = upper_factor(i, i)
+        end do
+    end function
+
+    subroutine test_lu()
+        integer(c_int64_t), target :: factors(2*ldc*k), sides(2*ldc*k)
+        complex(dp) :: matrix(k, k), x(k, n)
+        integer(c_int32_t) :: pivots(k), info
+        integer :: i
+        do i = 1, size(types)
+            associate (type => types(i))
+                matrix = shuffled_product(type)
+                x = in_type(type, b(:k, :, 1))
+                factors = stored(type, matrix, lda)
+                info = -1
+                call ok(gemm_getrf(ctx, type, col, k, k, c_loc(factors), lda, pivots, info))
+                call check(holds(type, factors, both_factors(type), lda) .and. all(pivots == swaps) .and. info == 0, "getrf")
+                sides = stored(type, matmul(matrix, x), ldc)
+                call ok(gemm_getrs(ctx, type, col, no, k, n, c_loc(factors), lda, pivots, c_loc(sides), ldc))
+                call check(holds(type, sides, x, ldc), "getrs")
+                sides = stored(type, matmul(conjg(transpose(matrix)), x), ldc)
+                call ok(gemm_getrs(ctx, type, col, GEMM_CONJ_TRANS, k, n, c_loc(factors), lda, pivots, c_loc(sides), ldc))
+                call check(holds(type, sides, x, ldc), "getrs with the adjoint")
+                factors = stored(type, matrix(:, :n), lda)
+                call ok(gemm_getrf(ctx, type, col, k, n, c_loc(factors), lda, pivots))
+                call check(all(pivots(:n) == swaps(:n)), "the pivots of a tall matrix, without an info")
+                factors = stored(type, transpose(matrix), lda)
+                call ok(gemm_getrf(ctx, type, GEMM_ROW_MAJOR, k, k, c_loc(factors), lda, pivots))
+                call check(holds(type, factors, transpose(both_factors(type)), lda), "row-major getrf")
+            end associate
+        end do
+    end subroutine
+
+    subroutine test_cholesky()
+        integer(c_int64_t), target :: factor(2*ldc*k), sides(2*ldc*k)
+        complex(dp) :: u(k, k), matrix(k, k), x(k, n)
+        logical :: below(k, k)
+        integer(c_int32_t) :: info
+        integer :: i, j
+        below = reshape([((i > j, i=1, k), j=1, k)], [k, k])
+        do i = 1, size(types)
+            associate (type => types(i))
+                u = in_type(type, upper_factor)
+                matrix = matmul(conjg(transpose(u)), u)
+                x = in_type(type, b(:k, :, 1))
+                factor = stored(type, matrix, lda)
+                info = -1
+                call ok(gemm_potrf(ctx, type, col, GEMM_UPPER, k, c_loc(factor), lda, info))
+                call check(holds(type, factor, merge(matrix, u, below), lda) .and. info == 0, "upper potrf")
+                factor = stored(type, matrix, lda)
+                call ok(gemm_potrf(ctx, type, col, GEMM_LOWER, k, c_loc(factor), lda))
+                call check(holds(type, factor, merge(matrix, conjg(transpose(u)), transpose(below)), lda), "lower potrf")
+                sides = stored(type, matmul(matrix, x), ldc)
+                call ok(gemm_potrs(ctx, type, col, GEMM_LOWER, k, n, c_loc(factor), lda, c_loc(sides), ldc))
+                call check(holds(type, sides, x, ldc), "potrs")
+            end associate
+        end do
+    end subroutine
+
+    subroutine test_factors_in_device_memory()
+        integer, parameter :: z = GEMM_TYPE_COMPLEX_F64
+        complex(dp), target :: matrix(k, k), x(k, n)
+        integer(c_int32_t), target :: numbers(k + 1)
+        integer(c_int32_t), pointer :: device_numbers(:)
+        type(c_ptr) :: address_a, address_x, address_numbers
+        matrix = shuffled_product(z)
+        x = matmul(matrix, b(:k, :, 1))
+        numbers = -1
+        call ok(gemm_malloc(ctx, address_a, c_sizeof(matrix)))
+        call ok(gemm_malloc(ctx, address_x, c_sizeof(x)))
+        call ok(gemm_malloc(ctx, address_numbers, c_sizeof(numbers)))
+        call c_f_pointer(address_numbers, device_numbers, shape(numbers))
+        call ok(gemm_copy(ctx, address_a, c_loc(matrix), c_sizeof(matrix)))
+        call ok(gemm_copy(ctx, address_x, c_loc(x), c_sizeof(x)))
+        call ok(gemm_copy(ctx, address_numbers, c_loc(numbers), c_sizeof(numbers)))
+        call ok(gemm_getrf(ctx, z, col, k, k, address_a, k, device_numbers, device_numbers(k + 1)))
+        call ok(gemm_getrs(ctx, z, col, no, k, n, address_a, k, device_numbers, address_x, k))
+        call ok(gemm_copy(ctx, c_loc(x), address_x, c_sizeof(x)))
+        call ok(gemm_copy(ctx, c_loc(numbers), address_numbers, c_sizeof(numbers)))
+        call check(all(x == b(:k, :, 1)) .and. all(numbers == [swaps, 0]), "LU in device memory")
+
+        matrix = matmul(conjg(transpose(upper_factor)), upper_factor)
+        x = matmul(matrix, b(:k, :, 2))
+        call ok(gemm_copy(ctx, address_a, c_loc(matrix), c_sizeof(matrix)))
+        call ok(gemm_copy(ctx, address_x, c_loc(x), c_sizeof(x)))
+        call ok(gemm_potrf(ctx, z, col, GEMM_UPPER, k, address_a, k, device_numbers(1)))
+        call ok(gemm_potrs(ctx, z, col, GEMM_UPPER, k, n, address_a, k, address_x, k))
+        call ok(gemm_copy(ctx, c_loc(x), address_x, c_sizeof(x)))
+        call ok(gemm_copy(ctx, c_loc(numbers), address_numbers, c_sizeof(numbers)))
+        call check(all(x == b(:k, :, 2)) .and. numbers(1) == 0, "Cholesky in device memory")
+        call ok(gemm_free(ctx, address_a))
+        call ok(gemm_free(ctx, address_x))
+        call ok(gemm_free(ctx, address_numbers))
+    end subroutine
+
+    subroutine test_factorisations_that_fail()
+        real(dp), target :: matrix(2, 2), x(2)
+        integer(c_int32_t) :: pivots(2), info
+        matrix = reshape([1, 2, 2, 4], [2, 2])
+        call ok(gemm_getrf(ctx, GEMM_TYPE_F64, col, 2, 2, c_loc(matrix), 2, pivots, info))
+        call check(info == 2, "a singular matrix")
+        matrix = reshape([-1, 2, 2, 4], [2, 2])
+        call ok(gemm_potrf(ctx, GEMM_TYPE_F64, col, GEMM_LOWER, 2, c_loc(matrix), 2, info))
+        call check(info == 1, "an indefinite matrix")
+        call check(gemm_getrs(ctx, GEMM_TYPE_F64, col, no, 2, -1, c_loc(matrix), 2, pivots, c_loc(x), 2) == &
+                   GEMM_INVALID_ARGUMENT, "a bad nrhs")
+        call check(index(gemm_last_error(), "nrhs = -1") == 1, "the text of a bad nrhs")
+    end subroutine
+
+    ! This reaches the last fields of a gemm_product.
+    subroutine test_described_factorisation()
+        complex(dp), target :: matrix(k, k)
+        integer(c_int64_t), target :: pivots(k)
+        integer(c_int32_t), target :: info
+        matrix = shuffled_product(GEMM_TYPE_COMPLEX_F64)
+        info = -1
+        call ok(gemm_multiply(ctx, gemm_product(routine=GEMM_ROUTINE_GETRF, flags=GEMM_WIDE_PIVOTS, order=col, m=k, n=k, &
+                                                a=c_loc(matrix), lda=k, c=c_loc(matrix), ldc=k, &
+                                                pivots=c_loc(pivots), info=c_loc(info))))
+        call check(all(matrix == both_factors(GEMM_TYPE_COMPLEX_F64)) .and. all(pivots == swaps) .and. info == 0, &
+                   "a described LU with wide pivots")
     end subroutine
 
     subroutine test_group()
