@@ -235,8 +235,9 @@ typedef struct {
     double vendor_seconds;
 } gemm_prediction;
 
-/* How gemm_multiply would run the product under the context's settings. It never waits, and reads no array.
- * If a, b and c are all NULL, they count as aligned device memory. A NULL alpha counts as 1, and beta as 0.
+/* How gemm_multiply would run the product under the context's settings. It waits for no stream, and reads no
+ * array. If a, b and c are all NULL, they count as aligned device memory. A NULL alpha counts as 1, and beta
+ * as 0.
  */
 GEMM_API gemm_status gemm_query(gemm_context *ctx, const gemm_product *product, gemm_prediction *prediction);
 
@@ -265,6 +266,10 @@ typedef struct {
     int64_t total_few_term_tiles, total_shortened_tiles;
 
     size_t held_bytes; /* All contexts of the device had this much workspace after their last call. */
+
+    /* NULL, or the names of the device's kernels that failed their smoke tests, and so are not used. The text
+     * lasts as long as the library. */
+    const char *failed_kernels;
 } gemm_report;
 
 /* It never waits. */

@@ -6,6 +6,7 @@
 #include "output.h"
 #include "plan/profile.h"
 #include "run/context.h"
+#include "run/smoke_tests.h"
 #include "timing.h"
 #include "timings.h"
 
@@ -64,9 +65,25 @@ static gemm_status read_options(int argc, char **argv, options *o) {
     return optind == argc ? GEMM_SUCCESS : INVALID("\"%s\" is one file too many", argv[optind]);
 }
 
-/* These are the kinds that this build has. */
+/* These are the kinds that can be tuned. */
 static const product_kind *kinds[KINDS];
 static int kind_count;
+
+/* The library bars the kernels that fail their smoke tests by itself, so the profile need not. */
+static gemm_status choose_kinds(const gemm_device *device) {
+    for (const product_kind *kind = product_kinds; kind < product_kinds + KINDS; ++kind) {
+        if (TYPE_IS_BUILT(kind->type)) {
+            const gemm_status status = pass_smoke_tests(device, kind->type, kind->math);
+            TRY(status == GEMM_NOT_SUPPORTED ? GEMM_SUCCESS : status);
+            kinds[kind_count] = kind;
+            kind_count += status == GEMM_SUCCESS;
+        }
+    }
+    if (failed_kernel_names(device) != NULL) {
+        printf("  WRONG in the smoke tests, and never used: %s\n", failed_kernel_names(device));
+    }
+    return kind_count > 0 ? GEMM_SUCCESS : FAIL(GEMM_NOT_SUPPORTED, "no kernel works on this GPU");
+}
 
 static gemm_status run_pass(tuner *t, int pass, double seconds) {
     const double start = wall_seconds();
@@ -137,16 +154,12 @@ static gemm_status tune(tuner *t, const options *o, tunable_device *tuned) {
     TRY(o->from != NULL ? read_profile(o->from, &untuned) : GEMM_SUCCESS);
     t->untuned = &untuned.device;
     make_tunable(tuned, &untuned.device);
-    tuned->device.integer_by_default = true;
-    for (const product_kind *kind = product_kinds; kind < product_kinds + KINDS; ++kind) {
-        if (TYPE_IS_BUILT(kind->type)) {
-            kinds[kind_count++] = kind;
-        }
-    }
+    tuned->device.is_timed = true;
     /* A brief run takes smaller products. */
     t->limits.array_bytes = (int64_t)fmin(0x1p29, 0x1p16 + 0x1p23 * o->seconds);
     t->limits.most_multiply_adds = 1e4 + 2e9 * o->seconds;
     puts(untuned.device.description);
+    TRY(choose_kinds(&untuned.device));
     TRY(check_and_fit(t, tuned, o));
     char whole_path[PATH_MAX];
     printf("\nTo use the profile: export CROSSGEMM_PROFILE=\"%s\"\n",
@@ -169,5 +182,6 @@ int main(int argc, char **argv) {
         fprintf(stderr, "crossgemm-tune: %s\n", gemm_last_error());
         return NOT_DONE;
     }
-    return tuned.device.barred_methods != 0 ? WRONG_RESULT : EXIT_SUCCESS;
+    return tuned.device.barred_methods != 0 || failed_kernel_names(&tuned.device) != NULL ? WRONG_RESULT
+                                                                                          : EXIT_SUCCESS;
 }

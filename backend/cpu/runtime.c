@@ -148,6 +148,12 @@ gemm_status backend_is_capturing(void *stream, bool *capturing) {
     return GEMM_SUCCESS;
 }
 
+int backend_relax_capture(void) {
+    return 0;
+}
+
+void backend_restore_capture(int mode) {}
+
 gemm_status backend_record_event(void **event, void *stream) {
     return GEMM_SUCCESS;
 }

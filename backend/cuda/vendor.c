@@ -86,7 +86,8 @@ gemm_status backend_describe(int index, gemm_device *device) {
                                   f32_per_f64};
     device->rates = nvidia_rates(&reported, device->arch);
     device->own_kernels = has_wgmma && device->compute_units >= 2 ? &hopper_kernels : NULL;
-    device->integer_by_default = true;
+    device->is_timed = true;
+    device->is_untried = reported.capability != 90;
     /* Drivers before 12.3 cannot capture a dependent launch, and a CUDA 12 build may run on one. */
     device->has_dependent_launch = device->arch >= 90 && CUDART_VERSION >= 13000;
     device->has_async_copy = device->arch >= 80;

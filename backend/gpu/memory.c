@@ -50,6 +50,10 @@ gemm_status backend_free_bytes(int64_t *bytes) {
 }
 
 gemm_status backend_pool_create(int index, void **pool) {
+    *pool = NULL;
+    if (!GPU_HAS_POOLS) {
+        return GEMM_NOT_SUPPORTED;
+    }
     const struct GPU(MemPoolProps)
         properties = {.allocType = GPU(MemAllocationTypePinned),
                       .location = {.type = GPU(MemLocationTypeDevice), .id = index}};

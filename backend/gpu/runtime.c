@@ -105,6 +105,19 @@ gemm_status backend_is_capturing(void *stream, bool *capturing) {
     return implicit ? GEMM_SUCCESS : vendor_check(result, "querying the stream");
 }
 
+static int exchange_capture_mode(enum GPU(StreamCaptureMode) mode) {
+    (void)GPU(ThreadExchangeStreamCaptureMode)(&mode);
+    return (int)mode;
+}
+
+int backend_relax_capture(void) {
+    return exchange_capture_mode(GPU(StreamCaptureModeRelaxed));
+}
+
+void backend_restore_capture(int mode) {
+    exchange_capture_mode((enum GPU(StreamCaptureMode))mode);
+}
+
 gemm_status backend_record_event(void **event, void *stream) {
     if (*event == NULL) {
         GPU(Event_t) fresh;

@@ -15,6 +15,12 @@ typedef struct {
 /* `target` is the runtime's, as in "gfx90a:sramecc+:xnack-". `built` is a list, as in "gfx90a gfx942". */
 gemm_status identify_chip(const char *product, const char *target, const char *built, const amd_chip **chip);
 
+/* XNACK lets a kernel retry after a page fault. Without it, managed memory never moves to the device by
+ * itself. */
+static inline bool has_xnack(const char *target) {
+    return strstr(target, ":xnack+") != NULL;
+}
+
 device_rates amd_rates(const amd_chip *chip, int units);
 
 /* Sets what the int8 kernel's launch goes by. The device must have its compute units already. */

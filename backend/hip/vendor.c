@@ -39,6 +39,8 @@ gemm_status backend_describe(int index, gemm_device *device) {
     describe_int8_hardware(known, device);
     device->shared_bytes = (int64_t)chip.sharedMemPerBlock;
     device->shares_host_memory = chip.integrated && chip.pageableMemoryAccess;
+    device->stages_managed_memory = !chip.integrated && !has_xnack(chip.gcnArchName);
+    device->is_untried = true;
     device->tilings = tilings;
     device->tiling_count = TILING_COUNT;
     snprintf(device->description, sizeof device->description, "%s (%.64s, %d compute units, %zu GiB)",
@@ -79,11 +81,16 @@ void vendor_widen_to_allocation(memory_range *range) {
     }
 }
 
-/* The oldest HIP that is supported has no user objects. */
+/* HIP's user objects have not been tried, and may not last through clones and updates of a graph. Freeing a
+ * workspace too early would give wrong results, so it is kept. */
 bool backend_can_follow_graphs(void) {
     return false;
 }
 
 gemm_status backend_post_when_graph_ends(void *stream, sem_t *semaphore, uint64_t *capture_id) {
-    return GEMM_NOT_SUPPORTED;
+    hipStreamCaptureStatus state;
+    unsigned long long id = 0;
+    const hipError_t result = hipStreamGetCaptureInfo(stream, &state, &id);
+    *capture_id = id;
+    return vendor_check(result, "querying the capture");
 }

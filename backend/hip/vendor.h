@@ -10,6 +10,9 @@
 /* A grid has fewer than 2^32 threads, and a block up to 1024. */
 #define GPU_MAX_BLOCKS 0x3FFFFF
 #define GPU_PAGE_BYTES 4096
+/* HIP's stream-ordered pools are reported to lose stores on gfx1201, and to corrupt the heap if a request
+ * fails. */
+#define GPU_HAS_POOLS false
 #define GPU_POOLS_SURVIVE_RESET false
 #define GPU_POOLS_MERGE_BLOCKS false
 /* HIP's documentation does not promise that a graph keeps a launch cooperative. */

@@ -13,9 +13,10 @@ gemm_status check_count(const char *name, int64_t count);
 /* Checks the enums, sizes, leading dimensions and strides, and that alpha and beta are there. No memory is
  * read. */
 gemm_status check_layout(const gemm_product *product);
-/* Check that this build, and this mode, serve a call that has passed check_layout. */
+/* Check that this build, and the device in this mode, serve a call that has passed check_layout. The second
+ * may run the smoke tests, so it must come before the call is planned. */
 gemm_status check_type_is_built(gemm_type type);
-gemm_status check_mode_serves(gemm_math math, const gemm_product *product);
+gemm_status check_mode_serves(const gemm_device *device, gemm_math math, const gemm_product *product);
 
 /* Makes the three checks above, and then enters the context. */
 gemm_status check_and_enter(gemm_context **ctx, const gemm_product *product, device_visit *visit);

@@ -8,6 +8,7 @@
 #include "extensible.h"
 #include "factor_checks.h"
 #include "overlap.h"
+#include "run/smoke_tests.h"
 
 static bool has_tables(const gemm_product *product) {
     return (product->flags & GEMM_POINTER_TABLES) != 0;
@@ -58,7 +59,7 @@ gemm_status check_type_is_built(gemm_type type) {
                       (int)type, product_name(type));
 }
 
-gemm_status check_mode_serves(gemm_math math, const gemm_product *product) {
+gemm_status check_mode_serves(const gemm_device *device, gemm_math math, const gemm_product *product) {
     if (math == GEMM_MATH_REPRODUCIBLE && scalar_size(product->type) == 2) {
         return FAIL(GEMM_NOT_SUPPORTED, "type = %d (%s), but GEMM_MATH_REPRODUCIBLE serves no 16-bit data",
                     (int)product->type, product_name(product->type));
@@ -73,7 +74,7 @@ gemm_status check_mode_serves(gemm_math math, const gemm_product *product) {
         return FAIL(GEMM_NOT_SUPPORTED, "k = %" PRId64 ", but GEMM_MATH_REPRODUCIBLE serves at most %d",
                     product->k, REPRODUCIBLE_MOST_K);
     }
-    return GEMM_SUCCESS;
+    return pass_smoke_tests(device, product->type, math);
 }
 
 static gemm_status check_op(const char *name, gemm_op op) {

@@ -124,8 +124,8 @@ static gemm_status run_conversion(gemm_context *ctx, const convert_call *call) {
     const call_environment env = context_environment(ctx, &record);
     staged_conversion job = {
         .call = call,
-        .to_bytes = device_reaches(env.device, call->to) ? 0 : scalar_size(call->to_type),
-        .from_bytes = device_reaches(env.device, call->from) ? 0 : scalar_size(call->from_type)};
+        .to_bytes = device_addresses(env.device, call->to) ? 0 : scalar_size(call->to_type),
+        .from_bytes = device_addresses(env.device, call->from) ? 0 : scalar_size(call->from_type)};
     if (job.to_bytes + job.from_bytes == 0) {
         return enqueue(&env, call);
     }

@@ -40,7 +40,7 @@ static gemm_status read_member(const call_environment *env, const gemm_product *
                        routine_name(product.routine));
     }
     TRY(check_type_is_built(product.type));
-    TRY(check_mode_serves(env->settings.math, &product));
+    TRY(check_mode_serves(env->device, env->settings.math, &product));
     member->call = normalise(&product, env->device->index);
     member->problem = problem_of(&member->call);
     const gemm_problem *p = &member->problem;
@@ -54,7 +54,7 @@ static gemm_status read_member(const call_environment *env, const gemm_product *
             ? check_host_tables(p, member->call.c.array.transposed)
             : GEMM_SUCCESS);
     return env->settings.math == GEMM_MATH_REPRODUCIBLE
-               ? check_has_method(predict_routine(env, &member->call).method)
+               ? check_has_method(predict_routine(env, &member->call).method, env->settings.math)
                : GEMM_SUCCESS;
 }
 

@@ -53,7 +53,7 @@ gemm_status check_and_enter(gemm_context **ctx, const gemm_product *product, dev
     TRY(check_layout(product));
     TRY(check_type_is_built(product->type));
     TRY(context_enter(ctx, visit));
-    const gemm_status status = check_mode_serves((*ctx)->settings.math, product);
+    const gemm_status status = check_mode_serves((*ctx)->device, (*ctx)->settings.math, product);
     return status == GEMM_SUCCESS ? status : end_visit(*visit, status);
 }
 

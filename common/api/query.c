@@ -60,7 +60,7 @@ static gemm_status predict(gemm_context *ctx, const gemm_product *product, gemm_
                 ours.memory_is_short = true;
             }
         }
-        TRY(check_has_method(ours.method));
+        TRY(check_has_method(ours.method, env.settings.math));
         ours.rejected_seconds = fmax(ours.rejected_seconds, ours.seconds);
         ours.vendor_seconds = estimate_vendor(ctx, product, &problem);
     }
@@ -101,7 +101,7 @@ gemm_status gemm_workspace_size(gemm_context *ctx, gemm_type type, gemm_order or
     TRY(check_layout(&product));
     TRY(check_type_is_built(type));
     TRY(context_resolve(&ctx));
-    TRY(check_mode_serves(ctx->settings.math, &product));
+    TRY(check_mode_serves(ctx->device, ctx->settings.math, &product));
     const normalised_call call = normalise(&product, ctx->device->index);
     const gemm_problem problem = problem_of(&call);
     *bytes = problem.k > 0 ? (size_t)most_workspace(&problem, ctx->device, &ctx->settings) : 0;

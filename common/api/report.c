@@ -5,6 +5,7 @@
 #include "extensible.h"
 #include "run/context.h"
 #include "run/pool.h"
+#include "run/smoke_tests.h"
 #include "run/wait.h"
 
 #include <stdio.h>
@@ -60,7 +61,8 @@ static bool report_of(gemm_context *ctx, gemm_report *report) {
                             .workspace_bytes = (size_t)last->workspace_bytes,
                             .total_calls = ctx->total_calls,
                             .total_operations = ctx->total_operations,
-                            .held_bytes = (size_t)pool_held_bytes(ctx->device->index)};
+                            .held_bytes = (size_t)pool_held_bytes(ctx->device->index),
+                            .failed_kernels = failed_kernel_names(ctx->device)};
     const bool is_known = report_outcome(&last->receipt, report);
     /* The totals are read second, so that they include any outcome that has just been seen. */
     collect_outcomes(&ctx->outcomes);

@@ -121,7 +121,7 @@ static gemm_status lend(gemm_context *ctx, void *memory, size_t bytes) {
     if (memory == NULL) {
         mark_clear(&ctx->lent.last_use);
         ctx->lent.epoch = NULL;
-    } else if (!device_reaches(ctx->device, memory)) {
+    } else if (!device_addresses(ctx->device, memory)) {
         return INVALID("memory = %p is not memory of device %d", memory, ctx->device->index);
     } else {
         TRY(check_pointer("memory", memory, WORKSPACE_ALIGNMENT));

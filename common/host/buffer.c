@@ -22,7 +22,8 @@ gemm_status staging_buffer_open(const call_environment *env, staging_planner *pl
     void *memory = buffer->workspace.memory;
     if (memory == NULL) {
         const int64_t bytes = plan(env, job, PINNED_STAGING_BYTES, true);
-        TRY(bytes > 0 ? backend_allocate_pinned(&memory, (size_t)bytes) : check_has_method(GEMM_METHOD_NONE));
+        TRY(bytes > 0 ? backend_allocate_pinned(&memory, (size_t)bytes)
+                      : check_has_method(GEMM_METHOD_NONE, env->settings.math));
     }
     buffer->memory = memory;
     return GEMM_SUCCESS;

@@ -10,7 +10,7 @@
 
 /* Kernels read arrays in pinned host memory too slowly, but one scalar may be there. */
 static bool reaches_scalar(const gemm_device *device, const gemm_scalar *scalar) {
-    return scalar->address == NULL || device_reaches(device, scalar->address) ||
+    return scalar->address == NULL || device_addresses(device, scalar->address) ||
            backend_locate(device->index, scalar->address) == MEMORY_PINNED;
 }
 

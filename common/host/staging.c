@@ -169,7 +169,7 @@ static pipeline pipeline_for(const call_environment *env, const gemm_problem *pr
     const void *arrays[] = {problem->a.data, problem->b.data, problem->c.data};
     for (int operand = first_operand(problem); operand < OPERAND_COUNT; ++operand) {
         const memory_kind kind = backend_locate(env->device->index, arrays[operand]);
-        pipe.job.staged[operand] = is_host_memory(kind) || kind == MEMORY_OTHER_DEVICE;
+        pipe.job.staged[operand] = !reaches_kind(env->device, kind);
         pipe.job.host_only = pipe.job.host_only && kind != MEMORY_OTHER_DEVICE;
     }
     return pipe;

@@ -49,7 +49,7 @@ static buffered_call lay_out(const call_environment *env, const normalised_call 
         const bool is_used = x->transfer.host != NULL && (x->is_read || x->is_written);
         const memory_kind kind =
             is_used ? backend_locate(env->device->index, x->transfer.host) : MEMORY_DEVICE;
-        x->is_staged = is_host_memory(kind) || kind == MEMORY_OTHER_DEVICE;
+        x->is_staged = !reaches_kind(env->device, kind);
         job.is_on_host = job.is_on_host && kind != MEMORY_OTHER_DEVICE;
         x->offset = job.array_bytes;
         job.array_bytes += x->is_staged ? round_up64(transfer_bytes(&x->transfer), WORKSPACE_ALIGNMENT) : 0;

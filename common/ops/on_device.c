@@ -55,7 +55,7 @@ routine_plan plan_routine(const call_environment *env, const normalised_call *ca
 
 gemm_status run_routine(const call_environment *env, const normalised_call *call, routine_plan plan,
                         void *workspace) {
-    TRY(check_has_method(plan.longest_step.method));
+    TRY(check_has_method(plan.longest_step.method, env->settings.math));
     executor ex = device_executor(env, plan.workspace_bytes);
     ex.plan = &plan;
     ex.workspace = workspace;

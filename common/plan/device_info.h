@@ -6,7 +6,7 @@
 #include "core/tiling.h"
 #include "cost_model.h"
 
-enum { MAX_DEVICES = 64 };
+enum { MAX_DEVICES = 64, MOST_TILINGS = 96 };
 
 /* Peak rates of the whole device: real multiply-adds a second with the instructions that the portable kernels
  * use, and memory bandwidth in bytes a second, read plus written. */
@@ -23,6 +23,13 @@ typedef struct {
     double rate;
     bool is_unsigned; /* The kernel takes residues from 0 to p - 1, and not centred on 0. */
 } int8_kernel;
+
+/* The kernels of one type that failed their smoke test, and are never planned. */
+typedef struct {
+    /* A row of the tile table that fails to multiply may still be able to scale C, which is a k of 0. */
+    bool multiplying[MOST_TILINGS], scaling[MOST_TILINGS];
+    bool integer, group;
+} failed_kernels;
 
 typedef struct gemm_device gemm_device;
 typedef struct gemm_plan gemm_plan;
@@ -51,12 +58,21 @@ struct gemm_device {
     int tiling_count;
     /* One bit for each method that the profile forbids, because it gave a wrong result. */
     unsigned barred_methods;
+    /* These are NULL unless the chip is untried. `failed` has an entry for each type of product. */
+    struct smoke_tests *smoke_tests;
+    const failed_kernels *failed;
     const chip_kernels *own_kernels; /* Most chips have none. */
     device_rates rates;
     const cost_model *costs;
     /* The cpu backend's device computes in host memory. */
     bool is_host;
-    bool integer_by_default;
+    /* The kernels have never been run on a chip of this kind, so each gets a smoke test before it is used. */
+    bool is_untried;
+    /* The integer path has been timed on this vendor's hardware, so a narrow predicted gain can be trusted.
+     */
+    bool is_timed;
+    /* Managed memory stays on the host, where kernels would read it across the bus. */
+    bool stages_managed_memory;
     /* The device has programmatic dependent launch. */
     bool has_dependent_launch;
     /* The int8 kernel copies to shared memory without passing through registers, as with cp.async. */
@@ -67,6 +83,11 @@ struct gemm_device {
 
 static inline bool is_barred(const gemm_device *device, gemm_method method) {
     return (device->barred_methods >> method & 1) != 0;
+}
+
+static inline const failed_kernels *failures_of(const gemm_device *device, gemm_type type) {
+    static const failed_kernels none = {{false}, {false}, false, false};
+    return device->failed != NULL ? &device->failed[type] : &none;
 }
 
 #endif

@@ -31,7 +31,8 @@ static int longer_k_first(const void *one, const void *other) {
 
 int64_t plan_group(const gemm_problem **problems, int64_t count, const gemm_device *device,
                    const plan_settings *settings, gemm_plan *plan) {
-    if (device->is_host || settings->math == GEMM_MATH_INTEGER || settings->math == GEMM_MATH_REPRODUCIBLE) {
+    if (device->is_host || settings->math == GEMM_MATH_INTEGER || settings->math == GEMM_MATH_REPRODUCIBLE ||
+        failures_of(device, problems[0]->type)->group) {
         return 0;
     }
     const gemm_tiling *tiling = &device->tilings[row_for_groups(device->tilings, device->tiling_count,

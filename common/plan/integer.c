@@ -301,7 +301,7 @@ static void limit_prices(integer_layout *chunk, const gemm_problem *p, const pla
 static bool path_serves(const gemm_problem *p, const gemm_device *device, bool demanded) {
     /* With a very short k, the certificate allows almost no error, and would reject most data. */
     return scalar_size(p->type) != 2 && p->k <= INTEGER_LONGEST_K && (demanded || p->k >= 64) &&
-           !is_barred(device, GEMM_METHOD_INTEGER);
+           !is_barred(device, GEMM_METHOD_INTEGER) && !failures_of(device, p->type)->integer;
 }
 
 /* Adds to a plan that has its chunk all that follows from that. */
@@ -375,7 +375,7 @@ static gemm_plan plan_with_prepared(integer_task task, const plan_settings *sett
 
 bool plan_encoding(const gemm_problem *p, const gemm_device *device, const plan_settings *settings,
                    prepared_encoding *encoding) {
-    if (device->is_host || !allows_integers(device, settings) ||
+    if (device->is_host || !allows_integers(settings) ||
         !path_serves(p, device, demands_integers(settings)) || !fits_one_chunk(p)) {
         return false;
     }

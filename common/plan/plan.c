@@ -8,6 +8,9 @@
 /* The integer path must be predicted to take at most this share of the best other time. A near tie is not
  * worth the workspace, or the risk that the certificate rejects the data. */
 #define INTEGER_MARGIN 0.9
+/* Where only published peaks are known, the path must still be a quarter faster at half its predicted speed.
+ */
+#define UNTIMED_INTEGER_MARGIN 0.4
 
 const char *method_name(gemm_method method) {
     static const char *const names[METHOD_COUNT] = {"none", "cpu",       "tiled",   "direct",
@@ -33,9 +36,9 @@ bool demands_integers(const plan_settings *settings) {
            settings->math == GEMM_MATH_REPRODUCIBLE;
 }
 
-bool allows_integers(const gemm_device *device, const plan_settings *settings) {
-    return demands_integers(settings) || (settings->forced_method == GEMM_METHOD_NONE &&
-                                          settings->math != GEMM_MATH_NATIVE && device->integer_by_default);
+bool allows_integers(const plan_settings *settings) {
+    return demands_integers(settings) ||
+           (settings->forced_method == GEMM_METHOD_NONE && settings->math != GEMM_MATH_NATIVE);
 }
 
 static gemm_plan fastest_method(const gemm_problem *problem, const gemm_device *device,
@@ -54,8 +57,9 @@ static gemm_plan fastest_method(const gemm_problem *problem, const gemm_device *
         const gemm_plan own = device->own_kernels->plan(problem, device, settings);
         best = own.seconds < (forced == own.method ? INFINITY : best.seconds) ? own : best;
     }
-    if (allows_integers(device, settings)) {
-        const double seconds_to_beat = demands_integers(settings) ? INFINITY : INTEGER_MARGIN * best.seconds;
+    if (allows_integers(settings)) {
+        const double margin = device->is_timed ? INTEGER_MARGIN : UNTIMED_INTEGER_MARGIN;
+        const double seconds_to_beat = demands_integers(settings) ? INFINITY : margin * best.seconds;
         const gemm_plan integer = plan_integer(problem, device, settings, seconds_to_beat);
         best = integer.seconds < seconds_to_beat ? integer : best;
     }

@@ -87,7 +87,7 @@ gemm_plan plan_native(const gemm_problem *problem, const gemm_device *device, co
 int reproducible_bits_of(const gemm_problem *problem, const plan_settings *settings);
 /* Whether the settings ask for the integer path whatever it costs, and whether they let it be chosen. */
 bool demands_integers(const plan_settings *settings);
-bool allows_integers(const gemm_device *device, const plan_settings *settings);
+bool allows_integers(const plan_settings *settings);
 /* plan_integer gives up early if it cannot beat `seconds_to_beat`. */
 gemm_plan plan_integer(const gemm_problem *problem, const gemm_device *device, const plan_settings *settings,
                        double seconds_to_beat);

@@ -213,7 +213,7 @@ static gemm_status read_file(const char *path, profile_reader *reader) {
 
 gemm_status read_profile(const char *path, tunable_device *tunable) {
     /* The tuner has timed the integer path, so the planner may trust its predictions on any vendor. */
-    tunable->device.integer_by_default = true;
+    tunable->device.is_timed = true;
     profile_reader reader = {.tunable = tunable};
     TRY(read_file(path, &reader));
     if (reader.skipped[0] != '\0') {

@@ -39,6 +39,10 @@ static int64_t launched_tiles(const gemm_problem *p, const gemm_tiling *tiling) 
 static bool is_eligible(const search *s, const gemm_tiling *tiling) {
     const gemm_problem *p = s->p;
     const gemm_method forced = s->settings->forced_method;
+    const failed_kernels *failed = failures_of(s->device, p->type);
+    if ((p->k > 0 ? failed->multiplying : failed->scaling)[tiling - s->device->tilings]) {
+        return false;
+    }
     return (s->settings->forced_tiling == NULL || s->settings->forced_tiling == tiling) &&
            tiling_serves(tiling, p->type, s->settings->math, s->device) &&
            (forced == GEMM_METHOD_NONE || forced == tiling_method(tiling)) &&

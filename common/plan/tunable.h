@@ -5,7 +5,7 @@
 
 #include "device_info.h"
 
-enum { MOST_TILINGS = 96, RATES = offsetof(device_rates, fma) / sizeof(double) };
+enum { RATES = offsetof(device_rates, fma) / sizeof(double) };
 enum { MOST_PARAMETERS = RATES + COST_CONSTANTS + MOST_TILINGS };
 
 /* `device` points into the other fields, so only make_tunable may copy this struct. */

@@ -15,8 +15,8 @@
     X(REDUCED_PRODUCT)                                                                                       \
     X(RANK_K)                                                                                                \
     X(RANK_2K)                                                                                               \
-    X(SYMMETRIC) X(TRMM) X(TRSM) X(VECTOR_TRSM) X(BATCHED_TRSM) X(GETRF) X(POTRF) X(GETRS) X(POTRS)          \
-        X(VECTOR_SOLVE)
+    X(SYMMETRIC)                                                                                             \
+    X(TRMM) X(TRSM) X(VECTOR_TRSM) X(BATCHED_TRSM) X(GETRF) X(POTRF) X(GETRS) X(POTRS) X(VECTOR_SOLVE)
 #define VENDOR_FAMILY(name) VENDOR_##name,
 typedef enum { FOR_EACH_VENDOR_FAMILY(VENDOR_FAMILY) VENDOR_FAMILIES } vendor_family;
 

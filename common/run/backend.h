@@ -62,7 +62,8 @@ gemm_status backend_free_pinned(void *memory);
 bool backend_is_pinned(const void *memory);
 gemm_status backend_free_bytes(int64_t *bytes);
 
-/* The runtime's stream-ordered pools. A device that has none gives GEMM_NOT_SUPPORTED. */
+/* The runtime's stream-ordered pools. A device that has none, or none that can be trusted, gives
+ * GEMM_NOT_SUPPORTED. */
 gemm_status backend_pool_create(int index, void **pool);
 void backend_pool_destroy(void *pool);
 bool backend_pools_survive_reset(void);
@@ -89,6 +90,10 @@ void backend_destroy_stream(void *stream);
 gemm_status backend_call_back(void (*function)(void *data), void *data, void *stream);
 gemm_status backend_synchronize(void *stream);
 gemm_status backend_is_capturing(void *stream, bool *capturing);
+/* Between these two, the thread may allocate, free and wait for other streams without invalidating a capture.
+ */
+int backend_relax_capture(void);
+void backend_restore_capture(int mode);
 /* Creates *event if it is NULL. */
 gemm_status backend_record_event(void **event, void *stream);
 gemm_status backend_wait_event(void *event, void *stream);
@@ -97,7 +102,7 @@ bool backend_event_is_pending(void *event);
 void backend_destroy_event(void *event);
 
 /* Has the semaphore posted once the graph that the stream is capturing, and every copy of it, has gone. No
- * other capture has the same id. It may be called only if backend_can_follow_graphs. */
+ * other capture has the same id. Unless backend_can_follow_graphs, the semaphore is never posted. */
 gemm_status backend_post_when_graph_ends(void *stream, sem_t *semaphore, uint64_t *capture_id);
 bool backend_can_follow_graphs(void);
 /* Enqueue a kernel that waits for a lock in device memory and takes it, or one that releases it. */

@@ -5,6 +5,7 @@
 #include "core/sizes.h"
 #include "core/variables.h"
 #include "plan/profile.h"
+#include "smoke_tests.h"
 
 #include <limits.h>
 #include <stdatomic.h>
@@ -54,6 +55,10 @@ static gemm_status describe(int index, tunable_device *tunable) {
     TRY(begin_visit(index, &visit));
     gemm_device device = {.index = index, .costs = &h100_costs};
     TRY(end_visit(visit, backend_describe(index, &device)));
+    if (device.is_untried) {
+        static smoke_tests results[MAX_DEVICES];
+        require_smoke_tests(&device, &results[index]);
+    }
     make_tunable(tunable, &device);
     char path[PATH_MAX];
     return read_text_setting("CROSSGEMM_PROFILE", path, sizeof path) ? read_profile(path, tunable)

@@ -36,10 +36,19 @@ typedef struct {
     bool copies_beyond_limit;
 } call_environment;
 
-/* Whether the device's kernels may use an array where it is. */
-static inline bool device_reaches(const gemm_device *device, const void *array) {
-    const memory_kind kind = backend_locate(device->index, array);
+/* Whether kernels may use this memory where it is, if they pass over it only once. */
+static inline bool device_addresses(const gemm_device *device, const void *memory) {
+    const memory_kind kind = backend_locate(device->index, memory);
     return device->is_host || kind == MEMORY_DEVICE || kind == MEMORY_MANAGED;
+}
+
+/* Whether a product's kernels, which read a matrix many times, may use such memory where it is. */
+static inline bool reaches_kind(const gemm_device *device, memory_kind kind) {
+    return kind == MEMORY_DEVICE || (kind == MEMORY_MANAGED && !device->stages_managed_memory);
+}
+
+static inline bool device_reaches(const gemm_device *device, const void *array) {
+    return device->is_host || reaches_kind(device, backend_locate(device->index, array));
 }
 
 /* A NULL array is one that the problem does not use. */

@@ -1,8 +1,8 @@
 #include "graph_memory.h"
 
-#include "backend.h"
 #include "core/error.h"
 #include "core/sizes.h"
+#include "plain_memory.h"
 #include "slabs.h"
 
 #include <stdlib.h>
@@ -12,6 +12,7 @@ enum { LOCK_BYTES = 1024 };
 
 struct graph_block {
     graph_block *next;
+    /* On a device without pools, the memory is a plain allocation. */
     void *runtime_pool, *memory;
     int64_t bytes;
     /* The block is allocated and freed on a stream of its own, which is no part of any capture. */
@@ -41,8 +42,10 @@ static bool is_in_use(graph_block *block) {
 static void destroy_block(graph_block *block, bool has_live_pools) {
     const device_epoch *epoch = block->on_own_stream.epoch;
     const bool has_live_stream = block->own_stream != NULL && (epoch == NULL || !epoch_is_over(epoch));
-    if (block->memory != NULL && has_live_pools) {
+    if (block->memory != NULL && block->runtime_pool != NULL && has_live_pools) {
         backend_pool_free(block->memory, has_live_stream ? block->own_stream : NULL);
+    } else if (block->memory != NULL && block->runtime_pool == NULL && has_live_stream) {
+        free_plain(block->memory);
     }
     if (has_live_stream) {
         /* A pool gives its memory back at once only if the host has seen the last free complete. */
@@ -58,7 +61,7 @@ static void destroy_block(graph_block *block, bool has_live_pools) {
     mark_clear(&block->on_own_stream);
     mark_clear(&block->last_turn);
     /* Otherwise the runtime may still post the semaphore. */
-    if (!is_in_use(block)) {
+    if (!is_in_use(block) || !backend_can_follow_graphs()) {
         free(block);
     }
 }
@@ -89,8 +92,14 @@ int64_t graph_block_bytes(int64_t workspace_bytes) {
 
 static gemm_status allocate(graph_block *block, int device) {
     TRY(backend_create_stream(&block->own_stream));
-    TRY(backend_pool_create(device, &block->runtime_pool));
-    TRY(backend_pool_allocate(block->runtime_pool, &block->memory, (size_t)block->bytes, block->own_stream));
+    const gemm_status status = backend_pool_create(device, &block->runtime_pool);
+    if (status == GEMM_NOT_SUPPORTED) {
+        TRY(allocate_plain(&block->memory, block->bytes));
+    } else {
+        TRY(status);
+        TRY(backend_pool_allocate(block->runtime_pool, &block->memory, (size_t)block->bytes,
+                                  block->own_stream));
+    }
     TRY(backend_release_lock(block->memory, block->own_stream));
     return wait_for_own_stream(block, device);
 }
@@ -112,9 +121,10 @@ static gemm_status add_block(graph_block **blocks, int device, int64_t workspace
     return GEMM_SUCCESS;
 }
 
-gemm_status take_graph_block(graph_block **blocks, const pool_request *request, pool_block *taken) {
+gemm_status take_graph_block(graph_block **blocks, const pool_request *request, int64_t new_bytes,
+                             pool_block *taken) {
     if (*blocks == NULL || taken->bytes > largest_graph_block(*blocks)) {
-        TRY(add_block(blocks, request->device, taken->bytes));
+        TRY(add_block(blocks, request->device, new_bytes));
     }
     /* The smallest block that fits lets a large one go when its own graphs do. */
     graph_block *block = *blocks;

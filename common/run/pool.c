@@ -98,7 +98,8 @@ static void update_held(device_pool *pool) {
     if (pool->small_pool != NULL) {
         backend_pool_bytes(pool->small_pool, &pool->small_bytes);
     }
-    pool->graph_bytes = collect_graph_blocks(&pool->graph_blocks);
+    /* Blocks that never go would shrink the cap for good, so, like allocation nodes, they do not count. */
+    pool->graph_bytes = backend_can_follow_graphs() ? collect_graph_blocks(&pool->graph_blocks) : 0;
     pool->held = pool->small_bytes + pool->graph_bytes + recount_slabs(&pool->slabs);
 }
 
@@ -108,8 +109,7 @@ static int64_t guest_share(const device_pool *pool, int64_t free_bytes) {
 }
 
 /* Gives what graphs leave of the cap, lowered to what the device can give, so that no allocation is tried
- * that would fail. A failing allocation is slow, corrupts the heap under ROCm 7, and in a graph fails only at
- * the launch. */
+ * that would fail. A failing allocation is slow, and in a graph fails only at the launch. */
 static gemm_status find_cap(const device_pool *pool, const pool_request *request, int64_t *cap) {
     int64_t free_bytes;
     TRY(backend_free_bytes(&free_bytes));
@@ -118,8 +118,6 @@ static gemm_status find_cap(const device_pool *pool, const pool_request *request
     const int64_t reusable = adds_nodes ? 0 : pool->held - pool->small_bytes - pool->graph_bytes;
     *cap = min64(max64(0, pool->cap - pool->graph_bytes), growth + reusable);
     *cap = request->is_guest ? min64(*cap, guest_share(pool, free_bytes)) : *cap;
-    /* Without pools, a graph would need an allocation for as long as it lives, which nothing tells us. */
-    *cap = request->is_captured && pool->small_pool == NULL ? 0 : *cap;
     return GEMM_SUCCESS;
 }
 
@@ -163,7 +161,7 @@ static gemm_status take_for_graph(device_pool *pool, const pool_request *request
         fits = recount_slabs(&pool->slabs) <= left_for_slabs;
     }
     const gemm_status status =
-        fits ? take_graph_block(&pool->graph_blocks, request, block) : GEMM_OUT_OF_MEMORY;
+        fits ? take_graph_block(&pool->graph_blocks, request, block->bytes, block) : GEMM_OUT_OF_MEMORY;
     return status != GEMM_OUT_OF_MEMORY
                ? status
                : FAIL(GEMM_NOT_SUPPORTED,
@@ -172,11 +170,33 @@ static gemm_status take_for_graph(device_pool *pool, const pool_request *request
                       block->bytes);
 }
 
+/* A device without pools has no allocation nodes, so a graph's block stands in for them. */
+static gemm_status take_in_place_of_nodes(device_pool *pool, const pool_request *request, pool_block *block,
+                                          int64_t *available) {
+    if (request->epoch != pool->epoch) {
+        *available = 0;
+        return GEMM_OUT_OF_MEMORY;
+    }
+    int64_t cap;
+    TRY(find_cap(pool, request, &cap));
+    const int64_t largest = largest_graph_block(pool->graph_blocks);
+    *available = max64(cap, largest);
+    if (block->bytes > *available) {
+        return GEMM_OUT_OF_MEMORY;
+    }
+    /* The blocks may stay for good, so each doubles the last, and a few serve every size. */
+    return take_graph_block(&pool->graph_blocks, request, max64(block->bytes, min64(2 * largest, cap)),
+                            block);
+}
+
 /* After GEMM_OUT_OF_MEMORY, `available` is the largest block that seemed to be free. */
 static gemm_status take(device_pool *pool, const pool_request *request, pool_block *block,
                         int64_t *available) {
     if (request->is_captured && request->avoids_allocation_nodes) {
         return take_for_graph(pool, request, block);
+    }
+    if (request->is_captured && pool->small_pool == NULL) {
+        return take_in_place_of_nodes(pool, request, block, available);
     }
     const bool is_small = suits_small_pool(pool, pool->cap, block->bytes);
     /* Asking how much memory is free takes longer than a small product, so the usual cases skip it. */

@@ -2,7 +2,8 @@
  *
  * All of it, in use or idle, stays within a cap: the largest limit that a call has had since the last trim. A
  * call that would exceed the cap makes its stream wait for earlier calls, and takes over their memory. Only a
- * few small blocks, and graphs' allocation nodes, do not count towards the cap. */
+ * few small blocks, and graphs' allocation nodes or the blocks that stand in for them under HIP, do not count
+ * towards the cap. */
 #ifndef CROSSGEMM_POOL_H
 #define CROSSGEMM_POOL_H
 

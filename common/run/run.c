@@ -4,12 +4,15 @@
 #include "outcome.h"
 #include "workspace.h"
 
-gemm_status check_has_method(gemm_method method) {
-    return method != GEMM_METHOD_NONE
-               ? GEMM_SUCCESS
-               : FAIL(GEMM_OUT_OF_MEMORY,
-                      "GEMM_MATH_REPRODUCIBLE needs more workspace than the limit, the lent "
-                      "memory or the device's free memory allows");
+gemm_status check_has_method(gemm_method method, gemm_math math) {
+    if (method != GEMM_METHOD_NONE) {
+        return GEMM_SUCCESS;
+    }
+    if (math != GEMM_MATH_REPRODUCIBLE) {
+        return FAIL(GEMM_NOT_SUPPORTED, "every kernel that could serve this call failed its smoke test");
+    }
+    return FAIL(GEMM_OUT_OF_MEMORY, "GEMM_MATH_REPRODUCIBLE needs more workspace than the limit, the lent "
+                                    "memory or the device's free memory allows");
 }
 
 gemm_status check_method_is_kept(const call_environment *env, gemm_method method, gemm_method first_choice) {
@@ -22,7 +25,8 @@ gemm_status check_method_is_kept(const call_environment *env, gemm_method method
 
 gemm_status run_product(const gemm_problem *problem, const gemm_plan *plan, void *workspace, void *stream,
                         call_record *record) {
-    TRY(check_has_method(plan->method));
+    TRY(check_has_method(plan->method,
+                         plan->reproducible_bits > 0 ? GEMM_MATH_REPRODUCIBLE : GEMM_MATH_DEFAULT));
     record->plan = *plan;
     if (plan->method == GEMM_METHOD_INTEGER && record->receipt.slot == NULL) {
         TRY(issue_receipt(plan->device->index, &record->receipt));

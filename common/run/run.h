@@ -4,8 +4,9 @@
 
 #include "environment.h"
 
-/* Only GEMM_MATH_REPRODUCIBLE, which never falls back, can be left without a method. */
-gemm_status check_has_method(gemm_method method);
+/* A call has no method if GEMM_MATH_REPRODUCIBLE lacks workspace, or if its kernels failed their smoke tests.
+ */
+gemm_status check_has_method(gemm_method method, gemm_math math);
 /* Fails if a shortage of memory changed the method, and the caller's flags have GEMM_KEEP_METHOD. */
 gemm_status check_method_is_kept(const call_environment *env, gemm_method method, gemm_method first_choice);
 

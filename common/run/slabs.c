@@ -1,8 +1,8 @@
 #include "slabs.h"
 
-#include "backend.h"
 #include "core/error.h"
 #include "core/sizes.h"
+#include "plain_memory.h"
 
 enum { LEAST_PLAIN_BYTES = 1 << 20 };
 
@@ -23,14 +23,14 @@ static bool is_ready(const workspace_slab *slab, const pool_request *request) {
     return can_serve(slab, request) && (is_own(slab, request) || is_idle(slab));
 }
 
-/* The slab must be idle. */
+/* A slab in a runtime pool must be idle. Freeing a plain one waits until it is. */
 static void release(workspace_slab *slab) {
     if (slab->runtime_pool != NULL) {
         /* The wait returns at once, but the runtime counts the memory as idle only after it. */
         mark_await(&slab->last_use);
         backend_pool_trim(slab->runtime_pool);
     } else if (slab->plain_memory != NULL && !epoch_is_over(slab->last_use.epoch)) {
-        backend_free(slab->plain_memory);
+        free_plain(slab->plain_memory);
     }
     slab->plain_memory = NULL;
     slab->bytes = slab->held = 0;
@@ -56,10 +56,9 @@ int64_t recount_slabs(slab_set *set) {
     return held_by(set);
 }
 
-/* Freeing a plain allocation makes the host wait for the device, so only trim_slabs frees those. */
 static void release_idle_except(slab_set *set, const workspace_slab *kept, int64_t cap) {
     for (workspace_slab *slab = set->slabs; slab < set->slabs + set->count; ++slab) {
-        if (set->has_pools && slab != kept && slab->held > 0 && held_by(set) > cap && is_idle(slab)) {
+        if (slab != kept && slab->held > 0 && held_by(set) > cap && is_idle(slab)) {
             release(slab);
         }
     }
@@ -96,7 +95,7 @@ static gemm_status hand_out(slab_set *set, workspace_slab *slab, const pool_requ
     if (set->has_pools) {
         TRY(backend_pool_allocate(slab->runtime_pool, &block->memory, (size_t)bytes, request->stream));
     } else if (slab->plain_memory == NULL) {
-        TRY(backend_allocate(&block->memory, (size_t)bytes));
+        TRY(allocate_plain(&block->memory, bytes));
         slab->plain_memory = block->memory;
         mark_clear(&slab->last_use);
         slab->last_use.epoch = request->epoch;
@@ -188,7 +187,7 @@ static int64_t slab_size_for(const slab_set *set, int64_t bytes, int64_t cap) {
     if (set->has_pools) {
         return can_extend(set) ? round_up64(bytes, POOL_GRANULE) : bytes;
     }
-    /* Plain allocations stay until a trim, so their sizes are powers of two, and a few serve every size. */
+    /* Plain slabs cannot grow, so their sizes are powers of two, and a few serve every size. */
     int64_t doubled = LEAST_PLAIN_BYTES;
     while (doubled < bytes) {
         doubled *= 2;
@@ -202,7 +201,10 @@ static gemm_status grow_and_take(slab_set *set, workspace_slab *slab, const pool
         return GEMM_OUT_OF_MEMORY;
     }
     const int64_t bytes = slab_size_for(set, block->bytes, cap);
-    release_idle_except(set, slab, cap - bytes + slab->held);
+    /* Freeing a plain slab makes the host wait, so that is left until nothing else serves. */
+    if (set->has_pools) {
+        release_idle_except(set, slab, cap - bytes + slab->held);
+    }
     if (held_by(set) - slab->held + bytes > cap) {
         return GEMM_OUT_OF_MEMORY;
     }
@@ -212,6 +214,20 @@ static gemm_status grow_and_take(slab_set *set, workspace_slab *slab, const pool
         release(slab);
     }
     return hand_out(set, slab, request, bytes, block);
+}
+
+/* Smaller plain slabs may fill the cap. Working in less memory would change the result's bits, so they are
+ * freed. */
+static gemm_status replace_plain_slabs(slab_set *set, const pool_request *request, int64_t cap,
+                                       pool_block *block) {
+    workspace_slab *freed = NULL;
+    for (workspace_slab *slab = set->slabs; slab < set->slabs + set->count; ++slab) {
+        if (can_serve(slab, request)) {
+            release(slab);
+            freed = slab;
+        }
+    }
+    return grow_and_take(set, freed, request, cap, block);
 }
 
 gemm_status take_slab(slab_set *set, const pool_request *request, int64_t cap, pool_block *block) {
@@ -231,8 +247,11 @@ gemm_status take_slab(slab_set *set, const pool_request *request, int64_t cap, p
             oldest = slab;
         }
     }
-    return oldest != NULL ? hand_out(set, oldest, request, 0, block)
-                          : grow_and_take(set, slab_to_grow(set, request, true), request, cap, block);
+    if (oldest != NULL) {
+        return hand_out(set, oldest, request, 0, block);
+    }
+    return set->has_pools ? grow_and_take(set, slab_to_grow(set, request, true), request, cap, block)
+                          : replace_plain_slabs(set, request, cap, block);
 }
 
 int64_t largest_block(const slab_set *set, int64_t cap) {

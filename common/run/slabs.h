@@ -3,7 +3,8 @@
  * A runtime's pool reuses memory that is still in flight only if a single freed block is large enough, and
  * otherwise grows by the whole request. So each slab has a runtime pool of its own and is always taken whole,
  * which tells us exactly how much is held. Between calls a slab is freed in stream order, so that the runtime
- * can reclaim it if memory runs out. On a device without pools, a slab is a plain allocation. */
+ * can reclaim it if memory runs out. Without pools, as under HIP, a slab is a plain allocation, and
+ * only events order its reuse. */
 #ifndef CROSSGEMM_SLABS_H
 #define CROSSGEMM_SLABS_H
 

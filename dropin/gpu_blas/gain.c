@@ -13,19 +13,26 @@
 #define HOST_SECONDS 8.5e-6
 
 /* The choice must not depend on addresses or on the values of the scalars, which change from run to run. */
-static gemm_prediction predict(gemm_context *ctx, const vendor_call *call, gemm_product x, gemm_math math) {
+static gemm_status query(gemm_context *ctx, const vendor_call *call, gemm_product x, gemm_math math,
+                         gemm_prediction *prediction) {
     x.flags &= GEMM_POINTER_TABLES;
     x.a = x.b = x.c = NULL;
     x.alpha = NULL;
     x.beta = call->reads_c ? scalar_one(x.type) : NULL;
     const gemm_library *library = dropin()->library();
-    gemm_prediction prediction = {.size = sizeof prediction, .seconds = INFINITY};
-    if (library->set_math(ctx, math) == GEMM_SUCCESS) {
-        library->query(ctx, &x, &prediction);
-    }
+    *prediction = (gemm_prediction){.size = sizeof *prediction, .seconds = INFINITY};
+    gemm_status status = library->set_math(ctx, math);
+    status = status == GEMM_SUCCESS ? library->query(ctx, &x, prediction) : status;
     const double addend_seconds = predict_addends(ctx, call);
-    prediction.seconds += addend_seconds;
-    prediction.rejected_seconds += addend_seconds;
+    prediction->seconds += addend_seconds;
+    prediction->rejected_seconds += addend_seconds;
+    return status;
+}
+
+/* The time is infinite if the library refuses the call. */
+static gemm_prediction predict(gemm_context *ctx, const vendor_call *call, gemm_product x, gemm_math math) {
+    gemm_prediction prediction;
+    (void)query(ctx, call, x, math, &prediction);
     return prediction;
 }
 
@@ -90,11 +97,19 @@ bool gains_clearly(const vendor_call *call, double vendor_seconds, gemm_predicti
            vendor_seconds >= LEAST_GAIN_IF_REJECTED * ours.rejected_seconds;
 }
 
+static route_verdict why_no_gain(const vendor_call *call) {
+    if (is_tiny(&call->product)) {
+        return TOO_SMALL;
+    }
+    return vendor.kind == VENDOR_ROCBLAS && !dropin()->settings()->has_profile ? NO_TIMINGS : NO_CLEAR_GAIN;
+}
+
 static predicted_route find_route(gemm_context *ctx, const vendor_call *call) {
     predicted_route route = {.math = math_for(vendor.kind, call->permissions)};
-    gemm_prediction ours = predict(ctx, call, call->product, route.math);
+    gemm_prediction ours;
+    const gemm_status status = query(ctx, call, call->product, route.math, &ours);
     if (isinf(ours.seconds)) {
-        return (predicted_route){.verdict = BAD_ARGUMENTS};
+        return (predicted_route){.verdict = status != GEMM_SUCCESS ? verdict_of(status) : BAD_ARGUMENTS};
     }
     route.vendor_seconds = estimate_vendor(ctx, call, route.math, ours);
     if (is_gram(&call->product)) {
@@ -106,7 +121,7 @@ static predicted_route find_route(gemm_context *ctx, const vendor_call *call) {
         ours = predict(ctx, call, call->product, route.math);
     }
     if (!gains_clearly(call, route.vendor_seconds, ours)) {
-        route.verdict = is_tiny(&call->product) ? TOO_SMALL : NO_CLEAR_GAIN;
+        route.verdict = why_no_gain(call);
     }
     route.needs_much_workspace = ours.workspace_bytes > LITTLE_WORKSPACE;
     return route;
@@ -135,7 +150,8 @@ predicted_route route_by_prediction(pooled_context *context, const vendor_call *
     predicted_route *route = &context->routes[(key >> 32) % CACHED_ROUTES];
     if (route->key != key) {
         *route = find_route(context->ctx, call);
-        route->key = key;
+        /* A smoke test that lacked memory will be tried again. */
+        route->key = route->verdict != MEMORY_SHORT ? key : 0;
     }
     return *route;
 }

@@ -142,6 +142,8 @@ static gemm_status acquire_on_current_device(vendor_routine *routine, pooled_con
     if ((status == GEMM_INVALID_ARGUMENT || status == GEMM_NOT_SUPPORTED) &&
         dropin()->settings()->has_profile) {
         dropin()->give_up(NOTHING_WILL_BE_TAKEN, library->last_error());
+    } else if (library != NULL) {
+        dropin()->note_refusal(library->last_error());
     }
     return GEMM_NO_DEVICE;
 }

@@ -10,7 +10,7 @@ static const char *const remedies[VERDICTS] = {
     [TOO_SMALL] = "were too small to gain. Batch them, or join them into larger products.",
     [NO_CLEAR_GAIN] =
         "would not clearly gain. If normwise accuracy will do, try --math normwise --tolerance X.",
-    [NO_TIMINGS] = "cannot be predicted on this GPU. Run crossgemm-tune, and set CROSSGEMM_PROFILE.",
+    [NO_TIMINGS] = "might gain once this GPU has been timed. Run crossgemm-tune, and set CROSSGEMM_PROFILE.",
     [PEDANTIC] = "ask for pedantic arithmetic. Turn that off in the program, if it can do without.",
     [EMULATED] = "allow the vendor to emulate. Turn that off, and compare the times.",
     [SHARE_OF_DEVICE] = "had only a share of the GPU. Use the primary context, with all multiprocessors.",

@@ -8,6 +8,7 @@ static _Atomic(pooled_context *) pool;
 static gemm_report collect_tiles(pooled_context *context, routine_tally *tally) {
     gemm_report report = {.size = sizeof report};
     dropin_library()->last_report(context->ctx, &report);
+    note_failed_kernels(report.failed_kernels);
     const tile_counts earlier = context->counted;
     const tile_counts total = {report.total_tiles, report.total_native_tiles,
                                report.total_few_term_tiles + report.total_shortened_tiles};
@@ -32,7 +33,8 @@ static void collect_last_tiles(void) {
     for (pooled_context *context = pool; context != NULL && !dropin_has_given_up();
          context = context->next_in_pool) {
         if (!atomic_exchange(&context->is_busy, true)) {
-            if (context->awaiting_tiles != NULL) {
+            /* Kernels can have failed even if no call was taken. */
+            if (context->awaiting_tiles != NULL || dropin_settings()->report) {
                 collect_tiles(context, context->awaiting_tiles);
             }
             release_context(context);

@@ -6,7 +6,7 @@
 
 static gemm_library library;
 static bool is_loaded;
-static _Atomic(const char *) why_unusable;
+static _Atomic(const char *) why_unusable, why_refused, failed_kernel_names;
 static _Atomic(const char *) device_description;
 static atomic_int described_device;
 
@@ -20,6 +20,22 @@ void dropin_give_up(const char *warning, const char *reason) {
         if (warning != NULL) {
             print_warning("crossgemm: %s: %s\n", warning, reason);
         }
+    }
+}
+
+void dropin_note_refusal(const char *reason) {
+    static atomic_bool claimed;
+    static char kept[512];
+    if (!atomic_exchange(&claimed, true)) {
+        snprintf(kept, sizeof kept, "%s", reason);
+        why_refused = kept;
+        note_device_use();
+    }
+}
+
+void note_failed_kernels(const char *names) {
+    if (names != NULL && atomic_exchange(&failed_kernel_names, names) != names) {
+        note_device_use();
     }
 }
 
@@ -100,9 +116,13 @@ gemm_status create_context(int device, gemm_context **ctx) {
 void describe_device_use(char *text, size_t size) {
     const char *reason = why_unusable;
     if (device_description == NULL) {
-        snprintf(text, size, "no device: %s", reason != NULL ? reason : "no product was large enough");
+        reason = reason != NULL ? reason : why_refused;
+        snprintf(text, size, "no device: %s", reason != NULL ? reason : "no call needed one");
     } else {
-        snprintf(text, size, "device %d: %s%s%s", described_device, device_description,
-                 reason != NULL ? "; given up: " : "", reason != NULL ? reason : "");
+        const char *failed = failed_kernel_names;
+        snprintf(text, size, "device %d: %s%s%s%s%s", described_device, device_description,
+                 reason != NULL ? "; given up: " : "", reason != NULL ? reason : "",
+                 failed != NULL ? "; these kernels failed their smoke tests: " : "",
+                 failed != NULL ? failed : "");
     }
 }

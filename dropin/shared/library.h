@@ -27,6 +27,11 @@ const gemm_library *dropin_library_with_device(void);
 void dropin_give_up(const char *warning, const char *reason);
 bool dropin_has_given_up(void);
 
+/* The report gives the first such reason if no device is ever used. Other devices may still be tried. */
+void dropin_note_refusal(const char *reason);
+/* Has the report name the kernels that failed their smoke tests, if there are any. */
+void note_failed_kernels(const char *names);
+
 #define NOTHING_WILL_BE_TAKEN "no product will be taken"
 
 /* Creates a context with the settings' tolerance and workspace limit, and notes its device for the report. */

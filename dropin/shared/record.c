@@ -14,8 +14,7 @@ static const char *const verdict_texts[VERDICTS] = {
     [TAKEN] = "taken",
     [TOO_SMALL] = "too small or thin",
     [NO_CLEAR_GAIN] = "no clear gain was predicted",
-    [NO_TIMINGS] =
-        "there are no timings for AMD, so set CROSSGEMM_PROFILE, CROSSGEMM_MIN_SIZE or CROSSGEMM_MATH",
+    [NO_TIMINGS] = "this GPU has not been timed, and its published peaks promise no wide gain",
     [PEDANTIC] = "the caller asked for pedantic arithmetic",
     [EMULATED] = "the caller asked for the vendor's own emulation",
     [NOT_SERVED] = "a type or an option that crossgemm does not serve",

@@ -21,11 +21,6 @@ route_verdict route_by_size(vendor_kind vendor, const gemm_product *x) {
     if (settings->math == GEMM_MATH_REPRODUCIBLE) {
         return has_entries(x) ? TAKEN : TOO_SMALL;
     }
-    /* There are no built-in timings for AMD, so only a profile can say that a call would gain. */
-    if (vendor == VENDOR_ROCBLAS && !settings->has_profile && settings->min_size == NOT_SET &&
-        settings->math == GEMM_MATH_DEFAULT) {
-        return NO_TIMINGS;
-    }
     /* The prediction judges a GPU's calls of every size. */
     if (settings->min_size == NOT_SET && !runs_on_cpu(vendor)) {
         return TAKEN;

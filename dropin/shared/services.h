@@ -13,7 +13,7 @@
 // clang-format off
 #define SERVICES(X)                                                                \
     X(settings) X(library) X(library_with_device) X(give_up) X(has_given_up)       \
-    X(acquire_context) X(finish_call) X(count) X(expect_calls)                     \
+    X(acquire_context) X(finish_call) X(count) X(expect_calls) X(note_refusal)     \
     X(find_shape) X(find_product) X(current_solver)                                \
     X(start_stopwatch) X(stop_stopwatch) X(start_trial) X(continue_trial)
 // clang-format on

@@ -27,7 +27,7 @@ int occurrences(const char *text, const char *part);
 
 /* The drop-ins' calls into the library pass through here. */
 typedef struct {
-    bool has_no_gpu;
+    bool has_no_gpu, refuses_device;
     /* All pretended devices are device 0 underneath. */
     int pretended_devices, current_device;
     atomic_int chosen_device, times_workspace_was_freed, device_queries;

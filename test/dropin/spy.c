@@ -63,7 +63,7 @@ gemm_status gemm_set_workspace_limit(gemm_context *ctx, size_t bytes) {
 gemm_status gemm_get_device(gemm_context *ctx, int *device) {
     const gemm_status status = REAL(gemm_get_device)(ctx, device);
     *device = spy.current_device;
-    return status;
+    return spy.refuses_device ? GEMM_NOT_SUPPORTED : status;
 }
 
 gemm_status gemm_set_stream(gemm_context *ctx, void *stream) {
@@ -93,8 +93,10 @@ gemm_status gemm_query(gemm_context *ctx, const gemm_product *product, gemm_pred
 }
 
 const char *gemm_last_error(void) {
-    return spy.has_no_gpu ? "the GPU is missing"
-
+    if (spy.refuses_device) {
+        return "the chip has no kernels";
+    }
+    return spy.has_no_gpu                ? "the GPU is missing"
            : spy.failure != GEMM_SUCCESS ? "the GPU broke"
                                          : REAL(gemm_last_error)();
 }

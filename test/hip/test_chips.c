@@ -1,6 +1,7 @@
 /* What the backend makes of a device's name, which needs no device. */
 #include "chips.h"
 #include "harness.h"
+#include "run/backend.h"
 
 #include <math.h>
 
@@ -41,6 +42,16 @@ LABELLED_TEST(amd_dies_follow_from_the_compute_units, "host") {
     CHECK(described("gfx950", 256).dies == 8 && described("gfx950", 32).dies == 1);
     CHECK(described("gfx90a", 110).dies == 1 && described("gfx1201", 32).dies == 1);
     CHECK(described("gfx950", 256).has_async_copy && !described("gfx942", 304).has_async_copy);
+}
+
+LABELLED_TEST(only_a_chip_with_xnack_turned_on_has_it, "host") {
+    CHECK(has_xnack("gfx90a:sramecc-:xnack+") && !has_xnack("gfx90a:sramecc+:xnack-") &&
+          !has_xnack("gfx1201"));
+}
+
+LABELLED_TEST(hips_memory_pools_are_never_used, "host") {
+    void *pool;
+    CHECK(backend_pool_create(0, &pool) == GEMM_NOT_SUPPORTED);
 }
 
 static bool is_teraops(double multiply_adds, double published) {

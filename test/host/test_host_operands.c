@@ -1,6 +1,7 @@
 /* Host operands, and the workspace that they pass through. */
 #include "exhaust.h"
 #include "fixture.h"
+#include "run/context.h"
 
 static void check_locations(location other) {
     random_source source = {other};
@@ -24,6 +25,27 @@ TEST(any_operand_may_be_pinned) {
 
 TEST(any_operand_may_be_managed) {
     check_locations(MANAGED);
+}
+
+TEST(managed_arrays_are_staged_where_they_would_stay_on_the_host) {
+    require_gpu_backend();
+    for (int stages = 0; stages < 2; ++stages) {
+        gemm_context *ctx = create_context();
+        gemm_device device = *ctx->device;
+        device.stages_managed_memory = stages;
+        device.shares_host_memory = false;
+        ctx->device = &device;
+        EVERY_TYPE(type) {
+            for (int operand = A; operand < OPERANDS; ++operand) {
+                product_case given = {.ctx = ctx, .type = type, .m = 20, .n = 10, .k = 30, .beta = {1}};
+                given.where[operand] = MANAGED;
+                check_product(given);
+                /* Only a copy of the array needs this much. */
+                CHECK(ctx->last.staged == stages && (ctx->last.workspace_bytes >= 400 || !stages));
+            }
+        }
+        gemm_destroy(ctx);
+    }
 }
 
 TEST(an_array_may_be_partly_pinned) {

@@ -132,7 +132,7 @@ TEST(only_the_integer_paths_finished_sum_can_overflow) {
 
 LABELLED_TEST(integer_is_the_default_for_large_products, "large") {
     gemm_context *ctx = create_context();
-    if (!ctx->device->integer_by_default || ctx->device->own_kernels == NULL) {
+    if (!ctx->device->is_timed || ctx->device->own_kernels == NULL) {
         gemm_destroy(ctx);
         skip_test("the crossover is known only for Hopper's own kernels");
     }

@@ -245,9 +245,9 @@ LABELLED_TEST(a_range_may_begin_after_the_lower_bound_ends, "large") {
 
 LABELLED_TEST(large_products_skip_zeros_by_default, "large") {
     gemm_context *ctx = create_context();
-    if (!ctx->device->integer_by_default) {
+    if (!ctx->device->is_timed) {
         gemm_destroy(ctx);
-        skip_test("the default mode never takes the integer path here");
+        skip_test("the default mode may not take the integer path on an untimed GPU");
     }
     pattern *const patterns[] = {scattered, blocks, last_third};
     for (int i = 0; i < 2 * COUNT(patterns); ++i) {

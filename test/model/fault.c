@@ -4,6 +4,7 @@
 
 #include <stdarg.h>
 #include <stdio.h>
+#include <string.h>
 
 static bool pending;
 static bool lost;
@@ -29,6 +30,16 @@ bool model_take_fault(void) {
 
 const char *model_fault_text(void) {
     return text;
+}
+
+static const char *planted;
+
+void model_plant(const char *what) {
+    planted = what;
+}
+
+bool model_has_planted(const char *what) {
+    return planted != NULL && strcmp(planted, what) == 0;
 }
 
 void model_lose_device_after(int count) {

@@ -15,4 +15,10 @@ void model_lose_device_after(int count);
 /* Counts one kernel or copy, and says whether it runs. */
 bool model_device_works(void);
 
+/* Plays hardware that is wrong without a fault. "f64", "f32", "tf32", "f16", "bf16" or "i8" makes the matrix
+ * instructions with such inputs get one term wrong. "stores" makes every kernel do nothing, and "launches"
+ * refuses a kernel with over 8 KiB of shared memory. Anything else, or NULL, plants nothing. */
+void model_plant(const char *what);
+bool model_has_planted(const char *what);
+
 #endif

@@ -99,7 +99,7 @@ modelError_t modelGraphExecDestroy(modelGraphExec_t graph) {
 }
 
 bool backend_can_follow_graphs(void) {
-    return true;
+    return !MODEL_IS_AMD;
 }
 
 static void post(const void *semaphore) {
@@ -109,7 +109,9 @@ static void post(const void *semaphore) {
 gemm_status backend_post_when_graph_ends(void *stream, sem_t *semaphore, uint64_t *capture_id) {
     lock_device();
     struct model_graph *graph = resolve_stream(stream)->capture;
-    *(sem_t **)queue_add(&graph->cleanup, post, sizeof(sem_t *)) = semaphore;
+    if (backend_can_follow_graphs()) {
+        *(sem_t **)queue_add(&graph->cleanup, post, sizeof(sem_t *)) = semaphore;
+    }
     *capture_id = graph->id;
     unlock_device(modelSuccess);
     return GEMM_SUCCESS;

@@ -121,6 +121,10 @@ static void execute(const void *instruction, void *const *operands) {
         }
     }
     multiply_add(&x->shape, values[D], values[A], values[B]);
+    static const char *const inputs[] = {"f64", "f32", "tf32", "f16", "bf16", "i8"};
+    if (model_has_planted(inputs[input])) {
+        values[D][0] += values[A][0] * values[B][0] * (input == INPUT_I8 ? 1 : 0x1p-10);
+    }
     for (int i = 0; i < x->elements[D]; ++i) {
         const element_place place = x->places[D][i];
         store_sum(input, ((void *const *)operands[place.lane])[D], place.item, values[D][i]);

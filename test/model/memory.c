@@ -7,6 +7,7 @@
 
 bool model_has_pools = true;
 int model_failed_pool_requests;
+size_t model_overstated_bytes;
 
 static modelError_t allocate(allocation_kind kind, void **memory, size_t bytes) {
     lock_device();
@@ -54,7 +55,7 @@ modelError_t modelHostUnregister(void *memory) {
 
 modelError_t modelMemGetInfo(size_t *free_bytes, size_t *total) {
     lock_device();
-    *free_bytes = allocation_free_bytes();
+    *free_bytes = allocation_free_bytes() + model_overstated_bytes;
     *total = (size_t)MODEL_MEMORY_GIB << 30;
     return unlock_device(modelSuccess);
 }

@@ -28,7 +28,7 @@ modelError_t modelStreamSynchronize(modelStream_t stream) {
         stream->capture->invalidated = true;
         return unlock_device(modelErrorStreamCaptureUnsupported);
     }
-    return unlock_device(stream_finish(stream));
+    return unlock_device(breaks_capture() ? modelErrorStreamCaptureUnsupported : stream_finish(stream));
 }
 
 typedef struct {
@@ -139,7 +139,7 @@ typedef struct {
 
 static void run_kernel(const void *data) {
     const kernel_work *kernel = data;
-    if (model_device_works()) {
+    if (model_device_works() && !model_has_planted("stores")) {
         model_run_grid(&kernel->grid, kernel->closure);
     }
 }
@@ -148,7 +148,8 @@ unsigned model_granted_units = MODEL_UNITS;
 
 modelError_t modelLaunchKernel(model_grid grid, const void *closure, size_t bytes, modelStream_t stream) {
     if (grid.blocks == 0 || grid.blocks > MODEL_MAX_BLOCKS || grid.threads == 0 ||
-        grid.threads > MODEL_MAX_THREADS || grid.shared_bytes > MODEL_SHARED_BYTES) {
+        grid.threads > MODEL_MAX_THREADS ||
+        grid.shared_bytes > (model_has_planted("launches") ? 8 << 10 : MODEL_SHARED_BYTES)) {
         return modelErrorInvalidConfiguration;
     }
     if (grid.is_cooperative &&

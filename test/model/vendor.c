@@ -6,6 +6,7 @@
 #include "tilings.h"
 
 #include <stdio.h>
+#include <stdlib.h>
 
 const char *gemm_backend(void) {
     return "model";
@@ -58,6 +59,11 @@ gemm_status backend_describe(int index, gemm_device *device) {
     /* Few units of ordinary speed, so that small products get the large tiles. */
     device->rates = (device_rates){
         .f64 = 2e11, .f32 = 2e11, .tf32 = 1e12, .f16 = 2e12, .i8 = 4e12, .bytes = 5e10, .fma = 2e11};
+    device->stages_managed_memory = MODEL_IS_AMD;
+    /* Smoke tests in every test's process would take too long, so they run only if this variable is set. */
+    const char *wrong = getenv("MODEL_WRONG");
+    device->is_untried = wrong != NULL;
+    model_plant(wrong);
     device->tilings = tilings;
     device->tiling_count = TILING_COUNT;
     snprintf(device->description, sizeof device->description, "CPU model of %s", MODEL_NAME);

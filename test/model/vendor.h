@@ -15,6 +15,7 @@
 /* The model's device memory comes from the heap, and is only this far from the host's. */
 #define GPU_PAGE_BYTES 16
 #define GPU_CAPTURES_COOPERATIVE_LAUNCHES (!MODEL_IS_AMD)
+#define GPU_HAS_POOLS (!MODEL_IS_AMD)
 #define GPU_POOLS_SURVIVE_RESET false
 #define GPU_POOLS_MERGE_BLOCKS false
 
@@ -74,6 +75,8 @@ modelError_t modelHostAlloc(void **memory, size_t bytes);
 modelError_t modelFree(void *memory);
 modelError_t modelHostRegister(void *memory, size_t bytes, unsigned flags);
 modelError_t modelHostUnregister(void *memory);
+/* This much more is said to be free than is, as if another process took it just afterwards. */
+extern size_t model_overstated_bytes;
 modelError_t modelMemGetInfo(size_t *free_bytes, size_t *total);
 /* It destroys all memory, so that any later use of it is caught. */
 modelError_t modelDeviceReset(void);

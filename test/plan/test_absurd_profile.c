@@ -10,7 +10,7 @@ static void draw_extremes(tunable_device *tunable, random_source *source) {
         const parameter x = get_parameter(&tunable->device, i);
         set_parameter(tunable, i, (const double[]){x.least, x.most, x.value}[random_between(source, 0, 2)]);
     }
-    tunable->device.integer_by_default = true;
+    tunable->device.is_timed = true;
 }
 
 TEST(products_are_right_under_the_most_absurd_profiles) {

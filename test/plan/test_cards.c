@@ -100,7 +100,7 @@ LABELLED_TEST(every_card_can_launch_its_plans, "host") {
 /* Gives the least square of complex f64 that takes the integer path, as it may with a profile. */
 static int64_t crossover(int card) {
     gemm_device device = describe_card(card);
-    device.integer_by_default = true;
+    device.is_timed = true;
     int64_t n = 64;
     for (; n < 32768; n += 64) {
         const gemm_problem p = {
@@ -137,6 +137,34 @@ LABELLED_TEST(the_int8_kernels_prediction_follows_its_tile_and_instruction, "hos
     CHECK(int8_kernel_of(&radeon).tile == 128);
     /* These are the published peaks, in TOP/s. */
     CHECK(fabs(newer.rate / older.rate - 5033.0 / 2615) < 0.01);
+}
+
+static gemm_plan plan_square(const gemm_device *device, gemm_type type, int64_t n, gemm_math math) {
+    const gemm_problem p = {
+        .type = type, .m = n, .n = n, .k = n, .batch = 1, .a.ld = n, .b.ld = n, .c.ld = n, .slices = 1};
+    return plan_product(&p, device, &(plan_settings){.math = math, .workspace_limit = (int64_t)8 << 30});
+}
+
+LABELLED_TEST(an_untimed_card_takes_the_integer_path_only_if_that_would_gain_at_half_the_speed, "host") {
+    for (int card = MI250; card < CARDS; ++card) {
+        const gemm_device device = describe_card(card);
+        for (gemm_type type = GEMM_TYPE_COMPLEX_F64; type <= GEMM_TYPE_F32; ++type) {
+            for (int64_t n = 64; n <= 16384; n *= 2) {
+                const gemm_plan plan = plan_square(&device, type, n, GEMM_MATH_DEFAULT);
+                const double gain = plan_square(&device, type, n, GEMM_MATH_NATIVE).seconds /
+                                    plan_square(&device, type, n, GEMM_MATH_INTEGER).seconds;
+                CHECK_THAT((plan.method == GEMM_METHOD_INTEGER) == (gain / 2 > 1.25),
+                           "%s: %s at n = %d gains %g", device.description, product_name(type), (int)n, gain);
+            }
+        }
+        const bool is_radeon = card >= RX_7900_XTX;
+        for (gemm_type type = GEMM_TYPE_COMPLEX_F64; type <= GEMM_TYPE_F64; type += 2) {
+            const gemm_method method =
+                plan_square(&device, type, is_radeon ? 1024 : 16384, GEMM_MATH_DEFAULT).method;
+            CHECK_THAT((method == GEMM_METHOD_INTEGER) == (is_radeon || card == MI355X), "%s, %s",
+                       device.description, product_name(type));
+        }
+    }
 }
 
 LABELLED_TEST(hoppers_with_little_f64_are_told_from_the_others, "host") {

@@ -76,7 +76,7 @@ LABELLED_TEST(a_profile_reads_back_as_it_was_printed, "host") {
         CHECK_OK(read_into(cards[card], before, strlen(before)));
         char *after = printed(&tuned.device);
         CHECK(strcmp(before, after) == 0 && strstr(after, "never = 3m\nnever = integer\n") != NULL);
-        CHECK(tuned.device.integer_by_default && tuned.device.rates.f32 == 2e12);
+        CHECK(tuned.device.is_timed && tuned.device.rates.f32 == 2e12);
         free(before);
         free(after);
     }

@@ -148,40 +148,6 @@ LABELLED_TEST(a_context_survives_a_reset_of_its_device, "alone") {
     gemm_destroy(ctx);
 }
 
-#ifdef MODEL_NAME
-LABELLED_TEST(a_device_without_pools_gets_plain_allocations, "alone") {
-    require_type(GEMM_TYPE_COMPLEX_F64);
-    platform_reset_device();
-    model_has_pools = false;
-    const int64_t before = free_bytes();
-    void *streams[] = {platform_create_stream(), platform_create_stream()};
-    gemm_context *ctx = create_integer_context();
-    fixture *fixtures[3];
-    for (int i = 0; i < COUNT(fixtures); ++i) {
-        fixtures[i] = fixture_create(
-            (product_case){.ctx = ctx, .m = 9, .n = 5, .k = i == 0 ? 40 : 140, .seed = (uint64_t)i});
-        fixture_upload(fixtures[i]);
-    }
-    /* The second needs a larger block, and the third takes that over from another stream. None waits. */
-    atomic_bool gate = false;
-    platform_block_stream(streams[0], &gate);
-    for (int i = 0; i < COUNT(fixtures); ++i) {
-        CHECK_OK(gemm_set_stream(ctx, streams[i % 2]));
-        CHECK_OK(fixture_call(fixtures[i]));
-        CHECK(ctx->last.plan.method == GEMM_METHOD_INTEGER && !ctx->last.allocation_failed);
-    }
-    gate = true;
-    for (int i = COUNT(fixtures) - 1; i >= 0; --i) {
-        fixture_verify(fixtures[i]);
-        fixture_destroy(fixtures[i]);
-    }
-    gemm_destroy(ctx);
-    CHECK(free_bytes() == before);
-    model_has_pools = true;
-    platform_reset_device();
-}
-#endif
-
 TEST(the_integer_report_follows_a_call_to_its_own_stream_and_shows_native_tiles) {
     void *stream = platform_create_stream();
     gemm_context *ctx = create_integer_context();

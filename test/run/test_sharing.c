@@ -90,7 +90,8 @@ LABELLED_TEST(blocks_of_any_sizes_stay_within_the_cap_while_they_are_in_flight, 
     int64_t most_held = 0;
     for (int round = 0; round < ROUNDS; ++round) {
         const int used = round % 2 == 0 ? 1 : STREAMS;
-        atomic_bool gate = false;
+        /* Under HIP the host may have to wait, to free plain allocations that are too small. */
+        atomic_bool gate = strcmp(gemm_backend(), "hip") == 0;
         for (int i = 0; i < used; ++i) {
             platform_block_stream(streams[i], &gate);
         }

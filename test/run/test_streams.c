@@ -1,6 +1,6 @@
 /* Asynchrony, stream order and graph capture. */
 #include "fixture.h"
-#include "run/backend.h"
+#include "run/context.h"
 
 #include <unistd.h>
 
@@ -13,7 +13,7 @@ static gemm_context *context_on(void *stream) {
 TEST(device_and_managed_calls_never_wait) {
     void *stream = platform_create_stream();
     gemm_context *ctx = context_on(stream);
-    for (int i = 0; i < 2; ++i) {
+    for (int i = 0; i < (ctx->device->stages_managed_memory ? 1 : 2); ++i) {
         const location where = i == 0 ? ON_DEVICE : MANAGED;
         fixture *f = fixture_create((product_case){
             .ctx = ctx, .m = 40, .n = 30, .k = 20, .alpha = {2, 1}, .where = {where, where, where}});

@@ -16,7 +16,7 @@ gemm_device describe_nvidia(nvidia_chip chip, int shared_kib, int cache_mib) {
                           .own_kernels = chip.capability == 90 ? &hopper_kernels : NULL,
                           .rates = nvidia_rates(&chip, chip.capability),
                           .costs = &h100_costs,
-                          .integer_by_default = true};
+                          .is_timed = true};
     snprintf(device.description, sizeof device.description, "%s (sm_%d)", chip.name, chip.capability);
     return device;
 }

@@ -6,7 +6,7 @@ list(TRANSFORM vendor_drop_ins PREPEND crossgemm_ OUTPUT_VARIABLE drop_ins)
 target_link_libraries(crossgemm-vendor-test PRIVATE ${drop_ins})
 string(TOUPPER "${vendor_drop_ins}" tested)
 list(TRANSFORM tested PREPEND TESTS_)
-target_compile_definitions(crossgemm-vendor-test PRIVATE ${tested})
+target_compile_definitions(crossgemm-vendor-test PRIVATE ${tested} $<$<STREQUAL:${crossgemm_backend},model>:TESTS_ON_MODEL>)
 
 # A stand-in's symbols have its name as their version, as cuBLAS's do.
 foreach(name cublas12 cublas13 rocblas)

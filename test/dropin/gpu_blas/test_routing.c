@@ -224,25 +224,69 @@ DROP_IN_TEST(rocblas_answers_its_size_queries_and_writes_a_separate_d) {
     CHECK_SAYS(run_on_device(use_rocblas_own_features, WITH(EVERYTHING, REPORT)), "only a query for a size");
 }
 
-static void offer_rocblas_a_gain(void) {
+static void offer_rocblas_a_gain_and_none(void) {
     const vendor_blas blas = load_stand_in(ROCBLAS_MODULE, RTLD_LOCAL);
-    takes_a_large_call(&blas, 300, 9);
+    CHECK(takes_a_large_call(&blas, 300, 9) && spy.math == GEMM_MATH_DEFAULT);
+    CHECK(!takes_a_large_call(&blas, 301, 1));
 }
 
-DROP_IN_TEST(rocblas_keeps_every_call_until_the_user_asks) {
-    CHECK_SAYS(run_on_device(offer_rocblas_a_gain, WITH(REPORT)), "no timings for AMD");
-    CHECK_SAYS(run_on_device(offer_rocblas_a_gain, WITH(REPORT, "CROSSGEMM_MATH", "integer")), "1 taken");
+DROP_IN_TEST(without_a_profile_rocblas_keeps_only_the_calls_that_promise_no_gain) {
+    const char *report = run_on_device(offer_rocblas_a_gain_and_none, WITH(REPORT));
+    CHECK_SAYS(report, "1 taken");
+    CHECK_SAYS(report, "in 1 call: this GPU has not been timed");
+    CHECK_SAYS(report, "crossgemm: device 0: ");
 }
 
 /* The library has described the device by the time that the variable is set, so only the drop-in reads it. */
-static void offer_rocblas_a_gain_with_a_profile(void) {
+static void offer_them_with_a_profile(void) {
     const char *description;
     CHECK_OK(gemm_device_description(0, &description));
     CHECK(setenv("CROSSGEMM_PROFILE", "any", 1) == 0);
-    offer_rocblas_a_gain();
+    offer_rocblas_a_gain_and_none();
 }
 
-DROP_IN_TEST(a_profile_lets_rocblas_take_a_predicted_gain) {
-    CHECK_SAYS(run_on_device(offer_rocblas_a_gain_with_a_profile, WITH(REPORT)), "1 taken");
+DROP_IN_TEST(with_a_profile_the_report_asks_for_no_timings) {
+    CHECK_SAYS(run_on_device(offer_them_with_a_profile, WITH(REPORT)), "in 1 call: no clear gain");
+}
+
+static void call_on_a_chip_without_kernels(void) {
+    spy.refuses_device = true;
+    call_twice_without_the_library();
+}
+
+DROP_IN_TEST(the_report_says_why_the_library_refused_the_device) {
+    CHECK_SAYS(run_on_device(call_on_a_chip_without_kernels, WITH(REPORT)),
+               "no device: the chip has no kernels");
+}
+#endif
+
+#ifdef TESTS_ON_MODEL
+static void offer_a_call_that_must_be_passed_on(void) {
+    const vendor_blas blas = load_stand_in(ROCBLAS_MODULE, RTLD_LOCAL);
+    test_call call;
+    check_passed_on(prepare_dgemm(&call, &blas));
+}
+
+DROP_IN_TEST(a_call_whose_kernels_all_failed_their_smoke_tests_is_passed_on) {
+    for (int i = 0; i < 2; ++i) {
+        const char *report = run_on_device(offer_a_call_that_must_be_passed_on,
+                                           i == 0 ? WITH(REPORT, "MODEL_WRONG", "stores")
+                                                  : WITH(REPORT, EVERYTHING, "MODEL_WRONG", "stores"));
+        CHECK_SAYS(report, "these kernels failed their smoke tests: real_f64 tiled ");
+        CHECK_SAYS(report, "in 1 call: a type or an option that crossgemm does not serve");
+    }
+}
+
+static void offer_a_call_that_must_be_right(void) {
+    const vendor_blas blas = load_stand_in(ROCBLAS_MODULE, RTLD_LOCAL);
+    test_call call;
+    check_computed(prepare_dgemm(&call, &blas));
+}
+
+DROP_IN_TEST(the_report_names_a_failed_kernel_that_another_replaced) {
+    const char *report =
+        run_on_device(offer_a_call_that_must_be_right,
+                      WITH(REPORT, EVERYTHING, "CROSSGEMM_MATH", "integer", "MODEL_WRONG", "i8"));
+    CHECK_SAYS(report, "these kernels failed their smoke tests: real_f64 integer\n");
 }
 #endif

@@ -1,0 +1,38 @@
+/* On a chip that the kernels have never run on, each product kernel must first get a small product exactly
+ * right.
+ *
+ * All kernels of a type are tested together, before that type's first plan. So a plan never depends on which
+ * calls came earlier. The tests have a stream of their own, and are no part of any capture. */
+#ifndef CROSSGEMM_SMOKE_TESTS_H
+#define CROSSGEMM_SMOKE_TESTS_H
+
+#include "plan/device_info.h"
+
+#include <stdatomic.h>
+
+enum { TESTED_TYPES = GEMM_TYPE_BF16 + 1, FAILURE_TEXT_BYTES = 640 };
+
+/* One device's results. It starts zeroed. */
+typedef struct smoke_tests {
+    failed_kernels failed[TESTED_TYPES];
+    atomic_bool is_tested[TESTED_TYPES], has_no_kernel[TESTED_TYPES];
+    /* Each type's text repeats the one before it, so that a text never changes once it has been given out. */
+    char texts[TESTED_TYPES][FAILURE_TEXT_BYTES];
+    _Atomic(const char *) latest_text;
+} smoke_tests;
+
+static inline void require_smoke_tests(gemm_device *device, smoke_tests *results) {
+    device->smoke_tests = results;
+    device->failed = results->failed;
+}
+
+/* Runs the type's tests if they are still due. Gives GEMM_NOT_SUPPORTED if no kernel is left for this mode.
+ * After any other failure, such as a want of memory, the next call tries again. */
+gemm_status pass_smoke_tests(const gemm_device *device, gemm_type type, gemm_math math);
+
+/* Names the kernels that have failed so far, or is NULL. */
+static inline const char *failed_kernel_names(const gemm_device *device) {
+    return device->smoke_tests != NULL ? device->smoke_tests->latest_text : NULL;
+}
+
+#endif
