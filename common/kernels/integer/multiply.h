@@ -182,8 +182,10 @@ struct plane_product {
         }
     }
 
-    // A later band keeps the first band's fragment of B.
-    GEMM_DEVICE void load(typename product::fragments &into, const stage &from, int slice) const {
+    // A later band keeps the first band's fragment of B. nvcc cannot name the fragments' type to its host
+    // compiler.
+    template <typename Fragments>
+    GEMM_DEVICE void load(Fragments &into, const stage &from, int slice) const {
         const int k = slice / bands * product::step;
         if constexpr (has_mma_layout) {
             load_fragment<true>(into.a.value, &from.a[panel_a], row, k);
