@@ -11,7 +11,7 @@ using namespace gemm_detail;
 
 // The limit on a kernel's shared memory is one setting for all threads. So that they cannot lower it under
 // one another, a launch that needs it raised always asks for the most.
-static int requested_shared_bytes(const panel_layout &layout, const gemm_device *device) {
+[[maybe_unused]] static int requested_shared_bytes(const panel_layout &layout, const gemm_device *device) {
     return int(layout.shared_bytes > 48 << 10 ? device->shared_bytes : layout.shared_bytes);
 }
 
