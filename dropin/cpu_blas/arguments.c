@@ -112,14 +112,25 @@ static bool tell_cblas_xerbla(const blas_call *call, blas_int position) {
     return handler != NULL;
 }
 
-void report_bad_argument(const blas_call *call, int position) {
+static const char *argument_name(blas_argument argument, gemm_routine routine) {
     /* BLAS's names for the arguments, in the order of blas_argument. CBLAS's order stands in END's place. */
     static const char *const names[] = {"order", "side", "uplo", "uplo", "transa", "transb",
                                         "diag",  "m",    "n",    "k",    "alpha",  "a",
                                         "lda",   "b",    "ldb",  "beta", "c",      "ldc"};
+    static const char *const in_a_solve[] = {[ARG_op_a] = "trans", [ARG_m] = "n", [ARG_n] = "nrhs"};
+    return takes_factors(routine) && argument <= ARG_n && in_a_solve[argument] != NULL ? in_a_solve[argument]
+                                                                                       : names[argument];
+}
+
+void report_bad_argument(const blas_call *call, int position) {
+    const gemm_product *x = &call->product;
     const int index = position - (call->interface == FORTRAN ? 1 : 2);
+    if (is_from_lapack(x->routine)) {
+        *info_of(x) = -position;
+    }
     if (!(call->interface == FORTRAN ? tell_xerbla : tell_cblas_xerbla)(call, position)) {
-        dropin()->warn("crossgemm: argument %d (%s) of %s has an illegal value; C was left as it was\n",
-                       position, names[index < 0 ? 0 : call->routine->arguments[index]], name_of(call));
+        dropin()->warn("crossgemm: argument %d (%s) of %s has an illegal value; no matrix was changed\n",
+                       position, argument_name(index < 0 ? END : call->routine->arguments[index], x->routine),
+                       name_of(call));
     }
 }

@@ -34,6 +34,19 @@ typedef int32_t blas_int;
     BLAS_TYPE_ROUTINES(X, d, D, GEMM_TYPE_F64, DOUBLE)                                                       \
     BLAS_COMPLEX_ROUTINES(X, c, C, GEMM_TYPE_COMPLEX_F32, FLOAT)                                             \
     BLAS_COMPLEX_ROUTINES(X, z, Z, GEMM_TYPE_COMPLEX_F64, DOUBLE)
+/* LAPACK's routines have neither scalars nor CBLAS names. GESV and POSV factor their matrix and then solve. */
+#define LAPACK_TYPE_ROUTINES(X, l, L, T)                                                                     \
+    X(l##getrf, L##GETRF, T, GETRF, .routine = GEMM_ROUTINE_GETRF)                                           \
+    X(l##getrs, L##GETRS, T, GETRS, .routine = GEMM_ROUTINE_GETRS)                                           \
+    X(l##gesv,  L##GESV,  T, GESV,  .routine = GEMM_ROUTINE_GETRS, .parts = {&l##getrf_row, &l##getrs_row})  \
+    X(l##potrf, L##POTRF, T, POTRF, .routine = GEMM_ROUTINE_POTRF)                                           \
+    X(l##potrs, L##POTRS, T, POTRS, .routine = GEMM_ROUTINE_POTRS)                                           \
+    X(l##posv,  L##POSV,  T, POTRS, .routine = GEMM_ROUTINE_POTRS, .parts = {&l##potrf_row, &l##potrs_row})
+#define LAPACK_ROUTINES(X)                                                                                   \
+    LAPACK_TYPE_ROUTINES(X, s, S, GEMM_TYPE_F32)                                                             \
+    LAPACK_TYPE_ROUTINES(X, d, D, GEMM_TYPE_F64)                                                             \
+    LAPACK_TYPE_ROUTINES(X, c, C, GEMM_TYPE_COMPLEX_F32)                                                     \
+    LAPACK_TYPE_ROUTINES(X, z, Z, GEMM_TYPE_COMPLEX_F64)
 #define BOTH_NAMES(lower) {#lower "_", "cblas_" #lower}
 
 /* A form lists the arguments in Fortran's order, each by the name of its field in a gemm_product. Given a
@@ -54,6 +67,17 @@ typedef int32_t blas_int;
     Alpha(alpha), In(a), Size(lda), Out(b), Size(ldb)
 #define OPERANDS(Size, Alpha, Beta, In, Out)                                                                 \
     Alpha(alpha), In(a), Size(lda), In(b), Size(ldb), Beta(beta), Out(c), Size(ldc)
+#define GETRF_FORM(Option, Size, Alpha, Beta, In, Out)                                                       \
+    Size(m), Size(n), Out(a), Size(lda), Out(pivots), Out(info)
+#define POTRF_FORM(Option, Size, Alpha, Beta, In, Out)                                                       \
+    Option(uplo), Size(n), Out(a), Size(lda), Out(info)
+/* In a solve, m is the order of the matrix, and n is the number of right-hand sides. */
+#define GESV_FORM(Option, Size, Alpha, Beta, In, Out)                                                        \
+    Size(m), Size(n), Out(a), Size(lda), Out(pivots), Out(b), Size(ldb), Out(info)
+#define GETRS_FORM(Option, Size, Alpha, Beta, In, Out)                                                       \
+    Option(op_a), GESV_FORM(Option, Size, Alpha, Beta, In, Out)
+#define POTRS_FORM(Option, Size, Alpha, Beta, In, Out)                                                       \
+    Option(uplo), Size(m), Size(n), Out(a), Size(lda), Out(b), Size(ldb), Out(info)
 
 // NOLINTBEGIN(bugprone-macro-parentheses): these are declarations
 #define AS_LETTER(name) const char *name
@@ -76,11 +100,14 @@ typedef int32_t blas_int;
 // clang-format on
 
 /* MKL also has the Fortran names without an underscore, in small letters and in capitals. */
-#define DECLARE_NAMES(lower, upper, T, form, alpha, beta, ...)                                               \
+#define DECLARE_FORTRAN_NAMES(lower, upper, T, form, ...)                                                    \
     GEMM_API void lower##_(FORTRAN_PARAMETERS(form));                                                        \
-    GEMM_API __typeof__(lower##_)(lower), (upper);                                                           \
+    GEMM_API __typeof__(lower##_)(lower), (upper);
+#define DECLARE_CBLAS_NAME(lower, upper, T, form, alpha, beta, ...)                                          \
     GEMM_API void cblas_##lower(CBLAS_PARAMETERS(form, AS_SIZE, alpha, beta));
-BLAS_ROUTINES(DECLARE_NAMES)
+BLAS_ROUTINES(DECLARE_FORTRAN_NAMES)
+BLAS_ROUTINES(DECLARE_CBLAS_NAME)
+LAPACK_ROUTINES(DECLARE_FORTRAN_NAMES)
 
 /* ScaLAPACK's tuning hook, which gives the k of each local product. */
 GEMM_API blas_int pilaenv_(const blas_int *grid, const char *precision, size_t precision_length);

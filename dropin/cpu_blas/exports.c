@@ -46,18 +46,23 @@ _Static_assert(__BYTE_ORDER__ == __ORDER_LITTLE_ENDIAN__, "A 32-bit BLAS reads t
            })
 
 /* The report counts the three Fortran spellings as one. */
-#define EXPORT_ROW(lower, upper, T, form, alpha, beta, ...)                                                  \
+#define EXPORT_FORTRAN_ROW(lower, upper, T, form, ...)                                                       \
     static blas_routine lower##_row = {                                                                      \
         .type = (T), .capitals = #upper, .tallies = {{.name = #lower "_"}, {.name = "cblas_" #lower}},       \
         .arguments = {form##_FORM(ENUMERATOR, ENUMERATOR, ENUMERATOR, ENUMERATOR, ENUMERATOR, ENUMERATOR)},  \
         __VA_ARGS__};                                                                                        \
     EXPORT_FORTRAN(lower##_, lower##_row, form)                                                              \
     EXPORT_FORTRAN(lower, lower##_row, form)                                                                 \
-    EXPORT_FORTRAN(upper, lower##_row, form)                                                                 \
+    EXPORT_FORTRAN(upper, lower##_row, form)
+#define EXPORT_BLAS_ROW(lower, upper, T, form, alpha, beta, ...)                                             \
+    EXPORT_FORTRAN_ROW(lower, upper, T, form, __VA_ARGS__)                                                   \
     EXPORT_CBLAS(cblas_##lower, lower##_row, form, alpha, beta)
 // clang-format on
 
-BLAS_ROUTINES(EXPORT_ROW) // NOLINT(readability-redundant-declaration): EXPORT repeats blas.h's prototypes
+// NOLINTBEGIN(readability-redundant-declaration): EXPORT repeats blas.h's prototypes
+BLAS_ROUTINES(EXPORT_BLAS_ROW)
+LAPACK_ROUTINES(EXPORT_FORTRAN_ROW)
+// NOLINTEND(readability-redundant-declaration)
 
 /* ScaLAPACK's own answer is 32, whatever the block size, which would never repay the transfer. Ranks must
  * agree on the answer, so it cannot depend on whether this one has a GPU. */

@@ -1,5 +1,6 @@
 /* The built-in loop for GEMM and GEMMT, which is the library's reference product. */
 #include "../../common/core/triangle.h"
+#include "numbers.h"
 #include "offer.h"
 
 #include <stdlib.h>

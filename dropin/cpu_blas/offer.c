@@ -35,9 +35,18 @@ static any_function *pass_on(const blas_call *call, next_routine next) {
     return NULL;
 }
 
+void start_timing(blas_call *call, vendor_kind vendor) {
+    if (dropin()->settings()->report) {
+        stopwatch watch;
+        dropin()->start_stopwatch(&watch, vendor, NULL, false);
+        call->start_time = watch.start_time;
+    }
+}
+
 static void stop_timing(const blas_call *call) {
     if (call->times != NULL) {
         dropin()->stop_stopwatch(&(stopwatch){VENDOR_CPU_BLAS, .start_time = call->start_time}, call->times);
+        *dropin()->current_solver() = NULL;
     }
 }
 
@@ -65,19 +74,14 @@ static bool wants_device(vendor_kind vendor, const gemm_product *x) {
 
 static any_function *route_checked_call(blas_call *call, next_routine next) {
     const vendor_kind vendor = next.function != NULL ? VENDOR_CPU_BLAS : VENDOR_SLOW_LOOP;
-    const bool is_timed = dropin()->settings()->report;
-    if (is_timed) {
-        stopwatch watch;
-        dropin()->start_stopwatch(&watch, vendor, NULL, false);
-        call->start_time = watch.start_time;
-    }
+    start_timing(call, vendor);
     const bool is_large = wants_device(vendor, &call->product);
     const route_verdict verdict = is_large ? offload(call) : TOO_SMALL;
     if (verdict != TAKEN && next.function == NULL) {
         run_built_in_loop(call, is_large);
     }
     dropin()->count(&call->routine->tallies[call->interface], vendor, verdict, &call->product);
-    if (is_timed && *dropin()->current_solver() == NULL) {
+    if (dropin()->settings()->report && *dropin()->current_solver() == NULL) {
         call->times = dropin()->find_product(name_of(call), verdict, &call->product, NULL);
     }
     if (verdict == TAKEN || next.function == NULL) {
@@ -95,7 +99,10 @@ static void interpret_name(const blas_routine *routine, gemm_product *x) {
     x->type = routine->type;
     x->batch = 1;
     x->m = x->fill != GEMM_FULL ? x->n : x->m;
-    if (has_triangular_factor(x->routine)) {
+    if (is_factorisation(x->routine)) {
+        x->c = (void *)x->a;
+        x->ldc = x->lda;
+    } else if (has_triangular_factor(x->routine) || takes_factors(x->routine)) {
         x->c = (void *)x->b;
         x->ldc = x->ldb;
     }
@@ -106,8 +113,12 @@ any_function *offer_call(blas_call *call, any_function *next) {
     interpret_name(call->routine, &call->product);
     const next_routine nearest = find_nearest(call, next);
     /* The reproducible mode also takes the calls that only a lenient BLAS would have computed. */
-    const bool is_lenient = must_reproduce() && has_entries(&call->product);
+    const bool is_lapack = is_from_lapack(call->product.routine);
+    const bool is_lenient = must_reproduce() && has_entries(&call->product) && !is_lapack;
     const int position = bad_argument(call, is_lenient ? LENIENT_RULES : REFERENCE_RULES);
+    if (position == 0 && is_lapack) {
+        return offer_lapack_call(call, nearest.function);
+    }
     if (position == 0) {
         return nearest.function != NULL && inside_next_blas ? pass_on(call, nearest)
                                                             : route_checked_call(call, nearest);

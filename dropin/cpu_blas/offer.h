@@ -1,5 +1,5 @@
-/* A call of a CPU BLAS, which is offered to crossgemm before it is passed on. The *next BLAS* is the one that
- * would have had the call without the drop-in. */
+/* A call of a CPU BLAS or of LAPACK, which is offered to crossgemm before it is passed on. The *next BLAS* is
+ * the one that would have had the call without the drop-in, and likewise the next LAPACK. */
 #ifndef CROSSGEMM_CPU_BLAS_OFFER_H
 #define CROSSGEMM_CPU_BLAS_OFFER_H
 
@@ -13,12 +13,13 @@ typedef enum { FORTRAN, CBLAS, INTERFACES } blas_interface;
 // clang-format off
 typedef enum {
     END, ARG_side, ARG_uplo, ARG_fill, ARG_op_a, ARG_op_b, ARG_diag,
-    ARG_m, ARG_n, ARG_k, ARG_alpha, ARG_a, ARG_lda, ARG_b, ARG_ldb, ARG_beta, ARG_c, ARG_ldc
+    ARG_m, ARG_n, ARG_k, ARG_alpha, ARG_a, ARG_lda, ARG_b, ARG_ldb, ARG_beta, ARG_c, ARG_ldc,
+    ARG_pivots, ARG_info
 } blas_argument;
 // clang-format on
 
 /* One row of the table of names. */
-typedef struct {
+typedef struct blas_routine {
     gemm_routine routine;
     gemm_type type;
     bool is_3m;
@@ -26,6 +27,7 @@ typedef struct {
     const char *capitals;
     /* The names of a routine that has the same arguments and computes the same, or NULL. */
     const char *substitutes[INTERFACES];
+    struct blas_routine *parts[2]; /* Only GESV and POSV have these: the factorisation and the solve. */
     routine_tally tallies[INTERFACES];
 } blas_routine;
 
@@ -49,6 +51,20 @@ static inline const char *name_of(const blas_call *call) {
 any_function *offer_call(blas_call *call, any_function *next);
 void leave_next_blas(const blas_call *call);
 
+/* Notes the time if there is to be a report. */
+void start_timing(blas_call *call, vendor_kind vendor);
+
+/* ---- lapack.c */
+
+/* Does for a checked call of LAPACK what offer_call does. `next` is NULL if the process has no other LAPACK.
+ */
+any_function *offer_lapack_call(blas_call *call, any_function *next);
+
+/* A product's info is the caller's, so it has the width of a blas_int. */
+static inline blas_int *info_of(const gemm_product *x) {
+    return (void *)x->info;
+}
+
 /* ---- arguments.c: the reference BLAS's rules for arguments, and its way of reporting a bad one */
 
 /* These turn an option's letter into its enum's value, which is 0 for a bad letter, and back. */
@@ -69,16 +85,13 @@ void report_bad_argument(const blas_call *call, int position);
  * neither finished nor repeated, the process ends. */
 route_verdict offload(const blas_call *call);
 
-/* Makes a CBLAS call through the Fortran routine of a next BLAS that has no CBLAS. */
+/* Makes a call through a Fortran routine, such as that of a next BLAS that has no CBLAS. */
 void call_via_fortran(any_function *function, const blas_call *call);
 
 /* The built-in loops, for a process that has neither a GPU nor another BLAS. The first is for GEMM. */
 void multiply_slowly(const gemm_product *x);
 void run_routine_slowly(const gemm_product *x);
-
-/* Unlike store_scalar, this rounds only once. `index` counts real numbers. */
-static inline void store_rounded(gemm_type type, void *array, int64_t index, long double value) {
-    store_scalar(type, array, index, scalar_size(type) == 8 ? (double)value : (float)value);
-}
+/* This stands in for a next LAPACK, and has its arithmetic done by the BLAS. */
+void run_lapack_over_blas(const gemm_product *x);
 
 #endif

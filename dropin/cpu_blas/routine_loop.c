@@ -1,46 +1,31 @@
 /* The built-in loop for the routines other than GEMM, entry by entry in long double. */
 #include "../../common/core/triangle.h"
+#include "numbers.h"
 #include "offer.h"
-
-#include <complex.h>
-
-typedef long double complex number;
 
 static int64_t index_of(const gemm_product *x, int64_t ld, int64_t row, int64_t col) {
     return (x->order == GEMM_COL_MAJOR ? col * ld + row : row * ld + col) * type_parts(x->type);
 }
 
-static number load(const gemm_product *x, const void *array, int64_t index, bool is_real) {
-    /* glibc hides CMPLXL from Clang, and x + I y would spread an infinity to both parts. */
-    const union {
-        long double parts[2];
-        number whole;
-    } z = {{load_scalar(x->type, array, index),
-            is_real || type_parts(x->type) == 1 ? 0 : load_scalar(x->type, array, index + 1)}};
-    return z.whole;
-}
-
 static number entry_of_op(const gemm_product *x, const void *array, int64_t ld, int64_t row, int64_t col) {
     const number stored =
-        load(x, array, op_transposes(x->op_a) ? index_of(x, ld, col, row) : index_of(x, ld, row, col), false);
+        load_number(x->type, array,
+                    op_transposes(x->op_a) ? index_of(x, ld, col, row) : index_of(x, ld, row, col), false);
     return op_conjugates(x->op_a) ? conjl(stored) : stored;
 }
 
 static void store(const gemm_product *x, int64_t row, int64_t col, number value) {
-    for (int part = 0; part < type_parts(x->type); ++part) {
-        store_rounded(x->type, x->c, index_of(x, x->ldc, row, col) + part,
-                      part == 0 ? creall(value) : cimagl(value));
-    }
+    store_number(x->type, x->c, index_of(x, x->ldc, row, col), value);
 }
 
 static number alpha_of(const gemm_product *x) {
-    return load(x, x->alpha, 0, describe_routine(x->routine)->alpha == REAL_SCALAR);
+    return load_number(x->type, x->alpha, 0, describe_routine(x->routine)->alpha == REAL_SCALAR);
 }
 
 static void add_to_beta_c(const gemm_product *x, int64_t row, int64_t col, number sum) {
     const bool is_real = has_hermitian_c(x) && row == col;
-    const number beta = load(x, x->beta, 0, has_hermitian_c(x));
-    sum += beta == 0 ? 0 : beta * load(x, x->c, index_of(x, x->ldc, row, col), is_real);
+    const number beta = load_number(x->type, x->beta, 0, has_hermitian_c(x));
+    sum += beta == 0 ? 0 : beta * load_number(x->type, x->c, index_of(x, x->ldc, row, col), is_real);
     store(x, row, col, is_real ? creall(sum) : sum);
 }
 
@@ -62,18 +47,19 @@ static number update_sum(const gemm_product *x, int64_t row, int64_t col) {
 static number symmetric_entry(const gemm_product *x, int64_t row, int64_t col) {
     const bool is_hermitian = describe_routine(x->routine)->a.structure == HERMITIAN;
     if (fill_covers(x->uplo, row, col)) {
-        return load(x, x->a, index_of(x, x->lda, row, col), is_hermitian && row == col);
+        return load_number(x->type, x->a, index_of(x, x->lda, row, col), is_hermitian && row == col);
     }
-    const number mirror = load(x, x->a, index_of(x, x->lda, col, row), false);
+    const number mirror = load_number(x->type, x->a, index_of(x, x->lda, col, row), false);
     return is_hermitian ? conjl(mirror) : mirror;
 }
 
 static number symmetric_sum(const gemm_product *x, int64_t row, int64_t col) {
     number sum = 0;
     for (int64_t l = 0; l < x->k; ++l) {
-        sum += x->side == GEMM_LEFT
-                   ? symmetric_entry(x, row, l) * load(x, x->b, index_of(x, x->ldb, l, col), false)
-                   : load(x, x->b, index_of(x, x->ldb, row, l), false) * symmetric_entry(x, l, col);
+        sum +=
+            x->side == GEMM_LEFT
+                ? symmetric_entry(x, row, l) * load_number(x->type, x->b, index_of(x, x->ldb, l, col), false)
+                : load_number(x->type, x->b, index_of(x, x->ldb, row, l), false) * symmetric_entry(x, l, col);
     }
     return alpha_of(x) * sum;
 }
@@ -85,10 +71,12 @@ static number triangular_result(const gemm_product *x, int64_t vector, int64_t i
     number sum = 0;
     for (int64_t l = forwards ? 0 : i + 1; l < (forwards ? i : x->k); ++l) {
         sum += entry_of_op(x, x->a, x->lda, is_left ? i : l, is_left ? l : i) *
-               load(x, x->c, index_of(x, x->ldc, is_left ? l : vector, is_left ? vector : l), false);
+               load_number(x->type, x->c, index_of(x, x->ldc, is_left ? l : vector, is_left ? vector : l),
+                           false);
     }
     const number diagonal = x->diag == GEMM_UNIT ? 1 : entry_of_op(x, x->a, x->lda, i, i);
-    const number own = load(x, x->c, index_of(x, x->ldc, is_left ? i : vector, is_left ? vector : i), false);
+    const number own =
+        load_number(x->type, x->c, index_of(x, x->ldc, is_left ? i : vector, is_left ? vector : i), false);
     return x->routine == GEMM_ROUTINE_TRSM ? (alpha_of(x) * own - sum) / diagonal
                                            : alpha_of(x) * (sum + diagonal * own);
 }

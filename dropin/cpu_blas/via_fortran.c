@@ -1,4 +1,4 @@
-/* Turns a CBLAS call into a Fortran one, for a next BLAS that has no CBLAS. */
+/* Makes the Fortran call that a product describes. A CBLAS call needs that if the next BLAS has no CBLAS. */
 #include "../../common/core/triangle.h"
 #include "offer.h"
 
@@ -35,8 +35,8 @@ static gemm_product transposed(const gemm_product *given) {
 
 void call_via_fortran(any_function *function, const blas_call *call) {
     const gemm_product x = call->product.order == GEMM_COL_MAJOR ? call->product : transposed(&call->product);
-    const void *const addresses[] = {[ARG_m] = &x.m, &x.n,   &x.k, x.alpha, x.a, &x.lda, x.b,
-                                     &x.ldb,         x.beta, x.c,  &x.ldc};
+    const void *const addresses[] = {[ARG_m] = &x.m, &x.n,   &x.k, x.alpha, x.a,      &x.lda, x.b,
+                                     &x.ldb,         x.beta, x.c,  &x.ldc,  x.pivots, x.info};
     const blas_argument *arguments = call->routine->arguments;
     char letters[MOST_OPTIONS];
     uintptr_t w[MOST_WORDS];

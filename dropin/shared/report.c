@@ -124,7 +124,8 @@ static void warn_once_of_other_bits(const char *name, route_verdict verdict) {
 
 void dropin_count(routine_tally *routine, vendor_kind vendor, route_verdict verdict, const gemm_product *x) {
     const drop_in_settings *settings = dropin_settings();
-    const bool is_unreproducible = verdict != TAKEN && verdict != SIZE_QUERY &&
+    /* The promise of the same bits covers only level 3. */
+    const bool is_unreproducible = verdict != TAKEN && verdict != SIZE_QUERY && !is_from_lapack(x->routine) &&
                                    settings->math == GEMM_MATH_REPRODUCIBLE && has_entries(x);
     if (is_unreproducible) {
         warn_once_of_other_bits(routine->name, verdict);

@@ -19,13 +19,15 @@ static bool reaches_size(const gemm_product *x, int64_t size) {
 route_verdict route_by_size(vendor_kind vendor, const gemm_product *x) {
     const drop_in_settings *settings = dropin()->settings();
     if (settings->math == GEMM_MATH_REPRODUCIBLE) {
-        return has_entries(x) ? TAKEN : TOO_SMALL;
+        return is_from_lapack(x->routine) ? NOT_SERVED : has_entries(x) ? TAKEN : TOO_SMALL;
     }
     /* The prediction judges a GPU's calls of every size. */
     if (settings->min_size == NOT_SET && !runs_on_cpu(vendor)) {
         return TAKEN;
     }
     int64_t size = settings->min_size == NOT_SET ? CPU_MIN_SIZE : settings->min_size;
+    /* A factorisation also spends some microseconds on each column, however short that is. */
+    size *= settings->min_size == NOT_SET && is_factorisation(x->routine) ? 2 : 1;
     if (vendor == VENDOR_SLOW_LOOP && size > SLOW_LOOP_MIN_SIZE) {
         size = SLOW_LOOP_MIN_SIZE;
     }

@@ -109,3 +109,12 @@ DEFINE_PAIR(her2k, syr2k, RANK_2K, uplo_of(uplo), op_of(op_a), *n, *k, alpha, a,
 DEFINE_PAIR(hemm, symm, SYMM, side_of(side), uplo_of(uplo), *m, *n, alpha, a, *lda, b, *ldb, beta, c, *ldc)
 DEFINE_PAIR(trmm, trsm, TRIANGULAR, side_of(side), uplo_of(uplo), op_of(op_a),
             *diag == 'U' ? GEMM_UNIT : GEMM_NON_UNIT, *m, *n, alpha, a, *lda, b, *ldb)
+
+#define DEFINE_LAPACK(name, form)                                                                            \
+    void name(FORTRAN_PARAMETERS(form)) {                                                                    \
+        *(blas_int *)info = *m != 0 ? STAND_IN_##form : 0;                                                   \
+    }
+
+DEFINE_LAPACK(dgetrf_, GETRF)
+DEFINE_LAPACK(dgetrs_, GETRS)
+DEFINE_LAPACK(dgesv_, GESV)
