@@ -4,6 +4,12 @@
 #include "outcome.h"
 #include "workspace.h"
 
+gemm_status fail_for_workspace(gemm_math math) {
+    return FAIL(GEMM_OUT_OF_MEMORY,
+                "%s needs more workspace than the limit, the lent memory or the device's free memory allows",
+                math == GEMM_MATH_REPRODUCIBLE ? "GEMM_MATH_REPRODUCIBLE" : "the call");
+}
+
 gemm_status check_has_method(gemm_method method, gemm_math math) {
     if (method != GEMM_METHOD_NONE) {
         return GEMM_SUCCESS;
@@ -11,8 +17,7 @@ gemm_status check_has_method(gemm_method method, gemm_math math) {
     if (math != GEMM_MATH_REPRODUCIBLE) {
         return FAIL(GEMM_NOT_SUPPORTED, "every kernel that could serve this call failed its smoke test");
     }
-    return FAIL(GEMM_OUT_OF_MEMORY, "GEMM_MATH_REPRODUCIBLE needs more workspace than the limit, the lent "
-                                    "memory or the device's free memory allows");
+    return fail_for_workspace(math);
 }
 
 gemm_status check_method_is_kept(const call_environment *env, gemm_method method, gemm_method first_choice) {
