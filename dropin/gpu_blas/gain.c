@@ -16,7 +16,7 @@
 static gemm_status query(gemm_context *ctx, const vendor_call *call, gemm_product x, gemm_math math,
                          gemm_prediction *prediction) {
     x.flags &= GEMM_POINTER_TABLES;
-    x.a = x.b = x.c = NULL;
+    x.a = x.b = x.c = x.pivots = x.info = NULL;
     x.alpha = NULL;
     x.beta = call->reads_c ? scalar_one(x.type) : NULL;
     const gemm_library *library = dropin()->library();
@@ -91,7 +91,6 @@ static double least_gain(const vendor_call *call, gemm_method method) {
 }
 
 bool gains_clearly(const vendor_call *call, double vendor_seconds, gemm_prediction ours) {
-
     const double reserve = ours.rejected_seconds > ours.seconds ? HARD_DATA_SECONDS : 0;
     return vendor_seconds >= least_gain(call, ours.method) * fmax(ours.seconds, HOST_SECONDS) + reserve &&
            vendor_seconds >= LEAST_GAIN_IF_REJECTED * ours.rejected_seconds;

@@ -187,8 +187,10 @@ static route_verdict try_call(vendor_routine *routine, vendor_call *call, bool *
     if (verdict != TAKEN) {
         return verdict;
     }
-    call->permissions.tf32 = (call->permissions.tf32 || state.allows_tf32) && scalar_size(x->type) == 4;
-    if (x->beta == NULL && !has_triangular_factor(x->routine)) {
+    /* A solver's caller expects the accuracy of LAPACK. */
+    call->permissions.tf32 = (call->permissions.tf32 || state.allows_tf32) && scalar_size(x->type) == 4 &&
+                             !is_from_lapack(x->routine);
+    if (x->beta == NULL && describe_routine(x->routine)->beta != NO_SCALAR) {
         return BAD_ARGUMENTS;
     }
     /* Fortran programs often trap floating-point exceptions, and the planner computes with infinities. */
@@ -200,11 +202,14 @@ static route_verdict try_call(vendor_routine *routine, vendor_call *call, bool *
     return verdict;
 }
 
+int report_missing_vendor(const char *name) {
+    dropin()->warn("crossgemm: %s was called, but no library that has it is loaded\n", name);
+    return vendor.missing_status;
+}
+
 int offer_call(vendor_routine *routine, vendor_call *call, any_function *next) {
     if (next == NULL) {
-        dropin()->warn("crossgemm: %s was called, but no library that has it is loaded\n",
-                       routine->tally.name);
-        return vendor.missing_status;
+        return report_missing_vendor(routine->tally.name);
     }
     interpret_name(routine, call);
     if (call->timed != NULL) {

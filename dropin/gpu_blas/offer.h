@@ -1,5 +1,5 @@
-/* A call of a GPU's BLAS, which is offered to crossgemm before it is passed on. cublas.c and rocblas.c each
- * describe their vendor and list its names, and export.h turns each name into a function. */
+/* A call of a GPU's BLAS or solver, which is offered to crossgemm before it is passed on. cublas.c and
+ * rocblas.c each describe their vendor and list its names, and export.h turns each name into a function. */
 #ifndef CROSSGEMM_GPU_BLAS_OFFER_H
 #define CROSSGEMM_GPU_BLAS_OFFER_H
 
@@ -33,6 +33,12 @@ typedef struct {
         void *operation, *a_layout, *b_layout, *c_layout, *d_layout, *algorithm, *stream;
         const void *c;
     } lt;
+    /* cuSOLVER's arguments that only its own algorithms need. */
+    struct {
+        void *options, *work, *host_work;
+        int work_length;
+        size_t host_bytes;
+    } unused;
     addend addends[2];
     int addend_count;
     void *workspace; /* The caller's, or NULL. */
@@ -75,6 +81,8 @@ enum { PASS_ON = -1 };
 
 /* Gives PASS_ON if the call is for `next`, and otherwise the status to return to the caller. */
 int offer_call(vendor_routine *routine, vendor_call *call, any_function *next);
+/* Warns that no library has the name, and gives the status to return. */
+int report_missing_vendor(const char *name);
 
 /* This is true while the thread is in a call that we passed on. Whatever the vendor calls meanwhile, as
  * cuBLAS does cuBLASLt, is part of that call, and is not offered again. */
@@ -129,7 +137,7 @@ typedef struct timed_call {
     /* offer_call sets these two. The estimate is the vendor's time for a call that was taken. */
     route_verdict verdict;
     double estimate;
-    /* The rest is timed_call.c's own. */
+    /* The rest is for the timing itself. */
     const vendor_call *call;
     stopwatch watch;
     shape_record *times;
@@ -138,6 +146,8 @@ typedef struct timed_call {
 } timed_call;
 
 void begin_timed_call(timed_call *timed, vendor_routine *routine, vendor_call *call, any_function *next);
+/* This is the first step of begin_timed_call. It leaves the stopwatch running. */
+void offer_timed_call(timed_call *timed, vendor_routine *routine, vendor_call *call, any_function *next);
 void resume_timed_call(timed_call *timed, int vendors_status);
 void *timed_argument(const timed_call *timed, const void *array);
 /* offer_call calls this as soon as the product is known. */

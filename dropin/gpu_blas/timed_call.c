@@ -22,10 +22,14 @@ static void want_vendor(timed_call *timed, bool is_wanted) {
     timed->wants_vendor = is_inside_vendor = is_wanted;
 }
 
-void begin_timed_call(timed_call *timed, vendor_routine *routine, vendor_call *call, any_function *next) {
+void offer_timed_call(timed_call *timed, vendor_routine *routine, vendor_call *call, any_function *next) {
     *timed = (timed_call){.verdict = VERDICTS, .call = call, .watch.vendor = vendor.kind};
     call->timed = timed;
     timed->status = offer_call(routine, call, next);
+}
+
+void begin_timed_call(timed_call *timed, vendor_routine *routine, vendor_call *call, any_function *next) {
+    offer_timed_call(timed, routine, call, next);
     const shape_record *solver = *dropin()->current_solver();
     const bool is_counted = timed->verdict != VERDICTS &&
                             (solver == NULL || (timed->verdict == TAKEN && !is_small(&call->product)));

@@ -1,13 +1,13 @@
-/* Standing in for the routines of a GPU's solver library. Each call is passed on, and timed for the report.
+/* Standing in for the routines of a GPU's solver library. LU, Cholesky and their solves are offered to
+ * crossgemm, as a product is. The others are only timed for the report.
  *
- * Every argument of these routines is an integer or a pointer, and on 64-bit Linux each has a word of its
- * own. So a routine is described by its number of arguments, and by the positions of those that the report
- * shows. */
+ * Every argument of a routine is an integer or a pointer, and on 64-bit Linux each has a word of its own. So
+ * one that is only timed is described by its number of arguments, and by the positions of those that the
+ * report shows. */
 #ifndef CROSSGEMM_GPU_SOLVER_SOLVER_H
 #define CROSSGEMM_GPU_SOLVER_SOLVER_H
 
-#include "shared/forward.h"
-#include "shared/services.h"
+#include "gpu_blas/export.h"
 
 /* Positions count from the handle, which is 0, so 0 also stands for an argument that the routine lacks. */
 typedef struct {
@@ -18,15 +18,8 @@ typedef struct {
     gemm_type type;
 } solver_routine;
 
-typedef struct {
-    vendor_kind kind;
-    int missing_status;
-    const char *stream_getter;
-    /* Gives NOT_SET for a type that is none of ours. It is NULL if no routine has a type as an argument. */
-    int (*type_of)(int data_type);
-} solver_description;
-
-extern const solver_description solver;
+/* Gives the gemm_type of a type argument, or NOT_SET. It is NULL if no routine has such an argument. */
+extern int (*const type_of_argument)(int data_type);
 
 typedef struct {
     shape_record *times; /* NULL if the call is not being timed. */
@@ -36,7 +29,13 @@ typedef struct {
 void enter_solver(solver_call *call, const solver_routine *routine, const intptr_t *arguments,
                   const void *site, const fetched_function *fetched);
 void leave_solver(solver_call *call);
-int report_missing_solver(const solver_routine *routine);
+
+/* Does what offer_call does. After PASS_ON, the caller calls the vendor, and then leave_solver. */
+int offer_solver_call(solver_call *passed_on, vendor_routine *routine, vendor_call *call, any_function *next);
+
+/* These interpret a routine that has an info, and one that has none. */
+void interpret_with_info(vendor_call *call);
+void interpret_without_info(vendor_call *call);
 
 // clang-format off
 #define WORDS_1(X) X(0)
@@ -68,12 +67,12 @@ int report_missing_solver(const solver_routine *routine);
 #define WORD_PARAMETER(position) intptr_t word_##position
 #define WORD(position) word_##position
 
-/* Exports a name that has `count` arguments. The last arguments are fields of its solver_routine. */
-#define ROUTINE(symbol, count, ...)                                                                          \
+/* Exports a name that is only timed, and has `count` arguments. The last arguments are fields of its solver_routine. */
+#define TIMED(symbol, count, ...)                                                                            \
     EXPORT(int, symbol, (WORDS_##count(WORD_PARAMETER)),                                                     \
            static const solver_routine routine = {.name = #symbol, __VA_ARGS__};                             \
            if (next == NULL) {                                                                               \
-               return report_missing_solver(&routine);                                                       \
+               return report_missing_vendor(#symbol);                                                        \
            }                                                                                                 \
            solver_call call;                                                                                 \
            enter_solver(&call, &routine, (const intptr_t[]){WORDS_##count(WORD)}, site, fetched);            \
@@ -83,6 +82,26 @@ int report_missing_solver(const solver_routine *routine);
 
 #define SQUARE(position) .rows = (position), .columns = (position)
 #define RECTANGLE(position) .rows = (position), .columns = (position) + 1
+
+/* Exports a name whose calls may be taken. The list is of export.h's kind, and the last arguments are fields
+ * of the name's vendor_routine. */
+#define OFFERED(symbol, Int, LIST, ...)                                                                      \
+    EXPORT(int, symbol, (void *handle, LIST(AS_PARAMETER, Int)),                                             \
+           static vendor_routine routine = {.tally.name = #symbol, __VA_ARGS__};                             \
+           vendor_call call = {.site = site, .fetched = fetched, .handle = handle, LIST(AS_FIELDS, Int)};    \
+           solver_call passed_on;                                                                            \
+           int status = offer_solver_call(&passed_on, &routine, &call, next);                                \
+           if (status == PASS_ON) {                                                                          \
+               status = ((__typeof__(symbol) *)next)(handle, LIST(AS_ARGUMENT, Int));                        \
+               leave_solver(&passed_on);                                                                     \
+           }                                                                                                 \
+           return status;)
+
+#define FACTORED_IN_PLACE(X, Int)                                                                            \
+    X(void *, a, .product.a = a, .product.c = a), X(Int, lda, .product.lda = lda, .product.ldc = lda)
+#define SIZES_OF_SOLVE(X, Int) X(Int, n, .product.m = n), X(Int, nrhs, .product.n = nrhs)
+#define PIVOTS(X) FIELD(X, void *, pivots)
+#define INFO(X) FIELD(X, void *, info)
 // clang-format on
 
 #endif

@@ -116,7 +116,6 @@ static bool settle_report_file(void) {
 
 int main(int argc, char **argv) {
     static const char *const vendor_drop_ins[] = {VENDOR_DROP_INS NULL};
-    static const char *const solver_drop_ins[] = {SOLVER_DROP_INS NULL};
     const char *cpu_drop_in = read_options(argc, argv);
     if (optind == argc) {
         fail(LAUNCHER_FAILED, "no program was given; --help says how to give one");
@@ -128,9 +127,6 @@ int main(int argc, char **argv) {
     }
     if (cpu_drop_in != NULL) {
         preload(cpu_drop_in);
-    }
-    for (const char *const *name = solver_drop_ins; reports && *name != NULL; ++name) {
-        preload(*name);
     }
     for (const char *const *name = vendor_drop_ins; *name != NULL; ++name) {
         preload(*name);

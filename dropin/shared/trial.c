@@ -100,8 +100,9 @@ static void start_run(vendor_trial *trial, vendor_kind vendor, void *stream) {
 
 bool dropin_start_trial(vendor_trial *trial, const stopwatch *timed, shape_record *times,
                         const gemm_product *x, double estimate) {
-    const bool is_possible =
-        timed->events != NULL && (x->flags & GEMM_POINTER_TABLES) == 0 && x->stride_c >= 0;
+    /* A factorisation has overwritten the input that the vendor would need. */
+    const bool is_possible = !is_from_lapack(x->routine) && timed->events != NULL &&
+                             (x->flags & GEMM_POINTER_TABLES) == 0 && x->stride_c >= 0;
     const int runs = runs_due(times, estimate, is_possible);
     if (runs == 0) {
         return false;

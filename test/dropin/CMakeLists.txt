@@ -16,5 +16,6 @@ endfunction()
 
 add_subdirectory(cpu_blas)
 add_subdirectory(gpu_blas)
+add_subdirectory(gpu_solver)
 add_subdirectory(launcher)
 add_subdirectory(report)

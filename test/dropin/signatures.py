@@ -1,12 +1,14 @@
 #!/usr/bin/env python3
 """Checks a drop-in against the vendor's own header: each exported function, and each constant.
 
-Usage: signatures.py LIBRARY SOURCE HEADER [COMPILER FLAG]...
+Usage: signatures.py LIBRARY SOURCES HEADER [COMPILER FLAG]...
+SOURCES has commas between its files. The first defines the functions, and any may have constants.
 """
 
 import re
 import subprocess
 import sys
+from pathlib import Path
 from typing import NamedTuple
 
 # These parameters are easily swapped, since their neighbours have the same type, so their names must agree.
@@ -73,8 +75,9 @@ def faults_of(ours: list[Parameter], theirs: list[Parameter] | None, size_positi
     ]
 
 
-def main(library: str, source: str, header: str, *given_flags: str) -> int:
+def main(library: str, sources: str, header: str, *given_flags: str) -> int:
     flags = list(given_flags)
+    source = sources.split(",")[0]
     ours, theirs = declarations_in(source, flags), declarations_in(header, ["-x", "c", *flags])
     # The solvers' drop-in says which of a routine's arguments are the sizes that its report shows.
     sizes = re.findall(
@@ -82,18 +85,18 @@ def main(library: str, source: str, header: str, *given_flags: str) -> int:
         output_of("clang", "-E", *flags, source),
     )
     positions = {name: [int(rows), int(columns) + bool(more)] for name, rows, columns, more in sizes}
-    names = re.findall(r" T (roc\w+)", output_of("nm", "-D", "--defined-only", library))
+    names = re.findall(r" T ((?:roc|cu)\w+)", output_of("nm", "-D", "--defined-only", library))
     faults = [
         f"{name}: {fault}"
         for name in names
         for fault in faults_of(ours.functions[name], theirs.functions.get(name), positions.get(name, []))
     ]
-    with open(source) as file:
-        constants = [name for name in re.findall(r"(\w+) = \d", file.read()) if name in ours.constants]
-    for name in constants:
-        values = {value for their, value in theirs.constants.items() if their.endswith("_" + name.lower())}
-        if values != {ours.constants[name]}:
-            faults.append(f"{name} is {ours.constants[name]}, and in the header {values or 'missing'}")
+    texts = "".join(Path(path).read_text() for path in sources.split(","))
+    constants = {name: int(value) for name, value in re.findall(r"\b([A-Z]\w+) = (-?\d+)", texts)}
+    for name, value in constants.items():
+        values = {x for their, x in theirs.constants.items() if f"_{their.upper()}".endswith(f"_{name}")}
+        if values != {value}:
+            faults.append(f"{name} is {value}, and in the header {values or 'missing'}")
     print(
         *faults,
         f"{source}: {len(names)} functions, {len(constants)} constants, {len(faults)} faults",

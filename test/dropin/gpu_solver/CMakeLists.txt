@@ -1,0 +1,12 @@
+if(NOT solver_drop_ins)
+  return()
+endif()
+add_library(stand_in_solvers SHARED stand_in.c)
+set_target_properties(stand_in_solvers PROPERTIES C_VISIBILITY_PRESET default)
+
+add_drop_in_test(crossgemm-solver-test test_names.c)
+list(TRANSFORM solver_drop_ins PREPEND crossgemm_ OUTPUT_VARIABLE drop_ins)
+target_link_libraries(crossgemm-solver-test PRIVATE ${drop_ins} stand_in_solvers)
+string(TOUPPER "${solver_drop_ins}" tested)
+list(TRANSFORM tested PREPEND TESTS_)
+target_compile_definitions(crossgemm-solver-test PRIVATE ${tested} STAND_IN_PATH="$<TARGET_FILE:stand_in_solvers>")
