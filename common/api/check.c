@@ -7,8 +7,8 @@
 #include "core/types.h"
 #include "extensible.h"
 #include "factor_checks.h"
+#include "known_factors.h"
 #include "overlap.h"
-#include "run/smoke_tests.h"
 
 static bool has_tables(const gemm_product *product) {
     return (product->flags & GEMM_POINTER_TABLES) != 0;
@@ -74,7 +74,10 @@ gemm_status check_mode_serves(const gemm_device *device, gemm_math math, const g
         return FAIL(GEMM_NOT_SUPPORTED, "k = %" PRId64 ", but GEMM_MATH_REPRODUCIBLE serves at most %d",
                     product->k, REPRODUCIBLE_MOST_K);
     }
-    return pass_smoke_tests(device, product->type, math);
+    TRY(pass_smoke_tests(device, product->type, math));
+    return is_from_lapack(product->routine)
+               ? pass_smoke_test_of_factors(device, product->type, test_known_factors)
+               : GEMM_SUCCESS;
 }
 
 static gemm_status check_op(const char *name, gemm_op op) {

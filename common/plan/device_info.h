@@ -28,7 +28,7 @@ typedef struct {
 typedef struct {
     /* A row of the tile table that fails to multiply may still be able to scale C, which is a k of 0. */
     bool multiplying[MOST_TILINGS], scaling[MOST_TILINGS];
-    bool integer, group;
+    bool integer, group, factors;
 } failed_kernels;
 
 typedef struct gemm_device gemm_device;
@@ -86,7 +86,7 @@ static inline bool is_barred(const gemm_device *device, gemm_method method) {
 }
 
 static inline const failed_kernels *failures_of(const gemm_device *device, gemm_type type) {
-    static const failed_kernels none = {{false}, {false}, false, false};
+    static const failed_kernels none = {{false}, {false}, false, false, false};
     return device->failed != NULL ? &device->failed[type] : &none;
 }
 

@@ -110,7 +110,7 @@ gemm_status known_product_reset(const known_product *x) {
 
 static double expected_scalar(const struct host_arrays *host, const gemm_problem *p, int row, int col,
                               int part) {
-    const int before = host->values[C][col][row][part];
+    const double before = host->values[C][col][row][part];
     if (row >= p->m || col >= p->n) {
         return before;
     }

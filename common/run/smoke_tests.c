@@ -2,7 +2,6 @@
 
 #include "core/error.h"
 #include "devices.h"
-#include "known_product.h"
 #include "outcome.h"
 #include "run.h"
 
@@ -100,11 +99,15 @@ static void append(char text[FAILURE_TEXT_BYTES], gemm_type type, const char *ke
              product_name(type), kernel);
 }
 
+static char *start_text(const smoke_tests *tests, char text[FAILURE_TEXT_BYTES]) {
+    snprintf(text, FAILURE_TEXT_BYTES, "%s", tests->latest_text != NULL ? tests->latest_text : "");
+    return text;
+}
+
 static void name_failures(const gemm_device *device, gemm_type type) {
     smoke_tests *tests = device->smoke_tests;
     const failed_kernels *failed = &tests->failed[type];
-    char *text = tests->texts[type];
-    snprintf(text, FAILURE_TEXT_BYTES, "%s", tests->latest_text != NULL ? tests->latest_text : "");
+    char *text = start_text(tests, tests->texts[type]);
     for (int row = 0; row < device->tiling_count; ++row) {
         const gemm_tiling *tiling = &device->tilings[row];
         if (failed->multiplying[row]) {
@@ -123,18 +126,22 @@ static void name_failures(const gemm_device *device, gemm_type type) {
     tests->latest_text = *text != '\0' ? text : NULL;
 }
 
-static gemm_status test_type(const gemm_device *device, gemm_type type) {
-    smoke_tests *tests = device->smoke_tests;
-    tests->failed[type] = (failed_kernels){0};
+static gemm_status run_test(const gemm_device *device, gemm_type type, smoke_test *test, known_product *x) {
     device_visit visit;
     TRY(begin_visit(device->index, &visit));
     const int capture_mode = backend_relax_capture();
-    known_product x;
-    gemm_status status = known_product_open(device, type, &x);
+    gemm_status status = known_product_open(device, type, x);
     status =
-        known_product_close(&x, status == GEMM_SUCCESS ? test_kernels(&x, &tests->failed[type]) : status);
+        known_product_close(x, status == GEMM_SUCCESS ? test(x, &device->smoke_tests->failed[type]) : status);
     backend_restore_capture(capture_mode);
-    TRY(end_visit(visit, status));
+    return end_visit(visit, status);
+}
+
+static gemm_status test_type(const gemm_device *device, gemm_type type) {
+    smoke_tests *tests = device->smoke_tests;
+    tests->failed[type] = (failed_kernels){0};
+    known_product x;
+    TRY(run_test(device, type, test_kernels, &x));
     name_failures(device, type);
     tests->has_no_kernel[type] =
         plan_from_table(&x.problem, device, &(plan_settings){0}).method == GEMM_METHOD_NONE;
@@ -142,8 +149,9 @@ static gemm_status test_type(const gemm_device *device, gemm_type type) {
     return GEMM_SUCCESS;
 }
 
+static pthread_mutex_t lock = PTHREAD_MUTEX_INITIALIZER;
+
 gemm_status pass_smoke_tests(const gemm_device *device, gemm_type type, gemm_math math) {
-    static pthread_mutex_t lock = PTHREAD_MUTEX_INITIALIZER;
     const smoke_tests *tests = device->smoke_tests;
     if (tests == NULL) {
         return GEMM_SUCCESS;
@@ -160,4 +168,31 @@ gemm_status pass_smoke_tests(const gemm_device *device, gemm_type type, gemm_mat
                     product_name(type), tests->latest_text);
     }
     return GEMM_SUCCESS;
+}
+
+static gemm_status test_factors(const gemm_device *device, gemm_type type, smoke_test *test) {
+    smoke_tests *tests = device->smoke_tests;
+    tests->failed[type].factors = false;
+    known_product x;
+    TRY(run_test(device, type, test, &x));
+    if (tests->failed[type].factors) {
+        append(start_text(tests, tests->texts_of_factors[type]), type, "factorisations");
+        tests->latest_text = tests->texts_of_factors[type];
+    }
+    tests->are_factors_tested[type] = true;
+    return GEMM_SUCCESS;
+}
+
+gemm_status pass_smoke_test_of_factors(const gemm_device *device, gemm_type type, smoke_test *test) {
+    const smoke_tests *tests = device->smoke_tests;
+    if (tests != NULL && !tests->are_factors_tested[type]) {
+        pthread_mutex_lock(&lock);
+        const gemm_status status =
+            tests->are_factors_tested[type] ? GEMM_SUCCESS : test_factors(device, type, test);
+        pthread_mutex_unlock(&lock);
+        TRY(status);
+    }
+    return failures_of(device, type)->factors
+               ? FAIL(GEMM_NOT_SUPPORTED, "LU or Cholesky failed its smoke test in %s", product_name(type))
+               : GEMM_SUCCESS;
 }

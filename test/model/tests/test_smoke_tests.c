@@ -182,3 +182,38 @@ LABELLED_TEST(smoke_tests_that_could_not_run_bar_nothing_and_are_tried_again, "a
     fixture_destroy(f);
     finish(ctx);
 }
+
+static gemm_status factor_a_number(gemm_context *ctx, gemm_type type, double *number) {
+    double matrix[2] = {0};
+    store_scalar(type, matrix, 0, *number);
+    const gemm_status status = gemm_potrf(ctx, type, GEMM_COL_MAJOR, GEMM_LOWER, 1, matrix, 1, NULL);
+    *number = load_scalar(type, matrix, 0);
+    return status;
+}
+
+TEST(factorisations_have_a_smoke_test_of_their_own) {
+    const gemm_type type = quickest_type(GEMM_TYPE_F32);
+    gemm_context *ctx = on_untried_chip(NULL);
+    check_product(whole_numbers(ctx, type));
+    CHECK(!ctx->device->smoke_tests->are_factors_tested[type]);
+    model_plant("stores");
+    double number = 9;
+    CHECK_FAILS(factor_a_number(ctx, type, &number), GEMM_NOT_SUPPORTED, "failed its smoke test");
+    model_plant(NULL);
+    CHECK_FAILS(factor_a_number(ctx, type, &number), GEMM_NOT_SUPPORTED, "failed its smoke test");
+    CHECK(number == 9 && strstr(failed_in_report(ctx), " factorisations") != NULL);
+    check_product(whole_numbers(ctx, type));
+    finish(ctx);
+}
+
+TEST(right_factorisations_pass_their_smoke_test) {
+    gemm_context *ctx = on_untried_chip(NULL);
+    EVERY_TYPE_UP_TO(GEMM_TYPE_F32, type) {
+        /* Another test has the products' own. */
+        ctx->device->smoke_tests->is_tested[type] = true;
+        double number = 9;
+        CHECK_OK(factor_a_number(ctx, type, &number));
+        CHECK(number == 3 && ctx->device->smoke_tests->are_factors_tested[type]);
+    }
+    finish(ctx);
+}
