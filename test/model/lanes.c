@@ -200,7 +200,7 @@ static void run_block(void) {
 /* A block keeps its turn for a while, so that it often gets as far ahead of the others as it can. */
 static void run_blocks_together(void) {
     enum { MOST_FRUITLESS_POLLS = 10000 };
-    void *shared[MODEL_UNITS];
+    void *shared[MODEL_UNITS] = {NULL};
     bool is_finished[MODEL_UNITS] = {false};
     for (unsigned block = 0; block < gridDim.x; ++block) {
         shared[block] = begin_block(block * blockDim.x);

@@ -11,7 +11,7 @@ static dense stored_factor(dense l, gemm_fill uplo) {
 static dense matrix_of(dense l) {
     const dense a = product_of(l, with_op(l, GEMM_CONJ_TRANS));
     for (int64_t i = 0; i < a.rows; ++i) {
-        *at(a, i, i) = CMPLX(creal(*at(a, i, i)), NAN);
+        *at(a, i, i) = complex_of(creal(*at(a, i, i)), NAN);
     }
     return a;
 }
@@ -47,11 +47,11 @@ TEST(cholesky_gives_the_known_factor_and_solution) {
     gemm_context *ctx = create_context();
     EVERY_TYPE_UP_TO(GEMM_TYPE_F32, type) {
         for (int i = 0; i < 2 * COUNT(orders); ++i) {
-            factor_setup setup = draw_factor_setup(ctx, type, (uint64_t)i + 20U * type);
+            factor_setup setup = draw_factor_setup(ctx, type, (uint64_t)i + (uint64_t)20 * type);
             setup.matrices_where = i % 3 == 0 ? ON_HOST : ON_DEVICE;
             setup.info_where = i % 5 < 2 ? ON_HOST : ON_DEVICE;
-            check_cholesky(setup, GEMM_UPPER + i % 2, orders[i / 2]);
-            check_solve(setup, GEMM_UPPER + i % 2, orders[i / 2], 1 + i % 4);
+            check_cholesky(setup, (gemm_fill)(GEMM_UPPER + i % 2), orders[i / 2]);
+            check_solve(setup, (gemm_fill)(GEMM_UPPER + i % 2), orders[i / 2], 1 + i % 4);
         }
     }
     gemm_destroy(ctx);
@@ -88,7 +88,7 @@ TEST(cholesky_reports_the_first_minor_that_is_not_positive_definite) {
     EVERY_TYPE_UP_TO(GEMM_TYPE_F32, type) {
         for (int i = 0; i < COUNT(cases); ++i) {
             factor_setup setup = draw_factor_setup(ctx, type, (uint64_t)i);
-            const gemm_fill uplo = GEMM_UPPER + (i + (int)type) % 2;
+            const gemm_fill uplo = (gemm_fill)(GEMM_UPPER + (i + (int)type) % 2);
             const int64_t col = cases[i].col;
             const dense l = draw_cholesky(&setup, 90);
             const dense a = matrix_of(l);

@@ -85,7 +85,8 @@ TEST(lu_gives_the_known_factors_of_any_shape) {
     gemm_context *ctx = create_context();
     EVERY_TYPE_UP_TO(GEMM_TYPE_F32, type) {
         for (int i = 0; i < COUNT(shapes); ++i) {
-            check_lu(draw_factor_setup(ctx, type, (uint64_t)i + 20U * type), shapes[i][0], shapes[i][1]);
+            check_lu(draw_factor_setup(ctx, type, (uint64_t)i + (uint64_t)20 * type), shapes[i][0],
+                     shapes[i][1]);
         }
     }
     gemm_destroy(ctx);
@@ -168,7 +169,7 @@ TEST(lu_chooses_the_pivot_that_lapack_does) {
         } cases[] = {{{1, -2, 2, 2}, 1},           {{-2, 1, 2, 2}, 0},
                      {{1, NAN, 0.5, 3}, 3},        {{NAN, 5, INFINITY, 3}, 0},
                      {{0, NAN, 0, 0}, 0},          {{1, 3, -INFINITY, INFINITY}, 2},
-                     {{0, 0, 0, FLT_TRUE_MIN}, 3}, {{1, 3, CMPLX(2, 2), 0}, is_complex ? 2 : 1}};
+                     {{0, 0, 0, FLT_TRUE_MIN}, 3}, {{1, 3, complex_of(2, 2), 0}, is_complex ? 2 : 1}};
         for (int i = 0; i < COUNT(cases); ++i) {
             const factor_setup setup = draw_factor_setup(ctx, type, (uint64_t)i);
             const dense a = zeros(m, 1);
@@ -222,7 +223,7 @@ TEST(lu_of_graded_data_has_the_backward_error_of_elimination) {
         for (int64_t i = 0; i < n * n; ++i) {
             const double re = random_normal(&setup.source);
             drawn.entries[i] =
-                CMPLX(re, random_normal(&setup.source)) * ldexp(1, (int)(i % n % 11 - i / n % 23));
+                complex_of(re, random_normal(&setup.source)) * ldexp(1, (int)(i % n % 11 - i / n % 23));
         }
         const dense a = fetch_matrix(&setup, place_matrix(&setup, drawn, GEMM_FULL));
         const lu_result result = factored(&setup, a);
@@ -244,8 +245,8 @@ TEST(a_solve_with_lu_gives_the_known_solution_for_every_op) {
     gemm_context *ctx = create_context();
     EVERY_TYPE_UP_TO(GEMM_TYPE_F32, type) {
         for (int i = 0; i < 4 * COUNT(shapes); ++i) {
-            check_solve(draw_factor_setup(ctx, type, (uint64_t)i + 20U * type), GEMM_NO_TRANS + i % 4,
-                        shapes[i / 4][0], shapes[i / 4][1]);
+            check_solve(draw_factor_setup(ctx, type, (uint64_t)i + (uint64_t)20 * type),
+                        (gemm_op)(GEMM_NO_TRANS + i % 4), shapes[i / 4][0], shapes[i / 4][1]);
         }
     }
     gemm_destroy(ctx);
@@ -257,11 +258,11 @@ TEST(lu_takes_each_array_in_any_memory) {
     EVERY_TYPE_UP_TO(GEMM_TYPE_F32, type) {
         for (int i = (int)type; i < 64; i += 5) {
             factor_setup setup = draw_factor_setup(ctx, type, (uint64_t)i);
-            setup.matrices_where = i % 4;
-            setup.pivots_where = i / 4 % 4;
-            setup.info_where = i / 16;
+            setup.matrices_where = (location)(i % 4);
+            setup.pivots_where = (location)(i / 4 % 4);
+            setup.info_where = (location)(i / 16);
             check_lu(setup, i % 7 == 0 ? 70 : 9, i % 7 == 0 ? 66 : i % 12);
-            check_solve(setup, GEMM_NO_TRANS + i % 3, 10, 3);
+            check_solve(setup, (gemm_op)(GEMM_NO_TRANS + i % 3), 10, 3);
         }
     }
     gemm_destroy(ctx);

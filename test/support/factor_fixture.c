@@ -24,6 +24,7 @@ static void *allocate(gemm_context *ctx, location where, int64_t bytes) {
     } else {
         memory = where == MANAGED ? platform_allocate_managed(bytes) : test_allocate(bytes);
     }
+    CHECK(memory != NULL);
     if (where == PINNED) {
         platform_pin(memory, bytes);
     }
@@ -34,7 +35,7 @@ static void *allocate(gemm_context *ctx, location where, int64_t bytes) {
 
 factor_setup draw_factor_setup(gemm_context *ctx, gemm_type type, uint64_t seed) {
     factor_setup setup = {.ctx = ctx, .type = type, .source = {seed}};
-    setup.order = random_between(&setup.source, GEMM_ROW_MAJOR, GEMM_COL_MAJOR);
+    setup.order = (gemm_order)random_between(&setup.source, GEMM_ROW_MAJOR, GEMM_COL_MAJOR);
     setup.padding = random_between(&setup.source, 0, 3);
     setup.is_shifted = random_between(&setup.source, 0, 1) == 1;
     return setup;
@@ -90,7 +91,7 @@ dense with_op(dense x, gemm_op op) {
 static double complex whole_number(factor_setup *setup, int64_t most) {
     const double re = (double)random_between(&setup->source, -most, most);
     const double im = (double)random_between(&setup->source, -most, most);
-    return CMPLX(re, type_parts(setup->type) == 2 ? im : 0);
+    return complex_of(re, type_parts(setup->type) == 2 ? im : 0);
 }
 
 dense whole_numbers(factor_setup *setup, int64_t rows, int64_t cols) {
@@ -200,8 +201,8 @@ dense fetch_matrix(const factor_setup *setup, placed_matrix placed) {
     for (int64_t i = 0; i < x.rows * x.cols; ++i) {
         char *entry = entry_in(bytes, setup, placed, i % x.rows, i / x.rows);
         if (entry != NULL) {
-            x.entries[i] = CMPLX(load_scalar(setup->type, entry, 0),
-                                 type_parts(setup->type) == 2 ? load_scalar(setup->type, entry, 1) : 0);
+            x.entries[i] = complex_of(load_scalar(setup->type, entry, 0),
+                                      type_parts(setup->type) == 2 ? load_scalar(setup->type, entry, 1) : 0);
             memset(entry, 0xFF, (size_t)element_size(setup->type));
         }
     }

@@ -2,9 +2,8 @@
 #ifndef CROSSGEMM_TEST_FACTOR_FIXTURE_H
 #define CROSSGEMM_TEST_FACTOR_FIXTURE_H
 
+#include "complex_of.h"
 #include "fixture.h"
-
-#include <complex.h>
 
 /* A matrix as mathematics has it, whatever the type and the order. It lasts until the next factor_setup_end.
  */

@@ -1,22 +1,13 @@
 #include "routine_fixture.h"
 
 #include "accuracy.h"
+#include "complex_of.h"
 #include "core/routines.h"
 #include "core/triangle.h"
 #include "core/types.h"
 
-#include <complex.h>
 #include <math.h>
 #include <stdlib.h>
-
-/* glibc hides CMPLX from Clang. */
-static double complex complex_of(double real, double imaginary) {
-    const union {
-        double parts[2];
-        double complex whole;
-    } z = {{real, imaginary}};
-    return z.whole;
-}
 
 /* Entries are those of op(X) before conjugation, as for fixture_set. */
 static double complex entry(const fixture *f, int operand, int64_t row, int64_t col) {
