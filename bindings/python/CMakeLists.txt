@@ -8,7 +8,8 @@ find_package(nanobind CONFIG REQUIRED)
 target_sources(crossgemm PRIVATE native/library.c)
 set_target_properties(crossgemm PROPERTIES OUTPUT_NAME crossgemm_python)
 
-nanobind_add_module(crossgemm_python NB_SUPPRESS_WARNINGS native/contexts.cpp native/module.cpp native/product.cpp native/stack.cpp)
+nanobind_add_module(crossgemm_python NB_SUPPRESS_WARNINGS native/contexts.cpp native/module.cpp native/product.cpp native/solve.cpp
+                    native/stack.cpp)
 set_target_properties(crossgemm_python PROPERTIES OUTPUT_NAME _native INSTALL_RPATH $ORIGIN/lib)
 # The strict warnings are for our code.
 target_compile_options(nanobind-static PRIVATE -w)

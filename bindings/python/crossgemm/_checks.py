@@ -1,4 +1,4 @@
-"""The rules for matmul's arguments. Each check raises before anything is written."""
+"""The rules for the functions' arguments. Each check raises before anything is written."""
 
 from collections.abc import Sequence
 from itertools import zip_longest
@@ -90,6 +90,10 @@ def result_shape(a: tuple[int, ...], b: tuple[int, ...]) -> tuple[int, ...]:
         )
     if len(a) == len(b) == 2:
         return a[0], b[1]
+    return (*batch_shape(a, b), *a[-2:-1], *(b[-1:] if len(b) > 1 else ()))
+
+
+def batch_shape(a: tuple[int, ...], b: tuple[int, ...]) -> list[int]:
     batch: list[int] = []
     for x, y in zip_longest(a[-3::-1], b[-3::-1], fillvalue=1):
         if x != y and x != 1 and y != 1:
@@ -97,7 +101,14 @@ def result_shape(a: tuple[int, ...], b: tuple[int, ...]) -> tuple[int, ...]:
                 f"a has shape {a} and b has shape {b}; batch dimensions {x} and {y} do not broadcast"
             )
         batch.insert(0, y if x == 1 else x)
-    return (*batch, *a[-2:-1], *(b[-1:] if len(b) > 1 else ()))
+    return batch
+
+
+def check_can_be_factored(shape: tuple[int, ...], dtype: str) -> None:
+    if _RESULT_DTYPES.get(dtype) != dtype:
+        raise TypeError(f"a has dtype {dtype}, must be one of complex128, complex64, float64, float32")
+    if len(shape) < 2 or shape[-1] != shape[-2]:
+        raise ValueError(f"a has shape {shape}, must be a square matrix or a stack of them")
 
 
 def check_out_fits(out_shape: tuple[int, ...], out_dtype: str, shape: tuple[int, ...], dtype: str) -> None:

@@ -48,6 +48,14 @@ class Framework(ABC):
     def stack(self, array: Any) -> Stack | None:
         """The array through DLPack, or None if that would not describe its values."""
 
+    def packed_stack(self, packed: Any) -> Stack:
+        """The same for an array that `empty` gave, which DLPack always describes."""
+        return Stack(self.export(packed), False)
+
+    def export(self, array: Any) -> object:
+        """The array as the compiled module takes it."""
+        return array
+
     def is_writable(self, array: Any) -> bool:
         return True
 
@@ -117,8 +125,11 @@ class CuPy(NumPy):
     def stack(self, array: Any) -> Stack | None:
         if not (array.dtype.isnative and _has_forward_strides(array)):
             return None
+        return Stack(self.export(array), False)
+
+    def export(self, array: Any) -> object:
         # -1 asks for no ordering between streams: the product runs on the current one.
-        return Stack(array.__dlpack__(stream=-1), False)
+        return array.__dlpack__(stream=-1)
 
     def is_writable(self, array: Any) -> bool:
         return True
@@ -135,7 +146,7 @@ class CuPy(NumPy):
         if place.backend == "hip" or self.module.cuda.get_current_stream().is_capturing():
             return None
         try:
-            return self.module.empty(size, "uint8").__dlpack__(stream=-1)
+            return self.export(self.module.empty(size, "uint8"))
         except MemoryError:
             return None
 
@@ -165,11 +176,15 @@ class PyTorch(Framework):
         return self.module.empty(shape, dtype=getattr(self.module, dtype), device=like.device)
 
     def stack(self, array: Any) -> Stack | None:
-        # DLPack has no place for the lazy bits. Unlike __dlpack__, to_dlpack touches no stream.
+        # DLPack has no place for the lazy bits.
         if array.is_neg():
             return None
         conjugated = array.is_conj()
-        return Stack(self.module.to_dlpack(array.conj() if conjugated else array), conjugated)
+        return Stack(self.export(array.conj() if conjugated else array), conjugated)
+
+    def export(self, array: Any) -> object:
+        # Unlike __dlpack__, to_dlpack touches no stream.
+        return self.module.to_dlpack(array)
 
     def note_write(self, array: Any) -> None:
         # So that autograd notices when a tensor that it saved has been overwritten.
@@ -191,7 +206,7 @@ class PyTorch(Framework):
             memory = torch.empty(size, dtype=torch.uint8, device=torch.device("cuda", place.device))
         except torch.cuda.OutOfMemoryError:
             return None
-        return torch.to_dlpack(memory)
+        return self.export(memory)
 
 
 _FRAMEWORKS = (("numpy", "ndarray", NumPy), ("torch", "Tensor", PyTorch), ("cupy", "ndarray", CuPy))

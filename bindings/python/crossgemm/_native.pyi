@@ -28,6 +28,20 @@ def multiply(
 ) -> None:
     """c = a b. `workspace` gives that many bytes through DLPack, or None to leave it to the library."""
 
+def solve(
+    a: Stack,
+    b: Stack,
+    numbers: object,
+    is_factored: bool,
+    math: int,
+    tolerance: float,
+    device: int,
+    stream: int,
+    workspace: Callable[[int], object],
+    /,
+) -> None:
+    """b = a^-1 b for packed matrices. a gets its factors, and `numbers` LU's info and pivots, as int32."""
+
 def note_empty_product() -> None:
     """Records that this thread's last product did not need the library."""
 

@@ -45,7 +45,7 @@ def multiply(
         target = result
         if stack_c is None or not _can_receive(stack_c, stack_a, stack_b):
             target = framework.empty(result.shape, dtype, result)
-            stack_c = _packed_stack(framework, target)
+            stack_c = framework.packed_stack(target)
         workspace = partial(framework.workspace, place)
         _native.multiply(
             stack_a,
@@ -79,13 +79,7 @@ def _readable(framework: Framework, array: Any) -> _native.Stack:
     # The copy is made on the product's stream, so the framework may reuse it as soon as the call returns.
     packed = framework.empty(array.shape, framework.dtype_name(array), array)
     packed[...] = array
-    return _packed_stack(framework, packed)
-
-
-def _packed_stack(framework: Framework, packed: Any) -> _native.Stack:
-    stack = framework.stack(packed)
-    assert stack is not None
-    return stack
+    return framework.packed_stack(packed)
 
 
 def _can_receive(c: _native.Stack, a: _native.Stack, b: _native.Stack) -> bool:

@@ -2,6 +2,7 @@
 #include "contexts.h"
 #include "errors.h"
 #include "product.h"
+#include "solve.h"
 
 namespace nb = nanobind;
 
@@ -17,31 +18,46 @@ void check_without_gil(Call call) {
     check(status);
 }
 
-void multiply(const matrix_stack &a, const matrix_stack &b, const matrix_stack &c, int math, double tolerance,
-              int device, uintptr_t stream, const nb::callable &find_workspace, operand_slot *slot_a,
-              operand_slot *slot_b) try {
-    stack_product product(a, b, c);
+// Runs a stack_product or a linear_solve. `prepare` gets the context once that has its settings.
+template <typename Job, typename Prepare>
+void run_job(const Job &job, int math, double tolerance, int device, uintptr_t stream,
+             const nb::callable &find_workspace, Prepare prepare) try {
     dlpack_array workspace;
     context_lease lease(device);
     check(wheel_library.set_math(lease.ctx, gemm_math(math)));
     check(wheel_library.set_tolerance(lease.ctx, tolerance));
     check(wheel_library.set_stream(lease.ctx, reinterpret_cast<void *>(stream)));
-    // The GIL is held, so two threads cannot both fill a slot.
-    check(product.use_prepared(lease.ctx, GEMM_LEFT, slot_a));
-    check(product.use_prepared(lease.ctx, GEMM_RIGHT, slot_b));
+    prepare(lease.ctx);
     // No framework lends memory for host arrays.
     size_t bytes = 0;
-    check(device >= 0 ? product.workspace_size(lease.ctx, &bytes) : GEMM_SUCCESS);
+    check(device >= 0 ? job.workspace_size(lease.ctx, &bytes) : GEMM_SUCCESS);
     const nb::object memory = bytes > 0 ? find_workspace(bytes) : nb::none();
     if (!memory.is_none()) {
         workspace = nb::cast<dlpack_array>(memory, false);
         lease.lend(const_cast<void *>(workspace.data()), workspace.nbytes());
     }
-    check_without_gil([&] { return product.run(lease.ctx); });
+    check_without_gil([&] { return job.run(lease.ctx); });
 } catch (...) {
     // The context's report may be that of another thread's product.
     release_last_context();
     throw;
+}
+
+void multiply(const matrix_stack &a, const matrix_stack &b, const matrix_stack &c, int math, double tolerance,
+              int device, uintptr_t stream, const nb::callable &find_workspace, operand_slot *slot_a,
+              operand_slot *slot_b) {
+    stack_product product(a, b, c);
+    run_job(product, math, tolerance, device, stream, find_workspace, [&](gemm_context *ctx) {
+        // The GIL is held, so two threads cannot both fill a slot.
+        check(product.use_prepared(ctx, GEMM_LEFT, slot_a));
+        check(product.use_prepared(ctx, GEMM_RIGHT, slot_b));
+    });
+}
+
+void solve(const matrix_stack &a, const matrix_stack &b, const dlpack_array &numbers, bool is_factored,
+           int math, double tolerance, int device, uintptr_t stream, const nb::callable &find_workspace) {
+    run_job(linear_solve(a, b, numbers, is_factored), math, tolerance, device, stream, find_workspace,
+            [](gemm_context *) {});
 }
 
 nb::tuple last_product() {
@@ -76,6 +92,7 @@ NB_MODULE(_native, module) {
     nb::class_<operand_slot>(module, "Slot").def(nb::init<>());
     module.def("multiply", multiply, nb::arg(), nb::arg(), nb::arg(), nb::arg(), nb::arg(), nb::arg(),
                nb::arg(), nb::arg(), nb::arg().none(), nb::arg().none());
+    module.def("solve", solve);
     module.def("note_empty_product", release_last_context);
     module.def("last_product", last_product);
     module.def("backend", wheel_library.backend);
