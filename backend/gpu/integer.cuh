@@ -1,5 +1,6 @@
 // The integer path for one type, KERNEL_TYPE: its kernels in order, for each chunk of C.
 // Every decision is taken on the device, so nothing here waits, and all of it can be captured.
+#include "core/strips.h"
 #include "core/subproblem.h"
 #include "kernels/integer/choose.h"
 #include "kernels/integer/few_terms.h"
@@ -121,6 +122,10 @@ operand_planes prepared_planes(const prepared_encoding &encoding, bool bounds, i
         encoding.memory + start + first * panels * count * tile_bytes, count, 0, int(panels), first, steps};
 }
 
+int panels_in(int64_t vectors) {
+    return int(ceil_div(vectors, INTEGER_TILE));
+}
+
 class chunk_launcher {
     const gemm_plan &plan;
     const integer_layout &layout = plan.integer;
@@ -178,19 +183,15 @@ class chunk_launcher {
         return start_scaling(job.certifies ? scale_vectors<T> : scale_by_norms<T>);
     }
 
-    // Sets what launches serve: these columns of B, unless it shares A's encoding, and with column 0 all of
-    // A.
-    void serve(int64_t first_col, int64_t cols) {
-        job.operands.served[0] = first_col == 0 ? uint32_t(job.p.m) : 0;
-        job.operands.served[1] = job.shares_planes ? 0 : uint32_t(cols);
+    // Sets how many vectors of each operand the launches serve. B has none of its own if it shares A's.
+    void serve(int64_t of_a, int64_t of_b) {
+        job.operands.served[0] = uint32_t(of_a);
+        job.operands.served[1] = job.shares_planes ? 0 : uint32_t(of_b);
     }
 
     // Does the same for the steps that a prepared operand has been through already.
-    void serve_unprepared(int64_t first_col, int64_t cols) {
-        serve(first_col, cols);
-        for (int side = 0; side < 2; ++side) {
-            job.operands.served[side] = plan.prepared[side] != nullptr ? 0 : job.operands.served[side];
-        }
+    void serve_unprepared(int64_t of_a, int64_t of_b) {
+        serve(plan.prepared[0] != nullptr ? 0 : of_a, plan.prepared[1] != nullptr ? 0 : of_b);
     }
 
     // Calls `use(count of planes, first step, steps)` for each part of k, which is as long as the planes
@@ -206,29 +207,50 @@ class chunk_launcher {
         return GEMM_SUCCESS;
     }
 
-    // Encodes and multiplies a strip of columns.
-    gemm_status multiply_strip(int64_t first_col, int64_t cols, bool bounds) {
-        serve_unprepared(first_col, cols);
-        const int first_panel = int(first_col / INTEGER_TILE), panels = int(ceil_div(cols, INTEGER_TILE));
-        char *const planes_of_a = workspace + layout.scratch;
-        char *const planes_of_b = workspace + (bounds ? layout.certificate_planes_of_b
-                                                      : layout.operand_starts[1] + layout.operands[1].planes);
+    // Gives where the planes of one side lie for this piece of C, and for a part of k.
+    operand_planes planes_of(int side, const piece_of_c &piece, bool bounds, int count, int first,
+                             int steps) const {
+        if (const prepared_encoding *const prepared = plan.prepared[side]) {
+            return prepared_planes(*prepared, bounds, count, first, steps);
+        }
+        const int64_t start = side == 0 || job.shares_planes ? layout.scratch
+                              : bounds                       ? layout.certificate_planes_of_b
+                                       : layout.operand_starts[1] + layout.operands[1].planes;
+        const bool holds_all = side != layout.cut_side || job.shares_planes;
+        const int64_t first_vector = holds_all ? 0 : piece.first[side];
+        const int64_t vectors = holds_all ? job.operands[side].vectors : piece.extent[side];
+        return {workspace + start, count, panels_in(first_vector), panels_in(vectors), first, steps};
+    }
+
+    // Encodes the vectors that are served, and takes the int8 products of a piece of C.
+    gemm_status multiply_piece(const piece_of_c &piece, bool bounds) {
+        job.first_tile_row = panels_in(piece.first[0]);
+        job.first_tile_col = panels_in(piece.first[1]);
         job.products = {workspace + (bounds ? layout.certificate_products : layout.products),
-                        bounds ? certificate_tile_planes(parts) : layout.planes, job.tiles_m, panels};
-        const member_array<k_range> ranges = {
-            job.ranges.first + sizeof(k_range) * size_t(first_panel * job.tiles_m), job.ranges.stride};
-        plane_job product = {a.planes, b.planes,   job.products,     job.choice, ranges,           job.p.m,
-                             cols,     job.p.fill, int(job.p.batch), parts,      job.is_hermitian, {}};
+                        bounds ? certificate_tile_planes(parts) : layout.planes, panels_in(piece.extent[0]),
+                        panels_in(piece.extent[1])};
+        const int first_tile = job.first_tile_col * job.tiles_m + job.first_tile_row;
+        const member_array<k_range> ranges = {job.ranges.first + sizeof(k_range) * size_t(first_tile),
+                                              job.ranges.stride};
+        plane_job product = {{},
+                             {},
+                             job.products,
+                             job.choice,
+                             ranges,
+                             job.tiles_m,
+                             piece.extent[0],
+                             piece.extent[1],
+                             piece.fill,
+                             int(job.p.batch),
+                             parts,
+                             job.is_hermitian,
+                             {}};
         memcpy(product.moduli, tables.moduli, sizeof product.moduli);
         return for_each_part_of_k(bounds, [&](int count, int first, int steps) {
-            const auto planes = [&](int side, const operand_planes &in_workspace) {
-                const prepared_encoding *const prepared = plan.prepared[side];
-                return prepared != nullptr ? prepared_planes(*prepared, bounds, count, first, steps)
-                                           : in_workspace;
-            };
-            product.a = a.planes = planes(0, {planes_of_a, count, 0, job.tiles_m, first, steps});
-            product.b = b.planes = planes(
-                1, {job.shares_planes ? planes_of_a : planes_of_b, count, first_panel, panels, first, steps});
+            a.planes = planes_of(0, piece, bounds, count, first, steps);
+            b.planes = planes_of(1, piece, bounds, count, first, steps);
+            product.a = a.planes.from_panel(job.first_tile_row);
+            product.b = b.planes.from_panel(job.first_tile_col);
             // encode_bounds has decisions to take even if it has nothing to encode.
             TRY(start(bounds ? encode_bounds<T> : encode_residues,
                       max64(bounds, job.operands.groups(group_size) * steps), integer_threads, 0,
@@ -237,9 +259,9 @@ class chunk_launcher {
         });
     }
 
-    gemm_status rebuild_strip() {
+    gemm_status rebuild_piece() {
         // More packets for a block spread its setup cost, but enough blocks must remain to even the load.
-        const int64_t packets = int64_t{job.tiles_m} * b.planes.panels * 2 * packets_of_row;
+        const int64_t packets = int64_t{job.products.tiles_m} * job.products.tiles_n * 2 * packets_of_row;
         const int64_t enough_blocks = int64_t{plan.device->compute_units} * few_blocks / 2;
         job.rebuilt_packets = packets_of_row;
         while (job.rebuilt_packets > 1 && packets * job.p.batch < enough_blocks * job.rebuilt_packets) {
@@ -248,12 +270,21 @@ class chunk_launcher {
         return start(rebuild_entries, packets / job.rebuilt_packets, integer_threads, 0, many_blocks);
     }
 
+    // The operand that is kept is encoded with the first strip, and the other a strip at a time.
     gemm_status multiply() {
-        for (int64_t first = 0; first < job.p.n; first += layout.strip) {
-            TRY(multiply_strip(first, min64(layout.strip, job.p.n - first), false));
-            TRY(rebuild_strip());
+        const int side = layout.cut_side;
+        int64_t unencoded[2] = {job.p.m, job.p.n};
+        for (int64_t first = 0; first < job.operands[side].vectors; first += layout.strip) {
+            const strip_of_c strip = strip_at(job.p.fill, job.p.m, job.p.n, side, first, layout.strip);
+            unencoded[side] = strip.pieces[0].extent[side];
+            for (int i = 0; i < strip.count; ++i) {
+                serve_unprepared(unencoded[0], unencoded[1]);
+                unencoded[0] = unencoded[1] = 0;
+                TRY(multiply_piece(strip.pieces[i], false));
+                TRY(rebuild_piece());
+            }
         }
-        serve(0, job.p.n);
+        serve(job.p.m, job.p.n);
         return GEMM_SUCCESS;
     }
 
@@ -272,7 +303,7 @@ class chunk_launcher {
         }
         TRY(survey_and_scale());
         if (job.certifies) {
-            TRY(multiply_strip(0, job.p.n, true));
+            TRY(multiply_piece({{0, 0}, {job.p.m, job.p.n}, job.p.fill}, true));
             TRY(start(certify_tiles<T>, tiles() * certify_pieces, integer_threads, sizeof(certify_memory)));
         }
         TRY(start(choose_moduli<T>, 1, integer_threads, sizeof(choice_memory)));
@@ -334,8 +365,8 @@ class chunk_launcher {
     gemm_status run(const gemm_problem &chunk, bool is_on_diagonal, const outcome_receipt &receipt) {
         job.p = chunk;
         job.receipt = receipt;
-        job.tiles_m = int(ceil_div(chunk.m, INTEGER_TILE));
-        job.tiles_n = int(ceil_div(chunk.n, INTEGER_TILE));
+        job.tiles_m = panels_in(chunk.m);
+        job.tiles_n = panels_in(chunk.n);
         job.shares_planes = layout.shares_planes && is_on_diagonal;
         job.is_hermitian = job.shares_planes && chunk.a.conjugated != chunk.b.conjugated;
         job.mirrors = job.shares_planes && layout.mirrors;
@@ -344,14 +375,14 @@ class chunk_launcher {
         b = operand(job.shares_planes ? 0 : 1, chunk.b, chunk.n, !chunk.b.transposed);
         job.list_scratch[0] = workspace + layout.scratch;
         job.list_scratch[1] = workspace + (job.shares_planes ? layout.scratch : layout.lists_of_b);
-        serve_unprepared(0, chunk.n);
+        serve_unprepared(chunk.m, chunk.n);
         return plan.reproducible_bits > 0 ? run_reproducibly() : run_certified_or_normwise();
     }
 
     // The launcher must have the encoding's own plan and memory.
     gemm_status prepare(const prepared_encoding &encoding) {
         a = operand(0, job.p.a, job.p.m, job.p.a.transposed);
-        serve(0, 0);
+        serve(job.p.m, 0);
         TRY(survey_and_scale());
         TRY(start(fix_level<T>, 1));
         const auto encode = [&](auto kernel, bool bounds) {

@@ -4,8 +4,8 @@
  * is encoded as int8 matrices, called planes: one for each modulus, or two for complex data.
  *
  * C is cut into chunks that fit the workspace, and a chunk into tiles of 128 x 128, each of which is rebuilt
- * from integers or computed in floating point. To save memory, a large chunk keeps the planes of all of A,
- * but goes through B and C in strips of columns. A small one may hold several members of a batch. */
+ * from integers or computed in floating point. To save memory, a large chunk keeps the planes of all of one
+ * operand, but goes through the other and C in strips. A small one may hold several members of a batch. */
 #ifndef CROSSGEMM_INTEGER_LAYOUT_H
 #define CROSSGEMM_INTEGER_LAYOUT_H
 
@@ -111,8 +111,10 @@ typedef struct {
 /* The largest chunk, and its workspace: the product's small arrays, A, the int8 products, and B. */
 typedef struct {
     int64_t m, n, k;
-    /* The width of a strip, or n. A chunk with strips has the whole of k, no fill and one member. */
+    /* A strip has this many rows if `cut_side` is 0, or columns if it is 1, which may be all of them. A chunk
+     * of several strips has the whole of k, and one member. */
     int64_t strip;
+    int cut_side;
     int members;
     int least_moduli, least_level; /* Without a certificate, least_moduli is the only count. */
     bool certifies, unsigned_residues;

@@ -1,11 +1,15 @@
 #include "on_device.h"
 
+#include "plan/modest_workspace.h"
 #include "plan/structured.h"
 #include "run/run.h"
 #include "run/workspace.h"
 
 static gemm_status execute_product(const executor *ex, const gemm_problem *problem) {
-    const gemm_plan *plan = plan_within(ex->env, problem, ex->workspace_bytes);
+    plan_settings settings = ex->env->settings;
+    settings.workspace_limit = ex->workspace_bytes;
+    settings.is_step = true;
+    const gemm_plan *plan = cached_plan(ex->env->plans, problem, ex->env->device, &settings);
     if (ex->is_dry_run) {
         add_step(ex, plan);
         return GEMM_SUCCESS;
@@ -41,6 +45,31 @@ static executor device_executor(const call_environment *env, int64_t workspace_b
                       .workspace_bytes = workspace_bytes};
 }
 
+static double bytes_of_view(matrix_view x) {
+    return bytes_of_factor(&x.array, x.type, x.rows, x.cols, x.batch);
+}
+
+/* In most routines B is C or A's adjoint, and in a factorisation A is C too. */
+static double bytes_of_matrices(const normalised_call *call) {
+    const gemm_problem problem = problem_of(call);
+    const bool has_own_b = call->algorithm == hemm_algorithm || call->algorithm == her2k_algorithm ||
+                           (call->algorithm == product_algorithm && !problem_is_gram(&problem));
+    return (is_factorisation_call(call) ? 0 : bytes_of_view(call->a)) +
+           (has_own_b ? bytes_of_view(call->b) : 0) + bytes_of_result(&problem);
+}
+
+static routine_plan modest_or_fastest(const call_environment *env, const normalised_call *call,
+                                      int64_t limit) {
+    const routine_plan fastest = dry_run(device_executor(env, limit), call->algorithm, call);
+    const int64_t lower = modest_workspace(bytes_of_matrices(call));
+    if (fastest.workspace_bytes <= lower) {
+        return fastest;
+    }
+    const routine_plan modest = dry_run(device_executor(env, lower), call->algorithm, call);
+    const bool keeps_method = modest.longest_step.method == fastest.longest_step.method;
+    return keeps_method && modest.seconds < MODEST_SLOWDOWN * fastest.seconds ? modest : fastest;
+}
+
 routine_plan plan_routine(const call_environment *env, const normalised_call *call, int64_t limit) {
     plan_settings settings = env->settings;
     settings.workspace_limit = limit;
@@ -48,7 +77,7 @@ routine_plan plan_routine(const call_environment *env, const normalised_call *ca
     routine_plan *plan;
     if (!find_routine_plan(env->plans, (uintptr_t)call->algorithm, call->c.structure == HERMITIAN, &problem,
                            env->device, &settings, &plan)) {
-        *plan = dry_run(device_executor(env, limit), call->algorithm, call);
+        *plan = modest_or_fastest(env, call, limit);
     }
     return *plan;
 }

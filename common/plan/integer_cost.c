@@ -1,6 +1,7 @@
 #include "integer_cost.h"
 
 #include "core/plane_tiling.h"
+#include "core/strips.h"
 #include "core/types.h"
 
 #include <math.h>
@@ -19,7 +20,8 @@ chunk_shape shape_of(const integer_task *task, const integer_layout *chunk, bool
     chunk_shape shape = {.p = *task->p,
                          .vectors = is_on_diagonal && task->shares_planes ? chunk->m : chunk->m + chunk->n,
                          .k_parts = ceil_div(task->p->k, chunk->k),
-                         .strips = chunk->strip > 0 ? ceil_div(chunk->n, chunk->strip) : 1,
+                         .strip = chunk->strip > 0 ? chunk->strip : max64(chunk->m, chunk->n),
+                         .cut_side = cut_side_of(task),
                          .device = task->device};
     shape.prepared_vectors = (task->is_prepared[0] ? chunk->m : 0) + (task->is_prepared[1] ? chunk->n : 0);
     shape.vectors = (shape.vectors - shape.prepared_vectors) * chunk->members;
@@ -35,20 +37,53 @@ bool needs_square_chunks(const integer_task *task) {
     return task->p->fill != GEMM_FULL || task->shares_planes;
 }
 
-/* Predicts the int8 products of `planes` planes. They take at least as long as reading prepared planes. */
-static double product_seconds(const chunk_shape *x, int planes) {
-    const int8_kernel kernel = int8_kernel_of(x->device);
-    const int64_t count =
-        filled_count(x->computed, ceil_div(x->p.m, kernel.tile), ceil_div(x->p.n, kernel.tile));
-    const double waves = (double)ceil_div(count * planes * x->p.batch, kernel.at_once);
-    const double k =
-        (double)round_up64(x->p.k, INTEGER_TILE) + x->device->costs->integer.fixed_k * (double)x->k_parts;
-    const double reading = (double)x->prepared_vectors * (double)x->p.k * planes / x->device->rates.bytes;
-    return fmax(waves * kernel.tile * kernel.tile * kernel.at_once * k / kernel.rate, reading);
+int cut_side_of(const integer_task *task) {
+    if (needs_square_chunks(task)) {
+        return 1;
+    }
+    /* The planes that are kept are those that exist already, or else the smaller operand's. */
+    return task->is_prepared[0] != task->is_prepared[1] ? task->is_prepared[0] : task->p->n >= task->p->m;
 }
 
 static double memory_seconds(const chunk_shape *x, double bytes) {
     return bytes / (x->device->costs->integer.memory_share * x->device->rates.bytes);
+}
+
+static int64_t strips_of(const chunk_shape *x) {
+    return ceil_div(x->cut_side == 0 ? x->p.m : x->p.n, x->strip);
+}
+
+/* Counts the waves of the int8 kernel in one strip. Each launch ends with a wave that is partly empty. */
+static int64_t waves_of_strip(const chunk_shape *x, int8_kernel kernel, int planes, int64_t index) {
+    const strip_of_c strip = strip_at(x->computed, x->p.m, x->p.n, x->cut_side, index * x->strip, x->strip);
+    int64_t waves = 0;
+    for (const piece_of_c *piece = strip.pieces; piece < strip.pieces + strip.count; ++piece) {
+        const int64_t count = filled_count(piece->fill, ceil_div(piece->extent[0], kernel.tile),
+                                           ceil_div(piece->extent[1], kernel.tile));
+        waves += ceil_div(count * planes * x->p.batch, kernel.at_once);
+    }
+    return waves;
+}
+
+/* Predicts the int8 products of `planes` planes. They take at least as long as reading the planes that were
+ * not just written: those of a prepared operand, and the kept ones in each strip after the first. */
+static double product_seconds(const chunk_shape *x, int planes) {
+    const int8_kernel kernel = int8_kernel_of(x->device);
+    const int64_t last = strips_of(x) - 1;
+    double waves = (double)waves_of_strip(x, kernel, planes, last);
+    if (last > 0) {
+        /* The other strips are equal, or in a triangle they change by equal steps. */
+        waves +=
+            (double)(waves_of_strip(x, kernel, planes, 0) + waves_of_strip(x, kernel, planes, last - 1)) *
+            (double)last / 2;
+    }
+    const double k =
+        (double)round_up64(x->p.k, INTEGER_TILE) + x->device->costs->integer.fixed_k * (double)x->k_parts;
+    const double kept = (double)(x->cut_side == 0 ? x->p.n : x->p.m) * (x->computed == GEMM_FULL ? 1 : 0.5);
+    const double reading =
+        (double)x->p.k * planes *
+        ((double)x->prepared_vectors / x->device->rates.bytes + memory_seconds(x, kept * (double)last));
+    return fmax(waves * kernel.tile * kernel.tile * kernel.at_once * k / kernel.rate, reading);
 }
 
 bool has_slow_f64(const gemm_device *device) {
@@ -80,8 +115,9 @@ double chunk_seconds(const integer_task *task, chunk_shape x) {
                          (double)scalar_size(p->type);
     const double operations =
         costs->integer.input_operations * inputs + costs->integer.output_operations * outputs;
+    const int64_t pieces = x.computed == GEMM_FULL ? strips_of(&x) : 2 * strips_of(&x) - 1;
     const double launches =
-        costs->integer.launches + costs->integer.k_part_launches * (double)(x.k_parts * x.strips);
+        costs->integer.launches + costs->integer.k_part_launches * (double)(x.k_parts * pieces);
     const double certificate = MICROSECOND * costs->next_kernel_us * costs->integer.certificate_launches;
     return costs->integer.overlap_factor *
            (MICROSECOND * costs->next_kernel_us * launches + memory_seconds(&x, bytes) +

@@ -32,12 +32,15 @@ typedef struct {
     gemm_problem p;
     gemm_fill computed;                /* The problem's fill, or GEMM_LOWER if the chunk mirrors that. */
     int64_t vectors, prepared_vectors; /* The first are those that the call itself encodes. */
-    int64_t k_parts, strips;
+    int64_t k_parts, strip;            /* `strip` and `cut_side` are as in integer_layout. */
+    int cut_side;
     const gemm_device *device;
 } chunk_shape;
 
 chunk_shape shape_of(const integer_task *task, const integer_layout *chunk, bool is_on_diagonal);
 bool needs_square_chunks(const integer_task *task);
+/* Gives 0 if strips cut the rows of A and C, or 1 if they cut the columns of B and C. */
+int cut_side_of(const integer_task *task);
 
 int8_kernel int8_kernel_of(const gemm_device *device);
 /* The passes take a few f64 operations for each byte that they move, which some chips cannot keep up with. */

@@ -2,6 +2,7 @@
 #include "plan.h"
 
 #include "core/fixed_point.h"
+#include "modest_workspace.h"
 
 #include <math.h>
 
@@ -66,10 +67,36 @@ static gemm_plan fastest_method(const gemm_problem *problem, const gemm_device *
     return best;
 }
 
+/* Such a product may fill much of the device, so it always keeps to a modest workspace. */
+static bool is_large(const gemm_problem *p) {
+    return scalar_size(p->type) == 8 && min64(min64(p->m, p->n), p->k) >= 8192 && p->fill == GEMM_FULL &&
+           !problem_is_gram(p);
+}
+
+static gemm_plan modest_or_fastest(const gemm_problem *p, const gemm_device *device,
+                                   const plan_settings *settings) {
+    const gemm_plan fastest = fastest_method(p, device, settings);
+    plan_settings lower = *settings;
+    lower.workspace_limit =
+        modest_workspace(bytes_of_factor(&p->a, p->type, p->m, p->k, p->batch) + bytes_of_result(p) +
+                         (problem_is_gram(p) ? 0 : bytes_of_factor(&p->b, p->type, p->k, p->n, p->batch)));
+    if (settings->is_step || fastest.workspace_bytes <= lower.workspace_limit) {
+        return fastest;
+    }
+    const gemm_plan modest = fastest_method(p, device, &lower);
+    /* The comparison is with the default limit's plan. If it depended on the limit in force, lending a call
+     * the workspace that it needs could change its bits. */
+    plan_settings usual = *settings;
+    usual.workspace_limit = DEFAULT_WORKSPACE_LIMIT;
+    const bool is_fast_enough =
+        is_large(p) || modest.seconds < MODEST_SLOWDOWN * fastest_method(p, device, &usual).seconds;
+    return modest.method == fastest.method && is_fast_enough ? modest : fastest;
+}
+
 gemm_plan plan_product(const gemm_problem *problem, const gemm_device *device,
                        const plan_settings *settings) {
     gemm_plan plan =
-        device->is_host ? plan_cpu_loop(problem, device) : fastest_method(problem, device, settings);
+        device->is_host ? plan_cpu_loop(problem, device) : modest_or_fastest(problem, device, settings);
     plan.device = device;
     plan.reproducible_bits = reproducible_bits_of(problem, settings);
     return plan;

@@ -8,8 +8,6 @@
 #include <stdatomic.h>
 #include <stdlib.h>
 
-#define DEFAULT_WORKSPACE_LIMIT ((int64_t)8 << 30)
-
 /* A thread's default contexts are on the heap. Thread-local variables would come out of the stack of every
  * thread in the process, whether it multiplies or not. */
 static pthread_key_t defaults_key;

@@ -41,7 +41,8 @@ gemm_status run_product(const gemm_problem *problem, const gemm_plan *plan, void
     return status;
 }
 
-const gemm_plan *plan_within(const call_environment *env, const gemm_problem *problem, int64_t limit) {
+/* The plan lasts until the next use of the environment's cache. */
+static const gemm_plan *plan_within(const call_environment *env, const gemm_problem *problem, int64_t limit) {
     plan_settings settings = env->settings;
     settings.workspace_limit = limit;
     return cached_plan(env->plans, problem, env->device, &settings);

@@ -12,10 +12,6 @@ gemm_status fail_for_workspace(gemm_math math);
 /* Fails if a shortage of memory changed the method, and the caller's flags have GEMM_KEEP_METHOD. */
 gemm_status check_method_is_kept(const call_environment *env, gemm_method method, gemm_method first_choice);
 
-/* Plans for at most `limit` bytes of workspace. The plan lasts until the next use of the environment's cache.
- */
-const gemm_plan *plan_within(const call_environment *env, const gemm_problem *problem, int64_t limit);
-
 /* `workspace` has the plan's size. The parts of one call share a record. */
 gemm_status run_product(const gemm_problem *problem, const gemm_plan *plan, void *workspace, void *stream,
                         call_record *record);

@@ -99,13 +99,13 @@ static gemm_status launch_planes(const plane_job &given, const gemm_device *devi
     pipeline_job<plane_work<Bounds>> job;
     job.work = {given, grid_of_tiles(given.fill, given.m, given.n, CLUSTER_ROWS, WIDE_TILE)};
     const int planes = given.a.count * given.members;
-    const auto describe = [&](CUtensorMap *map, const operand_planes &x) {
-        const int64_t lines = int64_t{x.panels} * x.steps * INTEGER_TILE;
-        return describe_tensor(map, x.data, 1, INTEGER_TILE, lines, INTEGER_TILE, planes,
-                               lines * INTEGER_TILE);
+    const auto describe = [&](CUtensorMap *map, const operand_planes &x, int panels_in_use) {
+        const int64_t lines_of_panel = int64_t{x.steps} * INTEGER_TILE;
+        return describe_tensor(map, x.data, 1, INTEGER_TILE, panels_in_use * lines_of_panel, INTEGER_TILE,
+                               planes, x.panels * lines_of_panel * INTEGER_TILE);
     };
-    TRY(describe(&job.tall, given.a));
-    TRY(describe(&job.wide, given.b));
+    TRY(describe(&job.tall, given.a, given.products.tiles_m));
+    TRY(describe(&job.wide, given.b, given.products.tiles_n));
     return launch_pipeline(job, job.work.grid.rows * job.work.grid.cols * planes, device, stream);
 }
 

@@ -38,8 +38,9 @@ struct integer_job {
     gemm_problem p;
     operand_set operands;
     int tiles_m, tiles_n;
-    // The products are those of the strip in hand, whose columns are the panels that B's planes hold.
+    // The products are those of the piece of C in hand, which starts at this row and column of tiles.
     product_planes products;
+    int first_tile_row, first_tile_col;
     member_array<probe_record> probe;
     member_array<integer_choice> choice;
     member_array<tile_status> statuses;

@@ -65,6 +65,16 @@ struct operand_planes {
         return reinterpret_cast<uintptr_t>(data) +
                uintptr_t((int64_t{plane} * panels + panel) * steps) * tile_bytes;
     }
+
+    // Gives the same planes from a later panel on. `panels` stays, since it is the pitch of a plane.
+    operand_planes from_panel(int panel) const {
+        return {data + int64_t{panel - first_panel} * steps * tile_bytes,
+                count,
+                panel,
+                panels,
+                first_step,
+                steps};
+    }
 };
 
 // A packet is 16 bytes of one row of a product.
@@ -75,7 +85,7 @@ GEMM_DEVICE uintptr_t packet_offset(int row, int index) {
     return uintptr_t(index * INTEGER_TILE + row) * 16;
 }
 
-// The int8 products of one strip of tiles.
+// The int8 products of a rectangle of tiles.
 struct product_planes {
     char *data;
     int count; // Each tile has room for this many planes of residues.
@@ -95,6 +105,7 @@ struct plane_job {
     product_planes products;
     member_array<integer_choice> choice;
     member_array<k_range> ranges; // Each tile needs its int8 products over only this range.
+    int range_pitch;              // The ranges of two columns of tiles are this far apart.
     int64_t m, n;
     gemm_fill fill;
     int members, parts;
@@ -150,7 +161,7 @@ GEMM_DEVICE step_range steps_of_tiles(const plane_job &job, int64_t number, Plac
     for (int i = 0; i < Rows * Cols; ++i) {
         const int row = int(group.row) * Rows + i % Rows, col = int(group.col) * Cols + i / Rows;
         if (row < job.products.tiles_m && col < job.products.tiles_n) {
-            range = joined_range(range, job.ranges.of(at.member)[col * job.products.tiles_m + row]);
+            range = joined_range(range, job.ranges.of(at.member)[col * job.range_pitch + row]);
         }
     }
     const int first = range.first / INTEGER_TILE - job.a.first_step,

@@ -132,7 +132,7 @@ class row_rebuilder {
     const integer_job &job;
     const integer_choice &choice;
     const crt_system &system;
-    const int tile, tile_row, tile_col, row_in_tile;
+    const int tile_row, tile_col, tile, row_in_tile;
     const int64_t row, first_col;
     // The columns of the tile that the fill includes in this row.
     int first_filled, end_filled;
@@ -206,10 +206,13 @@ class row_rebuilder {
     }
 
   public:
+    // `half_tile` counts through the piece of C whose products the job has.
     GEMM_DEVICE row_rebuilder(const integer_job &given, const integer_choice &chosen,
                               const crt_system &of_moduli, uint32_t half_tile)
-        : job(given), choice(chosen), system(of_moduli), tile(int(half_tile / 2)),
-          tile_row(tile % job.tiles_m), tile_col(tile / job.tiles_m),
+        : job(given), choice(chosen), system(of_moduli),
+          tile_row(job.first_tile_row + int(half_tile / 2) % job.products.tiles_m),
+          tile_col(job.first_tile_col + int(half_tile / 2) / job.products.tiles_m),
+          tile(tile_col * job.tiles_m + tile_row),
           row_in_tile(int(half_tile % 2 * (INTEGER_TILE / 2) + threadIdx.x / 4)),
           row(int64_t{tile_row} * INTEGER_TILE + row_in_tile), first_col(int64_t{tile_col} * INTEGER_TILE) {
         const row_range cols = filled_rows(transposed_fill(job.p.fill), job.p.n, row);
@@ -232,8 +235,8 @@ class row_rebuilder {
                 (tile_panels(job, tile_row, tile_col).is_all_encoded() ? SKIPS_NONE : SKIPS_UNENCODED));
         }
         const int row_exponent = job.operands[0].scalings[row].exponents[choice.level];
-        uintptr_t from = job.products.address<false>(blockIdx.y, tile_row,
-                                                     tile_col - job.operands[1].planes.first_panel, 0) +
+        uintptr_t from = job.products.address<false>(blockIdx.y, tile_row - job.first_tile_row,
+                                                     tile_col - job.first_tile_col, 0) +
                          packet_offset(row_in_tile, first_packet) + threadIdx.x % 4 * 4;
         GEMM_NO_UNROLL
         for (int index = first_packet; index < first_packet + job.rebuilt_packets;
@@ -262,10 +265,8 @@ class row_rebuilder {
 template <class T, int Limbs, int Most>
 GEMM_DEVICE void rebuild_in(const integer_job &job, const crt_system &system, const integer_choice &choice) {
     constexpr uint32_t packets_of_tile = 2 * packets_of_row;
-    const operand_planes &strip = job.operands[1].planes;
-    const uint32_t first = uint32_t(strip.first_panel * job.tiles_m) * packets_of_tile,
-                   end = uint32_t((strip.first_panel + strip.panels) * job.tiles_m) * packets_of_tile;
-    for (uint32_t index = first + blockIdx.x * uint32_t(job.rebuilt_packets); index < end;
+    const uint32_t end = uint32_t(job.products.tiles_m * job.products.tiles_n) * packets_of_tile;
+    for (uint32_t index = blockIdx.x * uint32_t(job.rebuilt_packets); index < end;
          index += gridDim.x * uint32_t(job.rebuilt_packets)) {
         row_rebuilder<T, Limbs, Most>(job, choice, system, index / packets_of_row)
             .rebuild(int(index % packets_of_row));
@@ -279,7 +280,7 @@ GEMM_DEVICE void rebuild_with(const integer_job &job, const moduli_tables &table
     choice.moduli = warp_uniform(choice.moduli);
     choice.level = warp_uniform(choice.level);
     // Publishing takes many microseconds of fences, which the other blocks' work hides here.
-    if (blockIdx.x + blockIdx.y + threadIdx.x == 0 && job.operands[1].planes.first_panel == 0) {
+    if (blockIdx.x + blockIdx.y + threadIdx.x == 0 && job.first_tile_row + job.first_tile_col == 0) {
         publish_outcome(job, int(job.p.batch));
     }
     if (choice.moduli == 0) {

@@ -85,6 +85,7 @@ void check_planes(const planes_case &x) {
                      {reinterpret_cast<char *>(results), planes * int(sizeof(entry)), a.panels, b.panels},
                      for_members(choices, x.members),
                      for_members(ranges, x.members),
+                     a.panels,
                      x.m,
                      x.n,
                      x.fill,
