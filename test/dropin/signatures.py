@@ -36,7 +36,7 @@ def kind_of(c_type: str) -> str:
         return "pointer"
     if c_type in ("int", "unsigned int") or c_type.startswith("enum "):
         return "32 bits"
-    return "64 bits" if c_type in ("long", "unsigned long") else c_type
+    return "64 bits" if c_type in ("long", "unsigned long", "long long") else c_type
 
 
 def declarations_in(path: str, flags: list[str]) -> Declarations:
@@ -57,7 +57,7 @@ def declarations_in(path: str, flags: list[str]) -> Declarations:
 
 def parameters_agree(ours: Parameter, theirs: Parameter) -> bool:
     if ours.name.startswith("word"):
-        return theirs.kind in ("pointer", "32 bits", "64 bits")
+        return theirs.kind in ("pointer", "signed char", "32 bits", "64 bits")
     # rocBLAS calls some arrays AP and BP.
     is_misnamed = TELLING_NAME.fullmatch(ours.name) and theirs.name not in (ours.name, ours.name + "p")
     return ours.kind == theirs.kind and not is_misnamed
