@@ -31,6 +31,8 @@ function(add_drop_in name)
   add_preloaded_library(${name} ${ARGN} ${shared}/attach.c ${shared}/forward.c ${shared}/route.c)
   target_compile_definitions(crossgemm_${name} PRIVATE SERVICES_NAME="$<TARGET_SONAME_FILE_NAME:crossgemm_dropin>")
   add_dependencies(crossgemm_${name} crossgemm_dropin)
+  # Otherwise a linker may drop the drop-in, or the libraries that it passes calls on to.
+  target_link_options(crossgemm_${name} INTERFACE LINKER:--no-as-needed)
   add_library(crossgemm::${name} ALIAS crossgemm_${name})
   install(TARGETS crossgemm_${name} EXPORT crossgemm)
 endfunction()

@@ -1,7 +1,8 @@
 # An outside project that takes crossgemm in the way that HOW names.
 cmake_minimum_required(VERSION 3.21)
 set(LANGUAGE C CACHE STRING "The language of PROGRAM")
-set(LIBRARY crossgemm CACHE STRING "crossgemm, static or fortran")
+set(LIBRARY crossgemm CACHE STRING "crossgemm, static, fortran or blas")
+set(AFTER "" CACHE STRING "The libraries to link after it")
 project(user ${LANGUAGE})
 
 if(HOW STREQUAL "find_package")
@@ -15,4 +16,4 @@ else()
 endif()
 
 add_executable(user ${PROGRAM})
-target_link_libraries(user PRIVATE crossgemm::${LIBRARY})
+target_link_libraries(user PRIVATE crossgemm::${LIBRARY} ${AFTER})
