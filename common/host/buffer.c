@@ -23,7 +23,7 @@ gemm_status staging_buffer_open(const call_environment *env, staging_planner *pl
     if (memory == NULL) {
         const int64_t bytes = plan(env, job, PINNED_STAGING_BYTES, true);
         TRY(bytes > 0 ? backend_allocate_pinned(&memory, (size_t)bytes)
-                      : fail_for_workspace(env->settings.math));
+                      : check_has_method(GEMM_METHOD_NONE, env->settings.math));
     }
     buffer->memory = memory;
     return GEMM_SUCCESS;

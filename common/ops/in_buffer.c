@@ -23,6 +23,7 @@ typedef struct {
     /* The buffer holds only the arrays, and is no part of the workspace, which is then taken as for any call.
      */
     bool is_beyond_limit;
+    bool lacks_room; /* The last buffer that was offered is too small for the arrays. */
     routine_plan plan;
 } buffered_call;
 
@@ -89,7 +90,8 @@ static bool leaves_room(const buffered_call *job, int64_t buffer_bytes) {
 /* Gives the bytes of buffer that the call takes, or 0 if it does not fit. */
 static int64_t plan_in_buffer(const call_environment *env, void *opaque, int64_t limit, bool is_pinned) {
     buffered_call *job = opaque;
-    if (!leaves_room(job, limit)) {
+    job->lacks_room = !leaves_room(job, limit);
+    if (job->lacks_room) {
         return 0;
     }
     const normalised_call moved = call_on_copies(job, NULL);
@@ -160,7 +162,10 @@ static gemm_status run_beyond_limit(const call_environment *env, buffered_call *
 
 static gemm_status run_in_buffer(const call_environment *env, buffered_call *job, bool *fits) {
     staging_buffer buffer;
-    const gemm_status status = staging_buffer_open(env, plan_in_buffer, job, &buffer);
+    gemm_status status = staging_buffer_open(env, plan_in_buffer, job, &buffer);
+    status = status == GEMM_NOT_SUPPORTED && job->lacks_room
+                 ? FAIL(GEMM_OUT_OF_MEMORY, "no buffer can hold the call's host arrays")
+                 : status;
     *fits = status != GEMM_OUT_OF_MEMORY;
     TRY(status);
     return staging_buffer_close(env, buffer,

@@ -4,12 +4,6 @@
 #include "outcome.h"
 #include "workspace.h"
 
-gemm_status fail_for_workspace(gemm_math math) {
-    return FAIL(GEMM_OUT_OF_MEMORY,
-                "%s needs more workspace than the limit, the lent memory or the device's free memory allows",
-                math == GEMM_MATH_REPRODUCIBLE ? "GEMM_MATH_REPRODUCIBLE" : "the call");
-}
-
 gemm_status check_has_method(gemm_method method, gemm_math math) {
     if (method != GEMM_METHOD_NONE) {
         return GEMM_SUCCESS;
@@ -17,7 +11,8 @@ gemm_status check_has_method(gemm_method method, gemm_math math) {
     if (math != GEMM_MATH_REPRODUCIBLE) {
         return FAIL(GEMM_NOT_SUPPORTED, "every kernel that could serve this call failed its smoke test");
     }
-    return fail_for_workspace(math);
+    return FAIL(GEMM_OUT_OF_MEMORY, "GEMM_MATH_REPRODUCIBLE needs more workspace than the limit, the lent "
+                                    "memory or the device's free memory allows");
 }
 
 gemm_status check_method_is_kept(const call_environment *env, gemm_method method, gemm_method first_choice) {

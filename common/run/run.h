@@ -7,8 +7,6 @@
 /* A call has no method if GEMM_MATH_REPRODUCIBLE lacks workspace, or if its kernels failed their smoke tests.
  */
 gemm_status check_has_method(gemm_method method, gemm_math math);
-/* Gives GEMM_OUT_OF_MEMORY, for a call that has no plan within the workspace that it can get. */
-gemm_status fail_for_workspace(gemm_math math);
 /* Fails if a shortage of memory changed the method, and the caller's flags have GEMM_KEEP_METHOD. */
 gemm_status check_method_is_kept(const call_environment *env, gemm_method method, gemm_method first_choice);
 

@@ -1,5 +1,6 @@
 /* Strips of rows, of triangles and beside prepared operands give the bits of the same product in one piece.
  */
+#include "api/call.h"
 #include "core/strips.h"
 #include "integer_fixture.h"
 #include "routine_fixture.h"
@@ -37,6 +38,8 @@ static void make_irregular(fixture *f, int side, bool has_nan) {
 /* Checks the product in one piece and in strips. If `gram` is not NULL, the call is that one's. */
 static void compare_with_one_piece(fixture *f, routine_fixture *gram, int cut_side) {
     gemm_context *ctx = f->given.ctx;
+    /* Strips make a modulus dearer, so the device might otherwise choose another count. */
+    ctx->settings.least_level = INTEGER_LEVELS - 1;
     char *results[2];
     int64_t bytes[2];
     integer_report reports[2];
@@ -141,6 +144,10 @@ TEST(strips_beside_a_prepared_right_factor_change_no_bit) {
     gemm_destroy(ctx);
 }
 
+static bool has_chunks_and_strips(const gemm_plan *plan, int64_t n) {
+    return plan->integer.strip < plan->integer.n && plan->integer.n < n;
+}
+
 /* The chunks off the diagonal encode their own B, a strip at a time, and those on it share A's planes. */
 TEST(a_gram_product_may_have_both_chunks_and_strips) {
     gemm_context *ctx = create_integer_context();
@@ -150,12 +157,17 @@ TEST(a_gram_product_may_have_both_chunks_and_strips) {
                           .uplo = GEMM_LOWER};
     drawn.product.whole_numbers = true;
     routine_fixture *r = routine_create(drawn);
+    const normalised_call call = normalise(&r->call, ctx->device->index);
+    const gemm_problem problem = problem_of(&call);
+    plan_settings settings = ctx->settings;
+    for (gemm_plan plan = plan_product(&problem, ctx->device, &settings);
+         !has_chunks_and_strips(&plan, problem.n); plan = plan_product(&problem, ctx->device, &settings)) {
+        CHECK(plan.method == GEMM_METHOD_INTEGER);
+        settings.workspace_limit = plan.workspace_bytes - 1;
+    }
+    CHECK_OK(gemm_set_workspace_limit(ctx, (size_t)settings.workspace_limit));
     routine_check(r);
-    CHECK_OK(gemm_set_workspace_limit(ctx, (size_t)ctx->last.workspace_bytes * 3 / 10));
-    routine_check(r);
-    const integer_layout *chunk = &ctx->last.plan.integer;
-    CHECK_THAT(chunk->n == 2 * chunk->strip && chunk->strip == STRIP_UNIT, "chunks of %d, strips of %d",
-               (int)chunk->n, (int)chunk->strip);
+    CHECK(has_chunks_and_strips(&ctx->last.plan, problem.n));
     routine_destroy(r);
     gemm_destroy(ctx);
 }
