@@ -131,7 +131,7 @@ static bool try_chunk(gemm_plan *best, const integer_task *task, chunk_size size
     }
     const chunk_size whole = size_of_product(task);
     if (task->p->batch > 1 && size.kept == whole.kept && chunk.strip == whole.cut) {
-        chunk = lay_out(task, size, chunk.strip, members_within(task, limit / chunk.bytes));
+        chunk = lay_out(task, size, chunk.strip, members_within(task, max64(1, limit / chunk.bytes)));
     }
     const double seconds = predicted_seconds(task, &chunk);
     if (seconds < best->seconds) {
