@@ -14,11 +14,11 @@ typedef struct prepared_encoding prepared_encoding;
 
 struct plan_settings {
     gemm_math math;
-    double tolerance;
-    int64_t workspace_limit;
     /* A step of a routine takes the fastest plan within the limit, and the routine sees to
      * modest_workspace.h. */
     bool is_step;
+    double tolerance;
+    int64_t workspace_limit;
     /* The encodings, if any, of the problem's A and B. Only a single product may have them. */
     const prepared_encoding *prepared[2];
     /* The rest are for tests and the benchmark. Each is obeyed if possible; 0 lets the planner choose. */

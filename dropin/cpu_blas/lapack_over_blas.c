@@ -83,6 +83,7 @@ static blas_int factor_column(blas_int m, matrix a, blas_int *pivot) {
     return 0;
 }
 
+// NOLINTNEXTLINE(misc-no-recursion): each level halves the order
 static blas_int factor_lu(blas_int m, blas_int n, matrix a11, blas_int *pivots) {
     const blas_int order = m < n ? m : n;
     if (order <= 1) {
@@ -104,6 +105,7 @@ static blas_int factor_lu(blas_int m, blas_int n, matrix a11, blas_int *pivots) 
     return first_info != 0 || second_info == 0 ? first_info : half + second_info;
 }
 
+// NOLINTNEXTLINE(misc-no-recursion): each level halves the order
 static blas_int factor_cholesky(bool is_lower, blas_int n, matrix a11) {
     if (n == 1) {
         const long double square = creall(entry_of(a11, 0));

@@ -39,7 +39,7 @@ static inline bool reads_its_output(const gemm_product *x, bool has_device_scala
     if (has_triangular_factor(x->routine)) {
         return x->c == x->b;
     }
-    return is_from_lapack(x->routine) || has_device_scalars || !beta_equals(x, 0);
+    return describe_routine(x->routine)->beta == NO_SCALAR || has_device_scalars || !beta_equals(x, 0);
 }
 
 /* A complex rank update allows only one way to transpose A: ^H if C is Hermitian, and ^T if not. */

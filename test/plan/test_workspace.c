@@ -18,9 +18,9 @@ static gemm_problem packed(gemm_type type, int64_t m, int64_t n, int64_t k, int6
                           .n = n,
                           .k = k,
                           .batch = batch,
-                          .a = {addresses[0], m, m * k},
-                          .b = {addresses[1], k, k * n},
-                          .c = {addresses[2], m, m * n},
+                          .a = {.data = addresses[0], .ld = m, .stride = m * k},
+                          .b = {.data = addresses[1], .ld = k, .stride = k * n},
+                          .c = {.data = addresses[2], .ld = m, .stride = m * n},
                           .alpha = real_scalar(1),
                           .slices = 1};
 }
