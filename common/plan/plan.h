@@ -14,8 +14,8 @@ typedef struct prepared_encoding prepared_encoding;
 
 struct plan_settings {
     gemm_math math;
-    /* A step of a routine takes the fastest plan within the limit, and the routine sees to
-     * modest_workspace.h. */
+    /* The product is one step of a routine such as TRSM, so it takes the fastest plan within the limit.
+     * Whether to give up a little speed for a smaller workspace is decided once, for the whole routine. */
     bool is_step;
     double tolerance;
     int64_t workspace_limit;
