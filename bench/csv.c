@@ -1,4 +1,6 @@
-/* Rows from a CSV file whose first line names the columns. Unknown columns are passed over. */
+/* Rows from a CSV file whose first line names the columns. Unknown columns are passed over. A line that
+ * starts with # is a comment, unless it is part of the table, as "#,m,n,k" and "#1 big,9,9,9" under it are.
+ */
 #include "core/error.h"
 #include "row.h"
 
@@ -31,13 +33,13 @@ static void copy_cell(char *to, const char *start, const char *end) {
     snprintf(to, CELL_SIZE, "%.*s%s", cut ? room : (int)(end - start), start, cut ? "..." : "");
 }
 
-static gemm_status split(const char *line, char separator, cells *into) {
+static gemm_status split(const char *line, char separator, bool has_quoting, cells *into) {
     into->count = 0;
     for (int cell = 0; cell < MAX_CELLS; ++cell) {
         const char *start = line;
         bool quoted = false;
         for (; *line != '\0' && (*line != separator || quoted); ++line) {
-            quoted = quoted != (*line == '"');
+            quoted = has_quoting && quoted != (*line == '"');
         }
         if (quoted) {
             return INVALID("a quote is not closed");
@@ -84,26 +86,97 @@ static gemm_status parse_row(const cells *header, const cells *values, bench_row
 typedef struct {
     char separator;
     cells header, values;
+    /* A header that starts with # may prove to be a comment, so it is settled only by a row under it. */
+    bool is_settled;
     bench_row *rows;
     int count;
 } reader;
 
-static gemm_status read_line(reader *r, const char *line, bench_row row) {
-    if (r->header.count == 0) {
-        line += strncmp(line, "\xEF\xBB\xBF", 3) == 0 ? 3 : 0;
-        r->separator = line[strcspn(line, ",;\t")];
+static bool starts_with_hash(const char *line) {
+    return line[strspn(line, " \t\"")] == '#';
+}
+
+static bool looks_like_header(const cells *line) {
+    bool any_field = false;
+    for (int i = 0; i < line->count; ++i) {
+        if (isdigit((unsigned char)line->text[i][0])) {
+            return false;
+        }
+        any_field = any_field || find_field(line->text[i]) >= 0;
     }
-    if (line[strspn(line, " \t\"")] == '#') {
+    return any_field;
+}
+
+/* NumPy's savetxt writes a header as "# m,n,k". */
+static void drop_hash_before_field(char *cell) {
+    const char *name = cell + strspn(cell, "# \t");
+    if (find_field(name) >= 0) {
+        memmove(cell, name, strlen(name) + 1);
+    }
+}
+
+static gemm_status settle_header(reader *r) {
+    const bool was_settled = r->is_settled;
+    r->is_settled = true;
+    return was_settled ? GEMM_SUCCESS : check_header(&r->header);
+}
+
+/* Takes the line as the header if it is one, and says whether it was. */
+static gemm_status offer_header(reader *r, const char *line, bool *is_header) {
+    const char separator = line[strcspn(line, ",;\t")];
+    const bool is_first_plain_line = r->header.count == 0 && !starts_with_hash(line);
+    const gemm_status status = split(line, separator, true, &r->values);
+    if (status != GEMM_SUCCESS || r->values.count == 0) {
+        return is_first_plain_line ? status : GEMM_SUCCESS;
+    }
+    drop_hash_before_field(r->values.text[0]);
+    *is_header = is_first_plain_line || looks_like_header(&r->values);
+    if (!*is_header) {
         return GEMM_SUCCESS;
     }
-    TRY(split(line, r->separator, &r->values));
+    r->header = r->values;
+    r->separator = separator;
+    return starts_with_hash(line) ? GEMM_SUCCESS : settle_header(r);
+}
+
+/* A # can start a row only in a column of notes, and then another cell must hold a value of its field. */
+static bool is_comment(reader *r, const char *line, bench_row scratch) {
+    if (!starts_with_hash(line)) {
+        return false;
+    }
+    if (find_field(r->header.text[0]) >= 0) {
+        return true;
+    }
+    if (split(line, r->separator, true, &r->values) != GEMM_SUCCESS) {
+        /* A comment may have a lone quote. A row with one is refused later. */
+        split(line, r->separator, false, &r->values);
+    }
+    for (int i = 1; i < r->values.count && i < r->header.count; ++i) {
+        const int field = find_field(r->header.text[i]);
+        if (field >= 0 && set_field(&scratch, field, r->values.text[i]) == GEMM_SUCCESS) {
+            return false;
+        }
+    }
+    return true;
+}
+
+static gemm_status read_line(reader *r, const char *line, bench_row row) {
+    if (!r->is_settled) {
+        line += strncmp(line, "\xEF\xBB\xBF", 3) == 0 ? 3 : 0;
+        bool is_header = false;
+        TRY(offer_header(r, line, &is_header));
+        if (is_header || r->header.count == 0) {
+            return GEMM_SUCCESS;
+        }
+    }
+    if (is_comment(r, line, row)) {
+        return GEMM_SUCCESS;
+    }
+    TRY(split(line, r->separator, true, &r->values));
     if (r->values.count == 0) {
         return GEMM_SUCCESS;
     }
-    if (r->header.count == 0) {
-        r->header = r->values;
-        return check_header(&r->header);
-    }
+    TRY(settle_header(r));
     TRY(parse_row(&r->header, &r->values, &row));
     bench_row *grown = realloc(r->rows, (size_t)(r->count + 1) * sizeof row);
     if (grown == NULL) {

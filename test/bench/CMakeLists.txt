@@ -48,3 +48,17 @@ add_bench_csv_test(bench_does_not_join_two_numbers 2 "line 2: m = \"1 2\"" "m,n,
 add_bench_csv_test(bench_refuses_a_repeated_column 2 "two columns are named M" "m,n,k,M\n1,2,3,4\n")
 add_bench_csv_test(bench_refuses_an_open_quote 2 "quote is not closed" "m,n,k,note,batch\n1,2,3,5\" wide,4\n")
 add_bench_csv_test(bench_mentions_an_unknown_column 0 "passing over the column \"batches\"" "m,n,k,batches\n1,2,3,4\n")
+
+# Each of these files holds the same two cases, and nothing else that may be run.
+function(add_bench_hash_test name text)
+  add_bench_csv_test(${name} 0 "\ncall,[^\n]*\n[^\n]*,NN,1,2,3,1,[^\n]*\n[^\n]*,NN,4,5,6,1,[^\n]*\n$" "${text}")
+endfunction()
+add_bench_hash_test(bench_reads_a_note_that_starts_with_a_hash "note,m,n,k\n#1 big,1,2,3\n\"#2, bigger\",4,5,6\n")
+add_bench_hash_test(bench_reads_a_column_named_hash "#,m,n,k\n1,1,2,3\n2,4,5,6\n")
+add_bench_hash_test(bench_reads_a_table_of_hashes "# A title, 2 cases\r\n\r\n # ;M;N;K\r\n\r\n#1;1;2;3\r\n#2;4;5;6\r\n")
+add_bench_hash_test(bench_reads_numpys_header "# m,n,k\n1,2,3\n4,5,6\n")
+add_bench_hash_test(bench_skips_comments_that_name_columns "# columns: call, m, n, k\n#k,n,m\nm,n,k\n1,2,3\n4,5,6\n")
+add_bench_hash_test(bench_skips_a_row_that_is_commented_out "m,n,k\n1,2,3\n#7,8,9\n4,5,6\n")
+add_bench_hash_test(bench_skips_comments_among_notes "note,m,n,k\na,1,2,3\n# next, 4 or more\n# 5\" wide\n# saved,,,\nb,4,5,6\n")
+add_bench_csv_test(bench_checks_a_row_with_a_hash 2 "line 2: n = \"x\"" "note,m,n,k\n#1,1,x,3\n")
+add_bench_csv_test(bench_refuses_an_open_quote_after_a_hash 2 "line 2: a quote is not closed" "note,m,n,k\n#1 5\" wide,1,2,3\n")
