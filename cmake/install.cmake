@@ -17,13 +17,18 @@ endfunction()
 # nvcc knows -Xlinker, but not -Wl.
 install_library(crossgemm crossgemm [[-L${libdir} -Xlinker -rpath=${libdir} -lcrossgemm]])
 if(CROSSGEMM_STATIC)
-  install_library(crossgemm_static crossgemm-static [[-L${libdir} -l:libcrossgemm.a]] ${static_dependencies})
+  # CMake's pkg_check_modules knows libraries only as -L and -l options, so the archive gets a second name, which no
+  # shared library has.
+  file(CREATE_LINK libcrossgemm.a ${PROJECT_BINARY_DIR}/libcrossgemm_static.a SYMBOLIC)
+  install(FILES ${PROJECT_BINARY_DIR}/libcrossgemm_static.a TYPE LIB)
+  list(TRANSFORM static_dependencies REPLACE "^(/.*)/lib([^/.]+)\\.(a|so)$" "-L\\1 -l\\2" OUTPUT_VARIABLE static_options)
+  install_library(crossgemm_static crossgemm-static [[-L${libdir} -lcrossgemm_static]] ${static_options})
 endif()
 foreach(directory ${public_includes})
   install(DIRECTORY ${directory}/ TYPE INCLUDE)
 endforeach()
 install(FILES bindings/fortran/crossgemm.f90 bindings/fortran/fortran.cmake DESTINATION ${CMAKE_INSTALL_DATADIR}/crossgemm)
-install(FILES LICENSE README.md TYPE DOC)
+install(FILES CHANGELOG.md CONTRIBUTING.md LICENSE README.md TYPE DOC)
 install(DIRECTORY docs TYPE DOC)
 
 install(EXPORT crossgemm NAMESPACE crossgemm:: FILE crossgemm-targets.cmake DESTINATION ${package_directory})

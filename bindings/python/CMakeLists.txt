@@ -1,6 +1,6 @@
 # The compiled files of the wheel. pyproject.toml turns this on, and adds the package's Python files.
 enable_language(CXX)
-find_package(Python 3.10 REQUIRED COMPONENTS Interpreter Development.Module)
+find_package(Python 3.10 REQUIRED COMPONENTS Interpreter Development.Module ${SKBUILD_SABI_COMPONENT})
 find_package(nanobind CONFIG REQUIRED)
 
 # The module, the drop-ins and the tuner share one library. It has its own name, so that a libcrossgemm.so of
@@ -8,13 +8,16 @@ find_package(nanobind CONFIG REQUIRED)
 target_sources(crossgemm PRIVATE native/library.c)
 set_target_properties(crossgemm PROPERTIES OUTPUT_NAME crossgemm_python)
 
-nanobind_add_module(crossgemm_python NB_SUPPRESS_WARNINGS native/contexts.cpp native/module.cpp native/product.cpp native/solve.cpp
-                    native/stack.cpp)
+# STABLE_ABI takes effect only when the build asks for wheel.py-api, as scripts/wheel does.
+file(GLOB module_sources CONFIGURE_DEPENDS native/*.cpp)
+nanobind_add_module(crossgemm_python STABLE_ABI NB_SUPPRESS_WARNINGS ${module_sources})
 set_target_properties(crossgemm_python PROPERTIES OUTPUT_NAME _native INSTALL_RPATH $ORIGIN/lib)
-# The strict warnings are for our code.
-target_compile_options(nanobind-static PRIVATE -w)
+# The strict warnings are for our code. nanobind's library has another name under the stable ABI.
+get_target_property(nanobind_library crossgemm_python LINK_LIBRARIES)
+list(FILTER nanobind_library INCLUDE REGEX "^nanobind")
+target_compile_options(${nanobind_library} PRIVATE -w)
 target_link_libraries(crossgemm_python PRIVATE crossgemm Threads::Threads)
-target_link_options(crossgemm_python PRIVATE LINKER:--version-script=${CMAKE_CURRENT_SOURCE_DIR}/module.map)
+link_with_file(crossgemm_python PRIVATE --version-script ${CMAKE_CURRENT_SOURCE_DIR}/module.map)
 install(TARGETS crossgemm_python LIBRARY DESTINATION crossgemm COMPONENT python)
 
 set(libraries dropin blas blas64 ${vendor_drop_ins} ${solver_drop_ins})

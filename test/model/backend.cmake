@@ -24,7 +24,7 @@ target_compile_definitions(crossgemm_objects PUBLIC MODEL_NAME="${MODEL_TARGET}"
 # type that GCC gives a template's __shared__ variables.
 target_compile_options(crossgemm_objects PUBLIC
                        "$<$<COMPILE_LANGUAGE:CXX>:-O1;-fno-exceptions;-fno-strict-aliasing;-Wa,--no-warn>")
-target_link_options(crossgemm_objects PUBLIC LINKER:-T,${backend_directory}/shared.ld)
+link_with_file(crossgemm_objects PUBLIC --script ${backend_directory}/shared.ld)
 
 file(GLOB model_sources CONFIGURE_DEPENDS ${backend_directory}/*.c)
 target_sources(crossgemm_objects PRIVATE ${model_sources})

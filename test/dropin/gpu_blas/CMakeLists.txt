@@ -12,7 +12,7 @@ target_compile_definitions(crossgemm-vendor-test PRIVATE ${tested} $<$<STREQUAL:
 foreach(name cublas12 cublas13 rocblas)
   file(CONFIGURE OUTPUT ${name}.map CONTENT "${name} { global: cublas*; rocblas*; stand_in*; local: *; };\n")
   add_library(stand_in_${name} SHARED stand_in.c)
-  target_link_options(stand_in_${name} PRIVATE LINKER:--version-script=${CMAKE_CURRENT_BINARY_DIR}/${name}.map)
+  link_with_file(stand_in_${name} PRIVATE --version-script ${CMAKE_CURRENT_BINARY_DIR}/${name}.map)
   add_library(module_${name} MODULE module.c)
   target_link_libraries(module_${name} PRIVATE stand_in_${name})
   add_dependencies(crossgemm-vendor-test module_${name})
