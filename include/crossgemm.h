@@ -8,7 +8,7 @@
 #include <stdint.h>
 
 #define GEMM_VERSION_MAJOR 0
-#define GEMM_VERSION_MINOR 1
+#define GEMM_VERSION_MINOR 2
 #define GEMM_VERSION_PATCH 0
 
 #define GEMM_API __attribute__((visibility("default")))
