@@ -21,7 +21,7 @@ install(TARGETS crossgemm-tune)
 
 # The built-in numbers are those of an NVIDIA card. This is not installed.
 if(CROSSGEMM_BUILD_PROGRAMS AND kernel_language STREQUAL "CUDA")
-  add_executable(crossgemm-refit refit.c)
+  add_executable(crossgemm-refit refit.c fit_steps.c time_steps.c)
   target_link_libraries(crossgemm-refit PRIVATE crossgemm_tuner crossgemm_testbed crossgemm_objects)
   set_target_properties(crossgemm-refit PROPERTIES RUNTIME_OUTPUT_DIRECTORY ${PROJECT_BINARY_DIR})
 endif()

@@ -17,14 +17,6 @@
 
 enum { STEP_SIZES = 5, EVERY_METHOD = -1 };
 
-void start_fit(planner_fit *fit, tunable_device *tunable) {
-    fit->tunable = tunable;
-    fit->case_count = 0;
-    for (int i = 0; i < parameter_count(&tunable->device); ++i) {
-        fit->start[i] = get_parameter(&tunable->device, i).value;
-    }
-}
-
 static void predict(const planner_fit *fit, const timed_case *c, way_timing *t) {
     /* If brief timings were held against the power limit, the fit would bend the other numbers to undo it. */
     cost_model costs = fit->tunable->costs;
@@ -37,6 +29,36 @@ static void predict(const planner_fit *fit, const timed_case *c, way_timing *t) 
         fmin(log(fmax(predicted, MICROSECOND * costs.enqueue_us) / t->seconds), MOST_LOG_RATIO);
     t->odds = exp(-log_ratio / TIE);
     t->squared_log_error = miss * miss;
+}
+
+void refresh_fit(planner_fit *fit) {
+    for (int i = 0; i < parameter_count(&fit->tunable->device); ++i) {
+        fit->start[i] = get_parameter(&fit->tunable->device, i).value;
+    }
+    for (const timed_case *c = fit->cases; c < fit->cases + fit->case_count; ++c) {
+        for (way_timing *t = fit->timings + c->first; t < fit->timings + c->end; ++t) {
+            predict(fit, c, t);
+        }
+    }
+}
+
+void start_fit(planner_fit *fit, tunable_device *tunable) {
+    fit->tunable = tunable;
+    fit->case_count = 0;
+    fit->keeps_rates = false;
+    refresh_fit(fit);
+}
+
+double mean_regret(const planner_fit *fit) {
+    double total = 0;
+    for (const timed_case *c = fit->cases; c < fit->cases + fit->case_count; ++c) {
+        const way_timing *chosen = fit->timings + c->first;
+        for (const way_timing *t = chosen; t < fit->timings + c->end; ++t) {
+            chosen = t->odds > chosen->odds ? t : chosen;
+        }
+        total += chosen->seconds / c->best_seconds - 1;
+    }
+    return total / fmax(fit->case_count, 1);
 }
 
 void add_case(planner_fit *fit, const gemm_problem *problem, bool is_sustained, const plan_settings *ways,
@@ -138,7 +160,7 @@ bool has_prefix(const parameter *x, const char *prefix) {
 }
 
 void improve_fit(planner_fit *fit, int round, const char *prefix) {
-    for (int index = 0; index < parameter_count(&fit->tunable->device); ++index) {
+    for (int index = fit->keeps_rates ? RATES : 0; index < parameter_count(&fit->tunable->device); ++index) {
         const parameter x = get_parameter(&fit->tunable->device, index);
         if (has_prefix(&x, prefix)) {
             improve_parameter(fit, index, 1 + ldexp(0.6, -(round % STEP_SIZES)));

@@ -30,6 +30,7 @@ typedef struct {
     timed_case cases[MOST_CASES];
     way_timing timings[MOST_TIMINGS];
     int case_count;
+    bool keeps_rates;
 } planner_fit;
 
 void start_fit(planner_fit *fit, tunable_device *tunable);
@@ -37,6 +38,10 @@ void start_fit(planner_fit *fit, tunable_device *tunable);
  * sustained if they ran long enough to reach the power limit. */
 void add_case(planner_fit *fit, const gemm_problem *problem, bool is_sustained, const plan_settings *ways,
               const double *seconds, int count);
+/* Call this after changing the device's numbers by other means. It takes them as the fit's new start. */
+void refresh_fit(planner_fit *fit);
+/* Gives how much longer the way with the least predicted time takes than the best, on average. */
+double mean_regret(const planner_fit *fit);
 /* Says whether a number's name starts so. A number without a name never does. */
 bool has_prefix(const parameter *x, const char *prefix);
 /* One round of coordinate descent over the numbers with this prefix. The step shrinks, in cycles of rounds.

@@ -83,6 +83,7 @@ static void add_matrix(const structured_problem *x) {
     }
 }
 
+/* TRMM never expands its triangle on the host, so those steps do not come here. */
 static void run_step(structured_step step, const structured_problem *problem) {
     const gemm_problem *p = &problem->p;
     if (step == EXPAND_SQUARE) {

@@ -1,6 +1,8 @@
 #include "kernels/factor/cholesky.h"
 #include "kernels/factor/panel.h"
+#include "kernels/factor/permute.h"
 #include "kernels/factor/swap.h"
+#include "kernels/factor/tall_panel.h"
 #include "launch.h"
 
 extern "C" {
@@ -8,12 +10,6 @@ extern "C" {
 }
 
 using namespace gemm_detail;
-
-// The limit on a kernel's shared memory is one setting for all threads. So that they cannot lower it under
-// one another, a launch that needs it raised always asks for the most.
-[[maybe_unused]] static int requested_shared_bytes(const panel_layout &layout, const gemm_device *device) {
-    return int(layout.shared_bytes > 48 << 10 ? device->shared_bytes : layout.shared_bytes);
-}
 
 template <class T>
 static gemm_status launch_panel(const factor_problem &x, const gemm_plan &plan, void *workspace,
@@ -24,10 +20,11 @@ static gemm_status launch_panel(const factor_problem &x, const gemm_plan &plan, 
     int most_blocks = capturing ? 1 : most_panel_blocks(device, plan.workspace_bytes);
     TRY(most_blocks > 1 ? backend_clear(workspace, plan.workspace_bytes, stream) : GEMM_SUCCESS);
     while (true) {
-        const panel_layout layout = lay_out_panel(&x, device, most_blocks);
-        const auto kernel = layout.is_in_shared ? factor_panel<T, true> : factor_panel<T, false>;
-        const panel_job job = {x, layout.block_rows, static_cast<uint64_t *>(workspace)};
-        const int shared_bytes = requested_shared_bytes(layout, device);
+        const panel_layout layout = lay_out_panel(&x, most_blocks);
+        const auto kernel = layout.is_tall ? factor_tall_panel<T> : factor_panel<T>;
+        const panel_job job = {x, layout.block_rows, static_cast<uint64_t *>(workspace),
+                               uint32_t(mailbox_words(layout.blocks))};
+        const int shared_bytes = int(layout.is_tall ? sizeof(tall_panel_memory<T>) : sizeof(panel_memory<T>));
         if (layout.blocks == 1) {
             return launch(kernel, 1, PANEL_THREADS, shared_bytes, stream, job, device->has_dependent_launch);
         }
@@ -45,6 +42,10 @@ static gemm_status launch_panel(const factor_problem &x, const gemm_plan &plan, 
 
 template <class T>
 static gemm_status launch_swaps(const factor_problem &x, const gemm_device *device, void *stream) {
+    if (permutes_whole_columns(&x)) {
+        return launch(permute_rows<T>, min64(x.cols, device->compute_units), permute_threads, 0, stream, x,
+                      device->has_dependent_launch);
+    }
     const int64_t most_blocks = min64(2 * int64_t{device->compute_units}, GPU_MAX_BLOCKS);
     const swap_job job = {x, round_up64(ceil_div(x.cols, most_blocks), swap_columns<T>)};
     return launch(swap_rows<T>, ceil_div(x.cols, job.block_cols), swap_threads, 0, stream, job,

@@ -17,7 +17,7 @@ namespace {
 using T = element_of<KERNEL_TYPE>;
 constexpr uint32_t group_size = vector_reader<T>::vectors;
 constexpr int parts = element<T>::parts;
-constexpr int most_moduli = least_moduli(KERNEL_TYPE) + INTEGER_LEVELS - 1;
+constexpr int usual_moduli = least_moduli(KERNEL_TYPE), most_moduli = usual_moduli + INTEGER_LEVELS - 1;
 constexpr moduli_tables tables = make_tables(parts == 2, most_moduli);
 static_assert(reciprocals_suffice(tables), "A reduced sum must fit a signed byte.");
 static_assert(half_limbs_suffice(tables), "A sum of half limbs must fit an int32.");
@@ -26,10 +26,13 @@ __constant__ moduli_tables device_tables = tables;
 GEMM_KERNEL(integer_threads, KERNEL_TYPE == GEMM_TYPE_COMPLEX_F32 ? 2 : 3)
 void survey_vectors(const GEMM_GRID_CONSTANT integer_job job) {
     await_earlier_kernels();
-    const probe_result result = job.probes ? judge_samples(job) : probe_result{false, true};
-    clear_product(job, result.has_failed);
-    clear_findings(job.operands, result.is_worth_survey);
-    if (result.is_worth_survey) {
+    const bool surveys = job.takes_samples || judge_samples(job).is_worth_survey;
+    clear_product(job);
+    clear_findings(job.operands, surveys);
+    if (job.takes_samples) {
+        take_samples<T>(job);
+    }
+    if (surveys) {
         survey_segments<T>(job.operands);
     }
 }
@@ -37,7 +40,7 @@ void survey_vectors(const GEMM_GRID_CONSTANT integer_job job) {
 GEMM_KERNEL(integer_threads, KERNEL_TYPE == GEMM_TYPE_COMPLEX_F32 ? 3 : 4)
 void measure_norms(const GEMM_GRID_CONSTANT integer_job job) {
     await_earlier_kernels();
-    clear_product(job, false);
+    clear_product(job);
     clear_findings(job.operands, true);
     survey_norms<T>(job.operands);
 }
@@ -56,7 +59,7 @@ GEMM_KERNEL(integer_threads, 3) void encode_residues(const GEMM_GRID_CONSTANT in
 
 GEMM_KERNEL(integer_threads, 2) void rebuild_entries(const GEMM_GRID_CONSTANT integer_job job) {
     await_earlier_kernels();
-    rebuild_with<T, most_moduli>(job, device_tables);
+    rebuild_with<T, usual_moduli, most_moduli>(job, device_tables);
 }
 
 // Repairs and index lists have nothing to do for most data, and share a kernel to save a launch.
@@ -108,7 +111,10 @@ encoded_operand operand_in(char *memory, const operand_layout &at, const gemm_ma
             {memory + at.panels, at.member_bytes},
             {memory + at.surveys, at.member_bytes},
             {memory + at.scalings, at.member_bytes},
-            {memory + at.planes, 0, 0, 0, 0, 0}};
+            {memory + at.planes, 0, 0, 0, 0, 0},
+            0,
+            0,
+            false};
 }
 
 // Gives the planes of the part of k that starts at step `first`.
@@ -164,9 +170,11 @@ class chunk_launcher {
 
     template <class Argument>
     gemm_status start_survey(void (*kernel)(Argument)) const {
-        // Even with nothing to survey, one block must clear the product's state.
-        return start(kernel, max64(1, job.operands.groups(group_size) * job.operands.rules.segments),
-                     integer_threads, survey_shared_bytes);
+        // Even with nothing to survey, one block must clear the product's state. The probe's blocks are the
+        // first, and so have the least to survey.
+        const int64_t segments = job.operands.groups(group_size) * job.operands.rules.segments;
+        return start(kernel, max64(1, segments + (job.takes_samples ? probe_samples : 0)), integer_threads,
+                     larger(survey_shared_bytes, int(sizeof(probe_memory))));
     }
 
     gemm_status start_scaling(void (*kernel)(operand_set)) const {
@@ -254,7 +262,7 @@ class chunk_launcher {
             // encode_bounds has decisions to take even if it has nothing to encode.
             TRY(start(bounds ? encode_bounds<T> : encode_residues,
                       max64(bounds, job.operands.groups(group_size) * steps), integer_threads, 0,
-                      bounds ? few_blocks : many_blocks));
+                      bounds ? 4 : many_blocks));
             return launch_plane_products(product, bounds, plan.device, stream);
         });
     }
@@ -293,20 +301,45 @@ class chunk_launcher {
         rest.only = job.native_lists;
         rest.fill = fill_of_c(job);
         rest.batch = batch;
+        rest.terms = ALL_TERMS; // The listed tiles have their own ranges.
         return launch_floating_point(&rest, &plan, workspace + layout.scratch, stream);
     }
 
+    void read_stored_triangle(const structured_problem &expansion) {
+        encoded_operand &x = a.source.data == expansion.p.c.data ? a : b;
+        x.source.data = square_of(&expansion)->data;
+        x.source.ld = square_of(&expansion)->ld;
+        x.unstored_side = expansion.is_lower == x.is_contiguous_along_k ? -1 : 1;
+        x.skew_bytes = (x.is_contiguous_along_k ? 1 : -1) * (x.source.ld - 1) * int64_t{sizeof(T)};
+        x.is_hermitian = expansion.diagonal == DIAGONAL_REAL;
+    }
+
+    // Native tiles and sums of few terms read the product's own arrays. There are none without ranges.
+    gemm_status expand_if_needed() const {
+        if (job.p.expansion == nullptr) {
+            return GEMM_SUCCESS;
+        }
+        structured_problem step = *job.p.expansion;
+        step.only_if = &reinterpret_cast<const integer_choice *>(job.choice.first)->has_ranges;
+        return backend_structured(EXPAND_SQUARE, &step, plan.device, stream);
+    }
+
     gemm_status run_certified_or_normwise() {
-        if (job.probes) {
-            TRY(launch(probe_entries<T>, probe_samples, probe_threads, int(sizeof(probe_memory)), stream, job,
-                       plan.device->has_dependent_launch));
+        job.takes_samples = job.probes;
+        if (job.probes && layout.probes_first) {
+            serve(0, 0);
+            TRY(start_survey(survey_vectors));
+            serve_unprepared(job.p.m, job.p.n);
+            job.takes_samples = false;
         }
         TRY(survey_and_scale());
         if (job.certifies) {
             TRY(multiply_piece({{0, 0}, {job.p.m, job.p.n}, job.p.fill}, true));
-            TRY(start(certify_tiles<T>, tiles() * certify_pieces, integer_threads, sizeof(certify_memory)));
+            TRY(start(certify_tiles<T>, tiles() * certify_pieces, integer_threads, sizeof(certify_memory),
+                      3));
         }
         TRY(start(choose_moduli<T>, 1, integer_threads, sizeof(choice_memory)));
+        TRY(expand_if_needed());
         TRY(multiply());
         TRY(start(repair_and_list, tiles() * repair_pieces + job.operands.groups(group_size), integer_threads,
                   larger(sizeof(repair_memory), sizeof(list_memory)), 4));
@@ -344,7 +377,6 @@ class chunk_launcher {
         job.least_level = layout.least_level;
         job.certifies = layout.certifies;
         job.probes = layout.certifies && !layout.prices.avoids_native;
-        job.must_survey = plan.prepared[0] != nullptr || plan.prepared[1] != nullptr;
     }
 
     // Loading a kernel can fail, so this loads those whose first launch comes after a write to C.
@@ -373,6 +405,9 @@ class chunk_launcher {
         job.p.fill = job.mirrors ? GEMM_LOWER : chunk.fill;
         a = operand(0, chunk.a, chunk.m, chunk.a.transposed);
         b = operand(job.shares_planes ? 0 : 1, chunk.b, chunk.n, !chunk.b.transposed);
+        if (chunk.expansion != nullptr) {
+            read_stored_triangle(*chunk.expansion);
+        }
         job.list_scratch[0] = workspace + layout.scratch;
         job.list_scratch[1] = workspace + (job.shares_planes ? layout.scratch : layout.lists_of_b);
         serve_unprepared(chunk.m, chunk.n);

@@ -1,6 +1,7 @@
 #include "core/subproblem.h"
 #include "kernels/entrywise.h"
 #include "kernels/leaf.h"
+#include "kernels/mend.h"
 #include "launch.h"
 
 using namespace gemm_detail;
@@ -19,7 +20,12 @@ static gemm_status launch_step(structured_step step, const structured_problem &x
     };
     switch (step) {
     case EXPAND_SQUARE:
-        return start(expand_square<T>, squares(x.p.k, x.p.k), 256, entrywise_threads, 0);
+        return start(expand_square<T>, squares(x.p.k, x.p.k), x.only_if != nullptr ? 8 : 256,
+                     entrywise_threads, 0);
+    case EXPAND_TRIANGLE:
+        return start(expand_triangle<T>, squares(x.p.k, x.p.k), 256, entrywise_threads, 0);
+    case MEND_PRODUCT:
+        return start(mend_product<T>, squares(x.p.m, x.p.n), 4, entrywise_threads, 0);
     case MAKE_DIAGONAL_REAL:
         return start(make_diagonal_real<T>, ceil_div(x.p.n, entrywise_threads), 4, entrywise_threads, 0);
     case CLEAR_IF_ALPHA_IS_ZERO:
@@ -32,7 +38,7 @@ static gemm_status launch_step(structured_step step, const structured_problem &x
     default:
         // Loading the triangle takes as long as applying it once, so each block loops over many vectors.
         return start(step == SOLVE_LEAF ? apply_leaf<T, true> : apply_leaf<T, false>,
-                     ceil_div(vectors_of(&x), LEAF_VECTORS), 2, leaf_threads, int(sizeof(leaf_memory<T>)));
+                     leaf_blocks(&x, device->compute_units), 2, leaf_threads, int(sizeof(leaf_memory<T>)));
     }
 }
 

@@ -15,8 +15,8 @@ static gemm_status launch_tiled_row(const gemm_problem &p, const gemm_device *de
     const tile_grid grid = grid_of_tiles(p.fill, p.m, p.n, tiling.m, tiling.n);
     const int64_t tiles = grid.rows * grid.cols * p.batch * p.slices;
     // The integer path's list of native tiles is usually empty, so few blocks are launched to find that out.
-    const bool is_persistent =
-        p.only != nullptr || (TILING_IS_LARGE(tiling) && (p.slices > 1 ? p.slice_k : p.k) <= SHORT_K);
+    const bool is_persistent = p.only != nullptr || (TILING_IS_LARGE(tiling) && p.terms == ALL_TERMS &&
+                                                     (p.slices > 1 ? p.slice_k : p.k) <= SHORT_K);
     const int64_t at_once = device->compute_units * resident_blocks(&tiling, device);
     return launch(kernel, is_persistent ? min64(tiles, at_once) : tiles,
                   threads_in_block(&tiling, device->lanes), int(pipeline_bytes(&tiling)), stream,

@@ -56,28 +56,36 @@ static inline pivot_list pivots_between(pivot_list list, int64_t first, int64_t 
     return list;
 }
 
+/* One kernel applies all the swaps at once, and serves columns of up to this many rows. */
+enum { MOST_PERMUTED_ROWS = 16384 };
+
+/* That pays if there are enough swaps for several to fall into one sector of memory. */
+static inline bool permutes_whole_columns(const factor_problem *x) {
+    return x->down == 1 && x->rows <= MOST_PERMUTED_ROWS && x->pivots.count > 256 &&
+           8 * x->pivots.count >= x->rows;
+}
+
 /* ---- What the planner and the panel kernel agree on */
 
 enum {
-    PANEL_THREADS = 256,
-    /* A block's shared memory has this much before its rows. */
-    PANEL_HEADER_BYTES = 1280,
-    /* A block's offer of a pivot, and a row, each take this many words of the mailbox. */
+    PANEL_THREADS = 512,
+    MOST_PANEL_BLOCKS = 256,
+    /* A block's offer of a pivot, and a row with its divisor, each take this many words of the mailbox. */
     OFFER_WORDS = 3,
-    ROW_WORDS = 4 * WIDEST_PANEL
+    ROW_WORDS = 4 * WIDEST_PANEL + 16,
+    ALL_OFFER_WORDS = MOST_PANEL_BLOCKS * OFFER_WORDS
 };
 
-/* The blocks share a panel's rows out. Each keeps its rows in shared memory if they fit there. */
+/* The blocks share a panel's rows out. Each keeps its rows in registers, unless the panel is too tall. */
 typedef struct {
     int blocks;
     uint32_t block_rows;
-    int64_t shared_bytes;
-    bool is_in_shared;
+    bool is_tall;
 } panel_layout;
 
 /* A mailbox serves one column. It has each block's offer and offered row, and the row on the diagonal. */
 GEMM_INLINE int64_t mailbox_words(int64_t blocks) {
-    return blocks * (OFFER_WORDS + ROW_WORDS) + ROW_WORDS;
+    return ALL_OFFER_WORDS + (blocks + 1) * ROW_WORDS;
 }
 
 /* Even and odd columns have a mailbox each. A single block needs none. */

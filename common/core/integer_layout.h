@@ -118,6 +118,9 @@ typedef struct {
     int members;
     int least_moduli, least_level; /* Without a certificate, least_moduli is the only count. */
     bool certifies, unsigned_residues;
+    /* The survey waits for the probe, which may show that it is not needed. Otherwise they run side by side.
+     */
+    bool probes_first;
     bool avoids_f64; /* The f64 units are slow, so integer instructions find the same digits and limbs. */
     /* In a chunk on the diagonal of a Gram product, B's vectors are A's, and share their encoding. Such a
      * chunk may also compute only its lower triangle, and mirror that. */

@@ -39,6 +39,12 @@ typedef struct {
     const listed_tile *tiles;
 } tile_list;
 
+/* Where a triangular factor has its zeros, as they are seen from C: an entry's terms end at its own row or
+ * column, or start there. The zeros are stored, so a kernel is free to skip them or not. */
+typedef enum { ALL_TERMS, TERMS_TO_ROW, TERMS_FROM_ROW, TERMS_TO_COL, TERMS_FROM_COL } term_pattern;
+
+typedef struct structured_problem structured_problem;
+
 /* C = alpha A B + beta C. k is 0 exactly when alpha is known to be, and a C with a fill is square. */
 typedef struct {
     gemm_type type;
@@ -52,6 +58,11 @@ typedef struct {
     /* If not NULL, only the listed tiles are computed. There is one list for each matrix of the batch, in
      * device memory. A batch with lists cannot use split-k. */
     const tile_list *only;
+    term_pattern terms;
+    /* If not NULL, the array of a Hermitian or symmetric factor is still to be written, by this EXPAND_SQUARE
+     * step. The integer path reads the stored triangle instead, and runs the step only if the data needs it.
+     */
+    const structured_problem *expansion;
     /* The scalars come last in the kernels' parameters, since some kernels never read them. */
     gemm_scalar alpha, beta;
 } gemm_problem;

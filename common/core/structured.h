@@ -3,6 +3,7 @@
 #define CROSSGEMM_STRUCTURED_H
 
 #include "problem.h"
+#include "sizes.h"
 
 /* The recursions halve a triangle until it is a leaf: a triangle of at most this order, which one kernel
  * takes. */
@@ -16,12 +17,13 @@ typedef enum { DIAGONAL_STORED, DIAGONAL_REAL, DIAGONAL_ONES, DIAGONAL_ZEROS } d
 /* A product with a square factor T of order k, of which only one triangle is stored. On the left, T is the
  * problem's A, and acts on the columns of B. On the right, T is its B, and acts on the rows of A. Those
  * columns or rows are called the vectors, and C may be the same array. */
-typedef struct {
+struct structured_problem {
     gemm_problem p;
     bool is_left;
     bool is_lower; /* T is lower triangular once its op has been applied. */
     diagonal_kind diagonal;
-} structured_problem;
+    const int32_t *only_if; /* EXPAND_SQUARE does nothing if this is the address of a 0 in device memory. */
+};
 
 typedef enum {
     /* C = alpha T B + beta C, or the same on the right, for a triangular leaf. */
@@ -30,6 +32,11 @@ typedef enum {
     SOLVE_LEAF,
     /* C becomes T with both triangles filled in: Hermitian with DIAGONAL_REAL, and otherwise symmetric. */
     EXPAND_SQUARE,
+    /* C becomes T, with zeros in the other triangle. */
+    EXPAND_TRIANGLE,
+    /* C was computed as alpha T B with those zeros, each of which made a NaN if it met a NaN or an infinity.
+     * The entries of C that are not finite are computed again without the zeros. */
+    MEND_PRODUCT,
     /* The imaginary parts of C's diagonal become 0. */
     MAKE_DIAGONAL_REAL,
     /* C becomes 0 if alpha, which only the device knows, is 0. */
@@ -44,6 +51,12 @@ GEMM_INLINE const gemm_matrix *square_of(const structured_problem *x) {
 
 GEMM_INLINE int64_t vectors_of(const structured_problem *x) {
     return x->is_left ? x->p.n : x->p.m;
+}
+
+/* A leaf's blocks are half full as long as each can have a compute unit to itself. */
+static inline int64_t leaf_blocks(const structured_problem *x, int compute_units) {
+    const int64_t half_full = ceil_div(vectors_of(x), LEAF_VECTORS / 2);
+    return half_full * x->p.batch <= compute_units ? half_full : ceil_div(half_full, 2);
 }
 
 /* Whether substitution goes from a vector's first entry to its last. */

@@ -41,6 +41,7 @@ static inline gemm_problem subproblem(const gemm_problem *whole, problem_extent 
         part.beta = real_scalar(1);
     }
     part.fill = at.m == at.n ? whole->fill : GEMM_FULL;
+    part.terms = at.m + at.n + at.k == 0 ? whole->terms : ALL_TERMS;
     return part;
 }
 

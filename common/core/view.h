@@ -49,6 +49,14 @@ static inline matrix_view submatrix(matrix_view x, int64_t row, int64_t col, int
     return (matrix_view){matrix_from(x.array, x.type, row, col, 0), x.type, rows, cols, .batch = x.batch};
 }
 
+/* Gives a general matrix in `memory`, with the size and the op of X, and no gaps. */
+static inline matrix_view packed_like(matrix_view x, const void *memory) {
+    x = submatrix(x, 0, 0, x.rows, x.cols);
+    x.array.data = memory;
+    x.array.ld = x.array.transposed ? x.cols : x.rows;
+    return x;
+}
+
 static inline matrix_view row_block(matrix_view x, int64_t first, int64_t end) {
     return submatrix(x, first, 0, end - first, x.cols);
 }

@@ -37,6 +37,39 @@ GEMM_DEVICE typename element<T>::scalar real_part(T x) {
 }
 
 template <class T>
+GEMM_DEVICE bool is_all_finite(T x) {
+    if constexpr (element<T>::parts == 2) {
+        return is_all_finite(x.re) && is_all_finite(x.im);
+    } else {
+        return fabs(x) < T(INFINITY);
+    }
+}
+
+template <class T>
+GEMM_DEVICE bool is_all_nan(T x) {
+    if constexpr (element<T>::parts == 2) {
+        return is_all_nan(x.re) && is_all_nan(x.im);
+    } else {
+        return x != x;
+    }
+}
+
+// Keeps the compiler from turning the enclosing branch into selections, which every warp would then execute.
+GEMM_DEVICE void keep_branch() {
+    asm volatile("");
+}
+
+// A complex entry is chosen part by part, which needs no branch.
+template <class T>
+GEMM_DEVICE T either(bool takes_first, T first, T second) {
+    if constexpr (element<T>::parts == 2) {
+        return {takes_first ? first.re : second.re, takes_first ? first.im : second.im};
+    } else {
+        return takes_first ? first : second;
+    }
+}
+
+template <class T>
 GEMM_DEVICE T negated(T x) {
     return scaled(from_real<T>(-1), x);
 }

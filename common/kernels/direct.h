@@ -11,12 +11,19 @@
 
 namespace gemm_detail {
 
+// A lane can load 16-bit entries that are neighbours in memory as one run: along k, or down the rows of A. It
+// then stores its rows of C as a run too.
+enum direct_runs : int8_t { NO_RUNS, RUNS_ALONG_K, RUNS_DOWN_ROWS, RUNS_DOWN_ROWS_AND_ALONG_B };
+constexpr int k_run_length = 4;
+
 // The problem comes last, so that a small product reads as few lines of the constant cache as possible.
 struct direct_job {
     divisor tiles_m, tiles_n, slices;
     uint32_t tiles; // The tiles of all split-k slices of all matrices.
     k_sharing sharing;
     bool stores_sums; // No epilogue is needed: C is no triangle, and alpha = 1 and beta = 0 are known.
+    bool prefetches_c;
+    direct_runs runs;
     gemm_problem p;
 };
 
@@ -67,8 +74,14 @@ struct direct_product {
                        : tile_col + slot * int(job.tiles_n.value);
     }
 
+    GEMM_DEVICE int first_row_of_run() const {
+        return tile_row * tile_m + (by_warp ? atom::lane_row(lane) * lane_rows : 0);
+    }
+
+    enum loading { SINGLY, ALONG_K, ACROSS_SLOTS };
+
     // Walks along k in one row of A, or column of B, for each slot.
-    template <int Slots, bool Aligned>
+    template <int Slots, bool Aligned, loading Loading>
     struct cursor {
         uintptr_t at[Slots], along_k;
         T values[Slots][depth];
@@ -85,31 +98,67 @@ struct direct_product {
         }
 
         GEMM_DEVICE void take(int d, bool valid, int k_to_next) {
+            constexpr int slots = Loading == ACROSS_SLOTS ? Slots : 1,
+                          ks = Loading == ALONG_K ? k_run_length : 1;
             GEMM_UNROLL
-            for (int slot = 0; slot < Slots; ++slot) {
-                values[slot][d] = load_entry_or_zero<T, Aligned>(at[slot], valid);
-                at[slot] += uint32_t(k_to_next) * along_k;
+            for (int slot = 0; slot < Slots; slot += slots) {
+                if constexpr (Loading == SINGLY) {
+                    values[slot][d] = load_entry_or_zero<T, Aligned>(at[slot], valid);
+                } else if (d % ks == 0) {
+                    packet<T, slots *ks> run = {};
+                    if (valid) {
+                        run = load_global<packet<T, slots * ks>>(at[slot]);
+                    }
+                    GEMM_UNROLL
+                    for (int i = 0; i < slots * ks; ++i) {
+                        values[slot + i % slots][d / ks * ks + i / slots] = run.item[i];
+                    }
+                }
+                at[slot] += uint32_t(k_to_next) * (Loading == ALONG_K ? sizeof(T) : along_k);
             }
         }
     };
 
-    template <bool Aligned>
-    GEMM_DEVICE void accumulate(product &sums, const slice<T> &from) const {
+    // With a short k, waiting for C would be much of a warp's time, so each lane prefetches one column into
+    // L2.
+    GEMM_DEVICE void prefetch_c(uint32_t output) const {
         const gemm_problem &p = job.p;
-        const int first = by_warp ? sharing.rank * product::step : sharing.rank, lane_k = atom::lane_k(lane);
-        const int spacing = by_warp ? atom::k_lanes : sharing.workers,
+        const int column = tile_col * tile_n + lane, first = tile_row * tile_m;
+        if (lane < tile_n && column < int(p.n) && sharing.rank == 0) {
+            const uintptr_t start =
+                matrix_address<result>(p.c, output) + uint32_t(column) * (uintptr_t(p.c.ld) * sizeof(result));
+            constexpr int line_rows = 128 / int(sizeof(result));
+            GEMM_UNROLL
+            for (int offset = 0; offset < tile_m + line_rows; offset += line_rows) {
+                prefetch_global(start + uint32_t(smaller(first + smaller(offset, tile_m - 1), int(p.m) - 1)) *
+                                            sizeof(result));
+            }
+        }
+    }
+
+    template <bool Aligned, loading OfA = SINGLY, loading OfB = SINGLY>
+    GEMM_DEVICE void accumulate(product &sums, const slice<T> &from, uint32_t output) const {
+        const gemm_problem &p = job.p;
+        // With runs along k, a lane's k are neighbours. Otherwise neighbouring lanes have neighbouring k.
+        constexpr bool has_runs = OfA == ALONG_K || OfB == ALONG_K;
+        const int first = by_warp || has_runs ? sharing.rank * product::step : sharing.rank;
+        const int lane_k = atom::lane_k(lane) * (has_runs ? depth : 1);
+        const int spacing = has_runs  ? 1
+                            : by_warp ? atom::k_lanes
+                                      : sharing.workers,
                   round = sharing.workers * product::step;
-        cursor<lane_rows, Aligned> a(from.a, pitch_of<T>(p.a, p.a.transposed), int(p.m), first + lane_k,
-                                     [&](int slot) { return row(slot); });
-        cursor<product::atoms_n, Aligned> b(from.b, pitch_of<T>(p.b, !p.b.transposed), int(p.n),
-                                            first + lane_k,
-                                            [&](int slot) { return col(slot, atom::lane_col(lane)); });
+        cursor<lane_rows, Aligned, OfA> a(
+            from.a, pitch_of<T>(p.a, p.a.transposed), int(p.m) - (OfA == ACROSS_SLOTS ? lane_rows - 1 : 0),
+            first + lane_k, [&](int slot) { return OfA == ACROSS_SLOTS ? first_row_of_run() : row(slot); });
+        cursor<product::atoms_n, Aligned, OfB> b(from.b, pitch_of<T>(p.b, !p.b.transposed), int(p.n),
+                                                 first + lane_k,
+                                                 [&](int slot) { return col(slot, atom::lane_col(lane)); });
         int k_left = int(from.k) - first;
         const auto load_round = [&] {
             GEMM_UNROLL
             for (int d = 0; d < depth; ++d) {
                 const bool valid = d * spacing + lane_k < k_left;
-                const int k_to_next = by_warp && d == depth - 1 ? round - d * spacing : spacing;
+                const int k_to_next = (by_warp || has_runs) && d == depth - 1 ? round - d * spacing : spacing;
                 a.take(d, valid, k_to_next);
                 b.take(d, valid, k_to_next);
             }
@@ -118,6 +167,9 @@ struct direct_product {
         await_earlier_kernels();
         // With the loads at the end of the loop, the compiler cannot delay some of them behind the products.
         load_round();
+        if (by_warp && job.prefetches_c) {
+            prefetch_c(output);
+        }
         GEMM_NO_UNROLL
         while (true) {
             // conj(A) B is conj(A conj(B)).
@@ -128,6 +180,54 @@ struct direct_product {
             }
             load_round();
         }
+    }
+
+    GEMM_DEVICE void accumulate_in_runs(product &sums, const slice<T> &from, uint32_t output) const {
+        static_assert(depth % k_run_length == 0, "A lane's k must be whole runs.");
+        if (job.runs == RUNS_ALONG_K) {
+            return accumulate<true, ALONG_K, ALONG_K>(sums, from, output);
+        }
+        if constexpr (lane_rows > 1) {
+            if (job.runs == RUNS_DOWN_ROWS) {
+                return accumulate<true, ACROSS_SLOTS>(sums, from, output);
+            }
+            if (job.runs == RUNS_DOWN_ROWS_AND_ALONG_B) {
+                return accumulate<true, ACROSS_SLOTS, ALONG_K>(sums, from, output);
+            }
+        }
+        accumulate<true>(sums, from, output);
+    }
+
+    GEMM_DEVICE void store_runs(result (&values)[lane_cols * lane_rows], uintptr_t c) const {
+        using run = packet<result, lane_rows>;
+        const gemm_problem &p = job.p;
+        const auto for_each_run = [&](auto visit) {
+            GEMM_UNROLL
+            for (int j = 0; j < lane_cols; ++j) {
+                const int column = col(j / atom::sum_cols, atom::sum_col(lane, j % atom::sum_cols));
+                if (column < int(p.n) && first_row_of_run() < int(p.m)) {
+                    visit(j, c + (uint32_t(column) * uintptr_t(p.c.ld) + uint32_t(first_row_of_run())) *
+                                     sizeof(result));
+                }
+            }
+        };
+        if (!job.stores_sums) {
+            const epilogue<result> finish(p.alpha, p.beta);
+            run old[lane_cols] = {};
+            if (finish.reads_c()) {
+                for_each_run([&](int j, uintptr_t at) { old[j] = load_global<run>(at); });
+            }
+            GEMM_UNROLL
+            for (int i = 0; i < lane_cols * lane_rows; ++i) {
+                values[i] = finish.with_old(finish.scaled(values[i], finish.uses_sums()),
+                                            old[i / lane_rows].item[i % lane_rows]);
+            }
+        }
+        for_each_run([&](int j, uintptr_t at) {
+            run entries;
+            GEMM_MEMCPY(&entries, values + j * lane_rows, sizeof entries);
+            store_global(at, entries);
+        });
     }
 
     // Calls visit(i, address, whether it is written) for each of the lane's entries.
@@ -149,6 +249,11 @@ struct direct_product {
 
     // A small product spends much of its time fetching instructions, so the usual cases have short paths.
     GEMM_DEVICE void store(result (&values)[lane_cols * lane_rows], uintptr_t c) const {
+        if constexpr (sizeof(T) == 2 && lane_rows > 1) {
+            if (job.runs >= RUNS_DOWN_ROWS) {
+                return store_runs(values, c);
+            }
+        }
         if (job.stores_sums && is_aligned<result>(c)) {
             for_each_entry<true>(c, [&](int i, uintptr_t at, bool inside) {
                 if (inside) {
@@ -180,10 +285,12 @@ struct direct_product {
                 await_earlier_kernels();
             }
             const slice<T> from(job.p, matrix, index);
-            if (is_aligned<T>(from.a | from.b)) {
-                accumulate<true>(sums, from);
+            if constexpr (sizeof(T) == 2) {
+                accumulate_in_runs(sums, from, output);
+            } else if (is_aligned<T>(from.a | from.b)) {
+                accumulate<true>(sums, from, output);
             } else if constexpr (element<T>::parts == 2) {
-                accumulate<false>(sums, from);
+                accumulate<false>(sums, from, output);
             }
         }
         result values[lane_cols * lane_rows];

@@ -3,6 +3,7 @@
 #ifndef CROSSGEMM_KERNELS_ENTRYWISE_H
 #define CROSSGEMM_KERNELS_ENTRYWISE_H
 
+#include "arithmetic.h"
 #include "core/structured.h"
 #include "epilogue.h"
 
@@ -33,6 +34,9 @@ template <class T>
 GEMM_KERNEL(entrywise_threads, 4)
 void expand_square(const GEMM_GRID_CONSTANT structured_problem x) {
     await_earlier_kernels();
+    if (x.only_if != nullptr && load_global<int32_t>(reinterpret_cast<uintptr_t>(x.only_if)) == 0) {
+        return;
+    }
     for_each_entry(x.p.k, x.p.k, [&](int64_t row, int64_t col) {
         const bool is_stored = (row > col) == x.is_lower;
         T entry = load_entry<T, false>(
@@ -43,6 +47,18 @@ void expand_square(const GEMM_GRID_CONSTANT structured_problem x) {
                                                    : negated_if(!is_stored, entry.im);
         }
         store_entry<T, true>(entry_address<T>(x.p.c, row, col), entry);
+    });
+}
+
+template <class T>
+GEMM_KERNEL(entrywise_threads, 4)
+void expand_triangle(const GEMM_GRID_CONSTANT structured_problem x) {
+    await_earlier_kernels();
+    for_each_entry(x.p.k, x.p.k, [&](int64_t row, int64_t col) {
+        const bool is_one = row == col && x.diagonal == DIAGONAL_ONES;
+        const bool is_stored = row == col ? !is_one : (row > col) == x.is_lower;
+        const T entry = load_entry_or_zero<T, false>(entry_address<T>(*square_of(&x), row, col), is_stored);
+        store_entry<T, true>(entry_address<T>(x.p.c, row, col), either(is_one, from_real<T>(1), entry));
     });
 }
 

@@ -30,6 +30,8 @@ struct leaf_memory {
     static GEMM_DEVICE int place(int row, int col) { return col * (2 * LEAF_ORDER - 1 - col) / 2 + row; }
 };
 
+enum division { NO_DIVISION, QUICK_DIVISION, CAREFUL_DIVISION };
+
 template <class T, bool Solves>
 class leaf {
     using real = typename element<T>::scalar;
@@ -41,15 +43,6 @@ class leaf {
                                             int64_t col) {
         return matrix_address<T>(matrix, blockIdx.y) +
                uintptr_t(steps.first + row * steps.down + col * steps.across) * sizeof(T);
-    }
-
-    // Loads entries that are `step` apart, with zeros where `exists(i)` is false.
-    template <int Count, class Exists>
-    static GEMM_DEVICE void load(T (&entries)[Count], uintptr_t at, int64_t step, Exists exists) {
-        GEMM_UNROLL
-        for (int i = 0; i < Count; ++i, at += uintptr_t(step) * sizeof(T)) {
-            entries[i] = load_entry_or_zero<T, false>(at, exists(i));
-        }
     }
 
     GEMM_DEVICE T from_member(T value, int other) const {
@@ -64,12 +57,14 @@ class leaf {
         }
     }
 
-    template <bool Careful>
+    template <division Division>
     GEMM_DEVICE T divided(T entry, int row) const {
-        if constexpr (Careful) {
+        if constexpr (Division == CAREFUL_DIVISION) {
             return shared.pivots[row].quotient(entry, shared.triangle[shared.place(row, row)]);
-        } else {
+        } else if constexpr (Division == QUICK_DIVISION) {
             return shared.pivots[row].quick_quotient(entry);
+        } else {
+            return entry;
         }
     }
 
@@ -80,36 +75,56 @@ class leaf {
         GEMM_UNROLL
         for (int slot = 0; slot < rows_per_lane; ++slot) {
             const int row = slot * leaf_team + member;
-            doubts |= row < order && !shared.pivots[row].can_trust(unknowns[slot]);
+            doubts |= (row < order) & !shared.pivots[row].can_trust(unknowns[slot]);
         }
         return warp_max(doubts) == 0;
     }
 
+    // Adds `entry` times a column of the triangle to the slots after `slot`.
+    GEMM_DEVICE void update_later_slots(T (&sums)[rows_per_lane], int slot, const T *column, T entry) const {
+        GEMM_UNROLL
+        for (int later = slot + 1; later < rows_per_lane; ++later) {
+            add_product(sums[later], column[later * leaf_team], entry);
+        }
+    }
+
     // Goes through the triangle's columns. A solve has its vector in `sums`, and does not use `entries`.
-    template <bool Careful = false>
+    // Within a slot each column waits for the one before, so the later slots lag one column behind, to fill
+    // that wait.
+    template <division Division>
     GEMM_DEVICE void sweep(T (&sums)[rows_per_lane], const T (&entries)[rows_per_lane]) const {
         GEMM_UNROLL
         for (int slot = 0; slot < rows_per_lane; ++slot) {
-            GEMM_NO_UNROLL
-            for (int owner = 0; owner < smaller(leaf_team, order - slot * leaf_team); ++owner) {
-                const int col = slot * leaf_team + owner;
-                T entry = from_member(Solves ? sums[slot] : entries[slot], owner);
-                if (Solves && x.diagonal != DIAGONAL_ONES) {
-                    entry = divided<Careful>(entry, col);
-                }
-                const T *const column = shared.triangle + shared.place(member, col);
+            const int first = slot * leaf_team, count = smaller(leaf_team, order - first);
+            // The owner keeps its entry undivided until the slot is done.
+            const auto take_column = [&](int owner, const T *column) {
+                // The members up to the owner read some other column's entry, and make no use of it.
+                const T factor = column[first];
+                const T entry =
+                    divided<Division>(from_member(Solves ? sums[slot] : entries[slot], owner), first + owner);
                 if (member > owner) {
-                    add_product(sums[slot], column[slot * leaf_team], entry);
-                } else if (Solves && member == owner) {
-                    sums[slot] = entry;
+                    add_product(sums[slot], factor, entry);
                 }
-                GEMM_UNROLL
-                for (int later = slot + 1; later < rows_per_lane; ++later) {
-                    add_product(sums[later], column[later * leaf_team], entry);
-                }
+                return entry;
+            };
+            if (count <= 0) {
+                break;
             }
+            const T *column = shared.triangle + shared.place(member, first);
+            T entry = take_column(0, column);
+            GEMM_NO_UNROLL
+            for (int owner = 1; owner < count; ++owner) {
+                const T *const next_column = column + (LEAF_ORDER - first - owner);
+                const T next_entry = take_column(owner, next_column);
+                update_later_slots(sums, slot, column, entry);
+                column = next_column;
+                entry = next_entry;
+            }
+            update_later_slots(sums, slot, column, entry);
             if (!Solves) {
-                add_diagonal_term(sums[slot], slot * leaf_team + member, entries[slot]);
+                add_diagonal_term(sums[slot], first + member, entries[slot]);
+            } else if (member < count) {
+                sums[slot] = divided<Division>(sums[slot], first + member);
             }
         }
     }
@@ -117,61 +132,94 @@ class leaf {
   public:
     GEMM_DEVICE explicit leaf(const structured_problem &given) : x(given) {}
 
-    // Copies the triangle to shared memory, padded with rows of zeros to LEAF_ORDER.
+    // Copies the triangle to shared memory, padded with rows of zeros to LEAF_ORDER. The part below the
+    // diagonal is folded into a rectangle: column c goes with column LEAF_ORDER - 2 - c, or likewise for the
+    // rows.
     GEMM_DEVICE void fetch_triangle() const {
+        constexpr int last = LEAF_ORDER - 1, lines = LEAF_ORDER / 2,
+                      share = lines * LEAF_ORDER / leaf_threads;
         const gemm_matrix &square = *square_of(&x);
         const entry_steps steps = leaf_steps(&x, &square, true);
         const bool runs_down = steps.down == 1 || steps.down == -1;
-        const bool reads_diagonal = x.diagonal == DIAGONAL_STORED || x.diagonal == DIAGONAL_REAL;
-        constexpr int share = LEAF_ORDER * LEAF_ORDER / leaf_threads;
-        const int fast = int(threadIdx.x % LEAF_ORDER), first_slow = int(threadIdx.x / LEAF_ORDER) * share;
-        T entries[share];
-        load(entries, address_of(square, steps, runs_down ? fast : first_slow, runs_down ? first_slow : fast),
-             runs_down ? steps.across : steps.down, [&](int i) {
-                 const int row = runs_down ? fast : first_slow + i, col = runs_down ? first_slow + i : fast;
-                 return row < order && col < row + int(reads_diagonal);
-             });
-        GEMM_UNROLL
-        for (int i = 0; i < share; ++i) {
-            const int row = runs_down ? fast : first_slow + i, col = runs_down ? first_slow + i : fast;
-            T entry = conjugated_if(square.conjugated, entries[i]);
-            if constexpr (element<T>::parts == 2) {
-                entry.im = row == col && x.diagonal == DIAGONAL_REAL ? 0 : entry.im;
+        const uintptr_t start = address_of(square, steps, 0, 0);
+        const auto entry_at = [&](int row, int col, bool exists) {
+            const int64_t offset = (runs_down ? row * int(steps.down) : col * int(steps.across)) +
+                                   (runs_down ? steps.across : steps.down) * (runs_down ? col : row);
+            return load_entry_or_zero<T, false>(start + uintptr_t(offset) * sizeof(T), exists && row < order);
+        };
+        const auto for_each_entry = [&](auto visit) {
+            const int along = int(threadIdx.x % LEAF_ORDER);
+            GEMM_UNROLL
+            for (int i = 0; i < share; ++i) {
+                const int line = int(threadIdx.x / LEAF_ORDER) * share + i;
+                const int down = along > line ? along : last - along,
+                          across = along > line ? line : last - 1 - line;
+                visit(i, runs_down ? down : last - across, runs_down ? across : last - down,
+                      along > line || line < lines - 1);
             }
-            if (col <= row) {
-                shared.triangle[shared.place(row, col)] = Solves && col < row ? negated(entry) : entry;
+        };
+        const int own = int(threadIdx.x);
+        const bool reads_diagonal = x.diagonal == DIAGONAL_STORED || x.diagonal == DIAGONAL_REAL;
+        T diagonal = entry_at(own, own, reads_diagonal), entries[share];
+        for_each_entry(
+            [&](int i, int row, int col, bool exists) { entries[i] = entry_at(row, col, exists); });
+        if (own < LEAF_ORDER && reads_diagonal) {
+            diagonal = x.diagonal == DIAGONAL_REAL ? from_real<T>(real_part(diagonal))
+                                                   : conjugated_if(square.conjugated, diagonal);
+            shared.triangle[shared.place(own, own)] = diagonal;
+            if (Solves) {
+                shared.pivots[own] = pivot<T>(diagonal);
             }
         }
-        barrier();
-        if (Solves && reads_diagonal) {
-            if (int(threadIdx.x) < order) {
-                shared.pivots[threadIdx.x] =
-                    pivot<T>(shared.triangle[shared.place(int(threadIdx.x), int(threadIdx.x))]);
+        for_each_entry([&](int i, int row, int col, bool exists) {
+            const T entry = conjugated_if(square.conjugated, entries[i]);
+            if (exists) {
+                shared.triangle[shared.place(row, col)] = Solves ? negated(entry) : entry;
             }
-            barrier();
+        });
+        barrier();
+    }
+
+    GEMM_DEVICE void fetch_vector(T (&entries)[rows_per_lane], int64_t vector) const {
+        const gemm_matrix &input = x.is_left ? x.p.b : x.p.a;
+        const entry_steps steps = leaf_steps(&x, &input, false);
+        const int rows = vector < vectors_of(&x) ? order : 0;
+        uintptr_t at = address_of(input, steps, member, vector);
+        GEMM_UNROLL
+        for (int slot = 0; slot < rows_per_lane;
+             ++slot, at += uintptr_t(steps.down) * leaf_team * sizeof(T)) {
+            entries[slot] = load_entry_or_zero<T, false>(at, slot * leaf_team + member < rows);
         }
     }
 
-    GEMM_DEVICE void apply(int64_t vector) const {
-        const gemm_matrix &input = x.is_left ? x.p.b : x.p.a;
-        const entry_steps of_input = leaf_steps(&x, &input, false), of_c = leaf_steps(&x, &x.p.c, false);
+    // `entries` must have been fetched.
+    GEMM_DEVICE void apply(T (&entries)[rows_per_lane], int64_t vector) const {
+        const entry_steps of_c = leaf_steps(&x, &x.p.c, false);
         const int rows = vector < vectors_of(&x) ? order : 0;
         const auto exists = [&](int slot) { return slot * leaf_team + member < rows; };
         const epilogue<T> finish(x.p.alpha, x.p.beta);
-        T entries[rows_per_lane], sums[rows_per_lane] = {};
-        const auto fetch_vector = [&] {
-            load(entries, address_of(input, of_input, member, vector), of_input.down * leaf_team, exists);
-            GEMM_UNROLL
-            for (int slot = 0; slot < rows_per_lane && Solves; ++slot) {
-                sums[slot] =
-                    finish.alpha_is_one() ? entries[slot] : finish.scaled(entries[slot], finish.uses_sums());
+        T sums[rows_per_lane] = {};
+        const auto start_solving = [&] {
+            GEMM_MEMCPY(sums, entries, sizeof sums);
+            if (!finish.alpha_is_one()) {
+                GEMM_UNROLL
+                for (T &sum : sums) {
+                    sum = finish.scaled(sum, finish.uses_sums());
+                }
             }
         };
-        fetch_vector();
-        sweep(sums, entries);
-        if (Solves && x.diagonal != DIAGONAL_ONES && !warp_trusts(sums)) {
-            fetch_vector();
-            sweep<true>(sums, entries);
+        if (Solves) {
+            start_solving();
+        }
+        if (!Solves || x.diagonal == DIAGONAL_ONES) {
+            sweep<NO_DIVISION>(sums, entries);
+        } else {
+            sweep<QUICK_DIVISION>(sums, entries);
+            if (!warp_trusts(sums)) {
+                fetch_vector(entries, vector);
+                start_solving();
+                sweep<CAREFUL_DIVISION>(sums, entries);
+            }
         }
         const uintptr_t first = address_of(x.p.c, of_c, member, vector);
         const auto for_each_entry = [&](auto visit) {
@@ -192,12 +240,22 @@ class leaf {
 template <class T, bool Solves>
 GEMM_KERNEL(leaf_threads, 2)
 void apply_leaf(const GEMM_GRID_CONSTANT structured_problem x) {
-    await_earlier_kernels();
     const leaf<T, Solves> triangle(x);
+    // With few vectors, every block gets some before any uses the second half of its warps.
+    constexpr int half = LEAF_VECTORS / 2;
+    const int in_block = warp_uniform(int(threadIdx.x / GEMM_WARP_SIZE)) * teams_in_warp;
+    const int team = int(threadIdx.x % teams_in_warp);
+    int64_t first = (int64_t{blockIdx.x} + in_block / half * int64_t{gridDim.x}) * half + in_block % half;
+    await_earlier_kernels();
+    T entries[rows_per_lane];
+    triangle.fetch_vector(entries, first + team);
     triangle.fetch_triangle();
-    for (int64_t first = int64_t{blockIdx.x} * LEAF_VECTORS; first < vectors_of(&x);
-         first += int64_t{gridDim.x} * LEAF_VECTORS) {
-        triangle.apply(first + threadIdx.x / GEMM_WARP_SIZE * teams_in_warp + threadIdx.x % teams_in_warp);
+    while (first < vectors_of(&x)) {
+        triangle.apply(entries, first + team);
+        first += int64_t{gridDim.x} * LEAF_VECTORS;
+        if (first < vectors_of(&x)) {
+            triangle.fetch_vector(entries, first + team);
+        }
     }
 }
 

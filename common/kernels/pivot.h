@@ -39,7 +39,8 @@ class alignas(16) pivot {
 
     GEMM_DEVICE bool can_trust_part(real quotient) const {
         const real size = fabs(quotient);
-        return size == 0 || (size > tiny && size * fabs(divisor) > tiny && size < real(INFINITY));
+        // Branches would make the comparisons wait for one another.
+        return (size == 0) | ((size > tiny) & (size * fabs(divisor) > tiny) & (size < real(INFINITY)));
     }
 
   public:
@@ -73,7 +74,8 @@ class alignas(16) pivot {
 
     GEMM_DEVICE bool can_trust(T quotient) const {
         if constexpr (element<T>::parts == 2) {
-            return can_trust_part(quotient.re) && can_trust_part(quotient.im);
+            const bool of_re = can_trust_part(quotient.re), of_im = can_trust_part(quotient.im);
+            return of_re & of_im;
         } else {
             return can_trust_part(quotient);
         }

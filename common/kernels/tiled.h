@@ -67,7 +67,7 @@ struct tiled_product {
     struct tile {
         int64_t row, col;
         int64_t output;     // The index of the matrix or split-k slice of C, or negative for no tile.
-        k_range range = {}; // Only a tile from the integer path's list has a range of k.
+        k_range range = {}; // It has one only if it is in the integer path's list, or a factor is triangular.
     };
 
     const gemm_problem &p;
@@ -127,7 +127,7 @@ struct tiled_product {
     GEMM_DEVICE void with_loader(Use use) const {
         const int64_t matrix = p.slices == 1 ? output : uint32_t(output) / uint32_t(p.slices);
         slice<T> from(p, matrix, output - matrix * p.slices);
-        if (sizeof(T) > 2 && p.only != nullptr) {
+        if (sizeof(T) > 2 && (p.only != nullptr || p.terms != ALL_TERMS)) {
             from.narrow(p, output - matrix * p.slices, range);
         }
         if (columns_aligned<T, 16>(from.a, p.a.ld, TransposedA ? p.k : p.m) &&
@@ -322,12 +322,29 @@ struct tiled_product {
         return false;
     }
 
+    // The tiles with the most terms come first, so that the last to start are soon done.
+    static GEMM_DEVICE tile tile_beside_triangle(const tiled_job &job, uint32_t index) {
+        const bool by_rows = job.p.terms <= TERMS_FROM_ROW,
+                   ends_there = job.p.terms == TERMS_TO_ROW || job.p.terms == TERMS_TO_COL;
+        const auto lines = uint32_t(by_rows ? job.grid.rows : job.grid.cols),
+                   length = uint32_t(by_rows ? job.grid.cols : job.grid.rows);
+        const uint32_t line = ends_there ? lines - 1 - index / length : index / length,
+                       within = index % length;
+        const int size = by_rows ? tile_m : tile_n, first = int(line) * size;
+        return {int64_t{by_rows ? line : within} * tile_m,
+                int64_t{by_rows ? within : line} * tile_n,
+                0,
+                {ends_there ? 0 : first, ends_there ? first + size : int(job.p.k)}};
+    }
+
     // Gives the block's next tile that has entries to compute, from `index` on, and advances `index` past it.
     static GEMM_DEVICE tile take_tile(const tiled_job &job, int64_t &index) {
         const gemm_problem &p = job.p;
         tile taken = {};
         while (p.only != nullptr ? take_listed(p, index, taken) : index < job.tiles) {
-            if (p.only == nullptr) {
+            if (sizeof(T) > 2 && p.terms != ALL_TERMS) {
+                taken = tile_beside_triangle(job, uint32_t(index));
+            } else if (p.only == nullptr) {
                 const tile_place place = place_tile<(tile_m < 128 ? 16 : 8)>(index, job.grid);
                 taken = {place.row * tile_m, place.col * tile_n, place.matrix};
             }

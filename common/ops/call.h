@@ -36,12 +36,10 @@ static inline normalised_call scaling_of_c(const normalised_call *call) {
     return (normalised_call){product_algorithm, real_scalar(0), none, none, call->beta, .c = call->c};
 }
 
-/* Gives the call whose EXPAND_SQUARE step writes all of a Hermitian or symmetric A to `memory`, as its C. */
-static inline normalised_call expansion_of(const normalised_call *call, const void *memory) {
+/* Gives the call whose EXPAND_SQUARE or EXPAND_TRIANGLE step writes all of A to `expanded`. */
+static inline normalised_call expansion_of(const normalised_call *call, matrix_view expanded) {
     normalised_call expansion = *call;
-    expansion.c = submatrix(call->a, 0, 0, call->a.rows, call->a.rows);
-    expansion.c.array.data = memory;
-    expansion.c.array.ld = call->a.rows;
+    expansion.c = expanded;
     return expansion;
 }
 

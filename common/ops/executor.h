@@ -37,6 +37,13 @@ gemm_status apply_kernel(const executor *ex, structured_step step, const normali
 /* Rounding can leave imaginary parts on the diagonal of a Hermitian C. Any other C is left alone. */
 gemm_status make_diagonal_real(const executor *ex, const normalised_call *call);
 
+/* Sets aside room in the executor's workspace for a general matrix that has the size and the layout of
+ * `like`. Only a dry run can fail for lack of room. */
+gemm_status reserve_matrix(executor *ex, matrix_view like, matrix_view *reserved);
+/* Runs the first algorithm, which writes A out in the workspace, if it is predicted to beat the second. */
+gemm_status expand_if_faster(const executor *ex, const normalised_call *call, routine_algorithm *by_expansion,
+                             routine_algorithm *otherwise);
+
 /* Says where to cut a triangle that is larger than a leaf. */
 static inline int64_t cutting_point(int64_t order) {
     /* Large halves are made of the int8 kernels' whole tiles. */

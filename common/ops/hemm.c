@@ -1,7 +1,6 @@
 /* HEMM and SYMM: C = alpha A B + beta C, where only one triangle of the Hermitian or symmetric A is stored.
  */
 #include "executor.h"
-#include "run/workspace.h"
 
 /* A = T + S^H, where T is the stored triangle, and S is T without its diagonal. */
 static gemm_status by_triangles(const executor *ex, const normalised_call *call) {
@@ -14,19 +13,17 @@ static gemm_status by_triangles(const executor *ex, const normalised_call *call)
                              call->c);
 }
 
-/* Writes all of A into the start of the workspace, and then takes one product. */
+/* Takes one product, with all of A written into the workspace. */
 static gemm_status by_expansion(const executor *ex, const normalised_call *call) {
-    const int64_t order = call->a.rows;
-    const int64_t bytes = round_up64(order * order * element_size(call->a.type), WORKSPACE_ALIGNMENT);
-    if (bytes > ex->workspace_bytes) {
-        return GEMM_OUT_OF_MEMORY; /* Only a dry run gets here. */
-    }
-    const normalised_call expansion = expansion_of(call, ex->workspace);
-    TRY(apply_kernel(ex, EXPAND_SQUARE, &expansion));
     executor rest = *ex;
-    rest.reserved_bytes = bytes;
-    rest.workspace_bytes -= bytes;
-    return multiply(&rest, call->alpha, expansion.c, call->b, call->beta, call->c);
+    matrix_view expanded;
+    TRY(reserve_matrix(&rest, call->a, &expanded));
+    const normalised_call step = expansion_of(call, expanded);
+    const structured_problem expansion = structured_problem_of(&step);
+    gemm_problem product = problem_of(
+        &(normalised_call){product_algorithm, call->alpha, expanded, call->b, call->beta, .c = call->c});
+    product.expansion = &expansion;
+    return rest.product(&rest, &product);
 }
 
 gemm_status hemm_algorithm(const executor *ex, const normalised_call *call) {
@@ -34,9 +31,5 @@ gemm_status hemm_algorithm(const executor *ex, const normalised_call *call) {
     if (ex->env->settings.math == GEMM_MATH_REPRODUCIBLE) {
         return by_expansion(ex, call);
     }
-    if (ex->is_dry_run) {
-        ex->plan->expands =
-            dry_run(*ex, by_expansion, call).seconds < dry_run(*ex, by_triangles, call).seconds;
-    }
-    return ex->plan->expands ? by_expansion(ex, call) : by_triangles(ex, call);
+    return expand_if_faster(ex, call, by_expansion, by_triangles);
 }

@@ -5,25 +5,14 @@
 #include "run/run.h"
 #include "run/workspace.h"
 
-static gemm_status execute_product(const executor *ex, const gemm_problem *problem) {
-    plan_settings settings = ex->env->settings;
-    settings.workspace_limit = ex->workspace_bytes;
-    settings.is_step = true;
-    const gemm_plan *plan = cached_plan(ex->env->plans, problem, ex->env->device, &settings);
-    if (ex->is_dry_run) {
-        add_step(ex, plan);
-        return GEMM_SUCCESS;
-    }
-    return run_product(problem, plan, free_workspace(ex), ex->env->stream, ex->env->record);
-}
-
 static gemm_status execute_kernel(const executor *ex, structured_step step,
                                   const structured_problem *problem) {
     const call_environment *env = ex->env;
     if (!ex->is_dry_run) {
         const gemm_status status = backend_structured(step, problem, env->device, env->stream);
-        env->record->changed_c =
-            env->record->changed_c || (step != EXPAND_SQUARE && status != GEMM_OUT_OF_MEMORY);
+        const uintptr_t offset = (uintptr_t)problem->p.c.data - (uintptr_t)ex->workspace;
+        const bool writes_c = offset >= (uintptr_t)ex->reserved_bytes;
+        env->record->changed_c = env->record->changed_c || (writes_c && status != GEMM_OUT_OF_MEMORY);
         return status;
     }
     const gemm_plan plan = plan_structured(step, problem, env->device);
@@ -34,6 +23,28 @@ static gemm_status execute_kernel(const executor *ex, structured_step step,
         ex->plan->seconds += plan.seconds;
     }
     return GEMM_SUCCESS;
+}
+
+/* A chunk that is only a part of the product does not know where the diagonal is. */
+static bool can_put_off_expansion(const gemm_plan *plan, const gemm_problem *p) {
+    return plan->method == GEMM_METHOD_INTEGER && plan->integer.m == p->m && plan->integer.n == p->n;
+}
+
+static gemm_status execute_product(const executor *ex, const gemm_problem *given) {
+    gemm_problem problem = *given;
+    plan_settings settings = ex->env->settings;
+    settings.workspace_limit = ex->workspace_bytes;
+    settings.is_step = true;
+    const gemm_plan *plan = cached_plan(ex->env->plans, &problem, ex->env->device, &settings);
+    if (problem.expansion != NULL && !can_put_off_expansion(plan, &problem)) {
+        TRY(execute_kernel(ex, EXPAND_SQUARE, problem.expansion));
+        problem.expansion = NULL;
+    }
+    if (ex->is_dry_run) {
+        add_step(ex, plan);
+        return GEMM_SUCCESS;
+    }
+    return run_product(&problem, plan, free_workspace(ex), ex->env->stream, ex->env->record);
 }
 
 static gemm_status execute_routine(const executor *ex, const normalised_call *call) {

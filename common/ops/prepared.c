@@ -31,7 +31,7 @@ static gemm_status fill(const call_environment *env, const normalised_call *call
     operand->encoding.memory = operand->memory->data + expanded_bytes;
     operand->encoding.serial = ++latest_serial;
     if (expanded_bytes > 0) {
-        const normalised_call expansion = expansion_of(call, operand->memory->data);
+        const normalised_call expansion = expansion_of(call, packed_like(call->a, operand->memory->data));
         const structured_problem step = structured_problem_of(&expansion);
         TRY(backend_structured(EXPAND_SQUARE, &step, env->device, env->stream));
         operand->expanded = expansion.c;

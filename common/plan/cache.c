@@ -31,7 +31,7 @@ static plan_key product_key(const gemm_problem *p, const gemm_device *device, co
                        form_of(&p->b),
                        p->b.ld,
                        p->b.stride,
-                       problem_is_gram(p) << 1 | p->c.is_table,
+                       p->terms << 2 | problem_is_gram(p) << 1 | p->c.is_table,
                        s->math,
                        s->tolerance > 0 ? ilogb(s->tolerance) : INT64_MIN,
                        s->workspace_limit,
@@ -86,9 +86,11 @@ bool find_routine_plan(plan_cache *cache, uintptr_t algorithm, bool has_hermitia
                        const structured_problem *problem, const gemm_device *device,
                        const plan_settings *settings, routine_plan **plan) {
     const gemm_problem *p = &problem->p;
+    const bool overwrites_input = p->c.data == (problem->is_left ? p->b.data : p->a.data);
     const int64_t words[ROUTINE_WORDS] = {(int64_t)algorithm, distance_if_near(p),
-                                          has_hermitian_c << 3 | problem->is_left << 2 |
-                                              problem->is_lower << 1 | (p->alpha.address != NULL)};
+                                          overwrites_input << 4 | has_hermitian_c << 3 |
+                                              problem->is_left << 2 | problem->is_lower << 1 |
+                                              (p->alpha.address != NULL)};
     plan_key key = product_key(p, device, settings);
     memcpy(key.words + KEY_WORDS - ROUTINE_WORDS, words, sizeof words);
     const bool is_known = find_slot(&cache->routine_index, &key);

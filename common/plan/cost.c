@@ -227,9 +227,9 @@ double shared_tile_seconds(const gemm_problem *p, const gemm_device *device, con
 }
 
 double least_seconds(const gemm_problem *p, const gemm_device *device, const gemm_tiling *tiling) {
-    return MICROSECOND * device->costs->first_kernel_us + (double)count_tiles(p, tiling) * (double)p->k *
-                                                              tile_seconds(tiling, device) /
-                                                              device->compute_units;
+    return MICROSECOND * device->costs->first_kernel_us +
+           (double)count_tiles(p, tiling) * (double)with_mean_k(p, 0).k * tile_seconds(tiling, device) /
+               device->compute_units;
 }
 
 /* In back-to-back calls, busy matrix units reach the power limit, and each byte from L2 draws power too. A
@@ -284,6 +284,16 @@ double kernel_seconds(const gemm_problem *p, const gemm_device *device, const ge
     const double seconds = (double)full_waves * wave_seconds(&one, tiling, (double)resident) +
                            wave_seconds(&one, tiling, (double)last + crowding);
     return MICROSECOND * costs->first_kernel_us + sustained_seconds(p, device, tiling, seconds);
+}
+
+double triangular_seconds(const gemm_problem *p, const gemm_device *device, const gemm_tiling *tiling) {
+    const gemm_problem half = with_mean_k(p, p->terms <= TERMS_FROM_ROW ? tiling->m : tiling->n);
+    /* The longest tile shares its compute unit with shorter ones for about half of its time. */
+    const double sharers = lesser((double)resident_blocks(tiling, device),
+                                  (double)ceil_div(count_tiles(p, tiling), device->compute_units));
+    return greater(kernel_seconds(&half, device, tiling, (k_sharing){0}, 1, half.k),
+                   MICROSECOND * device->costs->tiled.start_us +
+                       shared_tile_seconds(p, device, tiling) * (1 + sharers) / 2);
 }
 
 problem_extent last_wave_start(const gemm_problem *p, int tile_m, int tile_n, int at_once) {

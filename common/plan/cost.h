@@ -70,4 +70,15 @@ static inline int tiles_in_block(const gemm_tiling *tiling, const gemm_device *d
                                          : 1;
 }
 
+/* Beside a triangular factor, a tile with this side needs half of k on average, and half of its own square.
+ */
+static inline gemm_problem with_mean_k(const gemm_problem *p, int side) {
+    gemm_problem mean = *p;
+    mean.k = p->terms != ALL_TERMS ? min64(p->k, ceil_div(p->k + side, 2)) : p->k;
+    return mean;
+}
+
+/* Does what kernel_seconds does, for a tiled kernel and a triangular factor. Its k is never split. */
+double triangular_seconds(const gemm_problem *p, const gemm_device *device, const gemm_tiling *tiling);
+
 #endif

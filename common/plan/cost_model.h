@@ -181,8 +181,9 @@ typedef struct {
     } integer;
 } cost_model;
 
-/* The constants can also be reached by index. The first few cannot be fitted to short timings. */
-enum { COST_CONSTANTS = sizeof(cost_model) / sizeof(double), FIRST_FITTED_CONSTANT = 5 };
+/* The constants can also be reached by index. Only those from FIRST_FITTED_CONSTANT on are in a profile. The
+ * others are a unit, and times of the host and of launches, which crossgemm-refit measures. */
+enum { COST_CONSTANTS = sizeof(cost_model) / sizeof(double), FIRST_FITTED_CONSTANT = 4 };
 
 double *cost_constant(cost_model *costs, int index);
 const char *cost_constant_name(int index);

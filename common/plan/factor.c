@@ -1,38 +1,31 @@
 #include "factor.h"
 
+#include <math.h>
+
 enum {
-    /* A block can update this much of a panel while the offers for the next column are on their way. */
-    HIDDEN_BLOCK_BYTES = 64 << 10,
-    /* A compute unit moves this many bytes a cycle from and to its shared memory, and the L2 cache. */
-    SHARED_CYCLE_BYTES = 128,
+    /* A compute unit moves this many bytes a cycle from and to the L2 cache. */
     L2_CYCLE_BYTES = 32,
     SECTOR_BYTES = 32
 };
 
 int most_panel_blocks(const gemm_device *device, int64_t workspace_limit) {
-    /* All blocks must be resident, and each thread of a block reads one block's offer. */
-    int blocks = (int)min64(device->compute_units, PANEL_THREADS);
+    /* All blocks must be resident. */
+    int blocks = (int)min64(device->compute_units, MOST_PANEL_BLOCKS);
     while (blocks > 1 && panel_workspace_bytes(blocks) > workspace_limit) {
         --blocks;
     }
     return blocks;
 }
 
-panel_layout lay_out_panel(const factor_problem *panel, const gemm_device *device, int most_blocks) {
-    const int64_t row_bytes = panel->cols * element_size(panel->type);
-    /* The columns lie an odd number of entries apart, which may take one more row. */
-    const int64_t most_rows = (device->shared_bytes - PANEL_HEADER_BYTES) / row_bytes - 1;
-    /* One block is best if it can hold the panel, since it has no other to wait for. */
-    int64_t block_rows = panel->rows;
-    if (block_rows > most_rows) {
-        block_rows =
-            max64(min64(HIDDEN_BLOCK_BYTES / row_bytes, most_rows), ceil_div(panel->rows, most_blocks));
+panel_layout lay_out_panel(const factor_problem *panel, int most_blocks) {
+    /* A thread holds NARROW_PANEL entries of a row. */
+    int64_t block_rows = PANEL_THREADS;
+    for (int64_t held = NARROW_PANEL; held < panel->cols; held *= 2) {
+        block_rows /= 2;
     }
-    const bool fits = block_rows <= most_rows;
-    return (panel_layout){.blocks = (int)ceil_div(panel->rows, block_rows),
-                          .block_rows = (uint32_t)block_rows,
-                          .shared_bytes = PANEL_HEADER_BYTES + (fits ? (block_rows | 1) * row_bytes : 0),
-                          .is_in_shared = fits};
+    const bool is_tall = panel->rows > block_rows * most_blocks;
+    block_rows = is_tall ? max64(PANEL_THREADS, ceil_div(panel->rows, most_blocks)) : block_rows;
+    return (panel_layout){(int)ceil_div(panel->rows, block_rows), (uint32_t)block_rows, is_tall};
 }
 
 bool is_panel(const factor_problem *columns, const gemm_device *device, int64_t workspace_limit) {
@@ -40,7 +33,7 @@ bool is_panel(const factor_problem *columns, const gemm_device *device, int64_t 
         return false;
     }
     return columns->cols <= NARROW_PANEL || device->is_host ||
-           lay_out_panel(columns, device, most_panel_blocks(device, workspace_limit)).is_in_shared;
+           !lay_out_panel(columns, most_panel_blocks(device, workspace_limit)).is_tall;
 }
 
 static double panel_seconds(const factor_problem *x, panel_layout layout, const gemm_device *device) {
@@ -51,17 +44,18 @@ static double panel_seconds(const factor_problem *x, panel_layout layout, const 
         /* The mailboxes are cleared first. */
         latency_us += cols * costs->factor.exchange_us + costs->next_kernel_us;
     }
-    /* Each column reads and writes all that follow it. */
-    const double bytes = layout.block_rows * cols * cols * (double)element_size(x->type);
-    const double cycles = bytes / (layout.is_in_shared ? SHARED_CYCLE_BYTES : L2_CYCLE_BYTES);
-    return MICROSECOND * latency_us + cycles * costs->cycle_seconds;
+    /* All entries are read and written once, or in a tall panel for each column before them. */
+    const double bytes =
+        layout.block_rows * cols * (layout.is_tall ? cols : 2) * (double)element_size(x->type);
+    return MICROSECOND * latency_us + bytes / L2_CYCLE_BYTES * costs->cycle_seconds;
 }
 
 static double swap_seconds(const factor_problem *x, const gemm_device *device) {
     const double size = (double)element_size(x->type);
     /* The pivots' rows are scattered, so in a column-major matrix each of their entries costs a sector. */
-    const double bytes =
-        2 * (double)x->pivots.count * (double)x->cols * (size + (x->down == 1 ? SECTOR_BYTES : size));
+    const double scattered = (double)x->pivots.count * (size + (x->down == 1 ? SECTOR_BYTES : size));
+    const double bytes = 2 * (double)x->cols *
+                         (permutes_whole_columns(x) ? fmin(scattered, (double)x->rows * size) : scattered);
     return MICROSECOND * device->costs->factor.swap_us * (double)x->pivots.count +
            bytes / device->rates.bytes;
 }
@@ -79,8 +73,7 @@ gemm_plan plan_factor_step(factor_step step, const factor_problem *problem, cons
     }
     gemm_plan plan = {device, GEMM_METHOD_TRIANGULAR, .seconds = MICROSECOND * device->costs->next_kernel_us};
     if (step == FACTOR_PANEL) {
-        const panel_layout layout =
-            lay_out_panel(problem, device, most_panel_blocks(device, workspace_limit));
+        const panel_layout layout = lay_out_panel(problem, most_panel_blocks(device, workspace_limit));
         plan.workspace_bytes = panel_workspace_bytes(layout.blocks);
         plan.seconds += panel_seconds(problem, layout, device);
     } else if (step == FACTOR_CHOLESKY_LEAF) {

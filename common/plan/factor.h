@@ -8,7 +8,7 @@
 /* Gives the most blocks that a panel can have, with this much workspace for their mailboxes. */
 int most_panel_blocks(const gemm_device *device, int64_t workspace_limit);
 /* The layout changes only the speed, and never the bits. */
-panel_layout lay_out_panel(const factor_problem *panel, const gemm_device *device, int most_blocks);
+panel_layout lay_out_panel(const factor_problem *panel, int most_blocks);
 /* Whether these columns should go to the panel kernel, and not be halved. */
 bool is_panel(const factor_problem *columns, const gemm_device *device, int64_t workspace_limit);
 

@@ -2,6 +2,7 @@
 #include "core/fixed_point.h"
 #include "core/sizes.h"
 #include "core/types.h"
+#include "cost.h"
 #include "integer_chunks.h"
 #include "integer_workspace.h"
 
@@ -34,14 +35,15 @@ static integer_task task_of(const gemm_problem *p, const gemm_device *device, co
 
 /* Native tiles may split k, with their sums in the scratch memory, but not for the last wave alone. A batch
  * is never split. */
-static gemm_plan plan_native_tiles(const chunk_shape *chunk, const integer_layout *layout) {
+static gemm_plan plan_native_tiles(const chunk_shape *chunk, const integer_layout *layout,
+                                   int64_t forced_slices) {
     plan_settings settings = {.math = GEMM_MATH_NATIVE,
-
                               .forced_method = GEMM_METHOD_TILED,
-                              .forced_slices = layout->members > 1};
+                              .forced_slices = layout->members > 1 ? 1 : forced_slices};
     /* The kernel is launched over whole listed tiles, so its waves are those of a C that is rounded up to
      * them. A side within one tile is left alone, since most of that tile may be empty. */
     gemm_problem covered = chunk->p;
+    covered.terms = ALL_TERMS;
     covered.m = covered.m > INTEGER_TILE ? round_up64(covered.m, INTEGER_TILE) : covered.m;
     covered.n = covered.n > INTEGER_TILE ? round_up64(covered.n, INTEGER_TILE) : covered.n;
     /* The slices' sums still take only the room of the true C. */
@@ -82,17 +84,20 @@ static gemm_plan completed(gemm_plan plan, const integer_task *task, const plan_
                            bool demanded) {
     integer_layout *chunk = &plan.integer;
     const chunk_shape largest = shape_of(task, chunk, chunk->m == task->p->m);
-    const gemm_plan native = plan_native_tiles(&largest, chunk);
+    const gemm_plan native = plan_native_tiles(&largest, chunk, settings->forced_slices);
     chunk->prices = prices_of(task, &largest, &native);
     limit_prices(chunk, task->p, settings, demanded);
     chunk->unsigned_residues = int8_kernel_of(task->device).is_unsigned;
+    chunk->probes_first = probes_first(&largest);
     chunk->avoids_f64 = has_slow_f64(task->device);
     chunk->least_level = task->certifies ? settings->least_level : 0;
     plan.tiling = native.tiling;
     plan.split = native.split;
     plan.workspace_bytes = chunk->bytes;
     if (!demanded && task->certifies) {
-        plan.rejection_seconds = fmax(0, rejected_seconds(task, &largest, &native) - plan.seconds);
+        gemm_plan rejected = native;
+        rejected.seconds *= (double)with_mean_k(task->p, INTEGER_TILE).k / (double)task->p->k;
+        plan.rejection_seconds = fmax(0, rejected_seconds(task, &largest, &rejected) - plan.seconds);
     }
     return plan;
 }

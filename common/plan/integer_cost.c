@@ -3,6 +3,7 @@
 #include "core/plane_tiling.h"
 #include "core/strips.h"
 #include "core/types.h"
+#include "cost.h"
 
 #include <math.h>
 
@@ -77,8 +78,8 @@ static double product_seconds(const chunk_shape *x, int planes) {
             (double)(waves_of_strip(x, kernel, planes, 0) + waves_of_strip(x, kernel, planes, last - 1)) *
             (double)last / 2;
     }
-    const double k =
-        (double)round_up64(x->p.k, INTEGER_TILE) + x->device->costs->integer.fixed_k * (double)x->k_parts;
+    const double k = (double)round_up64(with_mean_k(&x->p, kernel.tile).k, INTEGER_TILE) +
+                     x->device->costs->integer.fixed_k * (double)x->k_parts;
     const double kept = (double)(x->cut_side == 0 ? x->p.n : x->p.m) * (x->computed == GEMM_FULL ? 1 : 0.5);
     const double reading =
         (double)x->p.k * planes *
@@ -125,6 +126,17 @@ double chunk_seconds(const integer_task *task, chunk_shape x) {
             product_seconds(&x, parts * task->moduli) + (task->certifies ? certificate : 0));
 }
 
+/* Predicts one more modulus. */
+static double modulus_seconds_of(const integer_task *task, const chunk_shape *x) {
+    return product_seconds(x, type_parts(x->p.type) * task->moduli) / task->moduli + residue_seconds(x, 1);
+}
+
+/* The certificate reads the operands again, and has the planes of two moduli. */
+static double certificate_seconds_of(const integer_task *task, const chunk_shape *x) {
+    return memory_seconds(x, (double)(x->vectors * element_size(x->p.type)) * (double)x->p.k) +
+           2 * modulus_seconds_of(task, x);
+}
+
 double predicted_seconds(const integer_task *task, const integer_layout *chunk) {
     const gemm_problem *p = task->p;
     const int64_t down = ceil_div(p->m, chunk->m);
@@ -134,7 +146,21 @@ double predicted_seconds(const integer_task *task, const integer_layout *chunk) 
     if (on_diagonal > 0) {
         seconds += (double)on_diagonal * chunk_seconds(task, shape_of(task, chunk, true));
     }
+    /* A triangle's zeros always bring in the certificate, and mostly one more modulus. */
+    if (p->terms != ALL_TERMS && task->certifies) {
+        const chunk_shape shape = shape_of(task, chunk, false);
+        seconds += (double)others * (certificate_seconds_of(task, &shape) + modulus_seconds_of(task, &shape));
+    }
     return seconds * (double)ceil_div(p->batch, chunk->members);
+}
+
+/* A prepared operand's zeros may be skipped only if the other operand is known to have no NaN or infinity, so
+ * that one is always surveyed. */
+bool probes_first(const chunk_shape *x) {
+    /* A survey that is shorter than this takes little longer than the probe. */
+    const double short_survey_seconds = 60e-6;
+    const double bytes = (double)(x->vectors * element_size(x->p.type)) * (double)x->p.k;
+    return x->prepared_vectors == 0 && bytes > short_survey_seconds * x->device->rates.bytes;
 }
 
 double rejected_seconds(const integer_task *task, const chunk_shape *chunk, const gemm_plan *native) {
@@ -172,23 +198,25 @@ static void price_zeros(integer_prices *prices, const chunk_shape *chunk, double
     prices->sparse_term_k = (float)(k * term_share);
 }
 
-integer_prices prices_of(const integer_task *task, const chunk_shape *chunk, const gemm_plan *native) {
+integer_prices prices_of(const integer_task *task, const chunk_shape *given, const gemm_plan *native) {
     const gemm_device *device = task->device;
+    /* The device finds a triangle's zeros for itself, and applies these prices to what is left. */
+    chunk_shape dense = *given;
+    dense.p.terms = ALL_TERMS;
+    const chunk_shape *chunk = &dense;
     const int parts = type_parts(task->p->type);
     const double products = product_seconds(chunk, parts * task->moduli);
-    const double modulus_seconds = products / task->moduli + residue_seconds(chunk, 1);
+    const double modulus_seconds = modulus_seconds_of(task, chunk);
     const double encode_seconds =
         memory_seconds(chunk, (double)(chunk->vectors * parts) * (double)chunk->p.k);
     const int64_t wave_entries = (int64_t)device->compute_units * native->tiling->m * native->tiling->n;
     const int64_t wave = max64(1, wave_entries / TILE_BYTES / native->split.slices / chunk->p.batch);
-    /* The certificate reads the operands again, and has the planes of two moduli. The last wave of native
-     * tiles is half empty on average. */
-    const double operand_bytes = (double)(chunk->vectors * element_size(task->p->type)) * (double)chunk->p.k;
-    const double certificate_seconds = memory_seconds(chunk, operand_bytes) + 2 * modulus_seconds;
+    const double certificate_seconds = certificate_seconds_of(task, chunk);
     const double outputs =
         (double)(filled_count(chunk->p.fill, chunk->p.m, chunk->p.n) * chunk->p.batch * parts);
     const double outlier_seconds =
         device->costs->integer.outlier_operations * outputs / fmax(device->rates.f32, device->rates.fma);
+    /* The last wave of native tiles is half empty on average. */
     const double wave_share =
         fmin(1, (double)wave / (double)filled_count(chunk->p.fill, tiles(chunk->p.m), tiles(chunk->p.n)));
     const double least_share = chunk_seconds(task, *chunk) / native->seconds;
@@ -207,5 +235,9 @@ integer_prices prices_of(const integer_task *task, const chunk_shape *chunk, con
     price_zeros(&prices, chunk, native->seconds,
                 least_share + (task->certifies ? certificate_seconds / native->seconds : 0),
                 products / native->seconds);
+    /* Beside a triangle the other operand is encoded in any case, so only the first tiles are too short. */
+    if (given->p.terms != ALL_TERMS) {
+        prices.short_k = (int32_t)min64(prices.short_k, 2 * (int64_t)INTEGER_TILE);
+    }
     return prices;
 }

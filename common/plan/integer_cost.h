@@ -49,6 +49,7 @@ bool has_slow_f64(const gemm_device *device);
 /* These assume the best case: data that passes with the fewest moduli, without the certificate's products. */
 double chunk_seconds(const integer_task *task, chunk_shape x);
 double predicted_seconds(const integer_task *task, const integer_layout *chunk);
+bool probes_first(const chunk_shape *x);
 /* Predicts the whole product if the probe rejects its data: the probe, the launches that find nothing to do,
  * and each chunk's native tiles. */
 double rejected_seconds(const integer_task *task, const chunk_shape *chunk, const gemm_plan *native);

@@ -6,6 +6,8 @@
 enum { PLANE_ALIGNMENT = 1024, CACHE_LINE = 128 };
 /* A block surveys 16 vectors, and a compute unit needs about six blocks to be busy. */
 enum { SURVEYS_IN_UNIT = 6 * 16 };
+/* Each segment ends in a slow reduction, so shorter ones pay only to give a unit its first two blocks. */
+enum { LEAST_SEGMENT_STEPS = 4 };
 
 /* Appends an array to the memory that ends at `*end`, and gives its offset. */
 static int64_t reserve(int64_t *end, int64_t bytes) {
@@ -44,7 +46,10 @@ static void lay_out_operands(integer_layout *chunk, const integer_task *task) {
     const int64_t vectors = max64(1, of_a + of_b);
     const int64_t enough_surveys = (int64_t)task->device->compute_units * SURVEYS_IN_UNIT;
     const int64_t most_segments = min64(INTEGER_SURVEY_SEGMENTS, tiles(task->p->k));
-    chunk->segments = (int)ceil_div(min64(most_segments, ceil_div(enough_surveys, vectors)), chunk->members);
+    const int64_t worthwhile =
+        max64(1, max64(tiles(task->p->k) / LEAST_SEGMENT_STEPS, enough_surveys / 3 / vectors));
+    chunk->segments = (int)ceil_div(
+        min64(min64(most_segments, worthwhile), ceil_div(enough_surveys, vectors)), chunk->members);
     /* Unlike the exact count, this bound never shrinks as the chunk grows. */
     const int64_t surveys = min64(vectors * most_segments, enough_surveys + vectors);
     const int64_t surveys_of_b = surveys * of_b / vectors;

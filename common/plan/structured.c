@@ -35,7 +35,7 @@ gemm_plan plan_structured(structured_step step, const structured_problem *proble
                       .seconds = device->is_host ? 0 : MICROSECOND * device->costs->next_kernel_us};
     if (step == MULTIPLY_LEAF || step == SOLVE_LEAF) {
         plan.seconds += leaf_seconds(problem, step == SOLVE_LEAF, device);
-    } else if (step == EXPAND_SQUARE && !device->is_host) {
+    } else if ((step == EXPAND_SQUARE || step == EXPAND_TRIANGLE) && !device->is_host) {
         plan.seconds += 2 * (double)p->k * (double)p->k * (double)element_size(p->type) / device->rates.bytes;
     } else if (step == ADD_MATRIX) {
         const double passes = 1 + problem_may_read_c(p) + (square_of(problem)->ld != 0);

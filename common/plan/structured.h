@@ -11,7 +11,7 @@ typedef struct {
     double seconds, rejection_seconds;
     gemm_plan
         longest_step; /* Reports name its method, which is GEMM_METHOD_NONE if the routine cannot run. */
-    bool expands;     /* HEMM or SYMM writes all of A into the workspace. */
+    bool expands;     /* HEMM, SYMM or TRMM writes all of A into the workspace. */
 } routine_plan;
 
 gemm_plan plan_structured(structured_step step, const structured_problem *problem, const gemm_device *device);

@@ -103,6 +103,11 @@ static void try_kernel(search *s, kernel_choice kernel) {
     const gemm_problem *p = s->p;
     const gemm_device *device = s->device;
     const int64_t forced = s->settings->forced_slices;
+    if (p->terms != ALL_TERMS && !TILING_IS_DIRECT(*kernel.tiling)) {
+        keep_if_faster(s, kernel, (gemm_split){1, p->k, {0}}, 0,
+                       triangular_seconds(p, device, kernel.tiling));
+        return;
+    }
     if (forced > 1 && p->k > 0) {
         try_slices(s, kernel, p, forced, (problem_extent){0}, 0);
         return;

@@ -270,6 +270,8 @@ TEST(strips_of_columns_change_no_bit_and_take_less_workspace) {
     const gemm_math modes[] = {GEMM_MATH_INTEGER, GEMM_MATH_NORMWISE, GEMM_MATH_REPRODUCIBLE};
     gemm_context *ctx = create_integer_context();
     ctx->settings.forced_method = GEMM_METHOD_INTEGER;
+    /* With less workspace, native tiles could be cut into fewer slices of k. */
+    ctx->settings.forced_slices = 1;
     for (int i = 0; i < on_gpu_else(18, 6); ++i) {
         const gemm_type type = (gemm_type)(i % 4);
         if (!has_type(type)) {
@@ -289,17 +291,22 @@ TEST(strips_of_columns_change_no_bit_and_take_less_workspace) {
         fixture_set(f, B, 3, 300, i % 2 == 1 ? NAN : 1, 0);
         void *results[2];
         int64_t bytes[2];
+        integer_prices prices = {0};
         for (int has_strips = 0; has_strips < 2; ++has_strips) {
             ctx->settings.forced_strip_width = has_strips == 1 ? 2 * INTEGER_TILE : 0;
             fixture_check(f);
+            bytes[has_strips] = ctx->last.workspace_bytes;
+            /* Strips make a modulus dearer, which could tip the choice between one more and a few repairs. */
+            prices = has_strips == 1 ? prices : ctx->last.plan.integer.prices;
+            outcome_at_prices(f, prices);
             CHECK((ctx->last.plan.integer.strip < drawn.n) == has_strips);
             CHECK(last_outcome(ctx).tiles ==
                   ceil_div(drawn.m, INTEGER_TILE) * ceil_div(drawn.n, INTEGER_TILE));
-            bytes[has_strips] = ctx->last.workspace_bytes;
             results[has_strips] = test_allocate(f->arrays[C].bytes);
             CHECK_OK(gemm_copy(ctx, results[has_strips], f->arrays[C].memory, (size_t)f->arrays[C].bytes));
         }
-        CHECK(memcmp(results[0], results[1], (size_t)f->arrays[C].bytes) == 0 && 4 * bytes[1] < 3 * bytes[0]);
+        CHECK(memcmp(results[0], results[1], (size_t)f->arrays[C].bytes) == 0);
+        CHECK(4 * bytes[1] < 3 * bytes[0]);
         free(results[0]);
         free(results[1]);
         fixture_destroy(f);

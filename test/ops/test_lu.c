@@ -72,10 +72,9 @@ static void check_solve(factor_setup setup, gemm_op op, int64_t n, int64_t nrhs)
     factor_setup_end(&setup);
 }
 
-/* A panel this tall, of all WIDEST_PANEL columns, takes the shared memory of about this many blocks. */
-static int64_t rows_of_blocks(gemm_context *ctx, gemm_type type, double blocks) {
-    const int64_t bytes = ctx->device->is_host ? 64 << 10 : ctx->device->shared_bytes;
-    return (int64_t)(blocks * (double)bytes) / (WIDEST_PANEL * element_size(type));
+/* A panel this tall, of all WIDEST_PANEL columns, takes the registers of this many blocks. */
+static int64_t rows_of_blocks(double blocks) {
+    return (int64_t)(blocks * PANEL_THREADS * NARROW_PANEL) / WIDEST_PANEL;
 }
 
 TEST(lu_gives_the_known_factors_of_any_shape) {
@@ -92,14 +91,14 @@ TEST(lu_gives_the_known_factors_of_any_shape) {
     gemm_destroy(ctx);
 }
 
-/* On the models, the panels have 64, 32 and 16 columns, and the last does not fit shared memory at all. */
+/* The panels have 64, 32 and 16 columns, and the last does not fit the registers at all. */
 TEST(lu_shares_a_tall_panel_among_blocks) {
     gemm_context *ctx = create_context();
     const double units = ctx->device->is_host ? 4 : ctx->device->compute_units;
     EVERY_TYPE_UP_TO(GEMM_TYPE_F32, type) {
-        check_lu(draw_factor_setup(ctx, type, type), rows_of_blocks(ctx, type, 1.5), 64);
-        check_lu(draw_factor_setup(ctx, type, type + 4), rows_of_blocks(ctx, type, 1.8 * units), 40);
-        check_lu(draw_factor_setup(ctx, type, type + 8), rows_of_blocks(ctx, type, 4.5 * units), 17);
+        check_lu(draw_factor_setup(ctx, type, type), rows_of_blocks(1.5), 64);
+        check_lu(draw_factor_setup(ctx, type, type + 4), rows_of_blocks(1.8 * units), 40);
+        check_lu(draw_factor_setup(ctx, type, type + 8), rows_of_blocks(4.5 * units), 17);
     }
     gemm_destroy(ctx);
 }
@@ -118,7 +117,7 @@ TEST(lu_needs_no_workspace) {
     gemm_context *ctx = create_context();
     CHECK_OK(gemm_set_workspace_limit(ctx, 0));
     EVERY_TYPE_UP_TO(GEMM_TYPE_COMPLEX_F32, type) {
-        check_lu(draw_factor_setup(ctx, type, type), rows_of_blocks(ctx, type, 4.2), 20);
+        check_lu(draw_factor_setup(ctx, type, type), rows_of_blocks(4.2), 20);
     }
     gemm_destroy(ctx);
 }
@@ -127,7 +126,7 @@ TEST(lu_has_the_same_bits_with_only_some_compute_units) {
     gemm_context *ctx = create_context();
     EVERY_TYPE_UP_TO(GEMM_TYPE_COMPLEX_F64, type) {
         factor_setup setup = draw_factor_setup(ctx, type, 3);
-        const dense a = whole_numbers(&setup, rows_of_blocks(ctx, type, 3.5 * 64 / 24), 24);
+        const dense a = whole_numbers(&setup, rows_of_blocks(3.5 * 64 / 24), 24);
         const lu_result with_all = factored(&setup, a);
         for (int units = 1; units <= 2; ++units) {
             platform_grant_compute_units(units);
@@ -161,7 +160,7 @@ TEST(lu_chooses_the_pivot_that_lapack_does) {
     gemm_context *ctx = create_context();
     EVERY_TYPE_UP_TO(GEMM_TYPE_F32, type) {
         const bool is_complex = type_parts(type) == 2;
-        const int64_t m = 64 * rows_of_blocks(ctx, type, 1.2);
+        const int64_t m = 64 * rows_of_blocks(1.2);
         const int64_t rows[] = {0, m / 3, m / 3 + 257, m - 1};
         const struct {
             double complex entries[4];
@@ -311,7 +310,7 @@ TEST(lu_runs_in_a_graph) {
     CHECK_OK(gemm_set_stream(ctx, stream));
     EVERY_TYPE_UP_TO(GEMM_TYPE_COMPLEX_F32, type) {
         factor_setup setup = draw_factor_setup(ctx, type, type);
-        const int64_t m = rows_of_blocks(ctx, type, 1.1) + 66;
+        const int64_t m = rows_of_blocks(1.1) + 66;
         const lu_arrays x = place_lu(&setup, zeros(m, 66));
         platform_begin_capture(stream);
         CHECK_OK(call_getrf(&setup, x));

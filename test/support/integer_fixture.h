@@ -42,6 +42,8 @@ static inline integer_report outcome_at_prices(fixture *f, integer_prices prices
     fixture_check(f);
     gemm_plan plan = ctx->last.plan;
     plan.integer.prices = prices;
+    /* Only a large product has its probe ahead of its survey, so every other type tries that here. */
+    plan.integer.probes_first = f->given.type % 2 == 1;
     void *workspace;
     CHECK_OK(gemm_malloc(ctx, &workspace, (size_t)plan.workspace_bytes));
     fixture_upload(f);

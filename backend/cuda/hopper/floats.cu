@@ -33,6 +33,8 @@ struct float_work {
     __device__ int64_t tiles() const { return tile_count; }
     __device__ bool is_side_by_side() const { return height < CLUSTER_ROWS; }
     __device__ int cluster_width() const { return is_side_by_side() ? 2 * Width : Width; }
+    // The small blocks of split-k's reduction would all crowd onto the few multiprocessors that are idle.
+    __device__ bool admits_next_kernel() const { return slices.value == 1; }
     __device__ bool is_uniform() const { return true; }
     __device__ k_range steps(int64_t, bool) const { return {0, step_count}; }
     __device__ tile_place place(int64_t tile) const { return place_tile<8>(tile, grid); }

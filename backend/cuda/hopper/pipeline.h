@@ -10,9 +10,11 @@
 //   tall_across_k, wide_across_k      whether the operand is contiguous along m or n, and not along k
 //   scratch_bytes                     how much shared memory each warp has for its results
 //   tiles()                           how many tiles there are
-//   is_uniform()                      whether all tiles take the same steps; it reads memory, so is asked
-//   once steps(tile, is_uniform)           the stages of k that it takes, from `first` to `end`; there may be
-//   none is_side_by_side()                 whether the blocks share the tall operand place(tile) a tile_place
+//   is_uniform()                      whether all tiles take the same steps; asked only once
+//   steps(tile, is_uniform)           the stages of k that it takes, from `first` to `end`, or none
+//   is_side_by_side()                 whether the blocks share the tall operand
+//   admits_next_kernel()              whether the next kernel may start up while this one runs
+//   place(tile)                       a tile_place
 //   tall_origin, wide_origin(place)   where the tile starts in each operand
 //   box(across_k, origin, first, step)   coordinates of the 64 rows from `first` within the tile
 //   finish(place, steps, row, col, sums, scratch)   takes the sums of a warp's 16 rows from (row, col)
@@ -193,6 +195,9 @@ class pipeline {
         }
         cluster_barrier();
         await_earlier_kernels();
+        if (job.work.admits_next_kernel()) {
+            admit_next_kernel();
+        }
         const int warp = warp_uniform(int(threadIdx.x / 32));
         if (warp >= consumer_warps) {
             lower_registers<40>();

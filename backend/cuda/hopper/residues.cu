@@ -20,6 +20,7 @@ struct plane_work {
     __device__ int64_t tiles() const { return grid.rows * grid.cols * numbered_planes<Bounds>(job); }
     __device__ bool is_uniform() const { return job.members == 1 && job.choice.of(0)->has_ranges == 0; }
     __device__ bool is_side_by_side() const { return false; }
+    __device__ bool admits_next_kernel() const { return false; }
     __device__ tile_place place(int64_t tile) const { return place_tile<8>(tile, grid); }
 
     __device__ step_range steps(int64_t tile, bool uniform) const {

@@ -5,14 +5,22 @@
 
 #include "core/structured.h"
 #include "entries.h"
+#include "kernels/pivot.h"
 
 namespace gemm_detail {
 
 constexpr int cholesky_team = 4, cholesky_threads = cholesky_team * LEAF_ORDER;
 
+// Two divisions would run one after the other, so the parts share a reciprocal.
 template <class T>
 GEMM_DEVICE T over_real(T x, typename element<T>::scalar divisor) {
+    const pivot<typename element<T>::scalar> quick(divisor);
     if constexpr (element<T>::parts == 2) {
+        const T quotient = {quick.quick_quotient(x.re), quick.quick_quotient(x.im)};
+        const bool trusts_re = quick.can_trust(quotient.re), trusts_im = quick.can_trust(quotient.im);
+        if (trusts_re & trusts_im) {
+            return quotient;
+        }
         return {x.re / divisor, x.im / divisor};
     } else {
         return x / divisor;
@@ -24,7 +32,7 @@ GEMM_KERNEL(cholesky_threads, 1)
 void factor_cholesky_leaf(const GEMM_GRID_CONSTANT factor_problem x) {
     using real = typename element<T>::scalar;
     constexpr int slots = LEAF_ORDER / cholesky_team;
-    __shared__ T column[LEAF_ORDER];
+    __shared__ T column[LEAF_ORDER]; // It is conjugated.
     __shared__ real diagonal;
     await_earlier_kernels();
     const int order = int(x.rows), row = int(threadIdx.x % LEAF_ORDER),
@@ -56,14 +64,14 @@ void factor_cholesky_leaf(const GEMM_GRID_CONSTANT factor_problem x) {
                 if (row == col) {
                     entries[slot] = from_real<T>(root);
                 }
-                column[row] = entries[slot];
+                column[row] = conjugated_if(true, entries[slot]);
             }
             barrier();
-            const T multiplier = negated(column[row]);
+            const T multiplier = negated(conjugated_if(true, column[row]));
             GEMM_UNROLL
             for (int later = slot; later < slots; ++later) {
                 if (later > slot || col_of(later) > col) {
-                    add_product(entries[later], multiplier, conjugated_if(true, column[col_of(later)]));
+                    add_product(entries[later], multiplier, column[col_of(later)]);
                 }
             }
         }

@@ -13,6 +13,14 @@ GEMM_DEVICE uintptr_t address_in(const factor_problem &x, int64_t row, int64_t c
     return reinterpret_cast<uintptr_t>(x.entries) + uintptr_t(row * x.down + col * x.across) * sizeof(T);
 }
 
+GEMM_DEVICE int log2_of(int power_of_two) {
+    int log2 = 0;
+    while (1 << log2 < power_of_two) {
+        ++log2;
+    }
+    return log2;
+}
+
 // Gives the row that a pivot names, counted from 0 within the problem's part of the matrix.
 GEMM_DEVICE int64_t load_pivot(const pivot_list &list, int64_t index) {
     const auto first = reinterpret_cast<uintptr_t>(list.pivots);

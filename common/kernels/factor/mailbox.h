@@ -27,25 +27,25 @@ struct mail_slot {
             store_for_other_blocks(first + i * pitch, uint64_t{tag} << 32 | words[i]);
         }
     }
-
-    // Waits until the value has been posted.
-    template <class Value>
-    GEMM_DEVICE Value collect() const {
-        uint32_t words[sizeof(Value) / 4];
-        for (bool is_whole = false; !is_whole;) {
-            is_whole = true;
-            GEMM_UNROLL
-            for (int i = 0; i < int(sizeof(Value) / 4); ++i) {
-                const uint64_t word = poll_other_blocks(first + i * pitch);
-                words[i] = uint32_t(word);
-                is_whole = is_whole && word >> 32 == tag;
-            }
-        }
-        Value value;
-        GEMM_MEMCPY(&value, words, sizeof value);
-        return value;
-    }
 };
+
+// Waits until all the values have been posted.
+template <class Value, int Count>
+GEMM_DEVICE void collect_all(const mail_slot (&slots)[Count], Value (&values)[Count]) {
+    constexpr int words_of_value = int(sizeof(Value) / 4);
+    uint32_t words[Count * words_of_value];
+    for (uint32_t wrong_tags = 1; wrong_tags != 0;) {
+        wrong_tags = 0;
+        GEMM_UNROLL
+        for (int i = 0; i < Count * words_of_value; ++i) {
+            const mail_slot &slot = slots[i / words_of_value];
+            const uint64_t word = poll_other_blocks(slot.first + i % words_of_value * slot.pitch);
+            words[i] = uint32_t(word);
+            wrong_tags |= uint32_t(word >> 32) ^ slot.tag;
+        }
+    }
+    GEMM_MEMCPY(values, words, sizeof words);
+}
 
 } // namespace gemm_detail
 

@@ -1,304 +1,286 @@
-// LU of a tall panel, with partial pivoting. Each block has some of the rows, from first to last.
+// LU of a panel that the blocks can hold in their registers, with partial pivoting.
 //
-// For each column, every block offers its best row, and all blocks choose the same one among the offers. So
-// they meet once a column. Only the next column is updated before that meeting. The others are updated while
-// the offers are on their way.
+// A team of one, two or four threads holds each row, and column c belongs to member c % team. The threads of
+// a warp are the same member of different teams. A member rotates its entries whenever it has finished a
+// column, so its next one is always in slot 0, and the loop over the columns need not be unrolled.
 //
-// Two mailboxes are enough. A block can post for column j + 2 only when it has every offer for column j + 1,
-// and a block makes that offer only after it has read all that it needs for column j.
+// Rows are not exchanged. Each only keeps track of its position, and is stored there at the end. Before a
+// block makes its offer, it updates only each member's next column, and the row that it offers. The rest is
+// updated while the offers and the rows travel.
 #ifndef CROSSGEMM_KERNELS_FACTOR_PANEL_H
 #define CROSSGEMM_KERNELS_FACTOR_PANEL_H
 
-#include "entries.h"
 #include "kernels/pivot.h"
-#include "kernels/warp_reduce.h"
-#include "mailbox.h"
+#include "pivot_search.h"
+
+#ifndef TICK
+#define TICK(i)
+#endif
 
 namespace gemm_detail {
 
-struct panel_job {
-    factor_problem x;
-    uint32_t block_rows;
-    uint64_t *mailboxes;
+// The entries are by member, and then by the slot that they had before any rotation.
+template <class T>
+struct panel_row {
+    T entries[WIDEST_PANEL];
+    pivot<T> divisor;
 };
-
-// A row that could be the pivot's. As in LAPACK, the best is the first with the largest |re| + |im|.
-struct candidate {
-    uint32_t merit_high, merit_low, row;
-
-    static GEMM_DEVICE candidate none() { return {0, 0, UINT32_MAX}; }
-
-    // LAPACK's search starts from the diagonal, and no comparison with a NaN is true. So a NaN is chosen if
-    // it is on the diagonal, and never otherwise.
-    template <class T>
-    static GEMM_DEVICE candidate of(T entry, uint32_t row, bool is_diagonal) {
-        auto size = fabs(real_part(entry));
-        if constexpr (element<T>::parts == 2) {
-            size += fabs(entry.im);
-        }
-        uint64_t merit = 0;
-        GEMM_MEMCPY(&merit, &size, sizeof size);
-        merit = size == size ? merit + 1 : is_diagonal ? UINT64_MAX : 0;
-        return {uint32_t(merit >> 32), uint32_t(merit), row};
-    }
-
-    GEMM_DEVICE uint64_t merit() const { return uint64_t{merit_high} << 32 | merit_low; }
-
-    GEMM_DEVICE void keep_better(candidate other) {
-        const bool is_better = other.merit() > merit() || (other.merit() == merit() && other.row < row);
-        merit_high = is_better ? other.merit_high : merit_high;
-        merit_low = is_better ? other.merit_low : merit_low;
-        row = is_better ? other.row : row;
-    }
-};
-
-constexpr int panel_warps = PANEL_THREADS / GEMM_WARP_SIZE;
-static_assert(sizeof(candidate) == 4 * OFFER_WORDS && PANEL_THREADS >= 2 * WIDEST_PANEL);
 
 template <class T>
-struct panel_header {
-    T pivot_row[WIDEST_PANEL];
-    candidate own_rows[panel_warps], all_offers[panel_warps];
+struct panel_memory {
+    // One lane writes these, which is much quicker a real number at a time.
+    typename element<T>::scalar offered[element<T>::parts][2 * WIDEST_PANEL];
+    T multiplier_of_offered;
+    panel_row<T> pivot_rows[2]; // For even and odd columns.
+    T multipliers[PANEL_THREADS];
+    warp_candidates own_rows;
+    uint32_t best_rank;
 };
 
-// Unless it is `InShared`, the block works on the matrix itself.
-template <class T, bool InShared>
+template <class T>
 class panel {
-    static_assert(sizeof(panel_header<T>) <= PANEL_HEADER_BYTES && sizeof(T) * WIDEST_PANEL <= 4 * ROW_WORDS);
-    // A thread loads this many entries before it stores any, so that the loads overlap.
-    static constexpr int at_once = 4;
+    static constexpr int slots = NARROW_PANEL;
+    static constexpr uint32_t entry_words = WIDEST_PANEL * sizeof(T) / 4,
+                              row_words = sizeof(panel_row<T>) / 4;
+    static_assert(row_words <= ROW_WORDS);
 
     const panel_job &job;
-    panel_header<T> &header = *static_cast<panel_header<T> *>(dynamic_shared());
-    T *const held = reinterpret_cast<T *>(static_cast<char *>(dynamic_shared()) + PANEL_HEADER_BYTES);
-    const int cols = int(job.x.cols);
-    const uint32_t first_row = blockIdx.x * job.block_rows;
-    const uint32_t end_row =
-        uint32_t(job.x.rows) - first_row < job.block_rows ? uint32_t(job.x.rows) : first_row + job.block_rows;
+    panel_memory<T> &shared = *static_cast<panel_memory<T> *>(dynamic_shared());
+    const int cols = int(job.x.cols), team = int(PANEL_THREADS / job.block_rows);
+    const int member = warp_uniform(int(threadIdx.x / job.block_rows));
+    const uint32_t row_in_block = threadIdx.x % job.block_rows;
+    const uint32_t first_position = blockIdx.x * job.block_rows + row_in_block;
+    const bool exists = first_position < job.x.rows;
+    uint32_t position = first_position;
+    int finished = 0; // This many of the member's columns are finished, and have gone to its last slots.
+    T entries[slots];
 
-    GEMM_DEVICE bool has(uint32_t row) const { return row >= first_row && row < end_row; }
+    GEMM_DEVICE int col_of(int slot) const { return (slot + finished) % slots * team + member; }
+    GEMM_DEVICE bool owns(int col) const { return (col & (team - 1)) == member; }
+    GEMM_DEVICE bool is_below(int col) const { return exists && int(position) > col; }
+    GEMM_DEVICE int place_of(int col) const { return (col & (team - 1)) * slots + (col >> team / 2); }
 
-    // With an odd pitch, the entries of a row lie in different banks, as those of a column do.
-    GEMM_DEVICE T *place(uint32_t row, int col) const {
-        return held + (uint32_t(col) * (job.block_rows | 1) + row - first_row);
-    }
+    // A candidate's rank has its row's position, and below that the block that holds it.
+    GEMM_DEVICE uint32_t rank() const { return position * MOST_PANEL_BLOCKS + blockIdx.x; }
 
-    GEMM_DEVICE T get(uint32_t row, int col) const {
-        if constexpr (InShared) {
-            return load_shared<T>(place(row, col));
-        } else {
-            return load_entry<T, false>(address_in<T>(job.x, row, col));
+    // Subtracts a multiple of a pivot's row from the slots from `First` to `End`.
+    template <int First, int End>
+    GEMM_DEVICE void update(int col, T multiplier) {
+        const T *const row = shared.pivot_rows[col & 1].entries + member * slots + finished;
+        GEMM_UNROLL
+        for (int slot = First; slot < End; ++slot) {
+            if (slot < slots - finished) {
+                add_product(entries[slot], negated(multiplier), row[slot]);
+            }
         }
     }
 
-    GEMM_DEVICE void set(uint32_t row, int col, T entry) const {
-        if constexpr (InShared) {
-            store_shared(place(row, col), entry);
-        } else {
-            store_entry<T, false>(address_in<T>(job.x, row, col), entry);
+    // Does so for all but slot 0, in groups whose loads overlap.
+    template <int First = 1>
+    GEMM_DEVICE void update_later_columns(int col, T multiplier) {
+        constexpr int end = First / 4 * 4 + 4;
+        update<First, end>(col, multiplier);
+        if constexpr (end < slots) {
+            if (end < slots - finished) {
+                update_later_columns<end>(col, multiplier);
+            }
         }
     }
 
-    // Calls put(row, col, take(row, col)) for the block's entries, in the order in which the matrix lies.
-    template <class Take, class Put>
-    GEMM_DEVICE void copy_rows(Take take, Put put) const {
-        const bool by_rows = job.x.down != 1;
-        const uint32_t length = by_rows ? uint32_t(cols) : end_row - first_row;
-        const uint32_t count = (end_row - first_row) * uint32_t(cols);
-        const auto row_of = [&](uint32_t index) {
-            return first_row + (by_rows ? index / length : index % length);
+    // Each member has room for twice its slots, so that the finished columns need no test.
+    GEMM_DEVICE void stage_row(T multiplier) const {
+        GEMM_UNROLL
+        for (int slot = 0; slot < slots; ++slot) {
+            if (slot == slots / 2 && finished >= slots / 2) {
+                break;
+            }
+            const int place = member * (2 * slots) + finished + slot;
+            shared.offered[0][place] = real_part(entries[slot]);
+            if constexpr (element<T>::parts == 2) {
+                shared.offered[1][place] = entries[slot].im;
+            }
+        }
+        if (member == 0) {
+            shared.multiplier_of_offered = multiplier;
+        }
+    }
+
+    GEMM_DEVICE T staged(int place) const {
+        const int index = place + place / slots * slots;
+        if constexpr (element<T>::parts == 2) {
+            return {shared.offered[0][index], shared.offered[1][index]};
+        } else {
+            return shared.offered[0][index];
+        }
+    }
+
+    // `has_more` is always true. With plain moves, nvcc 13.0 would copy all the entries on both sides of the
+    // branch.
+    GEMM_DEVICE void rotate() {
+        keep_branch();
+        const bool has_more = finished < slots;
+        const T first = entries[0];
+        GEMM_UNROLL
+        for (int slot = 0; slot < slots; ++slot) {
+            entries[slot] =
+                either(has_more, either(slot + 1 < slots, entries[(slot + 1) % slots], first), entries[slot]);
+        }
+        ++finished;
+    }
+
+    // The last threads of the block each bring one entry of the offered row up to date, and another makes the
+    // divisor. They post those, unless the block is alone.
+    GEMM_DEVICE void offer_row(int col) const {
+        panel_row<T> &own = shared.pivot_rows[col & 1];
+        const int place = int(PANEL_THREADS - 1 - threadIdx.x);
+        if (place < WIDEST_PANEL) {
+            T entry = staged(place);
+            if (col > 0 && place % slots * team + place / slots >= col + team) {
+                add_product(entry, negated(shared.multiplier_of_offered),
+                            shared.pivot_rows[~col & 1].entries[place]);
+            }
+            if (gridDim.x == 1) {
+                own.entries[place] = entry;
+            } else {
+                job.row_slot(col, blockIdx.x, uint32_t(place) * uint32_t(sizeof(T) / 4)).post(entry);
+            }
+        } else if (place == WIDEST_PANEL) {
+            const pivot<T> divisor(staged(place_of(col)));
+            if (gridDim.x == 1) {
+                own.divisor = divisor;
+            } else {
+                job.row_slot(col, blockIdx.x, entry_words).post(divisor);
+            }
+        }
+    }
+
+    // One warp chooses among the offers, and fetches that row.
+    GEMM_DEVICE void fetch_best_row(int col) const {
+        constexpr int share = (row_words + GEMM_WARP_SIZE - 1) / GEMM_WARP_SIZE;
+        const uint32_t best = best_offer(job, col).rank, lane = threadIdx.x;
+        const auto exists = [&](uint32_t i) {
+            return (i + 1) * GEMM_WARP_SIZE <= row_words || lane < row_words % GEMM_WARP_SIZE;
         };
-        const auto col_of = [&](uint32_t index) { return int(by_rows ? index % length : index / length); };
-        for (uint32_t first = threadIdx.x; first < count; first += 2 * at_once * PANEL_THREADS) {
-            T entries[2 * at_once];
-            GEMM_UNROLL
-            for (uint32_t i = 0; i < 2 * at_once; ++i) {
-                const uint32_t index = first + i * PANEL_THREADS < count ? first + i * PANEL_THREADS : first;
-                entries[i] = take(row_of(index), col_of(index));
-            }
-            GEMM_UNROLL
-            for (uint32_t i = 0; i < 2 * at_once; ++i) {
-                if (first + i * PANEL_THREADS < count) {
-                    put(row_of(first + i * PANEL_THREADS), col_of(first + i * PANEL_THREADS), entries[i]);
-                }
-            }
-        }
-    }
-
-    // Gives every thread the best of the threads' candidates. It has a barrier.
-    static GEMM_DEVICE candidate best_of_block(candidate best, candidate (&of_warp)[panel_warps]) {
+        const mail_slot first = job.row_slot(col, best % MOST_PANEL_BLOCKS, lane);
+        mail_slot slots_of_lane[share];
+        uint32_t words[share];
         GEMM_UNROLL
-        for (int mask = 1; mask < GEMM_WARP_SIZE; mask *= 2) {
-            best.keep_better(shuffle_value_xor(best, mask));
+        for (uint32_t i = 0; i < share; ++i) {
+            slots_of_lane[i] = {first.first + (exists(i) ? i * GEMM_WARP_SIZE : 0), 1, first.tag};
         }
-        if (threadIdx.x % GEMM_WARP_SIZE == 0) {
-            of_warp[threadIdx.x / GEMM_WARP_SIZE] = best;
-        }
-        barrier();
+        collect_all(slots_of_lane, words);
         GEMM_UNROLL
-        for (const candidate &other : of_warp) {
-            best.keep_better(other);
-        }
-        return best;
-    }
-
-    GEMM_DEVICE uint64_t *mailbox(int col) const {
-        return job.mailboxes + col % 2 * mailbox_words(gridDim.x);
-    }
-
-    GEMM_DEVICE mail_slot offer_slot(int col, uint32_t block) const {
-        return {mailbox(col) + block, int(gridDim.x), uint32_t(col + 1)};
-    }
-
-    // The row on the diagonal has the slots of a block beyond the last.
-    GEMM_DEVICE mail_slot entry_slot(int col, uint32_t block, int entry) const {
-        return {mailbox(col) + gridDim.x * OFFER_WORDS + block * ROW_WORDS + entry, WIDEST_PANEL,
-                uint32_t(col + 1)};
-    }
-
-    // Chooses the pivot among the blocks' offers, and exchanges its row with the one on the diagonal. The
-    // first WIDEST_PANEL threads carry the pivot's row, and the next as many carry the other.
-    GEMM_DEVICE uint32_t bring_pivot(int col, candidate offer) const {
-        const bool is_alone = gridDim.x == 1;
-        const int entry_col = int(threadIdx.x % WIDEST_PANEL);
-        const bool carries = threadIdx.x < 2 * WIDEST_PANEL && entry_col < cols;
-        const bool carries_pivot = threadIdx.x < WIDEST_PANEL;
-        const uint32_t source = carries_pivot ? offer.row : uint32_t(col);
-        T entry = {};
-        if (carries && has(source)) {
-            entry = get(source, entry_col);
-            if (!is_alone) {
-                entry_slot(col, carries_pivot ? blockIdx.x : gridDim.x, entry_col).post(entry);
+        for (uint32_t i = 0; i < share; ++i) {
+            if (exists(i)) {
+                store_shared(reinterpret_cast<char *>(&shared.pivot_rows[col & 1]) +
+                                 4 * (i * GEMM_WARP_SIZE + lane),
+                             words[i]);
             }
         }
-        uint32_t chosen = offer.row;
-        if (is_alone) {
-            barrier();
-        } else {
-            candidate other = candidate::none();
-            if (threadIdx.x < gridDim.x) {
-                other = offer_slot(col, threadIdx.x).template collect<candidate>();
-            }
-            chosen = best_of_block(other, header.all_offers).row;
+        if (lane == 0) {
+            shared.best_rank = best;
         }
-        const uint32_t target = carries_pivot ? uint32_t(col) : chosen;
-        const bool stores = has(target) && chosen != uint32_t(col);
-        if (carries && (carries_pivot || stores)) {
-            if (!is_alone) {
-                entry = entry_slot(col, carries_pivot ? chosen / job.block_rows : gridDim.x, entry_col)
-                            .template collect<T>();
-            }
-            if (stores) {
-                set(target, entry_col, entry);
-            }
-            if (carries_pivot) {
-                header.pivot_row[entry_col] = entry;
-            }
-        }
-        barrier();
-        return chosen;
     }
 
-    GEMM_DEVICE uint32_t first_row_below(int col) const {
-        return first_row > uint32_t(col) ? first_row : uint32_t(col) + 1;
-    }
-
-    // Turns the column below the diagonal into L's, and updates the next one. Gives this thread's candidate
-    // there. As in LAPACK, a zero pivot leaves its column as it is.
-    GEMM_DEVICE candidate eliminate(int col) const {
-        const T diagonal = header.pivot_row[col];
-        const pivot<T> divisor(diagonal);
-        candidate best = candidate::none();
-        for (uint32_t row = first_row_below(col) + threadIdx.x; row < end_row; row += PANEL_THREADS) {
-            T multiplier = get(row, col);
-            if (!is_zero(diagonal)) {
-                multiplier = divisor.quotient(multiplier, diagonal);
-                set(row, col, multiplier);
-            }
-            if (col + 1 < cols) {
-                T next = get(row, col + 1);
-                add_product(next, negated(multiplier), header.pivot_row[col + 1]);
-                set(row, col + 1, next);
-                best.keep_better(candidate::of(next, row, row == uint32_t(col + 1)));
-            }
+    // Turns the column below the diagonal into L's. As in LAPACK, a zero pivot leaves its column as it is.
+    GEMM_DEVICE void divide(int col) {
+        const pivot<T> divisor = shared.pivot_rows[col & 1].divisor;
+        T quotient = divisor.quick_quotient(entries[0]);
+        if (is_below(col) & !divisor.can_trust(quotient)) {
+            const T diagonal = shared.pivot_rows[col & 1].entries[place_of(col)];
+            quotient = is_zero(diagonal) ? entries[0] : careful_quotient(entries[0], diagonal);
         }
-        return best;
+        shared.multipliers[row_in_block] = quotient;
+        entries[0] = either(is_below(col), quotient, entries[0]);
     }
 
-    // Updates the columns that `eliminate` left. With few rows, several threads share each.
-    GEMM_DEVICE void update_later_columns(int col, uint32_t row_threads) const {
-        const int step = int(PANEL_THREADS / row_threads);
-        for (uint32_t row = first_row_below(col) + threadIdx.x % row_threads; row < end_row;
-             row += row_threads) {
-            const T multiplier = negated(get(row, col));
-            for (int first = col + 2 + int(threadIdx.x / row_threads); first < cols;
-                 first += at_once * step) {
-                T entries[at_once];
-                GEMM_UNROLL
-                for (int i = 0; i < at_once; ++i) {
-                    const int later = first + i * step < cols ? first + i * step : first;
-                    entries[i] = get(row, later);
-                    add_product(entries[i], multiplier, header.pivot_row[later]);
-                }
-                GEMM_UNROLL
-                for (int i = 0; i < at_once; ++i) {
-                    if (first + i * step < cols) {
-                        set(row, first + i * step, entries[i]);
-                    }
-                }
-            }
+    GEMM_DEVICE void record(int col, uint32_t chosen) const {
+        if (blockIdx.x == 0 && threadIdx.x == PANEL_THREADS / 2) {
+            record_pivot(job.x.pivots, col, chosen, shared.pivot_rows[col & 1].entries[place_of(col)]);
         }
     }
 
   public:
     GEMM_DEVICE explicit panel(const panel_job &given) : job(given) {}
 
-    GEMM_DEVICE void factor() const {
-        if constexpr (InShared) {
-            copy_rows(
-                [&](uint32_t row, int col) { return load_entry<T, false>(address_in<T>(job.x, row, col)); },
-                [&](uint32_t row, int col, T entry) { set(row, col, entry); });
-            barrier();
+    GEMM_DEVICE void factor() {
+        GEMM_UNROLL
+        for (int slot = 0; slot < slots; ++slot) {
+            entries[slot] = load_entry_or_zero<T, false>(address_in<T>(job.x, position, col_of(slot)),
+                                                         exists && col_of(slot) < cols);
         }
-        const auto row_threads = uint32_t(
-            power_of_two_from(job.block_rows < PANEL_THREADS ? int(job.block_rows) : int{PANEL_THREADS}));
-        candidate best = candidate::none();
-        for (uint32_t row = first_row + threadIdx.x; row < end_row; row += PANEL_THREADS) {
-            best.keep_better(candidate::of(get(row, 0), row, row == 0));
-        }
+        const uint32_t warp_of_row = row_in_block / GEMM_WARP_SIZE;
+        uint32_t chosen = 0;
+        TICK(0)
+        GEMM_NO_UNROLL
         for (int col = 0; col < cols; ++col) {
-            const candidate offer = best_of_block(best, header.own_rows);
-            if (gridDim.x > 1 && threadIdx.x == 0) {
-                offer_slot(col, blockIdx.x).post(offer);
+            const bool is_updated = col > 0 && is_below(col - 1);
+            const T multiplier = shared.multipliers[row_in_block];
+            if (col > 0 && owns(col - 1)) {
+                rotate();
             }
-            if (col > 0) {
-                update_later_columns(col - 1, row_threads);
-                barrier();
+            if (is_updated) {
+                update<0, 1>(col - 1, multiplier);
             }
-            const uint32_t chosen = bring_pivot(col, offer);
-            if (blockIdx.x == 0 && threadIdx.x == PANEL_THREADS - 1) {
-                store_pivot(job.x.pivots, col, chosen);
-                if (is_zero(header.pivot_row[col])) {
-                    note_failed_column(job.x.pivots, col);
+            if (owns(col)) {
+                const candidate own = pivot_candidate(entries[0], rank(), int(position) == col);
+                shared.own_rows.enter(warp_of_row, is_below(col - 1) ? own : no_candidate());
+            }
+            barrier();
+            TICK(1)
+            if (shared.own_rows.wins(warp_of_row, job.block_rows / GEMM_WARP_SIZE)) {
+                const candidate offer = shared.own_rows.entered(warp_of_row);
+                if (threadIdx.x == warp_of_row * GEMM_WARP_SIZE) {
+                    if (gridDim.x == 1) {
+                        shared.best_rank = offer.rank;
+                    } else {
+                        job.offer_slot(col, blockIdx.x).post(offer);
+                    }
+                }
+                if (rank() == offer.rank) {
+                    stage_row(multiplier);
                 }
             }
-            best = eliminate(col);
-        }
-        if constexpr (InShared) {
             barrier();
-            copy_rows([&](uint32_t row, int col) { return get(row, col); },
-                      [&](uint32_t row, int col, T entry) {
-                          store_entry<T, false>(address_in<T>(job.x, row, col), entry);
-                      });
+            TICK(3)
+            offer_row(col);
+            if (col > 0) {
+                record(col - 1, chosen);
+            }
+            if (is_updated) {
+                update_later_columns(col - 1, multiplier);
+            }
+            TICK(4)
+            if (gridDim.x > 1 && threadIdx.x < GEMM_WARP_SIZE) {
+                fetch_best_row(col);
+            }
+            TICK(5)
+            barrier();
+            TICK(6)
+            chosen = shared.best_rank / MOST_PANEL_BLOCKS;
+            position = position == chosen ? uint32_t(col) : position == uint32_t(col) ? chosen : position;
+            if (owns(col)) {
+                divide(col);
+            }
+            barrier();
+            TICK(7)
         }
+        record(cols - 1, chosen);
+        GEMM_UNROLL
+        for (int slot = 0; slot < slots; ++slot) {
+            if (exists && col_of(slot) < cols) {
+                store_entry<T, false>(address_in<T>(job.x, position, col_of(slot)), entries[slot]);
+            }
+        }
+        TICK(8)
     }
 };
 
-template <class T, bool InShared>
+template <class T>
 GEMM_KERNEL(PANEL_THREADS, 1)
 void factor_panel(const GEMM_GRID_CONSTANT panel_job job) {
     await_earlier_kernels();
-    panel<T, InShared>(job).factor();
+    panel<T>(job).factor();
 }
 
 } // namespace gemm_detail

@@ -64,14 +64,6 @@ GEMM_DEVICE void trace_swaps(const factor_problem &x, int32_t first, int count, 
     barrier();
 }
 
-GEMM_DEVICE int log2_of(int power_of_two) {
-    int log2 = 0;
-    while (1 << log2 < power_of_two) {
-        ++log2;
-    }
-    return log2;
-}
-
 // Makes `count` moves, which is a power of two, in the columns from `first_col` to `end_col`.
 template <class T>
 GEMM_DEVICE void move_rows(const factor_problem &x, const row_moves &moves, int count, int64_t first_col,

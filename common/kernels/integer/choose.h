@@ -2,7 +2,7 @@
 #ifndef CROSSGEMM_KERNELS_INTEGER_CHOOSE_H
 #define CROSSGEMM_KERNELS_INTEGER_CHOOSE_H
 
-#include "job.h"
+#include "verdict.h"
 
 namespace gemm_detail {
 
@@ -64,40 +64,45 @@ struct tile_options {
 };
 
 // Gives the lowest level that may be chosen. Without the certificate's products, the vectors' statistics
-// alone must prove it. If the probe's sample of entries failed, there is none.
+// alone must prove it. If the probe had the survey or the certificate skipped, there is none.
 GEMM_DEVICE int first_level(const integer_job &job, const operand_findings &joint) {
-    const int proved = job.choice->certificate_planes > 0 ? 0 : proved_level(joint);
-    return job.probe->has_failed != 0 ? INTEGER_LEVELS
-                                      : larger(larger(job.least_level, int(joint.least_level)), proved);
+    const bool is_certified = job.choice->certificate_planes > 0;
+    if (joint.is_surveyed == 0 || (!is_certified && needs_certificate(job, joint))) {
+        return INTEGER_LEVELS;
+    }
+    return larger(larger(job.least_level, int(joint.least_level)), is_certified ? 0 : proved_level(joint));
 }
 
 // The unit of cost is one native tile over the whole of k.
-GEMM_DEVICE int cheapest_option(const integer_job &job, const option_costs &totals, int first) {
+GEMM_DEVICE double cost_of_option(const integer_job &job, const option_costs &totals, int option) {
     const integer_prices &prices = job.prices;
-    const int tiles = tiles_of_c(job);
-    const auto native_cost = [&](int option) {
-        const int count = int(totals.of[NATIVE_TILES][option]);
-        return prices.avoids_native ? 0x1p24 * count
-                                    : double(totals.of[NATIVE_WORK][option]) / whole_work / larger(count, 1) *
-                                          larger(count, smaller(tiles, prices.native_wave));
-    };
+    const int tiles = tiles_of_c(job), count = int(totals.of[NATIVE_TILES][option]);
+    const double native_cost = prices.avoids_native
+                                   ? 0x1p24 * count
+                                   : double(totals.of[NATIVE_WORK][option]) / whole_work / larger(count, 1) *
+                                         larger(count, smaller(tiles, prices.native_wave));
     // The last option with integers rejects the fewest tiles, so it shows how many they could serve at most.
     const double candidates = totals.of[NATIVE_TILES][no_integers] - totals.of[NATIVE_TILES][no_integers - 1];
     const double work =
         double(totals.of[NATIVE_WORK][no_integers] - totals.of[NATIVE_WORK][no_integers - 1]) / whole_work;
     const double modulus_cost = prices.modulus_share * (tiles - prices.product_part * (tiles - work) -
                                                         prices.rebuild_part * (tiles - candidates));
-    int best = no_integers;
-    double least = native_cost(no_integers);
-    for (int option = first; option < (job.certifies ? no_integers : first + 1); ++option) {
-        const double cost = modulus_cost * (job.least_moduli + option / 2) +
-                            double(prices.repair_tiles) * totals.of[REPAIRS][option] + native_cost(option);
-        if (cost < least && totals.of[NATIVE_TILES][option] < totals.of[NATIVE_TILES][no_integers]) {
-            least = cost;
-            best = option;
-        }
+    if (option == no_integers) {
+        return native_cost;
     }
-    return best;
+    return uint32_t(count) < totals.of[NATIVE_TILES][no_integers]
+               ? modulus_cost * (job.least_moduli + option / 2) +
+                     double(prices.repair_tiles) * totals.of[REPAIRS][option] + native_cost
+               : double(INFINITY);
+}
+
+// Each lane of a warp prices one option. Of equal costs, no integers are best, and then the fewest.
+GEMM_DEVICE int cheapest_option(const integer_job &job, const option_costs &totals, int first) {
+    const int lane = int(threadIdx.x % GEMM_WARP_SIZE), end = job.certifies ? no_integers : first + 1;
+    const int option = first + lane - 1 < end && lane > 0 ? first + lane - 1 : no_integers;
+    const uint64_t merit = ~gemm_detail_f64_bits(fmax(0.0, cost_of_option(job, totals, option)));
+    const int best = int(best_of_warp({uint32_t(merit >> 32), uint32_t(merit), uint32_t(lane)}).rank);
+    return best == 0 ? no_integers : first + best - 1;
 }
 
 GEMM_DEVICE void store_choice(const integer_job &job, const operand_findings &joint, int option, int repairs,
@@ -120,6 +125,16 @@ class tile_run {
 
   public:
     GEMM_DEVICE explicit tile_run(const integer_job &given) : job(given) {}
+
+    // Counts the tiles that the native kernel would get if no integers were used.
+    GEMM_DEVICE uint32_t native_tiles() const {
+        uint32_t count = 0;
+        for (int i = first; i < end; ++i) {
+            const tile_options tile(job, place_tile<8>(i, grid));
+            count += tile.method(no_integers) >= TILE_SHORT ? tile.copies : 0;
+        }
+        return count;
+    }
 
     GEMM_DEVICE option_costs costs() const {
         option_costs own = {};
@@ -169,9 +184,10 @@ class tile_run {
 
 struct choice_memory {
     option_costs by_warp[integer_threads / 32], totals;
+    uint32_t counts_by_warp[integer_threads / 32];
 };
 
-// Leaves the block's totals in shared memory, beside each warp's.
+// Leaves the block's totals in shared memory.
 GEMM_DEVICE void add_up_costs(choice_memory &shared, const option_costs &own) {
     GEMM_UNROLL
     for (int i = 0; i < COST_KINDS * options; ++i) {
@@ -192,19 +208,33 @@ GEMM_DEVICE void add_up_costs(choice_memory &shared, const option_costs &own) {
     barrier();
 }
 
-// Gives the place of this thread's first tile in the native kernel's list.
-GEMM_DEVICE uint32_t place_in_native_list(const choice_memory &shared, const option_costs &own, int option) {
+// Gives the option with the least cost, and this thread's count of native tiles under it.
+GEMM_DEVICE int weigh_options(const integer_job &job, const tile_run &run, int first, choice_memory &shared,
+                              uint32_t &native_tiles) {
+    const option_costs own = run.costs();
+    add_up_costs(shared, own);
+    const int option = cheapest_option(job, shared.totals, first);
     // An index that is not constant would move the array out of the registers.
-    uint32_t count = 0;
+    native_tiles = 0;
     GEMM_UNROLL
     for (int i = 0; i < options; ++i) {
-        count |= own.of[NATIVE_TILES][i] * uint32_t(i == option);
+        native_tiles |= own.of[NATIVE_TILES][i] * uint32_t(i == option);
     }
-    uint32_t place = warp_prefix_sum(count);
+    return option;
+}
+
+// Gives the sum of the counts of the threads before this one. It has a barrier.
+GEMM_DEVICE uint32_t block_prefix_sum(choice_memory &shared, uint32_t count) {
+    const uint32_t of_warp = warp_sum(count);
+    if (threadIdx.x % GEMM_WARP_SIZE == 0) {
+        shared.counts_by_warp[threadIdx.x / GEMM_WARP_SIZE] = of_warp;
+    }
+    barrier();
+    uint32_t sum = warp_prefix_sum(count);
     for (unsigned warp = 0; warp < threadIdx.x / GEMM_WARP_SIZE; ++warp) {
-        place += shared.by_warp[warp].of[NATIVE_TILES][option];
+        sum += shared.counts_by_warp[warp];
     }
-    return place;
+    return sum;
 }
 
 // The grid has one block for each member.
@@ -217,20 +247,24 @@ void choose_moduli(const GEMM_GRID_CONSTANT integer_job job) {
     const operand_findings joint = joint_findings(job);
     const int first_option = 2 * first_level(job, joint);
     // Dense data that needed no certificate leaves nothing to weigh.
-    if (joint.is_irregular == 0 && job.choice->certificate_planes == 0 && job.probe->has_failed == 0) {
+    if (joint.is_irregular == 0 && job.choice->certificate_planes == 0 && first_option < no_integers) {
         if (threadIdx.x == 0) {
             store_choice(job, joint, first_option, 0, 0);
         }
         return;
     }
-    const option_costs own = run.costs();
-    add_up_costs(shared, own);
-    const option_costs &totals = shared.totals;
-    const int option = cheapest_option(job, totals, first_option);
-    run.assign_methods(option, job.native_tiles + place_in_native_list(shared, own, option));
-    if (threadIdx.x == 0) {
-        store_choice(job, joint, option, int(totals.of[REPAIRS][option]),
-                     int(totals.of[NATIVE_TILES][option]));
+    int option = no_integers;
+    uint32_t native_tiles;
+    if (first_option < no_integers) {
+        option = weigh_options(job, run, first_option, shared, native_tiles);
+    } else {
+        native_tiles = run.native_tiles();
+    }
+    const uint32_t place = block_prefix_sum(shared, native_tiles);
+    run.assign_methods(option, job.native_tiles + place);
+    if (threadIdx.x == integer_threads - 1) {
+        store_choice(job, joint, option, option == no_integers ? 0 : int(shared.totals.of[REPAIRS][option]),
+                     int(place + native_tiles));
     }
 }
 

@@ -30,7 +30,7 @@ GEMM_DEVICE void for_each_step(const operand_set &set, bool has_ranges, Encode e
         if (!from.present) {
             return;
         }
-        const int64_t step_k = int64_t{held.first_step + step} * INTEGER_TILE;
+        const int step_k = (held.first_step + step) * INTEGER_TILE;
         if (has_ranges) {
             const k_range needed = encoded_range(from.operand, set.rules, int(from.vector / INTEGER_TILE));
             if (step_k >= needed.end || step_k + INTEGER_TILE <= needed.first) {
@@ -40,7 +40,7 @@ GEMM_DEVICE void for_each_step(const operand_set &set, bool has_ranges, Encode e
         double values[reader::per_thread][reader::parts];
         from.read(values, step_k, set.rules.k);
         const vector_scaling &scaling = from.operand.scalings[from.vector];
-        const auto to_outlier = uint64_t(scaling.outlier_k - from.first_of(step_k));
+        const auto to_outlier = uint32_t(scaling.outlier_k - from.first_of(step_k));
         if (to_outlier < reader::per_thread * reader::pitch) {
             GEMM_UNROLL
             for (int i = 0; i < reader::per_thread * reader::parts; ++i) {

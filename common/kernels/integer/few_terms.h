@@ -52,9 +52,9 @@ class list_multiplier {
     const uintptr_t lists = list_workspace<T>(job, side).list(0);
 
     GEMM_DEVICE vector_source operand(int of_side) const {
-        const encoded_operand &x = job.operands[of_side];
-        return {matrix_address<T>(x.source, blockIdx.y), pitch_of<T>(x.source, x.is_contiguous_along_k),
-                x.source.conjugated};
+        const gemm_matrix &source = of_side == 0 ? job.p.a : job.p.b;
+        return {matrix_address<T>(source, blockIdx.y),
+                pitch_of<T>(source, job.operands[of_side].is_contiguous_along_k), source.conjugated};
     }
 
     GEMM_DEVICE vector_source operand_or_copy(int of_side) const {

@@ -28,7 +28,6 @@ struct probe_record {
     // byte says how many quarters of k they could skip, and the last is 1 if they need the certificate, or 3
     // if that also meets outliers.
     packet<uint32_t, 2> samples[probe_samples];
-    uint32_t has_failed; // If so, the certificate is not tried.
 };
 
 static_assert(sizeof(tile_status) <= INTEGER_STATUS_BYTES && sizeof(probe_record) <= INTEGER_STATE_BYTES,
@@ -56,13 +55,11 @@ struct integer_job {
     int least_moduli, least_level;
     int rebuilt_packets; // A block rebuilds this many packets of its rows at a time.
     bool certifies, probes;
+    bool takes_samples; // This launch of the survey runs the probe too.
     // In a Gram product, B may share A's encoding. If it is Hermitian, B's vectors are A's conjugates.
     bool shares_planes, is_hermitian;
     // If so, C is full, but the problem's fill is GEMM_LOWER, and each sum serves the opposite entry too.
     bool mirrors;
-    // A prepared operand's zeros may be skipped only if the other operand is known to have no NaN or
-    // infinity.
-    bool must_survey;
     outcome_receipt receipt;
 };
 
@@ -94,9 +91,8 @@ GEMM_DEVICE int proved_level(const operand_findings &joint) {
 }
 
 // Resets what the product's kernels accumulate. The first pass over the operands does this, to save a launch.
-GEMM_DEVICE void clear_product(const integer_job &job, bool probe_failed) {
+GEMM_DEVICE void clear_product(const integer_job &job) {
     if (blockIdx.x == 0 && threadIdx.x == 0) {
-        job.probe->has_failed = probe_failed;
         *job.choice = {};
         // GEMM_MATH_REPRODUCIBLE has nothing to choose.
         job.choice->moduli = job.operands.rules.reproducible_bits > 0 ? job.least_moduli : 0;

@@ -133,9 +133,9 @@ GEMM_DEVICE void copy_operand(const integer_job &job, int side) {
     const int64_t items = groups * ((job.p.k + INTEGER_TILE - 1) / INTEGER_TILE);
     for (int64_t item = blockIdx.x; item < items; item += gridDim.x) {
         const reader from(job.operands[side], uint32_t(item % groups) * reader::vectors);
-        const int64_t step_k = item / groups * INTEGER_TILE, first = from.first_of(step_k);
+        const int step_k = int(item / groups) * INTEGER_TILE, first = from.first_of(step_k);
         double values[reader::per_thread][reader::parts];
-        from.read(values, step_k, job.p.k);
+        from.read(values, step_k, int(job.p.k));
         const uintptr_t along_k = room.pitch_of_copy().along_k;
         uintptr_t to = room.copy() + uintptr_t(from.vector) * sizeof(T) + uintptr_t(first) * along_k;
         GEMM_UNROLL

@@ -17,6 +17,14 @@ GEMM_DEVICE double magnitude(double x) {
     return from_bits(gemm_detail_f64_bits(x) << 1 >> 1);
 }
 
+GEMM_DEVICE uint32_t high_word_of_magnitude(double x) {
+    return uint32_t(gemm_detail_f64_bits(x) >> 32) & 0x7FFFFFFFU;
+}
+
+GEMM_DEVICE uint32_t low_word(double x) {
+    return uint32_t(gemm_detail_f64_bits(x));
+}
+
 // Magnitudes have the order of their bits. Unlike fmax, comparing those keeps a NaN.
 GEMM_DEVICE double larger_magnitude(double a, double b) {
     return gemm_detail_f64_bits(a) > gemm_detail_f64_bits(b) ? a : b;

@@ -21,7 +21,7 @@ struct alignas(16) vector_survey {
     double outlier[2];
     k_range range;
     int32_t outlier_k;
-    int32_t lowest; // The exponent of the lowest bit that is set in any number.
+    int32_t lowest; // No number has a bit set whose exponent is lower than this.
     int32_t nonzeros[2];
     int32_t top; // The exponent of the largest number.
 };
@@ -81,6 +81,11 @@ struct encoded_operand {
     member_array<vector_survey> surveys; // These are by segment, and then by vector.
     member_array<vector_scaling> scalings;
     operand_planes planes;
+    // A Hermitian or symmetric source lacks each vector's entries before the diagonal if this is -1, and
+    // those after it if this is 1. The pitch of the vectors exceeds that of k by `skew_bytes`.
+    int unstored_side;
+    int64_t skew_bytes;
+    bool is_hermitian;
 };
 
 // The error that the certificate allows in an entry, relative to the sum of its terms' magnitudes.
@@ -120,8 +125,8 @@ struct operand_set {
     // Shares calls of `work(side, first vector, piece)` among the blocks: `pieces` for each group of `size`
     // served vectors. With `side` as a loop counter, the operand's fields stay in uniform registers.
     template <class Index = uint32_t, class Work>
-    GEMM_DEVICE void for_each_group(uint32_t size, int pieces, Work work) const {
-        Index item = blockIdx.x;
+    GEMM_DEVICE void for_each_group(uint32_t size, int pieces, Work work, uint32_t block = blockIdx.x) const {
+        Index item = block;
         GEMM_NO_UNROLL
         for (int side = 0; side < 2; ++side) {
             const Index count = groups_of(side, size), items = count * Index(pieces);

@@ -10,14 +10,14 @@ namespace gemm_detail {
 
 // A block takes a sample of 2 x 2 entries. A team of its threads surveys one of the four vectors, and then
 // bounds one of the entries.
-constexpr int probe_team = 128, probe_threads = 4 * probe_team, probe_share = 8;
+constexpr int probe_team = integer_threads / 4, probe_share = 8;
 // A longer k is sampled in evenly spaced runs.
-constexpr int probe_most_k = 8192, probe_run = 32;
+constexpr int probe_most_k = 1024, probe_run = 32;
 
 struct probe_memory {
     vector_survey surveys[4][probe_team / 2];
     scaled_vector vectors[4];
-    uint32_t sums[probe_threads / GEMM_WARP_SIZE][4];
+    uint32_t sums[integer_threads / GEMM_WARP_SIZE][4];
     int levels[4];
 };
 
@@ -37,10 +37,11 @@ class probe {
     GEMM_DEVICE int64_t col(int i) const { return first_col + i < job.p.n ? first_col + i : first_col; }
     GEMM_DEVICE int place_of(int term) const { return term / probe_run * run_pitch + term % probe_run; }
 
-    GEMM_DEVICE void read(double (&values)[probe_share][parts], const vector_view<T> &from, int term,
+    template <int Count>
+    GEMM_DEVICE void read(double (&values)[Count][parts], const vector_view<T> &from, int term,
                           int left_out) const {
         GEMM_UNROLL
-        for (int i = 0; i < probe_share; ++i) {
+        for (int i = 0; i < Count; ++i) {
             const int l = place_of(term) + i * pitch;
             from.read_entry(values[i], l, term + i * probe_team < terms && l != left_out);
         }
@@ -79,11 +80,10 @@ class probe {
             GEMM_UNROLL
             for (int i = 0; i < probe_share; ++i) {
                 const int l = place_of(term) + i * pitch;
-                if (values[i][0] != 0 || values[i][parts - 1] != 0) {
-                    survey.range = joined_range(survey.range, {l, l + 1});
-                }
+                const bool is_nonzero = (values[i][0] != 0) | (values[i][parts - 1] != 0);
+                survey.range = joined_range(survey.range, is_nonzero ? k_range{l, l + 1} : empty_range());
             }
-            include(survey, values, place_of(term), pitch);
+            include<digits_of<T>>(survey, values, place_of(term), pitch);
         }
         GEMM_NO_UNROLL
         for (int half = probe_team / 2; half > 0; half /= 2) {
@@ -92,12 +92,12 @@ class probe {
             }
             barrier();
             if (rank < half) {
-                merge<parts>(survey, shared.surveys[team][rank]);
+                merge<T>(survey, shared.surveys[team][rank]);
             }
             barrier();
         }
         if (rank == 0) {
-            const vector_scaling scaling = scaling_of<parts>(survey, job.operands.rules, job.sample_rule);
+            const vector_scaling scaling = scaling_of<T>(survey, job.operands.rules, job.sample_rule);
             shared.vectors[team] = {scaling, survey.range, terms_of(survey)};
         }
         barrier();
@@ -108,16 +108,17 @@ class probe {
                              &of_b = shared.vectors[2 + team / 2].scaling;
         const vector_view<T> from_a(job.operands[0], row(team % 2)), from_b(job.operands[1], col(team / 2));
         const power_of_two a_in_units(-of_a.unit), b_in_units(-of_b.unit);
+        constexpr int share = probe_share / 2;
         // The sums are each part's lower bound of S, and then each part's count of terms.
         uint32_t sums[2 * parts] = {};
         GEMM_NO_UNROLL
         for (int term = rank; term < terms && larger(of_a.balanced_level, of_b.balanced_level) > 0;
-             term += probe_share * probe_team) {
-            double a[probe_share][parts], b[probe_share][parts];
+             term += share * probe_team) {
+            double a[share][parts], b[share][parts];
             read(a, from_a, term, of_a.outlier_k);
             read(b, from_b, term, of_b.outlier_k);
             GEMM_UNROLL
-            for (int i = 0; i < probe_share * parts * parts; ++i) {
+            for (int i = 0; i < share * parts * parts; ++i) {
                 const int part_of_a = i % parts, part_of_b = i / parts % parts;
                 const double x = a[i / parts / parts][part_of_a], y = b[i / parts / parts][part_of_b];
                 sums[part_of_a ^ part_of_b] +=
@@ -182,53 +183,17 @@ class probe {
 };
 
 template <class T>
-GEMM_KERNEL(probe_threads, 1)
-void probe_entries(const GEMM_GRID_CONSTANT integer_job job) {
-    await_earlier_kernels();
-    for (uint32_t sample = blockIdx.x; sample < probe_samples; sample += gridDim.x) {
+GEMM_DEVICE void take_samples(const integer_job &job) {
+    GEMM_NO_UNROLL
+    for (uint32_t sample = blockIdx.x; sample < probe_samples && blockIdx.y == 0; sample += gridDim.x) {
         const probe<T> trial(job, sample);
         trial.scale_vectors();
         trial.certify_entries();
         if (threadIdx.x == 0) {
             job.probe->samples[sample] = trial.outcome();
         }
+        barrier();
     }
-}
-
-struct probe_result {
-    bool has_failed;      // No level would beat the native kernel.
-    bool is_worth_survey; // Even then, the survey may find enough zeros to skip.
-};
-
-// All lanes of a warp must call this together.
-GEMM_DEVICE probe_result judge_samples(const integer_job &job) {
-    uint32_t weights[2] = {};
-    for (uint32_t sample = threadIdx.x % GEMM_WARP_SIZE; sample < probe_samples; sample += GEMM_WARP_SIZE) {
-        const packet<uint32_t, 2> of_sample = job.probe.of(0)->samples[sample];
-        weights[0] += of_sample.item[0];
-        weights[1] += of_sample.item[1];
-    }
-    weights[0] = warp_sum(weights[0]);
-    weights[1] = warp_sum(weights[1]);
-    const auto mean = [&](int byte) {
-        return float(weights[byte / 4] >> byte % 4 * 8 & 0xFF) / probe_samples;
-    };
-    // Data that needs the certificate also has rarer failures than so few samples show, which take about one
-    // more modulus.
-    const integer_prices &prices = job.prices;
-    const float need = mean(INTEGER_LEVELS + 1), of_outliers = fmaxf(0, need - 1) / 2 * prices.outlier_share;
-    const float of_certificate = need > 0 ? prices.certificate_share + prices.modulus_share + of_outliers : 0;
-    bool has_failed = true;
-    GEMM_UNROLL
-    for (int level = 0; level < INTEGER_LEVELS; ++level) {
-        const float beyond_least = mean(level) > 0 ? fmaxf(of_certificate, prices.certificate_share) +
-                                                         mean(level) + prices.failure_share
-                                                   : of_certificate;
-        has_failed =
-            has_failed && prices.least_share + float(level) * prices.modulus_share + beyond_least >= 1;
-    }
-    // Skipping an eighth of k repays a survey.
-    return {has_failed, !has_failed || job.must_survey || mean(INTEGER_LEVELS) >= 0.5F};
 }
 
 } // namespace gemm_detail

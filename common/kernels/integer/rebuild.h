@@ -68,7 +68,8 @@ struct slot_sums {
     }
 
     // A residue needs no conversion: its bits, read as a double, are the residue times 2^-1074.
-    template <int Index = 0, int Most>
+    // The first `Usual` moduli need no test, since the weights of those that are not in use are 0.
+    template <int Usual, int Index = 0, int Most>
     GEMM_DEVICE void add(const uint32_t (&words)[Most][Parts], int first_slot, int moduli,
                          const crt_system &system) {
         GEMM_UNROLL
@@ -83,8 +84,8 @@ struct slot_sums {
             }
         }
         if constexpr (Index + 1 < Most) {
-            if (Index + 1 < moduli) {
-                add<Index + 1>(words, first_slot, moduli, system);
+            if (Index + 1 < Usual || Index + 1 < moduli) {
+                add<Usual, Index + 1>(words, first_slot, moduli, system);
             }
         }
     }
@@ -124,7 +125,8 @@ constexpr int packets_of_row = INTEGER_TILE / 16;
 // These flags say which entries of a tile another kernel writes.
 enum skipped_entries { SKIPS_NONE = 0, SKIPS_REPAIRED = 1, SKIPS_UNENCODED = 2 };
 
-template <class T, int Limbs, int Most>
+// The count of moduli is at most `Most`, and at least `Usual` unless there is a tolerance.
+template <class T, int Limbs, int Usual, int Most>
 class row_rebuilder {
     static constexpr int parts = element<T>::parts;
     // The limbs of this many slots fit the registers at once.
@@ -182,15 +184,23 @@ class row_rebuilder {
         if (job.operands.rules.avoids_f64) {
             sums.sum_in_halves(from, within_word, choice.moduli, system);
         } else {
-            sums.add(words, within_word, choice.moduli, system);
+            sums.template add<Usual>(words, within_word, choice.moduli, system);
         }
         double products[slots][parts];
+        // With the branch outside the loop, the entries' chains of operations overlap.
+        const auto round_all = [&](bool breaks_ties) {
+            GEMM_UNROLL
+            for (int i = 0; i < slots * parts; ++i) {
+                products[i / parts][i % parts] =
+                    reduced_and_rounded(sums.limbs[i / parts][i % parts], system, breaks_ties);
+            }
+        };
+        Limbs == 3 && job.operands.rules.reproducible_bits > 0 ? round_all(true) : round_all(false);
         GEMM_UNROLL
         for (int i = 0; i < slots * parts; ++i) {
             // Multiplying by unscale's first factor is exact unless the result is 0, so nothing rounds twice.
             const power_of_two unscale(-limb_unit_exponent - row_exponent - col_exponents[i / parts]);
-            products[i / parts][i % parts] = unscale(reduced_and_rounded(
-                sums.limbs[i / parts][i % parts], system, job.operands.rules.reproducible_bits > 0));
+            products[i / parts][i % parts] = unscale(products[i / parts][i % parts]);
         }
         if (choice.has_outliers != 0) {
             GEMM_UNROLL
@@ -247,13 +257,16 @@ class row_rebuilder {
             }
             // All loads are issued before the first is used, so that their latencies overlap.
             uint32_t words[Most][parts];
-            GEMM_UNROLL
-            for (int plane = 0; plane < Most * parts; ++plane) {
-                words[plane / parts][plane % parts] =
-                    plane / parts < choice.moduli
-                        ? load_global<uint32_t>(from + uintptr_t(plane) * tile_bytes)
-                        : 0;
-            }
+            const auto load_words = [&](int unconditional) {
+                GEMM_UNROLL
+                for (int plane = 0; plane < Most * parts; ++plane) {
+                    words[plane / parts][plane % parts] =
+                        plane / parts < unconditional || plane / parts < choice.moduli
+                            ? load_global<uint32_t>(from + uintptr_t(plane) * tile_bytes)
+                            : 0;
+                }
+            };
+            choice.moduli >= Usual ? load_words(Usual) : load_words(0);
             GEMM_NO_UNROLL
             for (int done = 0; done < 4; done += slots) {
                 finish_slots(words, from, first_slot + done, skipped, row_exponent);
@@ -262,18 +275,18 @@ class row_rebuilder {
     }
 };
 
-template <class T, int Limbs, int Most>
+template <class T, int Limbs, int Usual, int Most>
 GEMM_DEVICE void rebuild_in(const integer_job &job, const crt_system &system, const integer_choice &choice) {
     constexpr uint32_t packets_of_tile = 2 * packets_of_row;
     const uint32_t end = uint32_t(job.products.tiles_m * job.products.tiles_n) * packets_of_tile;
     for (uint32_t index = blockIdx.x * uint32_t(job.rebuilt_packets); index < end;
          index += gridDim.x * uint32_t(job.rebuilt_packets)) {
-        row_rebuilder<T, Limbs, Most>(job, choice, system, index / packets_of_row)
+        row_rebuilder<T, Limbs, Usual, Most>(job, choice, system, index / packets_of_row)
             .rebuild(int(index % packets_of_row));
     }
 }
 
-template <class T, int Most>
+template <class T, int Usual, int Most>
 GEMM_DEVICE void rebuild_with(const integer_job &job, const moduli_tables &tables) {
     constexpr int least_limbs = sizeof(typename element<T>::scalar) == 8 ? 3 : 2;
     integer_choice choice = *job.choice;
@@ -288,10 +301,10 @@ GEMM_DEVICE void rebuild_with(const integer_job &job, const moduli_tables &table
     }
     const crt_system &system = tables.systems[choice.moduli - 1];
     if (system.limbs <= least_limbs) {
-        rebuild_in<T, least_limbs, smaller(Most, most_moduli_in(element<T>::parts == 2, least_limbs))>(
+        rebuild_in<T, least_limbs, Usual, smaller(Most, most_moduli_in(element<T>::parts == 2, least_limbs))>(
             job, system, choice);
     } else {
-        rebuild_in<T, least_limbs + 1, Most>(job, system, choice);
+        rebuild_in<T, least_limbs + 1, Usual, Most>(job, system, choice);
     }
 }
 

@@ -26,7 +26,7 @@ GEMM_KERNEL(integer_threads, 3)
 void find_largest(const GEMM_GRID_CONSTANT integer_job job) {
     using reader = vector_reader<T>;
     await_earlier_kernels();
-    clear_product(job, false);
+    clear_product(job);
     clear_findings(job.operands, true);
     summarise_segments<T, largest_number>(
         job.operands, [](const reader &) { return largest_number{0}; },

@@ -13,15 +13,15 @@ GEMM_DEVICE float rounded_up(double x, double least) {
 }
 
 // The largest entry is an outlier only if leaving it out halves the norm, so the rest keep one more bit.
-template <int Parts>
+template <class T>
 GEMM_DEVICE void decide_outlier(vector_survey &survey) {
     const power_of_two scaled(-survey.top);
     const double re = scaled(survey.outlier[0]), im = scaled(survey.outlier[1]);
     if (!is_finite(survey.outlier[0]) || !is_finite(survey.outlier[1]) ||
         !(re * re + im * im >= 3 * (survey.squares[0] + survey.squares[1]))) {
-        double outlier[1][Parts];
+        double outlier[1][element<T>::parts];
         GEMM_MEMCPY(outlier, survey.outlier, sizeof outlier);
-        add_to_sums(survey, outlier);
+        add_to_sums<digits_of<T>>(survey, outlier);
         survey.outlier_k = no_outlier;
     }
 }
@@ -41,10 +41,10 @@ GEMM_DEVICE bool has_one_magnitude(const vector_survey &survey, int part, double
            survey.magnitudes[part] * survey.magnitudes[part] * (1 + 0x1p-44 + k * 0x1p-56);
 }
 
-template <int Parts>
+template <class T, int Parts = element<T>::parts>
 GEMM_DEVICE vector_scaling scaling_of(vector_survey &survey, const encoding_rules &rules,
                                       const certificate_rule &rule) {
-    decide_outlier<Parts>(survey);
+    decide_outlier<T>(survey);
     const double largest = larger_magnitude(survey.largest[0], survey.largest[1]), k = rule.k;
     vector_scaling scaling = zero_scaling(is_finite(largest) ? VECTOR_ENCODED : VECTOR_NONFINITE);
     scaling.outlier_k = survey.outlier_k;
@@ -109,7 +109,6 @@ GEMM_DEVICE int terms_of(const vector_survey &survey) {
 template <class T>
 GEMM_KERNEL(panel_threads, 1)
 void scale_vectors(const GEMM_GRID_CONSTANT operand_set set) {
-    constexpr int parts = element<T>::parts;
     await_earlier_kernels();
     store_scalings(set, [&](const encoded_operand &x, int64_t vector) {
         if (x.findings->is_surveyed == 0) {
@@ -117,9 +116,9 @@ void scale_vectors(const GEMM_GRID_CONSTANT operand_set set) {
         }
         vector_survey survey = summary_of<vector_survey>(x, 0, vector);
         for (int segment = 1; segment < set.rules.segments; ++segment) {
-            merge<parts>(survey, summary_of<vector_survey>(x, segment, vector));
+            merge<T>(survey, summary_of<vector_survey>(x, segment, vector));
         }
-        const vector_scaling scaling = scaling_of<parts>(survey, set.rules, set.rules.certificate);
+        const vector_scaling scaling = scaling_of<T>(survey, set.rules, set.rules.certificate);
         return scaled_vector{scaling, survey.range, terms_of(survey)};
     });
 }

@@ -22,16 +22,18 @@ GEMM_DEVICE void summarise_segments(const operand_set &set, Begin begin, Add add
     using reader = vector_reader<T>;
     static_assert(Summary::offset + sizeof(Summary) <= sizeof(vector_survey), "It takes a survey's place.");
     Summary *const shared = static_cast<Summary *>(dynamic_shared());
-    // With a 32-bit index, ptxas takes the loop off the uniform registers, and complex f64 spills.
+    // The blocks go from last to first. The encoding goes the other way, so it starts with what is still in
+    // L2. With a 32-bit index, ptxas takes the loop off the uniform registers, and complex f64 spills.
     set.for_each_group<int64_t>(
-        reader::vectors, set.rules.segments, [&](int side, uint32_t first, int segment) {
+        reader::vectors, set.rules.segments,
+        [&](int side, uint32_t first, int segment) {
             const reader from(set[side], first);
-            const int first_k = segment * set.rules.segment_k;
+            const int first_k = segment * set.rules.segment_k,
+                      end_k = smaller(first_k + set.rules.segment_k, set.rules.k);
             Summary summary = begin(from);
-            for (int k = first_k; k < smaller(first_k + set.rules.segment_k, set.rules.k);
-                 k += INTEGER_TILE) {
+            for (int k = first_k; k < end_k; k += INTEGER_TILE) {
                 double values[reader::per_thread][reader::parts];
-                from.read(values, k, set.rules.k);
+                from.read(values, k, end_k);
                 add(summary, from, values, k);
             }
             Summary *const mine = shared + from.k_lane * reader::vectors + reader::vector_in_group();
@@ -49,7 +51,8 @@ GEMM_DEVICE void summarise_segments(const operand_set &set, Begin begin, Add add
                 summary_of<Summary>(from.operand, segment, from.vector) = summary;
             }
             barrier();
-        });
+        },
+        gridDim.x - 1 - blockIdx.x);
 }
 
 // The scaling step accumulates the findings with atomics, so the step before it clears them.
@@ -78,34 +81,43 @@ GEMM_DEVICE void rescale(vector_survey &survey, int top) {
     }
 }
 
-// Gives the exponent of a magnitude's lowest set bit, from its two words. For a subnormal it is one too low.
-GEMM_DEVICE int lowest_bit(uint32_t high, uint32_t low) {
-    const int zeros = trailing_zeros(low != 0 ? low : high | 0x100000U);
-    return (high | low) == 0 ? no_bit : int(high >> 20) - 1075 + zeros + (low != 0 ? 0 : 32);
+// Gives the exponent of a number's lowest set bit. For a subnormal it is one too low.
+GEMM_DEVICE int lowest_set_bit(double x) {
+    const uint32_t high = high_word_of_magnitude(x), low = low_word(x);
+    const int zeros = trailing_zeros(low != 0 ? low : high | 0x100000U) + (low != 0 ? 0 : 32);
+    return larger(int(high >> 20) - 1075 + zeros, (high | low) == 0 ? no_bit : -no_bit);
 }
 
-// Gives whether any of the values is nonzero.
-template <int Count, int Parts>
+// Gives whether any of the values is nonzero. They were read from numbers with `Digits` significant bits.
+template <int Digits, int Count, int Parts>
 GEMM_DEVICE bool add_to_sums(vector_survey &survey, const double (&values)[Count][Parts]) {
-    bool has_nonzero = false;
+    constexpr uint32_t none = UINT32_MAX;
+    uint32_t least = none, low_words = 0;
     GEMM_UNROLL
     for (int part = 0; part < Parts; ++part) {
         uint32_t highest = 0;
-        int lowest = no_bit, nonzeros = 0;
+        int nonzeros = 0;
         GEMM_UNROLL
         for (int i = 0; i < Count; ++i) {
-            const uint64_t bits = gemm_detail_f64_bits(magnitude(values[i][part]));
-            const auto high = uint32_t(bits >> 32);
+            const uint32_t high = high_word_of_magnitude(values[i][part]), low = low_word(values[i][part]);
+            const uint32_t if_nonzero = (high | low) != 0 ? high : none;
             highest = high > highest ? high : highest;
-            lowest = smaller(lowest, lowest_bit(high, uint32_t(bits)));
-            nonzeros += (high | uint32_t(bits)) != 0;
+            least = if_nonzero < least ? if_nonzero : least;
+            low_words |= low;
+            nonzeros += (high | low) != 0;
         }
-        if (nonzeros > 0) {
-            survey.largest[part] =
-                larger_magnitude(survey.largest[part], from_bits(uint64_t{highest} << 32 | 0xFFFFFFFFU));
-            survey.lowest = smaller(survey.lowest, lowest);
-            survey.nonzeros[part] += nonzeros;
-            has_nonzero = true;
+        const double bound = from_bits(nonzeros > 0 ? uint64_t{highest} << 32 | 0xFFFFFFFFU : 0);
+        survey.largest[part] = larger_magnitude(survey.largest[part], bound);
+        survey.nonzeros[part] += nonzeros;
+    }
+    // Most data uses all its digits. The last digit of the least number is then about the lowest bit, and it
+    // does no harm to take that for lower than it is.
+    if (low_words >> (53 - Digits) << 29 != 0) {
+        survey.lowest = smaller(survey.lowest, int(least >> 20) - 1022 - Digits);
+    } else {
+        GEMM_UNROLL
+        for (int i = 0; i < Count * Parts; ++i) {
+            survey.lowest = smaller(survey.lowest, lowest_set_bit(values[i / Parts][i % Parts]));
         }
     }
     rescale(survey,
@@ -113,23 +125,25 @@ GEMM_DEVICE bool add_to_sums(vector_survey &survey, const double (&values)[Count
     const double scale = from_bits(uint64_t(1023 - survey.top) << 52);
     GEMM_UNROLL
     for (int i = 0; i < Count * Parts; ++i) {
-        const double x = magnitude(values[i / Parts][i % Parts]) * scale;
+        const double x = fabs(values[i / Parts][i % Parts]) * scale;
         survey.magnitudes[i % Parts] += x;
         survey.squares[i % Parts] += x * x;
     }
-    return has_nonzero;
+    return least != none;
 }
+
+template <class T>
+constexpr int digits_of = sizeof(typename element<T>::scalar) == 8 ? 53 : 24;
 
 // Comparing the high words is enough, since any entry may be the outlier without harm to the result.
 GEMM_DEVICE uint32_t rough_size(double re, double im) {
-    const auto of_re = uint32_t(gemm_detail_f64_bits(magnitude(re)) >> 32),
-               of_im = uint32_t(gemm_detail_f64_bits(magnitude(im)) >> 32);
+    const uint32_t of_re = high_word_of_magnitude(re), of_im = high_word_of_magnitude(im);
     return of_re > of_im ? of_re : of_im;
 }
 
 // Adds the entries `first`, `first + pitch` and so on to a survey. One that is larger than the outlier so far
 // changes places with it. Gives whether any of the entries is nonzero.
-template <int Count, int Parts>
+template <int Digits, int Count, int Parts>
 GEMM_DEVICE bool include(vector_survey &survey, double (&values)[Count][Parts], int first, int pitch) {
     uint32_t largest_size = rough_size(survey.outlier[0], survey.outlier[Parts - 1]);
     int winner = Count;
@@ -148,16 +162,17 @@ GEMM_DEVICE bool include(vector_survey &survey, double (&values)[Count][Parts], 
             values[i / Parts][i % Parts] = winner == i / Parts ? old : value;
         }
     }
-    return add_to_sums(survey, values) || winner < Count;
+    return add_to_sums<Digits>(survey, values) || winner < Count;
 }
 
-template <int Parts>
+template <class T>
 GEMM_DEVICE void merge(vector_survey &into, vector_survey other) {
+    constexpr int parts = element<T>::parts;
     rescale(into, other.top);
     rescale(other, into.top);
-    double other_outlier[1][Parts];
+    double other_outlier[1][parts];
     GEMM_UNROLL
-    for (int part = 0; part < Parts; ++part) {
+    for (int part = 0; part < parts; ++part) {
         into.magnitudes[part] += other.magnitudes[part];
         into.squares[part] += other.squares[part];
         into.nonzeros[part] += other.nonzeros[part];
@@ -166,7 +181,7 @@ GEMM_DEVICE void merge(vector_survey &into, vector_survey other) {
     }
     into.lowest = smaller(into.lowest, other.lowest);
     into.range = joined_range(into.range, other.range);
-    include(into, other_outlier, other.outlier_k, 0);
+    include<digits_of<T>>(into, other_outlier, other.outlier_k, 0);
 }
 
 // Without a certificate, only the 2-norm and the zeros matter. The fields are those of a vector_survey, for
@@ -219,7 +234,7 @@ GEMM_DEVICE void survey_norms(const operand_set &set) {
     using reader = vector_reader<T>;
     summarise_segments<T, norm_survey>(
         set, [](const reader &) { return norm_survey{}; },
-        [](norm_survey &survey, const reader &from, const auto &values, int64_t step_k) {
+        [](norm_survey &survey, const reader &from, const auto &values, int step_k) {
             survey.add(values, from.run_of(step_k));
         },
         [](norm_survey &into, const norm_survey &other) { into.merge(other); });
@@ -230,12 +245,12 @@ GEMM_DEVICE void survey_segments(const operand_set &set) {
     using reader = vector_reader<T>;
     summarise_segments<T, vector_survey>(
         set, [](const reader &) { return empty_survey(); },
-        [](vector_survey &survey, const reader &from, auto &values, int64_t step_k) {
-            if (include(survey, values, int(from.first_of(step_k)), reader::pitch)) {
+        [](vector_survey &survey, const reader &from, auto &values, int step_k) {
+            if (include<digits_of<T>>(survey, values, from.first_of(step_k), reader::pitch)) {
                 survey.range = joined_range(survey.range, from.run_of(step_k));
             }
         },
-        [](vector_survey &into, const vector_survey &other) { merge<reader::parts>(into, other); });
+        [](vector_survey &into, const vector_survey &other) { merge<T>(into, other); });
 }
 
 } // namespace gemm_detail

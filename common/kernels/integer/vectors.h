@@ -10,25 +10,45 @@ template <class T>
 class vector_view {
   protected:
     using scalar = typename element<T>::scalar;
+
     uintptr_t start, k_bytes;
-    bool conjugated;
+
+    // Entries of the vector that lie evenly in memory.
+    struct run {
+        uintptr_t first, k_bytes;
+        bool conjugated;
+    };
+
+    // An entry that is not stored is read from the other side of the diagonal, where k and the vectors have
+    // exchanged their pitches. A branch here would make each load wait for the one before.
+    GEMM_DEVICE run run_from(int l) const {
+        const int to_diagonal = l - int(vector);
+        const bool mirrors = to_diagonal * operand.unstored_side > 0;
+        const uintptr_t skew = mirrors ? uintptr_t(operand.skew_bytes) : 0;
+        return {start + uint32_t(l) * k_bytes + uintptr_t(int64_t{to_diagonal}) * skew, k_bytes + skew,
+                operand.source.conjugated != (mirrors & operand.is_hermitian)};
+    }
 
   public:
     static constexpr int parts = element<T>::parts;
+    const encoded_operand &operand;
+    const uint32_t vector;
 
-    GEMM_DEVICE vector_view(const encoded_operand &x, int64_t vector) {
+    GEMM_DEVICE vector_view(const encoded_operand &x, int64_t index) : operand(x), vector(uint32_t(index)) {
         const factor_pitch pitch = pitch_of<T>(x.source, x.is_contiguous_along_k);
         k_bytes = pitch.along_k;
-        start = matrix_address<T>(x.source, blockIdx.y) + uintptr_t(vector) * pitch.across;
-        conjugated = x.source.conjugated;
+        start = matrix_address<T>(x.source, blockIdx.y) + vector * pitch.across;
     }
 
     // Gives zero unless the entry `exists`.
-    GEMM_DEVICE void read_entry(double (&value)[parts], int64_t l, bool exists = true) const {
-        GEMM_UNROLL
-        for (int part = 0; part < parts; ++part) {
-            const uintptr_t from = start + uintptr_t(l) * k_bytes + uintptr_t(part) * sizeof(scalar);
-            value[part] = negated_if(conjugated && part == 1, exists ? load_global<scalar>(from) : scalar(0));
+    GEMM_DEVICE void read_entry(double (&value)[parts], int l, bool exists = true) const {
+        const run from = run_from(l);
+        value[0] = exists ? load_global<scalar>(from.first) : scalar(0);
+        if constexpr (parts == 2) {
+            const bool is_real = operand.is_hermitian & (l == int(vector));
+            value[1] =
+                negated_if(from.conjugated,
+                           exists && !is_real ? load_global<scalar>(from.first + sizeof(scalar)) : scalar(0));
         }
     }
 };
@@ -37,59 +57,56 @@ class vector_view {
 // read whole 32-byte sectors whichever way the operand is stored. That permutes k within a step of the
 // planes, but in the same way for both operands, so no sum changes.
 template <class T>
-class vector_reader : vector_view<T> {
+class vector_reader : public vector_view<T> {
     using scalar = typename element<T>::scalar;
 
   public:
     // A thread's entries are `pitch` apart.
     static constexpr int parts = element<T>::parts, vectors = 16, k_lanes = 16, per_thread = 8, pitch = 4;
-    const encoded_operand &operand;
-    uint32_t vector;
+    using vector_view<T>::operand;
+    using vector_view<T>::vector;
     int k_lane;
     bool present;
 
     static GEMM_DEVICE int vector_in_group() { return int(threadIdx.x / 4 % 8 + threadIdx.x / 128 * 8); }
 
     GEMM_DEVICE vector_reader(const encoded_operand &x, uint32_t first_of_group)
-        : vector_view<T>(x, first_of_group + uint32_t(vector_in_group())), operand(x),
-          vector(first_of_group + uint32_t(vector_in_group())),
+        : vector_view<T>(x, first_of_group + uint32_t(vector_in_group())),
           k_lane(int(threadIdx.x % 4 + threadIdx.x / 32 % 4 * 4)), present(int(vector) < x.vectors) {}
 
-    GEMM_DEVICE int64_t first_of(int64_t step_k) const { return step_k + k_lane / 4 * 32 + k_lane % 4; }
+    GEMM_DEVICE int first_of(int step_k) const { return step_k + k_lane / 4 * 32 + k_lane % 4; }
 
     // Gives the 32 values of k among which this thread's entries of a step lie. They may reach past k's end.
-    GEMM_DEVICE k_range run_of(int64_t step_k) const {
-        const auto first = int32_t(step_k + k_lane / 4 * 32);
+    GEMM_DEVICE k_range run_of(int step_k) const {
+        const int first = step_k + k_lane / 4 * 32;
         return {first, first + 32};
     }
 
     // Reads this thread's entries of the step that starts at `step_k`, and gives zeros from `end_k` on.
-    GEMM_DEVICE void read(double (&values)[per_thread][parts], int64_t step_k, int64_t end_k) const {
-        const int64_t first = first_of(step_k);
-        const int left = present ? at_most(end_k - first, INTEGER_TILE) : 0;
-        const uintptr_t from = this->start + uintptr_t(first) * this->k_bytes;
-        packet<scalar, parts> raw[per_thread] = {};
-        if (parts == 1 || this->start % sizeof(T) == 0) {
+    GEMM_DEVICE void read(double (&values)[per_thread][parts], int step_k, int end_k) const {
+        const int first = first_of(step_k), left = present ? end_k - first : 0;
+        const auto from = this->run_from(first);
+        const bool meets_diagonal =
+            operand.unstored_side != 0 && vector - uint32_t(first) < pitch * per_thread;
+        if (meets_diagonal || (parts == 2 && from.first % sizeof(T) != 0)) {
             GEMM_UNROLL
             for (int i = 0; i < per_thread; ++i) {
-                if (pitch * i < left) {
-                    raw[i] = load_global<packet<scalar, parts>>(from + uintptr_t(pitch * i) * this->k_bytes);
-                }
+                this->read_entry(values[i], first + pitch * i, pitch * i < left);
             }
-        } else {
-            GEMM_UNROLL
-            for (int i = 0; i < per_thread * parts; ++i) {
-                if (pitch * (i / parts) < left) {
-                    raw[i / parts].item[i % parts] =
-                        load_global<scalar>(from + uintptr_t(pitch * (i / parts)) * this->k_bytes +
-                                            uintptr_t(i % parts) * sizeof(scalar));
-                }
+            return;
+        }
+        packet<scalar, parts> raw[per_thread] = {};
+        uintptr_t at = from.first;
+        GEMM_UNROLL
+        for (int i = 0; i < per_thread; ++i, at += pitch * from.k_bytes) {
+            if (pitch * i < left) {
+                raw[i] = load_global<packet<scalar, parts>>(at);
             }
         }
         GEMM_UNROLL
         for (int i = 0; i < per_thread * parts; ++i) {
             values[i / parts][i % parts] =
-                negated_if(this->conjugated && i % parts == 1, raw[i / parts].item[i % parts]);
+                negated_if(from.conjugated && i % parts == 1, raw[i / parts].item[i % parts]);
         }
     }
 

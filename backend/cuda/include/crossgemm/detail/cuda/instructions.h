@@ -193,6 +193,18 @@ GEMM_DEVICE uint32_t shuffle_xor(uint32_t value, int mask) {
     return __shfl_xor_sync(0xFFFFFFFFU, value, mask);
 }
 
+#if GEMM_TARGET_ARCH >= 80
+#define GEMM_HAS_WARP_REDUCTIONS
+// redux.sync. The whole warp takes part.
+GEMM_DEVICE uint32_t warp_sum(uint32_t value) {
+    return __reduce_add_sync(0xFFFFFFFFU, value);
+}
+
+GEMM_DEVICE uint32_t warp_max(uint32_t value) {
+    return __reduce_max_sync(0xFFFFFFFFU, value);
+}
+#endif
+
 // The atomics are for global memory.
 GEMM_DEVICE void atomic_add(uint32_t *total, uint32_t value) {
     atomicAdd(total, value);
