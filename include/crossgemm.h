@@ -139,7 +139,11 @@ enum {
      */
     GEMM_HERMITIAN_C = 32,
     /* The pivots of GETRF or GETRS are int64_t. */
-    GEMM_WIDE_PIVOTS = 64
+    GEMM_WIDE_PIVOTS = 64,
+    /* In a plain product of a complex type, A or B is a real array of that precision. Its leading dimension
+     * and its stride count real numbers. */
+    GEMM_REAL_A = 128,
+    GEMM_REAL_B = 256
 };
 
 typedef enum {
@@ -256,7 +260,7 @@ typedef struct {
 
     /* These are totals over the context's successful products. */
     int64_t total_calls;
-    double total_operations; /* A real multiply-add counts as 2, and a complex one as 8. */
+    double total_operations; /* A real multiply-add counts as 2, a mixed one as 4, a complex one as 8. */
     int64_t total_tiles, total_native_tiles;
     int64_t pending_calls; /* The tiles of this many are not in the totals yet. */
 

@@ -36,7 +36,7 @@ module crossgemm
                                   GEMM_ROUTINE_GETRS = 12, GEMM_ROUTINE_POTRS = 13
     integer, parameter, public :: GEMM_POINTER_TABLES = 1, GEMM_STREAM_ORDERED_SCALARS = 2, GEMM_KEEP_METHOD = 4, &
                                   GEMM_NO_ALLOCATION_NODES = 8, GEMM_GUEST = 16, GEMM_HERMITIAN_C = 32, &
-                                  GEMM_WIDE_PIVOTS = 64
+                                  GEMM_WIDE_PIVOTS = 64, GEMM_REAL_A = 128, GEMM_REAL_B = 256
 
     ! Until gemm_create, and after gemm_destroy, it stands for the default context.
     type, public :: gemm_context

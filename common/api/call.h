@@ -17,8 +17,11 @@ gemm_status check_layout(const gemm_product *product);
  * may run the smoke tests, so it must come before the call is planned. */
 gemm_status check_type_is_built(gemm_type type);
 gemm_status check_mode_serves(const gemm_device *device, gemm_math math, const gemm_product *product);
+/* The rest of the second check, which needs the scalars that `normalise` has read. */
+gemm_status check_mode_serves_scalars(gemm_math math, const gemm_product *product,
+                                      const gemm_problem *problem);
 
-/* Makes the three checks above, and then enters the context. */
+/* Makes the first three checks above, and then enters the context. */
 gemm_status check_and_enter(gemm_context **ctx, const gemm_product *product, device_visit *visit);
 
 call_environment environment_of(gemm_context *ctx, const gemm_product *product, call_record *record);

@@ -33,9 +33,10 @@ gemm_status read_product(const gemm_product *given, gemm_product *product) {
     static const struct_versions versions = VERSIONS_OF("product", gemm_product, diag);
     TRY(check_extensible(&versions, given));
     read_extensible(&versions, product, given);
-    const uint32_t unknown = product->flags & ~(uint32_t)(GEMM_POINTER_TABLES | GEMM_STREAM_ORDERED_SCALARS |
-                                                          GEMM_KEEP_METHOD | GEMM_NO_ALLOCATION_NODES |
-                                                          GEMM_GUEST | GEMM_HERMITIAN_C | GEMM_WIDE_PIVOTS);
+    const uint32_t unknown =
+        product->flags & ~(uint32_t)(GEMM_POINTER_TABLES | GEMM_STREAM_ORDERED_SCALARS | GEMM_KEEP_METHOD |
+                                     GEMM_NO_ALLOCATION_NODES | GEMM_GUEST | GEMM_HERMITIAN_C |
+                                     GEMM_WIDE_PIVOTS | GEMM_REAL_A | GEMM_REAL_B);
     if (unknown != 0) {
         return INVALID("flags = %#" PRIx32 ", of which this release does not know %#" PRIx32, product->flags,
                        unknown);
@@ -75,6 +76,10 @@ gemm_status check_mode_serves(const gemm_device *device, gemm_math math, const g
                     product->k, REPRODUCIBLE_MOST_K);
     }
     TRY(pass_smoke_tests(device, product->type, math));
+    if (is_mixed(product)) {
+        TRY(check_type_is_built(real_type(product->type)));
+        return pass_smoke_tests(device, real_type(product->type), math);
+    }
     return is_from_lapack(product->routine)
                ? pass_smoke_test_of_factors(device, product->type, test_known_factors)
                : GEMM_SUCCESS;
@@ -161,6 +166,36 @@ static gemm_status check_diag(const gemm_product *product, const char *name) {
     return GEMM_SUCCESS;
 }
 
+static gemm_status check_mixed(const gemm_product *product, const char *name) {
+    const char *flag = (product->flags & GEMM_REAL_A) != 0 ? "GEMM_REAL_A" : "GEMM_REAL_B";
+    if (type_parts(product->type) != 2) {
+        return INVALID("type = %d (%s), but flags has %s, which needs the complex type of C",
+                       (int)product->type, product_name(product->type), flag);
+    }
+    if (factor_type(product, 'a') == factor_type(product, 'b')) {
+        return INVALID("flags has both GEMM_REAL_A and GEMM_REAL_B, but one factor must be complex");
+    }
+    if (product->routine != GEMM_ROUTINE_GEMM) {
+        return INVALID("flags has %s, but %s takes no real factor with a complex one", flag, name);
+    }
+    if ((product->flags & GEMM_HERMITIAN_C) != 0) {
+        return INVALID("flags has both %s and GEMM_HERMITIAN_C, which needs factors of one type", flag);
+    }
+    return GEMM_SUCCESS;
+}
+
+/* The product of such a call is rounded to f32 before its scalars are applied, and not alike on all backends.
+ */
+gemm_status check_mode_serves_scalars(gemm_math math, const gemm_product *product,
+                                      const gemm_problem *problem) {
+    if (math == GEMM_MATH_REPRODUCIBLE && is_mixed(product) && product->type == GEMM_TYPE_COMPLEX_F32 &&
+        problem->k > 0 && !problem_has_real_scalars(problem)) {
+        return FAIL(GEMM_NOT_SUPPORTED, "GEMM_MATH_REPRODUCIBLE serves a mixed f32 product only if alpha and "
+                                        "beta are real, and not stream-ordered");
+    }
+    return GEMM_SUCCESS;
+}
+
 static gemm_status check_options(const gemm_product *product, const routine_description *routine) {
     if (!routine->takes_16_bit_data && scalar_size(product->type) == 2) {
         return INVALID("type = %d (%s), but %s takes only the f32 and f64 types", (int)product->type,
@@ -171,6 +206,7 @@ static gemm_status check_options(const gemm_product *product, const routine_desc
         return INVALID("batch = %" PRId64 " and flags = %#" PRIx32 ", but %s has no batch and no tables",
                        product->batch, product->flags, routine->name);
     }
+    TRY(is_mixed(product) ? check_mixed(product, routine->name) : GEMM_SUCCESS);
     TRY(check_uplo(product, routine->name));
     if ((product->flags & GEMM_HERMITIAN_C) != 0 && (product->fill == GEMM_FULL || !is_single)) {
         return INVALID("flags has GEMM_HERMITIAN_C, which needs a single plain product with a fill");
@@ -248,10 +284,11 @@ static inline stored_array stored(const gemm_product *product, char letter) {
                              : letter == 'b' ? (call_array){product->b, product->ldb, product->stride_b}
                                              : (call_array){product->c, product->ldc, product->stride_c};
     const bool by_rows = op_transposes(operand_op(product, operand)) != (product->order == GEMM_ROW_MAJOR);
-    stored_array x = {letter, array,
-                      .size = element_size(letter != 'c' ? product->type : result_type(product->type)),
-                      .length_name = extent_name(product, operand, by_rows),
-                      .lines_name = extent_name(product, operand, !by_rows)};
+    stored_array x = {
+        letter, array,
+        .size = element_size(letter != 'c' ? factor_type(product, letter) : result_type(product->type)),
+        .length_name = extent_name(product, operand, by_rows),
+        .lines_name = extent_name(product, operand, !by_rows)};
     x.length = extent_named(product, x.length_name);
     x.lines = extent_named(product, x.lines_name);
     if (letter == 'a' && routine->a_may_repeat && array.ld == 0) {
@@ -331,9 +368,10 @@ array_identity identify_array(const gemm_product *product, char letter) {
     const bool by_rows = op_transposes(op) != (product->order == GEMM_ROW_MAJOR);
     const bool is_batch = has_tables(product) || (product->batch > 1 && x.array.stride != 0);
     array_identity identity = {.data = x.array.data,
-                               .type = product->type,
+                               .type = factor_type(product, letter),
                                .by_rows = by_rows,
-                               .is_conjugated = op_conjugates(op) && type_parts(product->type) == 2,
+                               .is_conjugated =
+                                   op_conjugates(op) && type_parts(factor_type(product, letter)) == 2,
                                .is_table = has_tables(product),
                                .rows = by_rows ? x.lines : x.length,
                                .cols = by_rows ? x.length : x.lines,

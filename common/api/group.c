@@ -46,6 +46,7 @@ static gemm_status read_member(const call_environment *env, const gemm_product *
     const gemm_problem *p = &member->problem;
     member->operations = p->k > 0 ? operations_of(&product) : 0;
     TRY(check_arrays(&product, p));
+    TRY(check_mode_serves_scalars(env->settings.math, &product, p));
     TRY(check_prepared(&product, env->device->index));
     if (!problem_changes_c(p)) {
         return GEMM_SUCCESS;

@@ -49,6 +49,9 @@ static void describe(const gemm_product *x, FILE *text) {
     } else {
         fprintf(text, "%s %c", routine->name, op_letter(operand_op(x, &routine->a)));
     }
+    if (is_mixed(x)) {
+        fputs((x->flags & GEMM_REAL_A) != 0 ? " real A" : " real B", text);
+    }
     if (has_side(x->routine)) {
         fputs(x->side == GEMM_LEFT ? " left" : " right", text);
     }

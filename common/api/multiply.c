@@ -29,6 +29,7 @@ static gemm_status multiply_on_current_device(gemm_context *ctx, const gemm_prod
     gemm_problem problem = problem_of(&call);
     ctx->last.changed_c = false;
     TRY(check_arrays(product, &problem));
+    TRY(check_mode_serves_scalars(ctx->settings.math, product, &problem));
     TRY(has_prepared(product) ? check_prepared(product, ctx->device->index) : GEMM_SUCCESS);
     ctx->last = (call_record){0};
     call_environment env = environment_of(ctx, product, &ctx->last);

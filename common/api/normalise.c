@@ -1,6 +1,7 @@
 /* Turns a call from the caller's terms into matrix views, so that nothing below knows of order, op or side.
  */
 #include "call.h"
+#include "ops/mixed.h"
 #include "run/backend.h"
 
 /* Asking the runtime where a scalar lies shows in a small product's time. alpha and beta are usually
@@ -74,6 +75,12 @@ normalised_call normalise(const gemm_product *product, int device) {
     }
     if (x.k == 0 || scalar_is_known_to_be(&call.alpha, 0)) {
         return scaling_of_c(&call);
+    }
+    if (is_mixed(product)) {
+        matrix_view *real = (product->flags & GEMM_REAL_A) != 0 ? &call.a : &call.b;
+        real->type = real_type(x.type);
+        real->array.conjugated = false;
+        return mixed_call(call);
     }
     if (has_square_factor(product->routine)) {
         describe_square_factor(product, &routine->a, &call);

@@ -82,11 +82,16 @@ gemm_status check_prepared(const gemm_product *product, int device) {
     return check_made_for(product, 'b', product->prepared_b, device);
 }
 
+/* A mixed product takes its complex factor as a real matrix, which is not what an operand would encode. */
+static bool can_be_encoded(const gemm_product *product, char letter) {
+    return !is_mixed(product) || type_parts(factor_type(product, letter)) == 1;
+}
+
 gemm_status apply_prepared(call_environment *env, const gemm_product *product, normalised_call *call,
                            gemm_problem *problem, bool will_run) {
     const prepared_operand *const operands[2] = {
-        product->prepared_a != NULL ? &product->prepared_a->held : NULL,
-        product->prepared_b != NULL ? &product->prepared_b->held : NULL};
+        product->prepared_a != NULL && can_be_encoded(product, 'a') ? &product->prepared_a->held : NULL,
+        product->prepared_b != NULL && can_be_encoded(product, 'b') ? &product->prepared_b->held : NULL};
     TRY(use_prepared(env, call, operands, will_run));
     *problem = problem_of(call);
     return GEMM_SUCCESS;
@@ -105,9 +110,15 @@ static gemm_status prepare(gemm_context *ctx, const gemm_product *product, char 
         return FAIL(GEMM_OUT_OF_MEMORY, "no host memory for a prepared operand");
     }
     *fresh = (gemm_operand){.letter = letter, .device = ctx->device->index, .array = array};
-    const normalised_call call = normalise(product, ctx->device->index);
+    /* The real factor of a mixed product is encoded as it would be for a real product. */
+    gemm_product unmixed = *product;
+    unmixed.type = array.type;
+    unmixed.flags &= ~(uint32_t)(GEMM_REAL_A | GEMM_REAL_B);
+    const normalised_call call = normalise(&unmixed, ctx->device->index);
     const call_environment env = context_environment(ctx, NULL);
-    const gemm_status status = prepare_operand(&env, &call, letter == 'b', &fresh->held);
+    const gemm_status status = can_be_encoded(product, letter)
+                                   ? prepare_operand(&env, &call, letter == 'b', &fresh->held)
+                                   : GEMM_SUCCESS;
     if (status != GEMM_SUCCESS) {
         free(fresh);
         return status;

@@ -30,7 +30,7 @@ const void *scalar_zero(void) {
 
 static double estimate_vendor(const gemm_context *ctx, const gemm_product *product,
                               const gemm_problem *problem) {
-    if (problem->k == 0 || describe_routine(product->routine)->products == 0) {
+    if (problem->k == 0 || describe_routine(product->routine)->products == 0 || is_mixed(product)) {
         return 0;
     }
     const bool allows_tf32 = ctx->settings.math == GEMM_MATH_TF32;
@@ -45,6 +45,7 @@ static gemm_status predict(gemm_context *ctx, const gemm_product *product, gemm_
     normalised_call call = normalise(product, ctx->device->index);
     gemm_problem problem = problem_of(&call);
     TRY(check_prepared(product, ctx->device->index));
+    TRY(check_mode_serves_scalars(ctx->settings.math, product, &problem));
     if (product->a != NULL || product->b != NULL || product->c != NULL) {
         TRY(check_arrays(product, &problem));
     }

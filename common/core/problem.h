@@ -85,6 +85,14 @@ static inline bool scalar_is_known_to_be(const gemm_scalar *scalar, double value
     return scalar->address == NULL && scalar->value[0] == value && scalar->value[1] == 0;
 }
 
+static inline bool scalar_is_known_real(const gemm_scalar *scalar) {
+    return scalar->address == NULL && scalar->value[1] == 0;
+}
+
+static inline bool problem_has_real_scalars(const gemm_problem *p) {
+    return scalar_is_known_real(&p->alpha) && scalar_is_known_real(&p->beta);
+}
+
 static inline bool problem_may_read_c(const gemm_problem *p) {
     return !scalar_is_known_to_be(&p->beta, 0);
 }

@@ -145,6 +145,17 @@ static inline bool has_hermitian_c(const gemm_product *call) {
     return describe_routine(call->routine)->c.structure == HERMITIAN || (call->flags & GEMM_HERMITIAN_C) != 0;
 }
 
+/* A mixed product has one real factor and one complex one. */
+static inline bool is_mixed(const gemm_product *call) {
+    return (call->flags & (GEMM_REAL_A | GEMM_REAL_B)) != 0;
+}
+
+/* `letter` is 'a' or 'b'. */
+static inline gemm_type factor_type(const gemm_product *call, char letter) {
+    return (call->flags & (letter == 'a' ? GEMM_REAL_A : GEMM_REAL_B)) != 0 ? real_type(call->type)
+                                                                            : call->type;
+}
+
 static inline gemm_op operand_op(const gemm_product *call, const operand_description *operand) {
     return operand->op == OP_A ? call->op_a : operand->op == OP_B ? call->op_b : GEMM_NO_TRANS;
 }
@@ -221,9 +232,11 @@ static inline int64_t pivot_count(const gemm_product *call) {
     return is_factorisation(call->routine) ? min64(call->m, call->n) : call->m;
 }
 
-/* A real multiply-add counts as 2 operations, and a complex one as 8. A batch of 0 is empty here. */
+/* A real multiply-add counts as 2 operations, a mixed one as 4, and a complex one as 8. A batch of 0 is empty
+ * here. */
 static inline double operations_of(const gemm_product *call) {
-    return (type_parts(call->type) == 2 ? 8 : 2) * multiply_adds_of(call) * (double)call->batch;
+    return 2 * type_parts(factor_type(call, 'a')) * type_parts(factor_type(call, 'b')) *
+           multiply_adds_of(call) * (double)call->batch;
 }
 
 #endif

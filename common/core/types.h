@@ -35,6 +35,13 @@ static inline gemm_type result_type(gemm_type type) {
     return type == GEMM_TYPE_F16 || type == GEMM_TYPE_BF16 ? GEMM_TYPE_F32 : type;
 }
 
+/* Gives the type of a complex element's parts. Any other type is its own. */
+static inline gemm_type real_type(gemm_type type) {
+    return type == GEMM_TYPE_COMPLEX_F64   ? GEMM_TYPE_F64
+           : type == GEMM_TYPE_COMPLEX_F32 ? GEMM_TYPE_F32
+                                           : type;
+}
+
 /* Gives the name of the typed call, without its "gemm_". */
 static inline const char *product_name(gemm_type type) {
     static const char *const names[] = {"complex_f64", "complex_f32", "real_f64",

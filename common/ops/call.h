@@ -52,7 +52,8 @@ static inline bool is_plain_product(const normalised_call *call) {
 static inline gemm_problem problem_of(const normalised_call *call) {
     const bool by_rows = call->c.array.transposed;
     const matrix_view c = by_rows ? transposed(call->c) : call->c;
-    gemm_problem problem = {.type = call->a.type,
+    /* The A of a mixed product may be real. */
+    gemm_problem problem = {.type = type_parts(c.type) == 2 ? c.type : call->a.type,
                             .fill = c.fill,
                             .m = c.rows,
                             .n = c.cols,

@@ -67,7 +67,7 @@ static normalised_call call_on_copies(const buffered_call *job, char *buffer) {
         gemm_matrix *array = &views[operand]->array;
         const buffered_array *x = &job->arrays[array->data == job->call->c.array.data ? OPERAND_C : operand];
         if (x->is_staged) {
-            const int64_t length = x->transfer.line_bytes / element_size(moved.a.type);
+            const int64_t length = x->transfer.line_bytes / element_size(views[operand]->type);
             array->data = buffer != NULL ? buffer + x->offset : NULL;
             array->ld = array->ld != 0 ? length : 0;
             array->stride = array->stride != 0 ? length * x->transfer.lines : 0;

@@ -87,8 +87,10 @@ bool find_routine_plan(plan_cache *cache, uintptr_t algorithm, bool has_hermitia
                        const plan_settings *settings, routine_plan **plan) {
     const gemm_problem *p = &problem->p;
     const bool overwrites_input = p->c.data == (problem->is_left ? p->b.data : p->a.data);
+    /* These decide which copies a mixed product makes. */
+    const int copies = (p->a.conjugated || p->b.conjugated) << 1 | problem_has_real_scalars(p);
     const int64_t words[ROUTINE_WORDS] = {(int64_t)algorithm, distance_if_near(p),
-                                          overwrites_input << 4 | has_hermitian_c << 3 |
+                                          copies << 5 | overwrites_input << 4 | has_hermitian_c << 3 |
                                               problem->is_left << 2 | problem->is_lower << 1 |
                                               (p->alpha.address != NULL)};
     plan_key key = product_key(p, device, settings);

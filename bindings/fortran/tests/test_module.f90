@@ -44,6 +44,7 @@ program test_module
     call test_factors_in_device_memory()
     call test_factorisations_that_fail()
     call test_described_factorisation()
+    call test_mixed()
     call test_group()
     call test_prepared()
     call test_settings()
@@ -505,6 +506,26 @@ contains
                                                 pivots=c_loc(pivots), info=c_loc(info))))
         call check(all(matrix == both_factors(GEMM_TYPE_COMPLEX_F64)) .and. all(pivots == swaps) .and. info == 0, &
                    "a described LU with wide pivots")
+    end subroutine
+
+    subroutine test_mixed()
+        complex(dp), target :: z(ldc, n), scalars(2)
+        real(dp), target :: x(size(a, 1), size(a, 2)), y(size(b, 1), size(b, 2))
+        type(gemm_product) :: product
+        x = real(a(:, :, 1))
+        y = real(b(:, :, 1))
+        scalars = [alpha, beta]
+        z = c(:, :, 1)
+        product = gemm_product(flags=GEMM_REAL_A, order=col, op_a=no, op_b=no, m=m, n=n, k=k, alpha=c_loc(scalars(1)), &
+                               a=c_loc(x), lda=lda, b=c_loc(b(1, 1, 1)), ldb=ldb, beta=c_loc(scalars(2)), c=c_loc(z), ldc=ldc)
+        call ok(gemm_multiply(ctx, product))
+        call check(all(z == updated(cmplx(x, 0, dp), b(:, :, 1), c(:, :, 1), alpha, beta)), "real times complex")
+        z = c(:, :, 1)
+        product%flags = GEMM_REAL_B
+        product%a = c_loc(a(1, 1, 1))
+        product%b = c_loc(y)
+        call ok(gemm_multiply(ctx, product))
+        call check(all(z == updated(a(:, :, 1), cmplx(y, 0, dp), c(:, :, 1), alpha, beta)), "complex times real")
     end subroutine
 
     subroutine test_group()
