@@ -274,16 +274,30 @@ static gemm_status multiply_in_parts(const executor *ex, const normalised_call *
     return call->c.batch > 1 ? halve_batch(ex, call) : halve_c(ex, call);
 }
 
+/* Only a dry run takes these two. The real products get the workspace that the copies leave. */
+static gemm_status with_all_for_copies(const executor *ex, const normalised_call *call) {
+    ex->plan->copy_bytes = ex->workspace_bytes;
+    return multiply_in_parts(ex, call);
+}
+
+static gemm_status with_half_for_copies(const executor *ex, const normalised_call *call) {
+    ex->plan->copy_bytes = ex->workspace_bytes / 2;
+    return multiply_in_parts(ex, call);
+}
+
 static gemm_status real_b_algorithm(const executor *ex, const normalised_call *call) {
-    if (ex->is_dry_run) {
-        /* The other half is for the real products. */
-        ex->plan->copy_bytes = ex->workspace_bytes / 2;
-    }
     normalised_call viewed = *call;
-    viewed.algorithm = real_b_algorithm;
     viewed.a = by_columns_if_vector(call->a);
     viewed.c = by_columns_if_vector(call->c);
-    return multiply_in_parts(ex, &viewed);
+    /* Each part of a staged call is planned by itself, for its buffer. */
+    viewed.algorithm = ex->stages_arrays ? real_b_algorithm : multiply_in_parts;
+    if (!ex->is_dry_run || ex->stages_arrays) {
+        return multiply_in_parts(ex, &viewed);
+    }
+    /* Smaller parts must gain something, or rounding would decide between equal times. */
+    const bool takes_all = dry_run(*ex, with_all_for_copies, &viewed).seconds <=
+                           1.01 * dry_run(*ex, with_half_for_copies, &viewed).seconds;
+    return (takes_all ? with_all_for_copies : with_half_for_copies)(ex, &viewed);
 }
 
 static gemm_status real_a_algorithm(const executor *ex, const normalised_call *call) {

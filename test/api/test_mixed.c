@@ -153,6 +153,15 @@ TEST(a_mixed_product_costs_a_real_one_of_twice_the_width) {
     gemm_destroy(ctx);
 }
 
+TEST(a_mixed_product_has_the_same_plan_in_the_workspace_that_it_asks_for) {
+    gemm_context *ctx = create_context();
+    const product_case given = {.ctx = ctx, .op_b = GEMM_CONJ, .m = 12, .n = 9, .k = 7};
+    const size_t bytes = check_mixed(given, A).workspace_bytes;
+    CHECK_OK(gemm_set_workspace_limit(ctx, bytes));
+    CHECK(bytes > 0 && check_mixed(given, A).workspace_bytes == bytes);
+    gemm_destroy(ctx);
+}
+
 TEST(a_real_factor_keeps_an_infinite_part_from_the_other) {
     for (gemm_order order = GEMM_ROW_MAJOR; order <= GEMM_COL_MAJOR; ++order) {
         const mixed_fixture f = mixed_create((product_case){.order = order, .m = 2, .n = 2, .k = 2}, B);

@@ -1,9 +1,9 @@
 """The rules for the functions' arguments. Each check raises before anything is written."""
 
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
 from itertools import zip_longest
 from math import inf
-from numbers import Real
+from numbers import Complex, Real
 from typing import Any
 
 from . import _native
@@ -20,6 +20,14 @@ _RESULT_DTYPES = {
     "float16": "float32",
     "bfloat16": "float32",
 }
+_MIXED_DTYPES = {"float64": "complex128", "float32": "complex64"}
+
+# Takes a condition on sizes, and what to assume if they are symbols that only the data will decide.
+Decider = Callable[[Any, bool], bool]
+
+
+def _as_known(condition: Any, assumed: bool) -> bool:
+    return bool(condition)
 
 
 def math_mode(math: object) -> int:
@@ -39,6 +47,38 @@ def tolerance_value(tolerance: object) -> float:
     if not 0 <= value < inf:
         raise ValueError(f"tolerance = {tolerance!r}, must be finite and not negative")
     return value
+
+
+def scalar_value(name: str, scalar: object) -> complex:
+    """A real number stays a float."""
+    if isinstance(scalar, (float, int, Real)):
+        return float(scalar)
+    if not isinstance(scalar, (complex, Complex)):
+        raise TypeError(f"{name} is a {type(scalar).__name__}, must be a Python or NumPy number")
+    return complex(scalar) if scalar.imag != 0 else float(scalar.real)
+
+
+def real_value(name: str, scalar: object) -> float:
+    value = scalar_value(name, scalar)
+    if isinstance(value, complex):
+        raise TypeError(f"{name} = {scalar!r}, must be real")
+    return value
+
+
+def check_scalars_fit(dtype: str, alpha: complex, beta: complex) -> None:
+    for name, scalar in ("alpha", alpha), ("beta", beta):
+        if isinstance(scalar, complex) and not dtype.startswith("complex"):
+            raise TypeError(f"{name} = {scalar!r}, must be real, since the result has dtype {dtype}")
+
+
+def check_beta_has_out(beta: complex, out: object) -> None:
+    if out is None and beta != 0:
+        raise ValueError(f"beta = {beta!r}, but there is no out for it to scale")
+
+
+def check_switch(name: str, value: object) -> None:
+    if not isinstance(value, bool):
+        raise TypeError(f"{name} = {value!r}, must be True or False")
 
 
 def reachable_place(framework: Framework, a: Any) -> Place:
@@ -75,38 +115,58 @@ def result_dtype(a: str, b: str) -> str:
     for name, dtype in ("a", a), ("b", b):
         if dtype not in _RESULT_DTYPES:
             raise TypeError(f"{name} has dtype {dtype}, must be one of {', '.join(_RESULT_DTYPES)}")
+    if a != b and _MIXED_DTYPES.get(a) != b and _MIXED_DTYPES.get(b) != a:
+        raise TypeError(
+            f"a has dtype {a} and b has dtype {b}; they must be the same, "
+            "or real and complex of one precision"
+        )
+    return b if b.startswith("complex") else _RESULT_DTYPES[a]
+
+
+def check_same_dtype(a: str, b: str) -> None:
     if a != b:
         raise TypeError(f"a has dtype {a} and b has dtype {b}; they must be the same")
-    return _RESULT_DTYPES[a]
 
 
-def result_shape(a: tuple[int, ...], b: tuple[int, ...]) -> tuple[int, ...]:
+def result_shape(a: tuple[int, ...], b: tuple[int, ...], holds: Decider = _as_known) -> tuple[int, ...]:
     if not a or not b:
         raise ValueError(f"a has shape {a} and b has shape {b}; each needs at least one dimension")
     rows_of_b = b[-2] if len(b) > 1 else b[0]
-    if a[-1] != rows_of_b:
+    if not holds(a[-1] == rows_of_b, True):
         raise ValueError(
             f"a has shape {a} and b has shape {b}; the inner dimensions {a[-1]} and {rows_of_b} differ"
         )
     if len(a) == len(b) == 2:
         return a[0], b[1]
-    return (*batch_shape(a, b), *a[-2:-1], *(b[-1:] if len(b) > 1 else ()))
+    return (*batch_shape(a, b, holds), *a[-2:-1], *(b[-1:] if len(b) > 1 else ()))
 
 
-def batch_shape(a: tuple[int, ...], b: tuple[int, ...]) -> list[int]:
+def batch_shape(a: tuple[int, ...], b: tuple[int, ...], holds: Decider = _as_known) -> list[int]:
     batch: list[int] = []
     for x, y in zip_longest(a[-3::-1], b[-3::-1], fillvalue=1):
-        if x != y and x != 1 and y != 1:
+        if not (holds(x == 1, False) or holds(y == 1, False) or holds(x == y, True)):
             raise ValueError(
                 f"a has shape {a} and b has shape {b}; batch dimensions {x} and {y} do not broadcast"
             )
-        batch.insert(0, y if x == 1 else x)
+        batch.insert(0, y if holds(x == 1, False) else x)
     return batch
 
 
-def check_can_be_factored(shape: tuple[int, ...], dtype: str) -> None:
+def check_rows_fit(a: tuple[int, ...], b: tuple[int, ...]) -> None:
+    """For a system whose matrix is on the right."""
+    if b[-1:] != a[-1:]:
+        raise ValueError(
+            f"a has shape {a} and b has shape {b}; with left=False their last dimensions must agree"
+        )
+
+
+def check_is_f32_or_f64(dtype: str) -> None:
     if _RESULT_DTYPES.get(dtype) != dtype:
         raise TypeError(f"a has dtype {dtype}, must be one of complex128, complex64, float64, float32")
+
+
+def check_can_be_factored(shape: tuple[int, ...], dtype: str) -> None:
+    check_is_f32_or_f64(dtype)
     if len(shape) < 2 or shape[-1] != shape[-2]:
         raise ValueError(f"a has shape {shape}, must be a square matrix or a stack of them")
 

@@ -5,6 +5,7 @@ from abc import ABC, abstractmethod
 from collections.abc import Sequence
 from contextlib import AbstractContextManager, nullcontext
 from functools import cache
+from math import prod
 from typing import Any, NamedTuple
 
 from ._native import Stack
@@ -61,6 +62,9 @@ class Framework(ABC):
 
     def note_write(self, array: Any) -> None:
         return None
+
+    def has_derivative(self, *arrays: Any) -> bool:
+        return False
 
     def current(self, place: Place) -> AbstractContextManager[object]:
         """Makes the device current."""
@@ -173,7 +177,15 @@ class PyTorch(Framework):
         return [stride * array.element_size() for stride in array.stride()]
 
     def empty(self, shape: Sequence[int], dtype: str, like: Any) -> Any:
-        return self.module.empty(shape, dtype=getattr(self.module, dtype), device=like.device)
+        return self._unfilled(shape, getattr(self.module, dtype), like.device)
+
+    def _unfilled(self, shape: Sequence[int], dtype: Any, device: Any) -> Any:
+        torch = self.module
+        if not torch.are_deterministic_algorithms_enabled():
+            return torch.empty(shape, dtype=dtype, device=device)
+        # torch.empty would now fill the tensor, which is wasted: the library reads only what it has written.
+        storage = torch.UntypedStorage(prod(shape) * dtype.itemsize, device=device)
+        return torch.empty(0, dtype=dtype, device=device).set_(storage, 0, shape)
 
     def stack(self, array: Any) -> Stack | None:
         # DLPack has no place for the lazy bits.
@@ -183,6 +195,8 @@ class PyTorch(Framework):
         return Stack(self.export(array.conj() if conjugated else array), conjugated)
 
     def export(self, array: Any) -> object:
+        if array._python_dispatch:
+            raise TypeError(f"a {type(array).__name__} has no memory of its own, so only matmul takes one")
         # Unlike __dlpack__, to_dlpack touches no stream.
         return self.module.to_dlpack(array)
 
@@ -190,6 +204,14 @@ class PyTorch(Framework):
         # So that autograd notices when a tensor that it saved has been overwritten.
         if not array.is_inference():
             self.module.autograd.graph.increment_version(array)
+
+    def has_derivative(self, *arrays: Any) -> bool:
+        torch = self.module
+        return any(
+            (x.requires_grad and torch.is_grad_enabled())
+            or torch.autograd.forward_ad.unpack_dual(x).tangent is not None
+            for x in arrays
+        )
 
     def current(self, place: Place) -> AbstractContextManager[object]:
         return nullcontext() if place == HOST else self.module.cuda.device(place.device)
@@ -203,7 +225,7 @@ class PyTorch(Framework):
             return None
         torch = self.module
         try:
-            memory = torch.empty(size, dtype=torch.uint8, device=torch.device("cuda", place.device))
+            memory = self._unfilled((size,), torch.uint8, torch.device("cuda", place.device))
         except torch.cuda.OutOfMemoryError:
             return None
         return self.export(memory)
@@ -213,6 +235,12 @@ _FRAMEWORKS = (("numpy", "ndarray", NumPy), ("torch", "Tensor", PyTorch), ("cupy
 _framework_of_type: dict[type, Framework] = {}
 
 
+def is_jax_array(array: object) -> bool:
+    """JAX has no Framework, since it runs the product itself."""
+    jax = sys.modules.get("jax")
+    return jax is not None and type(array) not in _framework_of_type and isinstance(array, jax.Array)
+
+
 def framework_of(name: str, array: object) -> Framework:
     if type(array) in _framework_of_type:
         return _framework_of_type[type(array)]
@@ -220,4 +248,8 @@ def framework_of(name: str, array: object) -> Framework:
         module = sys.modules.get(module_name)
         if isinstance(array, getattr(module, array_class, ())):
             return _framework_of_type.setdefault(type(array), framework(module))
+    if is_jax_array(array):
+        raise TypeError(
+            f"{name} is a JAX array, which can only be a factor of matmul, beside a JAX or NumPy array"
+        )
     raise TypeError(f"{name} is a {type(array).__name__}, must be a NumPy, CuPy or PyTorch array")

@@ -4,6 +4,7 @@ import sys
 from typing import Any, Protocol, TypeVar, cast
 
 from . import _checks
+from ._frameworks import is_jax_array
 from ._prepared import Prepared
 from ._product import multiply
 
@@ -22,16 +23,20 @@ def matmul(
     math: str = "default",
     *,
     tolerance: float = 0.0,
+    alpha: complex = 1.0,
+    beta: complex = 0.0,
 ) -> _Array:
-    """The matrix product of a and b, with the shape rules of numpy.matmul.
+    """alpha a b + beta out, with the shape rules of numpy.matmul.
 
-    a, b and out are all NumPy, all CuPy or all PyTorch arrays, on one device. a and b have one dtype:
-    complex128, complex64, float64 or float32, which is also the result's, or float16 or bfloat16, whose
-    result is float32. GPU arrays are multiplied asynchronously, on their framework's current stream.
-    With tensors it works under autograd, torch.func and torch.compile, and derivatives use the same math.
+    a, b and out are NumPy, CuPy, PyTorch or JAX arrays of one kind, on one device. a and b have one
+    dtype: complex128, complex64, float64 or float32, which is also the result's, or float16 or bfloat16,
+    whose result is float32. Or one is real and the other complex, of the same precision, which takes half the
+    work of a complex product. GPU arrays are multiplied asynchronously, on their framework's current stream.
+    It works under PyTorch's and JAX's transforms and compilers, and derivatives use the same math.
     Either factor may be what `prepare` gave for an array.
 
     out, if given, has the result's shape and dtype, and is returned. It may overlap a or b.
+    alpha and beta are numbers. With a beta of 0, out is not read; any other beta needs an out.
     math is "default", "native", "integer", "fast", "tf32", "normwise" or "reproducible", in any letter case.
     tolerance is the error that the last two may add, relative to the norms of an entry's row and column.
 
@@ -41,6 +46,8 @@ def matmul(
     """
     mode = _checks.math_mode(math)
     tolerance = _checks.tolerance_value(tolerance)
+    alpha, beta = _checks.scalar_value("alpha", alpha), _checks.scalar_value("beta", beta)
+    _checks.check_beta_has_out(beta, out)
     prepared_a = prepared_b = None
     if isinstance(a, Prepared):
         prepared_a, a = a, a.array
@@ -60,7 +67,11 @@ def matmul(
         import crossgemm.torch._calls as calls
 
         if calls.needs_operator(a, b, out):
-            return cast(_Array, calls.call_operator(a, b, out, math, tolerance))
+            return cast(_Array, calls.call_operator(a, b, out, math, tolerance, alpha, beta))
+    elif is_jax_array(a) or is_jax_array(b):
+        from . import _jax
+
+        return cast(_Array, _jax.multiply(a, b, out, mode, tolerance, alpha))
     slot_a = None if prepared_a is None else prepared_a._slot("a", mode, tolerance)
     slot_b = None if prepared_b is None else prepared_b._slot("b", mode, tolerance)
-    return cast(_Array, multiply(a, b, out, mode, tolerance, slot_a, slot_b))
+    return cast(_Array, multiply(a, b, out, mode, tolerance, alpha, beta, slot_a, slot_b))

@@ -8,12 +8,27 @@ class Stack:
     def addressable(self) -> bool: ...
     @property
     def conjugated(self) -> bool: ...
+    @property
+    def by_rows(self) -> bool: ...
+    def adjoint(self) -> Stack: ...
     def may_overlap(self, other: Stack, /) -> bool: ...
 
 class Slot:
     """Holds the prepared operand that the first product with it makes, and releases that when it goes."""
 
+class Operation:
+    @staticmethod
+    def product(alpha: complex, beta: complex, /) -> Operation:
+        """c = alpha a b + beta c."""
+    @staticmethod
+    def rank_update(alpha: float, beta: float, lower: bool, /) -> Operation:
+        """The same for one triangle of c, where b is the adjoint of a."""
+    @staticmethod
+    def triangular_solve(alpha: complex, lower: bool, unit_diagonal: bool, /) -> Operation:
+        """c = alpha a^-1 c, where b is c."""
+
 def multiply(
+    operation: Operation,
     a: Stack,
     b: Stack,
     c: Stack,
@@ -26,7 +41,7 @@ def multiply(
     slot_b: Slot | None,
     /,
 ) -> None:
-    """c = a b. `workspace` gives that many bytes through DLPack, or None to leave it to the library."""
+    """`workspace` gives that many bytes through DLPack, or None to leave it to the library."""
 
 def solve(
     a: Stack,
@@ -41,6 +56,12 @@ def solve(
     /,
 ) -> None:
     """b = a^-1 b for packed matrices. a gets its factors, and `numbers` LU's info and pivots, as int32."""
+
+def copy_to_device(matrix: Stack, /) -> Stack | None:
+    """A packed copy, on the current device, of one row-major host matrix. None if there is no room."""
+
+def xla_handler(for_device: bool, /) -> object:
+    """A capsule for jax.ffi.register_ffi_target."""
 
 def note_empty_product() -> None:
     """Records that this thread's last product did not need the library."""

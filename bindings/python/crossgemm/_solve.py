@@ -5,8 +5,12 @@ from itertools import product
 from typing import Any, cast
 
 from . import _checks, _native
-from ._frameworks import Framework, PyTorch, framework_of
+from ._frameworks import HOST, Framework, framework_of
 from ._matmul import _Array
+from ._product import packed_copy
+
+# A smaller matrix takes little time to copy, compared with an allocation on the device.
+_LEAST_ORDER_KEPT_ON_DEVICE = 256
 
 
 def solve(
@@ -23,17 +27,16 @@ def solve(
     """
     mode = _checks.math_mode(math)
     tolerance = _checks.tolerance_value(tolerance)
-    framework, matrices = _square_matrices(a)
+    framework, matrices = square_matrices(a)
     sides = _checks.companion(framework, framework.place(matrices), "b", b)
-    _checks.result_dtype(framework.dtype_name(matrices), framework.dtype_name(sides))
+    _checks.check_same_dtype(framework.dtype_name(matrices), framework.dtype_name(sides))
     _checks.result_shape(tuple(matrices.shape), tuple(sides.shape))
     columns = sides[:, None] if sides.ndim == 1 else sides
-    if isinstance(framework, PyTorch) and _has_derivative(framework.module, matrices, columns):
+    if framework.has_derivative(matrices, columns):
         from .torch._solve import Solve
 
-        x = Solve.apply(
-            matrices, columns, partial(solve, math=math, tolerance=tolerance, check=check), math, tolerance
-        )
+        again = partial(solve, math=math, tolerance=tolerance, check=check)
+        x = Solve.apply(matrices, columns, again, again, math, tolerance)
     else:
         with framework.current(framework.place(matrices)):
             x = _solve_stack(framework, matrices, columns, mode, tolerance, check)
@@ -42,7 +45,7 @@ def solve(
 
 def inv(a: _Array, math: str = "default", *, tolerance: float = 0.0, check: bool = True) -> _Array:
     """The inverse of a matrix, or of each in a stack. It is `solve` for the identity."""
-    framework, matrices = _square_matrices(a)
+    framework, matrices = square_matrices(a)
     order = matrices.shape[-1]
     with framework.current(framework.place(matrices)):
         identity = framework.empty((order, order), framework.dtype_name(matrices), matrices)
@@ -51,7 +54,7 @@ def inv(a: _Array, math: str = "default", *, tolerance: float = 0.0, check: bool
     return solve(a, cast(_Array, identity), math, tolerance=tolerance, check=check)
 
 
-def _square_matrices(a: Any) -> tuple[Framework, Any]:
+def square_matrices(a: Any) -> tuple[Framework, Any]:
     framework = framework_of("a", a)
     matrices = framework.plain("a", a)
     _checks.reachable_place(framework, matrices)
@@ -59,12 +62,15 @@ def _square_matrices(a: Any) -> tuple[Framework, Any]:
     return framework, matrices
 
 
-def _has_derivative(torch: Any, *tensors: Any) -> bool:
-    return any(
-        (x.requires_grad and torch.is_grad_enabled())
-        or torch.autograd.forward_ad.unpack_dual(x).tangent is not None
-        for x in tensors
-    )
+def _copy_for_factors(framework: Framework, matrix: Any) -> _native.Stack:
+    """A large host matrix goes straight to the device, so that its factors never cross the bus."""
+    if framework.place(matrix) != HOST or matrix.shape[0] < _LEAST_ORDER_KEPT_ON_DEVICE:
+        return packed_copy(framework, matrix)
+    stack = framework.stack(matrix)
+    if stack is not None and stack.addressable and stack.by_rows and not stack.conjugated:
+        return _native.copy_to_device(stack) or packed_copy(framework, matrix)
+    stack = packed_copy(framework, matrix)
+    return _native.copy_to_device(stack) or stack
 
 
 def _solve_stack(framework: Framework, a: Any, b: Any, mode: int, tolerance: float, check: bool) -> Any:
@@ -75,16 +81,17 @@ def _solve_stack(framework: Framework, a: Any, b: Any, mode: int, tolerance: flo
         _native.note_empty_product()
         return x
     x[...] = b
-    factors = framework.empty(a.shape[-2:], dtype, a)
     numbers = framework.empty((*a.shape[:-2], 1 + a.shape[-1]), "int32", a)
-    factored = None
+    factored = factors = None
     for index in product(*map(range, batch)):
         # Systems in a row that share a matrix share its factors too.
         own = tuple(i % extent for i, extent in zip(index[len(batch) + 2 - a.ndim :], a.shape, strict=False))
-        if own != factored:
-            factors[...] = a[own]
+        if factors is None or own != factored:
+            # The last matrix's factors are freed first.
+            factors = None
+            factors = _copy_for_factors(framework, a[own])
         _native.solve(
-            framework.packed_stack(factors),
+            factors,
             framework.packed_stack(x[index]),
             framework.export(numbers[own]),
             own == factored,

@@ -70,6 +70,12 @@ context_lease::~context_lease() {
     last.ctx = ctx;
 }
 
+void context_lease::configure(int math, double tolerance, void *stream) {
+    check(wheel_library.set_math(ctx, gemm_math(math)));
+    check(wheel_library.set_tolerance(ctx, tolerance));
+    check(wheel_library.set_stream(ctx, stream));
+}
+
 void context_lease::lend(void *workspace, size_t bytes) {
     check(wheel_library.set_workspace(ctx, workspace, bytes));
     lent_ = true;

@@ -13,6 +13,7 @@ class context_lease {
     context_lease &operator=(const context_lease &) = delete;
     ~context_lease();
 
+    void configure(int math, double tolerance, void *stream);
     void lend(void *workspace, size_t bytes);
 
     gemm_context *ctx = nullptr;

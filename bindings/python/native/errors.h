@@ -1,18 +1,24 @@
-// The library's statuses as Python's exceptions.
+// The library's statuses as exceptions. They need no Python, since XLA calls the library without the GIL.
 #ifndef CROSSGEMM_PYTHON_ERRORS_H
 #define CROSSGEMM_PYTHON_ERRORS_H
 
 #include "library.h"
 
-#include <nanobind/nanobind.h>
+#include <stdexcept>
+#include <string>
+
+struct library_error : std::runtime_error {
+    explicit library_error(gemm_status cause)
+        : std::runtime_error(std::string(wheel_library.status_text(cause)) + ": " +
+                             wheel_library.last_error()),
+          status(cause) {}
+
+    gemm_status status;
+};
 
 inline void check(gemm_status status) {
     if (status != GEMM_SUCCESS) {
-        PyObject *kind = status == GEMM_INVALID_ARGUMENT ? PyExc_ValueError
-                         : status == GEMM_OUT_OF_MEMORY  ? PyExc_MemoryError
-                                                         : PyExc_RuntimeError;
-        PyErr_Format(kind, "%s: %s", wheel_library.status_text(status), wheel_library.last_error());
-        throw nanobind::python_error();
+        throw library_error(status);
     }
 }
 

@@ -7,9 +7,9 @@
 
 // clang-format off
 #define WHEEL_FUNCTIONS(X) \
-    X(backend) X(create) X(get_device) X(last_error) X(last_integer_report) X(last_method) X(last_report) \
-    X(multiply) X(prepare) X(query) X(release) X(set_math) X(set_stream) X(set_tolerance) X(set_workspace) \
-    X(status_text) X(version)
+    X(backend) X(create) X(free) X(get_device) X(last_error) X(last_integer_report) X(last_method) \
+    X(last_report) X(malloc) X(multiply) X(prepare) X(query) X(release) X(set_math) X(set_stream) \
+    X(set_tolerance) X(set_workspace) X(status_text) X(version)
 // clang-format on
 
 #ifdef __cplusplus

@@ -1,12 +1,26 @@
 // crossgemm._native: the calls that Python makes, and the GIL. _native.pyi describes it.
 #include "contexts.h"
+#include "dlpack.h"
 #include "errors.h"
 #include "product.h"
 #include "solve.h"
+#include "xla.h"
+
+#include <nanobind/stl/complex.h>
+#include <nanobind/stl/optional.h>
 
 namespace nb = nanobind;
 
 namespace {
+
+void raise_in_python(const std::exception_ptr &thrown, void *) try {
+    std::rethrow_exception(thrown);
+} catch (const library_error &error) {
+    PyErr_SetString(error.status == GEMM_INVALID_ARGUMENT ? PyExc_ValueError
+                    : error.status == GEMM_OUT_OF_MEMORY  ? PyExc_MemoryError
+                                                          : PyExc_RuntimeError,
+                    error.what());
+}
 
 template <typename Call>
 void check_without_gil(Call call) {
@@ -24,9 +38,7 @@ void run_job(const Job &job, int math, double tolerance, int device, uintptr_t s
              const nb::callable &find_workspace, Prepare prepare) try {
     dlpack_array workspace;
     context_lease lease(device);
-    check(wheel_library.set_math(lease.ctx, gemm_math(math)));
-    check(wheel_library.set_tolerance(lease.ctx, tolerance));
-    check(wheel_library.set_stream(lease.ctx, reinterpret_cast<void *>(stream)));
+    lease.configure(math, tolerance, reinterpret_cast<void *>(stream));
     prepare(lease.ctx);
     // No framework lends memory for host arrays.
     size_t bytes = 0;
@@ -43,10 +55,10 @@ void run_job(const Job &job, int math, double tolerance, int device, uintptr_t s
     throw;
 }
 
-void multiply(const matrix_stack &a, const matrix_stack &b, const matrix_stack &c, int math, double tolerance,
-              int device, uintptr_t stream, const nb::callable &find_workspace, operand_slot *slot_a,
-              operand_slot *slot_b) {
-    stack_product product(a, b, c);
+void multiply(const operation &what, const matrix_stack &a, const matrix_stack &b, const matrix_stack &c,
+              int math, double tolerance, int device, uintptr_t stream, const nb::callable &find_workspace,
+              operand_slot *slot_a, operand_slot *slot_b) {
+    stack_product product(what, a, b, c);
     run_job(product, math, tolerance, device, stream, find_workspace, [&](gemm_context *ctx) {
         // The GIL is held, so two threads cannot both fill a slot.
         check(product.use_prepared(ctx, GEMM_LEFT, slot_a));
@@ -56,8 +68,20 @@ void multiply(const matrix_stack &a, const matrix_stack &b, const matrix_stack &
 
 void solve(const matrix_stack &a, const matrix_stack &b, const dlpack_array &numbers, bool is_factored,
            int math, double tolerance, int device, uintptr_t stream, const nb::callable &find_workspace) {
-    run_job(linear_solve(a, b, numbers, is_factored), math, tolerance, device, stream, find_workspace,
-            [](gemm_context *) {});
+    run_job(linear_solve(a, b, static_cast<int32_t *>(const_cast<void *>(numbers.data())), is_factored), math,
+            tolerance, device, stream, find_workspace, [](gemm_context *) {});
+}
+
+std::optional<matrix_stack> copy_to_current_device(const matrix_stack &matrix) {
+    const nb::gil_scoped_release unlocked;
+    context_lease lease(-1);
+    lease.configure(GEMM_MATH_DEFAULT, 0, nullptr);
+    return copy_to_device(lease.ctx, matrix);
+}
+
+nb::capsule xla_handler(bool for_device) {
+    return nb::capsule(
+        reinterpret_cast<void *>(for_device ? multiply_device_buffers : multiply_host_buffers));
 }
 
 nb::tuple last_product() {
@@ -84,14 +108,28 @@ nb::tuple last_product() {
 } // namespace
 
 NB_MODULE(_native, module) {
+    nb::register_exception_translator(raise_in_python);
     nb::class_<matrix_stack>(module, "Stack")
-        .def(nb::init<dlpack_array, bool>(), nb::arg("array").noconvert(), nb::arg("conjugated"))
+        .def(
+            "__init__",
+            [](matrix_stack *self, dlpack_array array, bool conjugated) {
+                new (self) matrix_stack(stack_of(std::move(array), conjugated));
+            },
+            nb::arg("array").noconvert(), nb::arg("conjugated"))
         .def_ro("addressable", &matrix_stack::addressable)
         .def_ro("conjugated", &matrix_stack::conjugated)
+        .def_prop_ro("by_rows", [](const matrix_stack &self) { return self.order == GEMM_ROW_MAJOR; })
+        .def("adjoint", [](const matrix_stack &self) { return self.transposed(true); })
         .def("may_overlap", &matrix_stack::may_overlap);
     nb::class_<operand_slot>(module, "Slot").def(nb::init<>());
+    nb::class_<operation>(module, "Operation")
+        .def_static("product", operation::product)
+        .def_static("rank_update", operation::rank_update)
+        .def_static("triangular_solve", operation::triangular_solve);
     module.def("multiply", multiply, nb::arg(), nb::arg(), nb::arg(), nb::arg(), nb::arg(), nb::arg(),
-               nb::arg(), nb::arg(), nb::arg().none(), nb::arg().none());
+               nb::arg(), nb::arg(), nb::arg(), nb::arg().none(), nb::arg().none());
+    module.def("copy_to_device", copy_to_current_device);
+    module.def("xla_handler", xla_handler);
     module.def("solve", solve);
     module.def("note_empty_product", release_last_context);
     module.def("last_product", last_product);

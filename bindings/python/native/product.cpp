@@ -4,10 +4,11 @@
 
 #include <algorithm>
 
-stack_product::stack_product(const matrix_stack &a, const matrix_stack &b, const matrix_stack &c)
-    : a_(a), b_(b), c_(c), m_(c.rows) {
-    const bool by_rows = a.order == GEMM_ROW_MAJOR && c.order == GEMM_ROW_MAJOR;
-    for (size_t i = 0; i + 2 < c.array.ndim(); ++i) {
+stack_product::stack_product(const operation &what, const matrix_stack &a, const matrix_stack &b,
+                             const matrix_stack &c)
+    : what_(what), alpha_f32_(what.alpha), beta_f32_(what.beta), a_(a), b_(b), c_(c), m_(c.rows) {
+    const bool by_rows = a.order == GEMM_ROW_MAJOR && c.order == GEMM_ROW_MAJOR && what.triangle == GEMM_FULL;
+    for (size_t i = 0; i + 2 < c.axes.size(); ++i) {
         const batch_axis axis = {c.batch_extent(i), a.batch_stride(i), b.batch_stride(i), c.batch_stride(i)};
         if (axis.extent == 1) {
             continue;
@@ -25,7 +26,8 @@ stack_product::stack_product(const matrix_stack &a, const matrix_stack &b, const
     }
     const auto longest = std::max_element(loops_.begin(), loops_.end(),
                                           [](const auto &x, const auto &y) { return x.extent < y.extent; });
-    if (longest != loops_.end()) {
+    // The library takes no batch of Hermitian results.
+    if (longest != loops_.end() && (flags() & GEMM_HERMITIAN_C) == 0) {
         batch_ = *longest;
         loops_.erase(longest);
     }
@@ -38,23 +40,34 @@ gemm_op stack_product::op(const matrix_stack &operand) const {
     return operand.conjugated ? GEMM_CONJ_TRANS : GEMM_TRANS;
 }
 
+bool stack_product::is_real_beside_complex(const matrix_stack &factor) const {
+    return c_.is_complex() && !factor.is_complex();
+}
+
+uint32_t stack_product::flags() const {
+    const bool is_hermitian =
+        what_.routine == GEMM_ROUTINE_GEMM && what_.triangle != GEMM_FULL && c_.is_complex();
+    return is_hermitian                 ? GEMM_HERMITIAN_C
+           : is_real_beside_complex(a_) ? GEMM_REAL_A
+           : is_real_beside_complex(b_) ? GEMM_REAL_B
+                                        : 0;
+}
+
 gemm_product stack_product::batch_at(const char *a, const char *b, char *c) const {
-    // A zero of either precision has no bit set.
-    static constexpr double one_f64[2] = {1, 0}, zero[2] = {0, 0};
-    static constexpr float one_f32[2] = {1, 0};
+    const bool is_f64 = c_.type == GEMM_TYPE_COMPLEX_F64 || c_.type == GEMM_TYPE_F64;
     gemm_product product = {};
     product.size = sizeof product;
-    product.type = a_.type;
+    product.routine = what_.routine;
+    product.flags = flags();
+    product.type = c_.is_complex() ? c_.type : a_.type;
     product.order = c_.order;
     product.op_a = op(a_);
     product.op_b = op(b_);
     product.m = m_;
     product.n = c_.cols;
     product.k = a_.cols;
-    product.alpha = a_.type == GEMM_TYPE_COMPLEX_F64 || a_.type == GEMM_TYPE_F64
-                        ? static_cast<const void *>(one_f64)
-                        : one_f32;
-    product.beta = zero;
+    product.alpha = is_f64 ? static_cast<const void *>(&what_.alpha) : &alpha_f32_;
+    product.beta = is_f64 ? static_cast<const void *>(&what_.beta) : &beta_f32_;
     product.a = a;
     product.lda = a_.ld;
     product.stride_a = batch_.a;
@@ -67,6 +80,14 @@ gemm_product stack_product::batch_at(const char *a, const char *b, char *c) cons
     product.batch = batch_.extent;
     product.prepared_a = prepared_a_;
     product.prepared_b = prepared_b_;
+    if (what_.routine == GEMM_ROUTINE_TRSM) {
+        // The library names the triangle that is stored, before the op.
+        product.uplo = (what_.triangle == GEMM_LOWER) == (a_.order == c_.order) ? GEMM_LOWER : GEMM_UPPER;
+        product.side = GEMM_LEFT;
+        product.diag = what_.has_unit_diagonal ? GEMM_UNIT : GEMM_NON_UNIT;
+    } else {
+        product.fill = what_.triangle;
+    }
     return product;
 }
 
@@ -75,8 +96,9 @@ operand_slot::~operand_slot() {
 }
 
 gemm_status stack_product::use_prepared(gemm_context *ctx, gemm_side side, operand_slot *slot) {
-    // A batch would make an operand that holds nothing, and that would then fill the slot for good.
-    if (slot == nullptr || batch_.extent != 1) {
+    // A batch, or the complex factor of a mixed product, would make an operand that holds nothing, and that
+    // would then fill the slot for good.
+    if (slot == nullptr || batch_.extent != 1 || is_real_beside_complex(side == GEMM_LEFT ? b_ : a_)) {
         return GEMM_SUCCESS;
     }
     const gemm_product product = batch_at(a_.data, b_.data, c_.data);

@@ -15,6 +15,7 @@ OPERATOR_SHAPES = [
     ((2, 2, 3), (3,)),
     ((2, 1, 2, 2), (3, 2, 1)),
 ]
+MIXED_DTYPES = [("float64", "complex128"), ("complex128", "float64")]
 
 
 def integers(*shape: int, dtype: Any = "complex128") -> Any:

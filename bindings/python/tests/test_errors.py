@@ -16,7 +16,12 @@ SQUARE = integers(3, 3)
     [
         (integers(3, 3, dtype="int32"), SQUARE, TypeError, "a has dtype int32, must be one of"),
         (SQUARE, integers(3, 3, dtype="bool"), TypeError, "b has dtype bool, must be one of"),
-        (SQUARE, SQUARE.real, TypeError, "a has dtype complex128 and b has dtype float64"),
+        (
+            SQUARE,
+            integers(3, 3, dtype="float32"),
+            TypeError,
+            "a has dtype complex128 and b has dtype float32",
+        ),
         (SQUARE, integers(4, 3), ValueError, "inner dimensions 3 and 4 differ"),
         (SQUARE, integers(2), ValueError, "inner dimensions 3 and 2 differ"),
         (SQUARE, integers(), ValueError, "at least one dimension"),

@@ -19,7 +19,7 @@ def matrices(*batch: int, n: int, dtype: str = "complex128") -> Any:
 
 
 @pytest.mark.parametrize("dtype", ["complex128", "complex64", "float64", "float32"])
-@pytest.mark.parametrize(("n", "columns"), [(1, 1), (1, 3), (5, 1), (70, 3)])
+@pytest.mark.parametrize(("n", "columns"), [(1, 1), (1, 3), (5, 1), (70, 3), (260, 2)])
 def test_solves_and_leaves_its_arguments(kind: Kind, dtype: str, n: int, columns: int) -> None:
     a, x = matrices(n=n, dtype=dtype), integers(n, columns, dtype=dtype)
     given = kind.put(a), kind.put(a @ x)
@@ -49,6 +49,15 @@ def test_takes_views(kind: Kind) -> None:
     a, x = matrices(n=6), integers(6, 4)
     adjoint, sides = kind.put(a.conj().T), kind.put(a @ x)
     kind.assert_equal(crossgemm.solve(adjoint.conj().T, sides[:, ::2]), x[:, ::2])
+
+
+def test_large_matrices_in_any_layout(kind: Kind) -> None:
+    """Those on the host are factored in a copy on the device."""
+    a, x = matrices(2, n=256, dtype="float64"), integers(2, 256, 1, dtype="float64")
+    padded, by_columns = kind.put(np.pad(a, (0, 1)))[:2, :-1, :-1], kind.put(a.swapaxes(1, 2)).swapaxes(1, 2)
+    for stack in padded, by_columns:
+        kind.assert_equal(crossgemm.solve(stack, kind.put(a @ x)), x)
+    kind.assert_equal(crossgemm.solve(padded[1], kind.put(a[1] @ x)), x)
 
 
 def test_inverts(kind: Kind) -> None:

@@ -2,6 +2,7 @@
 
 import itertools
 from collections.abc import Callable
+from functools import partial
 from typing import Any
 
 import numpy as np
@@ -69,6 +70,29 @@ def test_inference_mode(tensors: TorchKind) -> None:
     with tensors.module.inference_mode():
         x = tensors.put(a)
         tensors.assert_equal(crossgemm.matmul(x, x, x.clone()), a @ a)
+
+
+def test_deterministic_algorithms_fill_nothing(tensors: TorchKind) -> None:
+    torch = tensors.module
+    a = integers(130, 130)
+    x = tensors.put(a)
+
+    def count_fills(call: Callable[[], Any]) -> int:
+        with torch.autograd.profiler.profile(record_shapes=True) as profile:
+            call()
+        return sum(
+            event.name == "aten::fill_" and 0 not in event.input_shapes[0]
+            for event in profile.function_events
+        )
+
+    torch.use_deterministic_algorithms(True)
+    try:
+        assert count_fills(lambda: torch.empty_like(x)) == 1
+        for factor in x, x.clone().requires_grad_():
+            assert count_fills(partial(crossgemm.matmul, factor, x, math="integer")) == 0
+            tensors.assert_equal(crossgemm.matmul(factor, x, math="integer"), a @ a)
+    finally:
+        torch.use_deterministic_algorithms(False)
 
 
 def test_devices_must_agree(torch_gpu: TorchKind) -> None:

@@ -117,3 +117,19 @@ def test_transposes_and_broadcasts_are_not_copied() -> None:
     tracemalloc.stop()
     assert peak < b[0].nbytes / 4
     np.testing.assert_array_equal(out, a.swapaxes(2, 3) @ b)
+
+
+def test_a_broadcast_matrix_is_copied_once() -> None:
+    a, b = integers(40, 80)[:, ::2], integers(1000, 40, 1)
+    tracemalloc.start()
+    result = crossgemm.matmul(np.broadcast_to(a, (1000, 40, 40)), b)
+    _, peak = tracemalloc.get_traced_memory()
+    tracemalloc.stop()
+    assert peak < result.nbytes + 10 * a.nbytes
+    np.testing.assert_array_equal(result, a @ b)
+
+
+def test_a_copied_stack_is_broadcast_along_some_axes(kind: Kind) -> None:
+    a, b = integers(3, 1, 4, 8), integers(4, 2)
+    stack = kind.module.broadcast_to(kind.put(a)[..., ::2], (2, 3, 5, 4, 4))
+    kind.assert_equal(crossgemm.matmul(stack, kind.put(b)), np.broadcast_to(a[..., ::2] @ b, (2, 3, 5, 4, 2)))
