@@ -1,6 +1,7 @@
 """JAX arrays, under each of JAX's transforms. jax.numpy's own product is the reference."""
 
 import os
+import shutil
 import subprocess
 from collections.abc import Callable, Iterator
 from functools import partial
@@ -151,6 +152,7 @@ def test_refuses() -> None:
             call()
 
 
+@pytest.mark.skipif(not shutil.which("c++"), reason="needs a C++ compiler")
 def test_our_declarations_are_those_of_xla() -> None:
     here = Path(__file__).parent
     includes = "-I", jax.ffi.include_dir(), "-I", here.parent / "native"
