@@ -22,15 +22,16 @@ static gemm_status launch_panel(const factor_problem &x, const gemm_plan &plan, 
     while (true) {
         const panel_layout layout = lay_out_panel(&x, most_blocks);
         const auto kernel = layout.is_tall ? factor_tall_panel<T> : factor_panel<T>;
+        const int threads = PANEL_THREADS + (layout.is_tall ? 0 : courier_threads);
         const panel_job job = {x, layout.block_rows, static_cast<uint64_t *>(workspace),
                                uint32_t(mailbox_words(layout.blocks))};
         const int shared_bytes = int(layout.is_tall ? sizeof(tall_panel_memory<T>) : sizeof(panel_memory<T>));
         if (layout.blocks == 1) {
-            return launch(kernel, 1, PANEL_THREADS, shared_bytes, stream, job, device->has_dependent_launch);
+            return launch(kernel, 1, threads, shared_bytes, stream, job, device->has_dependent_launch);
         }
         const GPU(Error_t) result =
-            vendor_launch_cooperative(kernel, unsigned(layout.blocks), PANEL_THREADS, size_t(shared_bytes),
-                                      static_cast<GPU(Stream_t)>(stream), job);
+            vendor_launch_cooperative(kernel, unsigned(layout.blocks), unsigned(threads),
+                                      size_t(shared_bytes), static_cast<GPU(Stream_t)>(stream), job);
         if (result != GPU(ErrorCooperativeLaunchTooLarge)) {
             return vendor_check(result, "launching a kernel");
         }

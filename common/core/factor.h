@@ -68,7 +68,8 @@ static inline bool permutes_whole_columns(const factor_problem *x) {
 /* ---- What the planner and the panel kernel agree on */
 
 enum {
-    PANEL_THREADS = 512,
+    /* This many threads of a block hold rows. */
+    PANEL_THREADS = 256,
     MOST_PANEL_BLOCKS = 256,
     /* A block's offer of a pivot, and a row with its divisor, each take this many words of the mailbox. */
     OFFER_WORDS = 3,

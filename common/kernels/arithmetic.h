@@ -54,11 +54,6 @@ GEMM_DEVICE bool is_all_nan(T x) {
     }
 }
 
-// Keeps the compiler from turning the enclosing branch into selections, which every warp would then execute.
-GEMM_DEVICE void keep_branch() {
-    asm volatile("");
-}
-
 // A complex entry is chosen part by part, which needs no branch.
 template <class T>
 GEMM_DEVICE T either(bool takes_first, T first, T second) {

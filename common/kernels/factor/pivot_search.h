@@ -84,13 +84,13 @@ struct warp_candidates {
 template <int AtOnce>
 GEMM_DEVICE candidate best_offer_in_batches(const panel_job &job, int col) {
     candidate best = no_candidate();
-    for (uint32_t first = threadIdx.x % GEMM_WARP_SIZE; first < gridDim.x; first += AtOnce * GEMM_WARP_SIZE) {
+    for (uint32_t first = 0; first < gridDim.x; first += AtOnce * GEMM_WARP_SIZE) {
         mail_slot slots[AtOnce];
         candidate offers[AtOnce];
         GEMM_UNROLL
         for (uint32_t i = 0; i < AtOnce; ++i) {
-            slots[i] = job.offer_slot(col, first + i * GEMM_WARP_SIZE < gridDim.x ? first + i * GEMM_WARP_SIZE
-                                                                                  : first);
+            const uint32_t block = first + i * GEMM_WARP_SIZE + threadIdx.x % GEMM_WARP_SIZE;
+            slots[i] = job.offer_slot(col, block < gridDim.x ? block : gridDim.x - 1);
         }
         collect_all(slots, offers);
         GEMM_UNROLL
@@ -105,7 +105,7 @@ GEMM_DEVICE candidate best_offer_in_batches(const panel_job &job, int col) {
 GEMM_DEVICE candidate best_offer(const panel_job &job, int col) {
     return gridDim.x <= GEMM_WARP_SIZE       ? best_offer_in_batches<1>(job, col)
            : gridDim.x <= 2 * GEMM_WARP_SIZE ? best_offer_in_batches<2>(job, col)
-                                             : best_offer_in_batches<3>(job, col);
+                                             : best_offer_in_batches<5>(job, col);
 }
 
 // Only one thread of the grid may call this.
