@@ -8,12 +8,8 @@
 
 enum { ROUNDS = 60, STEP_SIZES = 6 };
 
-bool is_fitted_to_steps(const char *name) {
-    static const char *const prefixes[] = {"leaf.",
-                                           "factor.",
-                                           "enqueue_",
-                                           "next_kernel_us",
-                                           "integer.outlier_operations",
+static bool is_fitted_to_steps(const char *name) {
+    static const char *const prefixes[] = {"leaf.", "factor.", "next_kernel_us", "integer.outlier_operations",
                                            "integer.repairs_in_tile"};
     for (size_t i = 0; i < sizeof prefixes / sizeof *prefixes; ++i) {
         if (strncmp(name, prefixes[i], strlen(prefixes[i])) == 0) {
@@ -41,26 +37,40 @@ static double predicted_seconds(const step_timing *s, const gemm_device *device)
         return plan_structured((structured_step)s->step, &s->structured, device).seconds;
     case FACTOR_STEP:
         return plan_factor_step((factor_step)s->step, &s->factor, device, INT32_MAX).seconds;
-    case HARD_PRODUCT:
-        return hard_product_seconds(s, device);
     default:
-        return MICROSECOND *
-               (s->kind == ONE_LAUNCH ? device->costs->enqueue_us : device->costs->enqueue_split_us);
+        return hard_product_seconds(s, device);
     }
+}
+
+/* A step that is about as short as a launch shows only the host's time. */
+static bool is_telling(const step_timing *s, const gemm_device *device) {
+    return s->kind < ONE_LAUNCH && s->seconds > 1.2 * MICROSECOND * device->costs->enqueue_us;
 }
 
 static double log_error(const step_timings *steps, const gemm_device *device) {
     double squares = 0;
+    int count = 0;
     for (const step_timing *s = steps->timings; s < steps->timings + steps->count; ++s) {
-        /* No step can be timed at less than the host takes to launch it. */
-        const double seconds = fmax(predicted_seconds(s, device),
-                                    s->kind < ONE_LAUNCH ? MICROSECOND * device->costs->enqueue_us : 0);
-        squares += pow(log(seconds / s->seconds), 2);
+        if (is_telling(s, device)) {
+            squares += pow(log(predicted_seconds(s, device) / s->seconds), 2);
+            ++count;
+        }
     }
-    return sqrt(squares / steps->count);
+    return sqrt(squares / count);
+}
+
+/* The host is sometimes interrupted, so its least time is the one that counts. */
+static double launch_us(const step_timings *steps, step_kind kind) {
+    double least = INFINITY;
+    for (const step_timing *s = steps->timings; s < steps->timings + steps->count; ++s) {
+        least = s->kind == kind ? fmin(least, s->seconds / MICROSECOND) : least;
+    }
+    return least;
 }
 
 double fit_steps(const step_timings *steps, tunable_device *tuned) {
+    tuned->costs.enqueue_us = launch_us(steps, ONE_LAUNCH);
+    tuned->costs.enqueue_split_us = launch_us(steps, SPLIT_LAUNCH);
     double least = log_error(steps, &tuned->device);
     for (int move = 0; move < ROUNDS * 2 * COST_CONSTANTS; ++move) {
         const int index = move / 2 % COST_CONSTANTS;

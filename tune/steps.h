@@ -7,10 +7,12 @@
 #include "core/structured.h"
 #include "timings.h"
 
-enum { MOST_STEP_TIMINGS = 4096 };
+enum { MOST_STEP_TIMINGS = 8192 };
+
+typedef enum { STRUCTURED_STEP, FACTOR_STEP, HARD_PRODUCT, ONE_LAUNCH, SPLIT_LAUNCH } step_kind;
 
 typedef struct {
-    enum { STRUCTURED_STEP, FACTOR_STEP, HARD_PRODUCT, ONE_LAUNCH, SPLIT_LAUNCH } kind;
+    step_kind kind;
     int step;
     structured_problem structured; /* A product is its `p`. */
     factor_problem factor;
@@ -25,9 +27,7 @@ typedef struct {
 
 /* Adds steps of the four f32 and f64 types for about this long. */
 gemm_status collect_steps(tuner *t, double seconds, step_timings *steps);
-/* Whether fit_steps, and not the fit to products, sets the constant with this name. */
-bool is_fitted_to_steps(const char *name);
-/* Fits those constants. Gives the root mean square of the errors' logarithms. */
+/* Fits those numbers. Gives the root mean square of the errors' logarithms. */
 double fit_steps(const step_timings *steps, tunable_device *tuned);
 
 #endif

@@ -47,7 +47,8 @@ struct candidate {
     GEMM_DEVICE uint64_t merit() const { return uint64_t{merit_high} << 32 | merit_low; }
 
     GEMM_DEVICE bool beats(candidate other) const {
-        return (merit() > other.merit()) | ((merit() == other.merit()) & (rank < other.rank));
+        const uint64_t own = merit(), others = other.merit();
+        return (own > others) | ((own == others) & (rank < other.rank));
     }
 
     GEMM_DEVICE void keep_better(candidate other) {

@@ -165,10 +165,15 @@ TEST(lu_chooses_the_pivot_that_lapack_does) {
         const struct {
             double complex entries[4];
             int chosen;
-        } cases[] = {{{1, -2, 2, 2}, 1},           {{-2, 1, 2, 2}, 0},
-                     {{1, NAN, 0.5, 3}, 3},        {{NAN, 5, INFINITY, 3}, 0},
-                     {{0, NAN, 0, 0}, 0},          {{1, 3, -INFINITY, INFINITY}, 2},
-                     {{0, 0, 0, FLT_TRUE_MIN}, 3}, {{1, 3, complex_of(2, 2), 0}, is_complex ? 2 : 1}};
+        } cases[] = {{{1, -2, 2, 2}, 1},
+                     {{-2, 1, 2, 2}, 0},
+                     {{1, NAN, 0.5, 3}, 3},
+                     {{NAN, 5, INFINITY, 3}, 0},
+                     {{0, NAN, 0, 0}, 0},
+                     {{1, 3, -INFINITY, INFINITY}, 2},
+                     {{0, 0, 0, FLT_TRUE_MIN}, 3},
+                     {{1, 2, 2 + 0x1p-22, 2}, 2},
+                     {{1, 3, complex_of(2, 2), 0}, is_complex ? 2 : 1}};
         for (int i = 0; i < COUNT(cases); ++i) {
             const factor_setup setup = draw_factor_setup(ctx, type, (uint64_t)i);
             const dense a = zeros(m, 1);

@@ -55,7 +55,7 @@ LABELLED_TEST(the_fit_recovers_from_wrong_numbers, "host") {
     for (int i = 0; i < parameter_count(&h100); ++i) {
         const parameter x = get_parameter(&h100, i);
         set_parameter(&guess, i,
-                      fmin(x.most, fmax(x.least, x.value * pow(4, 2 * random_uniform(&source) - 1))));
+                      fmin(x.most, fmax(x.least, x.value * pow(6, 2 * random_uniform(&source) - 1))));
     }
     const double before = mean_loss();
     start_fit(&fit, &guess);

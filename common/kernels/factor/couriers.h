@@ -86,13 +86,19 @@ class panel_couriers {
 
     GEMM_DEVICE void fetch_best_row(int col) const {
         constexpr int share = (row_words + GEMM_WARP_SIZE - 1) / GEMM_WARP_SIZE;
-        const uint32_t best = best_offer(job, col).rank;
+        uint32_t block = gridDim.x <= GEMM_WARP_SIZE ? sole_leader<1>(job, col) : sole_leader<5>(job, col);
+        if (block == no_block) {
+            block = best_offer(job, col).rank % MOST_PANEL_BLOCKS;
+        }
         const auto exists = [&](uint32_t i) {
             return (i + 1) * GEMM_WARP_SIZE <= row_words || courier < row_words % GEMM_WARP_SIZE;
         };
-        const mail_slot row = job.row_slot(col, best % MOST_PANEL_BLOCKS, 0);
-        mail_slot slots[share];
-        uint32_t words[share];
+        const mail_slot row = job.row_slot(col, block, 0);
+        // The last word is the offer's rank.
+        mail_slot slots[share + 1];
+        uint32_t words[share + 1];
+        slots[share] = job.offer_slot(col, block);
+        slots[share].first += (OFFER_WORDS - 1) * slots[share].pitch;
         GEMM_UNROLL
         for (uint32_t i = 0; i < share; ++i) {
             slots[i] = {exists(i) ? row.first + courier + i * GEMM_WARP_SIZE : row.first, 1, row.tag};
@@ -106,7 +112,7 @@ class panel_couriers {
             }
         }
         if (courier == 0) {
-            shared.best_rank = best;
+            shared.best_rank = words[share];
         }
     }
 

@@ -20,10 +20,6 @@
 
 #include "couriers.h"
 
-#ifndef TICK
-#define TICK(i)
-#endif
-
 namespace gemm_detail {
 
 template <class T>
@@ -139,25 +135,20 @@ class panel_teams {
             shared.own_rows.enter(warp_of_row, is_active ? own : no_candidate());
         }
         barrier();
-        TICK(1)
         if (shared.own_rows.wins(warp_of_row, job.block_rows / GEMM_WARP_SIZE)) {
             make_offer(col, multiplier);
         }
         barrier();
-        TICK(3)
         if (is_updated) {
             update_later_columns(col - 1, multiplier);
         }
-        TICK(4)
         barrier();
-        TICK(6)
         const uint32_t chosen = shared.best_rank / MOST_PANEL_BLOCKS;
         position = position == chosen ? uint32_t(col) : position == uint32_t(col) ? chosen : position;
         if (owns(col)) {
             divide(col);
         }
         barrier();
-        TICK(7)
     }
 
   public:
@@ -169,7 +160,6 @@ class panel_teams {
             entries[slot] = load_entry_or_zero<T, false>(address_in<T>(job.x, position, col_of(slot)),
                                                          exists && col_of(slot) < cols);
         }
-        TICK(0)
         GEMM_NO_UNROLL
         for (int col = 0; col < cols; ++col) {
             factor_column(col);
@@ -180,7 +170,6 @@ class panel_teams {
                 store_entry<T, false>(address_in<T>(job.x, position, col_of(slot)), entries[slot]);
             }
         }
-        TICK(8)
     }
 };
 

@@ -13,6 +13,7 @@ constexpr int permute_threads = 512, permute_share = MOST_PERMUTED_ROWS / permut
 struct permutation {
     // A pivot that names no row of the matrix turns its row into NaN.
     static constexpr uint16_t no_row = UINT16_MAX;
+    static constexpr int group = 16;
     uint16_t from[MOST_PERMUTED_ROWS], partners[permute_threads];
 
     GEMM_DEVICE void swap(int row, uint16_t partner) {
@@ -25,28 +26,46 @@ struct permutation {
         }
     }
 
+    // Whether a group's swaps, which start at `first_row`, touch no row twice. The whole warp takes part.
+    static GEMM_DEVICE bool is_independent(uint32_t first_row, uint32_t row, uint32_t partner) {
+        uint32_t clashes = partner != row && partner - first_row < group;
+        GEMM_UNROLL
+        for (int mask = 1; mask < group; ++mask) {
+            clashes |= partner == shuffle_xor(partner, mask);
+        }
+        GEMM_UNROLL
+        for (int mask = 1; mask < group; mask *= 2) {
+            clashes |= shuffle_xor(clashes, mask);
+        }
+        return clashes == 0;
+    }
+
+    // Each thread takes a pivot, and the groups of threads take turns. In most groups all can swap at once.
     // The rows from the matrix's last to `padded_rows` stay where they are.
     GEMM_DEVICE void follow_pivots(const factor_problem &x, int padded_rows) {
-        for (int row = int(threadIdx.x); row < padded_rows; row += permute_threads) {
+        const int own = int(threadIdx.x), count = int(x.pivots.count);
+        for (int row = own; row < padded_rows; row += permute_threads) {
             from[row] = uint16_t(row);
         }
-        const int count = int(x.pivots.count);
         const auto row_of = [&](int step) { return x.pivots.is_backward ? count - 1 - step : step; };
         for (int first = 0; first < count; first += permute_threads) {
-            if (first + int(threadIdx.x) < count) {
-                const int64_t row = load_pivot(x.pivots, row_of(first + int(threadIdx.x)));
-                partners[threadIdx.x] = row >= 0 && row < x.rows ? uint16_t(row) : no_row;
-            }
+            const int step = first + own, start = first + own / group * group;
+            const int64_t named = step < count ? load_pivot(x.pivots, row_of(step)) : -1;
+            const uint16_t partner = partners[own] = named >= 0 && named < x.rows ? uint16_t(named) : no_row;
+            const bool at_once = is_independent(uint32_t(smaller(row_of(start), row_of(start + group - 1))),
+                                                uint32_t(row_of(step)), partner);
             barrier();
-            if (threadIdx.x == 0) {
-                uint16_t partner = partners[0];
-                for (int step = first; step < smaller(count, first + permute_threads); ++step) {
-                    const uint16_t next = partners[(step + 1) % permute_threads];
+            GEMM_NO_UNROLL
+            for (int turn = first; turn < smaller(count, first + permute_threads); turn += group) {
+                if (turn == start && at_once && step < count) {
                     swap(row_of(step), partner);
-                    partner = next;
+                } else if (turn == step) {
+                    for (int next = step; next < smaller(count, step + group); ++next) {
+                        swap(row_of(next), partners[next - first]);
+                    }
                 }
+                barrier();
             }
-            barrier();
         }
     }
 };

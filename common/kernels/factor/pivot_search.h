@@ -80,32 +80,45 @@ struct warp_candidates {
     }
 };
 
-// A lane waits for `AtOnce` offers at a time.
-template <int AtOnce>
-GEMM_DEVICE candidate best_offer_in_batches(const panel_job &job, int col) {
+// One warp waits for every block's offer, and gets the best.
+GEMM_DEVICE candidate best_offer(const panel_job &job, int col) {
     candidate best = no_candidate();
-    for (uint32_t first = 0; first < gridDim.x; first += AtOnce * GEMM_WARP_SIZE) {
-        mail_slot slots[AtOnce];
-        candidate offers[AtOnce];
-        GEMM_UNROLL
-        for (uint32_t i = 0; i < AtOnce; ++i) {
-            const uint32_t block = first + i * GEMM_WARP_SIZE + threadIdx.x % GEMM_WARP_SIZE;
-            slots[i] = job.offer_slot(col, block < gridDim.x ? block : gridDim.x - 1);
-        }
-        collect_all(slots, offers);
-        GEMM_UNROLL
-        for (const candidate &offer : offers) {
-            best.keep_better(offer);
-        }
+    for (uint32_t first = 0; first < gridDim.x; first += GEMM_WARP_SIZE) {
+        const uint32_t block = first + threadIdx.x % GEMM_WARP_SIZE;
+        candidate offer[1];
+        collect_all({job.offer_slot(col, block < gridDim.x ? block : gridDim.x - 1)}, offer);
+        best.keep_better(offer[0]);
     }
     return best_of_warp(best);
 }
 
-// One warp waits for every block's offer, and gets the best.
-GEMM_DEVICE candidate best_offer(const panel_job &job, int col) {
-    return gridDim.x <= GEMM_WARP_SIZE       ? best_offer_in_batches<1>(job, col)
-           : gridDim.x <= 2 * GEMM_WARP_SIZE ? best_offer_in_batches<2>(job, col)
-                                             : best_offer_in_batches<5>(job, col);
+constexpr uint32_t no_block = UINT32_MAX;
+
+// Gives the block whose offer has the highest first word, or no_block if several have. All blocks read every
+// offer, so reading a third of each saves much time. A lane reads `AtOnce` at a time.
+template <int AtOnce>
+GEMM_DEVICE uint32_t sole_leader(const panel_job &job, int col) {
+    uint32_t highest = 0, first_leader = 0, last_leader = 0;
+    for (uint32_t first = 0; first < gridDim.x; first += AtOnce * GEMM_WARP_SIZE) {
+        mail_slot slots[AtOnce];
+        uint32_t blocks[AtOnce], words[AtOnce];
+        GEMM_UNROLL
+        for (uint32_t i = 0; i < AtOnce; ++i) {
+            blocks[i] = uint32_t(
+                smaller(int(first + i * GEMM_WARP_SIZE + threadIdx.x % GEMM_WARP_SIZE), int(gridDim.x - 1)));
+            slots[i] = job.offer_slot(col, blocks[i]);
+        }
+        collect_all(slots, words);
+        GEMM_UNROLL
+        for (int i = 0; i < AtOnce; ++i) {
+            first_leader = words[i] > highest ? blocks[i] : first_leader;
+            last_leader = words[i] >= highest ? blocks[i] : last_leader;
+            highest = words[i] > highest ? words[i] : highest;
+        }
+    }
+    const bool leads = highest == warp_max(highest);
+    const uint32_t leader = warp_max(leads ? last_leader : 0);
+    return leader == ~warp_max(leads ? ~first_leader : 0) ? leader : no_block;
 }
 
 // Only one thread of the grid may call this.

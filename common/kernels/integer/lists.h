@@ -56,7 +56,7 @@ struct list_memory {
 
 // Bit i of the result marks entry i of the thread's run of 32. The whole warp takes part.
 template <class T>
-GEMM_DEVICE uint32_t mark_nonzeros(const vector_reader<T> &from, int64_t step_k, int64_t end_k) {
+GEMM_DEVICE uint32_t mark_nonzeros(const vector_reader<T> &from, int step_k, int end_k) {
     using reader = vector_reader<T>;
     double values[reader::per_thread][reader::parts];
     from.read(values, step_k, end_k);

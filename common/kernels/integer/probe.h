@@ -9,8 +9,8 @@
 namespace gemm_detail {
 
 // A block takes a sample of 2 x 2 entries. A team of its threads surveys one of the four vectors, and then
-// bounds one of the entries.
-constexpr int probe_team = integer_threads / 4, probe_share = 8;
+// bounds one of the entries. CDNA has the registers for only half as many terms at a time.
+constexpr int probe_team = integer_threads / 4, probe_share = GEMM_WARP_SIZE == 64 ? 4 : 8;
 // A longer k is sampled in evenly spaced runs.
 constexpr int probe_most_k = 1024, probe_run = 32;
 
@@ -26,7 +26,7 @@ class probe {
     static constexpr int parts = element<T>::parts;
     const integer_job &job;
     probe_memory &shared = *static_cast<probe_memory *>(dynamic_shared());
-    const int team = int(threadIdx.x / probe_team), rank = int(threadIdx.x % probe_team);
+    const int thread = int(reread_thread_index()), team = thread / probe_team, rank = thread % probe_team;
     const int run_pitch = job.p.k <= probe_most_k ? probe_run : int(job.p.k) / (probe_most_k / probe_run);
     // A thread's terms are this far apart.
     const int pitch = probe_team / probe_run * run_pitch;
@@ -186,7 +186,7 @@ template <class T>
 GEMM_DEVICE void take_samples(const integer_job &job) {
     GEMM_NO_UNROLL
     for (uint32_t sample = blockIdx.x; sample < probe_samples && blockIdx.y == 0; sample += gridDim.x) {
-        const probe<T> trial(job, sample);
+        const probe<T> trial(reread(job), sample);
         trial.scale_vectors();
         trial.certify_entries();
         if (threadIdx.x == 0) {

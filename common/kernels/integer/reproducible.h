@@ -99,7 +99,7 @@ GEMM_DEVICE void write_non_finite_entry(const integer_job &job, int64_t row, int
     const vector_view<T> of_a(job.operands[0], row), of_b(job.operands[1], col);
     double sum[parts] = {};
     GEMM_NO_UNROLL
-    for (int64_t l = 0; l < job.p.k && (sum[0] == sum[0] || sum[parts - 1] == sum[parts - 1]); ++l) {
+    for (int l = 0; l < job.p.k && (sum[0] == sum[0] || sum[parts - 1] == sum[parts - 1]); ++l) {
         double a[parts], b[parts];
         of_a.read_entry(a, l);
         of_b.read_entry(b, l);
