@@ -31,7 +31,7 @@ static plan_key product_key(const gemm_problem *p, const gemm_device *device, co
                        form_of(&p->b),
                        p->b.ld,
                        p->b.stride,
-                       p->terms << 2 | problem_is_gram(p) << 1 | p->c.is_table,
+                       (int)p->terms << 2 | problem_is_gram(p) << 1 | p->c.is_table,
                        s->math,
                        s->tolerance > 0 ? ilogb(s->tolerance) : INT64_MIN,
                        s->workspace_limit,

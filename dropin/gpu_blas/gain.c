@@ -5,10 +5,12 @@
 #include <math.h>
 
 /* Nothing tells beforehand whether the data suits the integer path. If all of it is rejected, the call must
- * still be predicted to have this share of the vendor's speed; that prediction errs on the slow side. The
- * gain must also leave a reserve for data that needs the certificate and more moduli. */
+ * still be predicted to have this share of the vendor's speed; that prediction errs on the slow side. */
 #define LEAST_GAIN_IF_REJECTED 0.8
-#define HARD_DATA_SECONDS 200e-6
+/* A solver's routine has so many products that a program would notice even a small loss. */
+#define SOLVERS_LEAST_GAIN_IF_REJECTED 1.0
+/* cuSOLVER factors tiny matrices in one kernel, up to this much sooner than the estimate says. */
+#define TINY_SOLVER_SECONDS 15e-6
 /* Taking a call keeps the host busy for this long, however short its kernel is. */
 #define HOST_SECONDS 8.5e-6
 
@@ -78,8 +80,8 @@ static double estimate_vendor(gemm_context *ctx, const vendor_call *call, gemm_m
 /* Both times are uncertain. With these margins, fewer than one call in a hundred loses a tenth. */
 static double least_gain(const vendor_call *call, gemm_method method) {
     const gemm_product *x = &call->product;
-    /* A solve is mostly a chain of small steps in both libraries, whose times are easy to predict. */
-    if (x->routine == GEMM_ROUTINE_TRSM) {
+    /* These are mostly chains of small steps in both libraries, whose times are easy to predict. */
+    if (x->routine == GEMM_ROUTINE_TRSM || is_from_lapack(x->routine)) {
         return 1.15;
     }
     /* On aligned real TF32 and 16-bit data the vendor is level with us, and faster than the estimate says. */
@@ -91,9 +93,11 @@ static double least_gain(const vendor_call *call, gemm_method method) {
 }
 
 bool gains_clearly(const vendor_call *call, double vendor_seconds, gemm_prediction ours) {
-    const double reserve = ours.rejected_seconds > ours.seconds ? HARD_DATA_SECONDS : 0;
-    return vendor_seconds >= least_gain(call, ours.method) * fmax(ours.seconds, HOST_SECONDS) + reserve &&
-           vendor_seconds >= LEAST_GAIN_IF_REJECTED * ours.rejected_seconds;
+    const bool is_solver = is_from_lapack(call->product.routine);
+    const double seconds = fmax(ours.seconds, HOST_SECONDS) + (is_solver ? TINY_SOLVER_SECONDS : 0);
+    const double if_rejected = is_solver ? SOLVERS_LEAST_GAIN_IF_REJECTED : LEAST_GAIN_IF_REJECTED;
+    return vendor_seconds >= least_gain(call, ours.method) * seconds &&
+           vendor_seconds >= if_rejected * ours.rejected_seconds;
 }
 
 static route_verdict why_no_gain(const vendor_call *call) {

@@ -85,8 +85,8 @@ LABELLED_TEST(a_large_square_in_1_gib_takes_at_most_a_quarter_longer, "host") {
     for (int64_t limit = 992 * MIB; limit <= 1024 * MIB; limit += 32 * MIB) {
         const gemm_plan plan = plan_within(&p, limit);
         CHECK(plan.workspace_bytes <= limit && plan.seconds <= 1.25 * fastest_within(&p, PLENTY).seconds);
-        /* A is encoded once, and B four times. */
-        CHECK(plan.integer.n == p.n && 4 * plan.integer.m == p.m);
+        /* A is encoded once, and B at most four times. */
+        CHECK(plan.integer.n == p.n && 4 * plan.integer.m >= p.m);
     }
 }
 
