@@ -50,8 +50,9 @@ static inline int64_t pivot_at(const pivot_list *list, int64_t index) {
 static inline pivot_list pivots_between(pivot_list list, int64_t first, int64_t end) {
     if (list.pivots != NULL) {
         list.pivots = (char *)list.pivots + first * pivot_size(&list);
-        list.count = end - first;
     }
+    /* A query has a count but no array, and Cholesky has neither. */
+    list.count = list.count > 0 ? end - first : 0;
     list.origin += first;
     return list;
 }

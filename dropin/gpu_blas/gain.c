@@ -11,6 +11,9 @@
 #define SOLVERS_LEAST_GAIN_IF_REJECTED 1.0
 /* cuSOLVER factors tiny matrices in one kernel, up to this much sooner than the estimate says. */
 #define TINY_SOLVER_SECONDS 15e-6
+/* Hard data needs the certificate and more moduli. That adds over half to the time of f32 data, which has few
+ * moduli to begin with, so there the gain must leave this reserve. */
+#define HARD_F32_DATA_SECONDS 200e-6
 /* Taking a call keeps the host busy for this long, however short its kernel is. */
 #define HOST_SECONDS 8.5e-6
 
@@ -96,7 +99,9 @@ bool gains_clearly(const vendor_call *call, double vendor_seconds, gemm_predicti
     const bool is_solver = is_from_lapack(call->product.routine);
     const double seconds = fmax(ours.seconds, HOST_SECONDS) + (is_solver ? TINY_SOLVER_SECONDS : 0);
     const double if_rejected = is_solver ? SOLVERS_LEAST_GAIN_IF_REJECTED : LEAST_GAIN_IF_REJECTED;
-    return vendor_seconds >= least_gain(call, ours.method) * seconds &&
+    const bool may_be_hard = ours.rejected_seconds > ours.seconds && scalar_size(call->product.type) == 4;
+    const double reserve = may_be_hard ? HARD_F32_DATA_SECONDS : 0;
+    return vendor_seconds >= least_gain(call, ours.method) * seconds + reserve &&
            vendor_seconds >= if_rejected * ours.rejected_seconds;
 }
 

@@ -337,6 +337,28 @@ TEST(lu_runs_in_a_graph) {
     platform_destroy_stream(stream);
 }
 
+TEST(lu_is_not_predicted_to_be_slower_without_its_arrays) {
+    gemm_context *ctx = create_context();
+    EVERY_TYPE_UP_TO(GEMM_TYPE_F32, type) {
+        enum { N = 600 };
+        factor_setup setup = draw_factor_setup(ctx, type, type);
+        const placed_matrix a = place_matrix(&setup, zeros(N, N), GEMM_FULL);
+        gemm_product call = {sizeof call, type,   setup.order, .routine = GEMM_ROUTINE_GETRF,
+                             .m = N,      .n = N, .lda = a.ld, .ldc = a.ld};
+        gemm_prediction without = {.size = sizeof without};
+        gemm_prediction with = without;
+        CHECK_OK(gemm_query(ctx, &call, &without));
+        call.a = call.c = a.data;
+        call.pivots = place_bytes(&setup, ON_DEVICE, (int32_t[N]){0}, 4L * N);
+        /* Another context does not remember the first plan. */
+        CHECK_OK(gemm_query(NULL, &call, &with));
+        /* The matrix may be less well aligned than a query assumes. */
+        CHECK_THAT(without.seconds <= with.seconds, "%g s and %g s", without.seconds, with.seconds);
+        factor_setup_end(&setup);
+    }
+    gemm_destroy(ctx);
+}
+
 TEST(lu_takes_wide_pivots_and_no_info) {
     gemm_context *ctx = create_context();
     EVERY_TYPE_UP_TO(GEMM_TYPE_F32, type) {

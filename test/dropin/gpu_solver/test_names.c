@@ -195,9 +195,14 @@ static void pass_all_on(void) {
     for_every_name(check_passed_on);
 }
 
+static void gain_nothing(void) {
+    spy.predicted_gain = 1;
+    pass_all_on();
+}
+
 DROP_IN_TEST(small_systems_and_the_reproducible_mode_are_left_to_the_solver) {
     require_device();
-    CHECK(occurrences(run_scenario(pass_all_on, WITH(REPORT), 0), "too small") >= COUNT(names));
+    CHECK(occurrences(run_scenario(gain_nothing, WITH(REPORT), 0), "too small") >= COUNT(names));
     CHECK(*run_scenario(pass_all_on, WITH("CROSSGEMM_MATH", "reproducible"), 0) == '\0');
 }
 
