@@ -13,7 +13,9 @@ vendor_family vendor_family_of(const gemm_product *call, bool allows_tf32) {
     /* cuBLAS solves for a few columns one by one, with a much shorter chain of steps. */
     const bool has_few_columns = call->side != GEMM_RIGHT && call->n <= 4;
     if (is_factorisation(call->routine)) {
-        return routine->has_pivots ? VENDOR_GETRF : VENDOR_POTRF;
+        /* Nearly all the time of such a matrix is in panels that do not fit the registers. */
+        const bool is_tall = call->m > 32768 && call->n < 2048;
+        return !routine->has_pivots ? VENDOR_POTRF : is_tall ? VENDOR_TALL_GETRF : VENDOR_GETRF;
     }
     if (takes_factors(call->routine)) {
         return has_few_columns ? VENDOR_VECTOR_SOLVE : routine->has_pivots ? VENDOR_GETRS : VENDOR_POTRS;

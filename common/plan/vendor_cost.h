@@ -7,7 +7,7 @@
 
 /* Calls for which cuBLAS has kernels of the same kind. A vector product has an m or an n of 1, an outer
  * product a k of 1, and a reduced product has TF32 or 16-bit data. A vector solve is a GETRS or a POTRS of a
- * few columns. */
+ * few columns. A tall GETRF has not been timed, so it has no estimate. */
 #define FOR_EACH_VENDOR_FAMILY(X)                                                                            \
     X(PRODUCT)                                                                                               \
     X(VECTOR_PRODUCT)                                                                                        \
@@ -16,7 +16,8 @@
     X(RANK_K)                                                                                                \
     X(RANK_2K)                                                                                               \
     X(SYMMETRIC)                                                                                             \
-    X(TRMM) X(TRSM) X(VECTOR_TRSM) X(BATCHED_TRSM) X(GETRF) X(POTRF) X(GETRS) X(POTRS) X(VECTOR_SOLVE)
+    X(TRMM)                                                                                                  \
+    X(TRSM) X(VECTOR_TRSM) X(BATCHED_TRSM) X(GETRF) X(TALL_GETRF) X(POTRF) X(GETRS) X(POTRS) X(VECTOR_SOLVE)
 #define VENDOR_FAMILY(name) VENDOR_##name,
 typedef enum { FOR_EACH_VENDOR_FAMILY(VENDOR_FAMILY) VENDOR_FAMILIES } vendor_family;
 

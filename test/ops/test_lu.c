@@ -359,6 +359,18 @@ TEST(lu_is_not_predicted_to_be_slower_without_its_arrays) {
     gemm_destroy(ctx);
 }
 
+TEST(lu_has_an_estimate_of_the_vendors_time_unless_it_is_very_tall) {
+    EVERY_TYPE_UP_TO(GEMM_TYPE_F32, type) {
+        for (int64_t m = 1000; m <= 1000000; m *= 1000) {
+            const gemm_product call = {sizeof call, type,    GEMM_COL_MAJOR, .routine = GEMM_ROUTINE_GETRF,
+                                       .m = m,      .n = 16, .lda = m,       .ldc = m};
+            gemm_prediction prediction = {.size = sizeof prediction};
+            CHECK_OK(gemm_query(NULL, &call, &prediction));
+            CHECK((prediction.vendor_seconds > 0) == (m == 1000));
+        }
+    }
+}
+
 TEST(lu_takes_wide_pivots_and_no_info) {
     gemm_context *ctx = create_context();
     EVERY_TYPE_UP_TO(GEMM_TYPE_F32, type) {
