@@ -2,8 +2,8 @@
 
 #include <stddef.h>
 
-/* The constants, with their values on an H100. These were fitted to thousands of random shapes, above all so
- * that the fastest way to run each is ranked first. */
+/* The constants, with their values on an H100. crossgemm-refit fits them, above all so that the fastest way
+ * to run each shape is ranked first. docs/architecture.md has the commands. */
 #define EVERY_CONSTANT(X)                                                                                    \
     X(cycle_seconds, 0.505e-9)                                                                               \
     X(next_kernel_us, 2.97)                                                                                  \

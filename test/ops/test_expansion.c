@@ -5,7 +5,8 @@
 #include <math.h>
 #include <stdlib.h>
 
-/* On the integer path each product has many launches, so one product always beats halving the factor. */
+/* On the integer path each product has many launches, so at these orders one product beats halving the
+ * factor. */
 static routine_case drawn_with_order(gemm_context *ctx, random_source *source, gemm_type type,
                                      gemm_routine routine, int form) {
     routine_case drawn = random_routine(source, type, routine);
@@ -13,7 +14,7 @@ static routine_case drawn_with_order(gemm_context *ctx, random_source *source, g
     drawn.product.order = (gemm_order)(GEMM_ROW_MAJOR + form % 2);
     drawn.uplo = (gemm_fill)(GEMM_UPPER + form / 2 % 2);
     drawn.side = (gemm_side)(GEMM_LEFT + form / 4 % 2);
-    const int64_t order = on_gpu_else(400, 130) + form;
+    const int64_t order = on_gpu_else(400, routine == GEMM_ROUTINE_TRMM ? 260 : 130) + form;
     const int64_t other = on_gpu_else(150, 5);
     drawn.product.m = drawn.side == GEMM_LEFT ? order : other;
     drawn.product.n = drawn.side == GEMM_LEFT ? other : order;
