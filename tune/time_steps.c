@@ -103,7 +103,7 @@ static gemm_status collect_small_kernels(tuner *t, gemm_type type, double second
     workload work = default_workload(type);
     work.routine = GEMM_ROUTINE_TRMM;
     work.m = work.n = work.k = ORDER;
-    step_bench b = {t};
+    step_bench b = {.t = t};
     gemm_status status = create_operands(&work, &b.x);
     status =
         status == GEMM_SUCCESS ? gemm_malloc(NULL, (void **)&b.pivots, ORDER * sizeof *b.pivots) : status;
@@ -142,7 +142,7 @@ static gemm_status time_products(tuner *t, const operands *x, double seconds, st
         product.m = random_between(&t->source, ORDER / 4, ORDER);
         product.n = random_between(&t->source, ORDER / 4, ORDER);
         product.k = random_between(&t->source, ORDER / 8, ORDER);
-        TRY(time_product(t, &product, usual, (step_timing){HARD_PRODUCT}, steps));
+        TRY(time_product(t, &product, usual, (step_timing){.kind = HARD_PRODUCT}, steps));
     }
     gemm_product tiny = x->call;
     tiny.m = tiny.n = 1;
@@ -150,7 +150,8 @@ static gemm_status time_products(tuner *t, const operands *x, double seconds, st
         plan_settings way = usual;
         way.forced_slices = slices;
         tiny.k = slices * slices * 8;
-        TRY(time_product(t, &tiny, way, (step_timing){slices == 1 ? ONE_LAUNCH : SPLIT_LAUNCH}, steps));
+        TRY(time_product(t, &tiny, way, (step_timing){.kind = slices == 1 ? ONE_LAUNCH : SPLIT_LAUNCH},
+                         steps));
     }
     return GEMM_SUCCESS;
 }
