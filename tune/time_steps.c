@@ -45,9 +45,9 @@ static void draw_leaf(step_bench *b) {
                             .n = n,
                             .k = order,
                             .batch = batch,
-                            .a = {b->x.memory[A], ORDER},
-                            .b = {b->x.memory[B], order, order * n},
-                            .c = {b->x.memory[C], order, order * n},
+                            .a = {b->x.memory[A], .ld = ORDER},
+                            .b = {b->x.memory[B], order, .stride = order * n},
+                            .c = {b->x.memory[C], order, .stride = order * n},
                             .alpha = real_scalar(1)};
     b->timing = (step_timing){
         STRUCTURED_STEP, random_uniform(source) < 0.3 ? MULTIPLY_LEAF : SOLVE_LEAF,
@@ -59,7 +59,7 @@ static gemm_status draw_factor_step(step_bench *b) {
     random_source *source = &b->t->source;
     const factor_step step = (factor_step)random_between(source, FACTOR_PANEL, SWAP_ROWS);
     factor_problem x = {b->x.call.type, b->x.memory[C],  .cols = random_between(source, 1, WIDEST_PANEL),
-                        .down = 1,      .across = ORDER, .pivots = {b->pivots}};
+                        .down = 1,      .across = ORDER, .pivots = {.pivots = b->pivots}};
     x.rows = step == FACTOR_CHOLESKY_LEAF ? x.cols : max64(x.cols, random_log_uniform(source, ORDER));
     x.pivots.count = x.cols;
     if (step == SWAP_ROWS) {

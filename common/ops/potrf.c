@@ -8,6 +8,7 @@ static matrix_view under(matrix_view a, int64_t rows_below) {
     return submatrix(a, a.rows, 0, rows_below, a.cols);
 }
 
+// NOLINTBEGIN(misc-no-recursion): each level halves the order.
 static gemm_status factor_halves(const executor *ex, matrix_view whole, int64_t rows_below,
                                  pivot_list pivots) {
     const int64_t n = whole.rows;
@@ -42,6 +43,7 @@ static gemm_status factor_columns(const executor *ex, matrix_view a, int64_t row
     return solve(ex, real_scalar(1), conjugated(triangle(a, GEMM_LOWER, DIAGONAL_STORED)),
                  transposed(under(a, rows_below)));
 }
+// NOLINTEND(misc-no-recursion)
 
 gemm_status potrf_algorithm(const executor *ex, const normalised_call *call) {
     /* A = U^H U is A^T = L L^H, with L = U^T. */

@@ -54,7 +54,7 @@ bool probes_first(const chunk_shape *x);
  * and each chunk's native tiles. */
 double rejected_seconds(const integer_task *task, const chunk_shape *chunk, const gemm_plan *native);
 
-/* `native` is the plan for the chunk's native tiles. */
-integer_prices prices_of(const integer_task *task, const chunk_shape *chunk, const gemm_plan *native);
+/* `native` is the plan for the given chunk's native tiles. */
+integer_prices prices_of(const integer_task *task, const chunk_shape *given, const gemm_plan *native);
 
 #endif
