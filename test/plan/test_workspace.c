@@ -70,7 +70,11 @@ LABELLED_TEST(workspace_exceeds_the_matrices_only_where_that_gains_3_percent, "h
         const int64_t modest = max64(size_of_matrices(&p), 512 * MIB);
         const gemm_plan plan = plan_within(&p, 8192 * MIB);
         const gemm_plan fastest = fastest_within(&p, 8192 * MIB);
-        CHECK_THAT(plan.seconds <= 1.03 * fastest.seconds, "case %d", i);
+        /* The manual promises the smaller workspace for these, whatever it costs. */
+        const bool must_be_modest = scalar_size(p.type) == 8 && p.fill == GEMM_FULL && !problem_is_gram(&p) &&
+                                    min64(min64(p.m, p.n), p.k) >= 8192;
+        CHECK_THAT(must_be_modest ? plan.workspace_bytes <= modest : plan.seconds <= 1.03 * fastest.seconds,
+                   "case %d", i);
         CHECK_THAT(plan.workspace_bytes <= modest ||
                        fastest_within(&p, modest).seconds >= 1.03 * fastest.seconds,
                    "case %d", i);
