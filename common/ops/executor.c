@@ -34,7 +34,8 @@ gemm_status reserve_matrix(executor *ex, matrix_view like, matrix_view *reserved
 gemm_status expand_if_faster(const executor *ex, const normalised_call *call, routine_algorithm *by_expansion,
                              routine_algorithm *otherwise) {
     if (ex->is_dry_run) {
-        ex->plan->expands = dry_run(*ex, by_expansion, call).seconds < dry_run(*ex, otherwise, call).seconds;
+        ex->plan->expands = ex->env->settings.forces_expansion ||
+                            dry_run(*ex, by_expansion, call).seconds < dry_run(*ex, otherwise, call).seconds;
     }
     return (ex->plan->expands ? by_expansion : otherwise)(ex, call);
 }

@@ -5,8 +5,6 @@
 #include <math.h>
 #include <stdlib.h>
 
-/* On the integer path each product has many launches, so at these orders one product beats halving the
- * factor. */
 static routine_case drawn_with_order(gemm_context *ctx, random_source *source, gemm_type type,
                                      gemm_routine routine, int form) {
     routine_case drawn = random_routine(source, type, routine);
@@ -14,7 +12,7 @@ static routine_case drawn_with_order(gemm_context *ctx, random_source *source, g
     drawn.product.order = (gemm_order)(GEMM_ROW_MAJOR + form % 2);
     drawn.uplo = (gemm_fill)(GEMM_UPPER + form / 2 % 2);
     drawn.side = (gemm_side)(GEMM_LEFT + form / 4 % 2);
-    const int64_t order = on_gpu_else(400, routine == GEMM_ROUTINE_TRMM ? 260 : 130) + form;
+    const int64_t order = on_gpu_else(400, 130) + form;
     const int64_t other = on_gpu_else(150, 5);
     drawn.product.m = drawn.side == GEMM_LEFT ? order : other;
     drawn.product.n = drawn.side == GEMM_LEFT ? other : order;
@@ -35,6 +33,7 @@ static void check_was_one_product(gemm_context *ctx, const routine_fixture *r) {
 /* Dense data never has the factor written out. Native tiles and sums of few terms do. */
 TEST(hemm_reads_its_stored_triangle_until_the_data_needs_the_whole) {
     gemm_context *ctx = create_integer_context();
+    ctx->settings.forces_expansion = true;
     random_source source = {21};
     for (int i = 0; i < on_gpu_else(96, 12); ++i) {
         const gemm_type type = (gemm_type)((i + i / 8) % 4);
@@ -66,6 +65,7 @@ static double result_in_vector(const routine_fixture *r, int64_t vector, int64_t
 TEST(in_trmm_a_nan_or_an_infinity_reaches_only_the_entries_that_depend_on_it) {
     enum { VECTOR = 3, PLACE = 70 };
     gemm_context *ctx = create_integer_context();
+    ctx->settings.forces_expansion = true;
     random_source source = {22};
     for (int i = 0; i < on_gpu_else(32, 8); ++i) {
         const gemm_type type = (gemm_type)((i + i / 4) % 4);
