@@ -28,10 +28,10 @@ struct plan_settings {
     int forced_height, forced_width;
     int forced_strip_width;
     int forced_k_workers;
-    int forced_packing;    /* 1 forces packing, and -1 forbids it. */
-    bool forces_expansion; /* HEMM, SYMM and TRMM run as one product. */
+    int forced_packing; /* 1 forces packing, and -1 forbids it. */
     int least_level;
     bool skips_certificate, skips_lists;
+    bool forces_expansion; /* HEMM, SYMM and TRMM run as one product. */
 };
 
 /* Split-k: each slice of k runs in blocks of its own, and leaves its partial sums in the workspace. */
