@@ -11,7 +11,8 @@ static void set(const factor_problem *x, int64_t row, int64_t col, number entry)
 }
 
 static void swap_two_rows(const factor_problem *x, int64_t one, int64_t other) {
-    for (int64_t col = 0; col < x->cols; ++col) {
+    for (int64_t index = 0; index < x->cols; ++index) {
+        const int64_t col = swapped_column(x, index);
         const number entry = get(x, one, col);
         set(x, one, col, get(x, other, col));
         set(x, other, col, entry);

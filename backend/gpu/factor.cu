@@ -18,7 +18,8 @@ static gemm_status launch_panel(const factor_problem &x, const gemm_plan &plan, 
     bool capturing = false;
     TRY(GPU_CAPTURES_COOPERATIVE_LAUNCHES ? GEMM_SUCCESS : backend_is_capturing(stream, &capturing));
     int most_blocks = capturing ? 1 : most_panel_blocks(device, plan.workspace_bytes);
-    TRY(most_blocks > 1 ? backend_clear(workspace, plan.workspace_bytes, stream) : GEMM_SUCCESS);
+    TRY(most_blocks > 1 && !x.has_clear_mailboxes ? backend_clear(workspace, plan.workspace_bytes, stream)
+                                                  : GEMM_SUCCESS);
     while (true) {
         const panel_layout layout = lay_out_panel(&x, most_blocks);
         const auto kernel = layout.is_tall ? factor_tall_panel<T> : factor_panel<T>;

@@ -35,7 +35,17 @@ typedef struct {
     void *entries;
     int64_t rows, cols, down, across;
     pivot_list pivots;
+    /* Swaps leave out `skipped_cols` columns from `first_skipped` on, and `cols` does not count those. */
+    int64_t first_skipped, skipped_cols;
+    /* An earlier panel of the same matrix cleared the workspace, and only panels have used it since. */
+    bool has_clear_mailboxes;
+    /* The next kernel may run beside the panel, on the compute units that it leaves idle. */
+    bool admits_next_kernel;
 } factor_problem;
+
+GEMM_INLINE int64_t swapped_column(const factor_problem *x, int64_t index) {
+    return index < x->first_skipped ? index : index + x->skipped_cols;
+}
 
 static inline int64_t pivot_size(const pivot_list *list) {
     return list->is_wide ? 8 : 4;
@@ -62,7 +72,7 @@ enum { MOST_PERMUTED_ROWS = 16384 };
 
 /* That pays if there are enough swaps for several to fall into one sector of memory. */
 static inline bool permutes_whole_columns(const factor_problem *x) {
-    return x->down == 1 && x->rows <= MOST_PERMUTED_ROWS && x->pivots.count > 256 &&
+    return x->down == 1 && x->skipped_cols == 0 && x->rows <= MOST_PERMUTED_ROWS && x->pivots.count > 256 &&
            8 * x->pivots.count >= x->rows;
 }
 

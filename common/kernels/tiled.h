@@ -361,7 +361,9 @@ struct tiled_product {
     static GEMM_DEVICE tile start_tile(const tiled_job &job, int64_t &index) {
         const tile next = take_tile(reread(job), index);
         // Finding the first tile is slow enough to be worth overlapping with the end of the previous kernel.
-        await_earlier_kernels();
+        if (!job.p.is_independent) {
+            await_earlier_kernels();
+        }
         if (prefetches_tile && next.output >= 0 && job.p.k > 0) {
             tiled_product(reread(job).p, next).with_loader([](auto operands, int64_t k) {
                 fill_pipeline(operands, k);
@@ -415,6 +417,10 @@ void tiled_gemm(const GEMM_GRID_CONSTANT tiled_job job) {
             await_earlier_kernels();
         }
         tiled_product<T, TableRow, TransposedA, TransposedB>::run(job);
+        // The next kernel waits only for this one, which therefore must not end before the previous one.
+        if (job.p.is_independent && blockIdx.x == gridDim.x - 1) {
+            await_earlier_kernels();
+        }
     }
 }
 

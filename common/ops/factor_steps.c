@@ -9,7 +9,7 @@ gemm_status factor(const executor *ex, routine_algorithm *algorithm, matrix_view
 }
 
 static gemm_status swap_algorithm(const executor *ex, const normalised_call *call) {
-    return apply_factor_kernel(ex, SWAP_ROWS, call);
+    return apply_factor_kernel(ex, SWAP_ROWS, factor_problem_of(call->c, call->pivots));
 }
 
 gemm_status swap_rows(const executor *ex, pivot_list pivots, matrix_view b) {
@@ -18,25 +18,18 @@ gemm_status swap_rows(const executor *ex, pivot_list pivots, matrix_view b) {
         ex, &(normalised_call){swap_algorithm, real_scalar(1), none, b, real_scalar(0), b, pivots});
 }
 
-static factor_problem factor_problem_of(const normalised_call *call) {
-    const matrix_view c = call->c;
+factor_problem factor_problem_of(matrix_view c, pivot_list pivots) {
     return (factor_problem){.type = c.type,
                             .entries = (void *)c.array.data,
                             .rows = c.rows,
                             .cols = c.cols,
                             .down = c.array.transposed ? c.array.ld : 1,
                             .across = c.array.transposed ? 1 : c.array.ld,
-                            .pivots = call->pivots};
+                            .pivots = pivots};
 }
 
-bool fits_panel_kernel(const executor *ex, const normalised_call *call) {
-    const factor_problem columns = factor_problem_of(call);
-    return is_panel(&columns, ex->env->device, ex->workspace_bytes);
-}
-
-gemm_status apply_factor_kernel(const executor *ex, factor_step step, const normalised_call *call) {
+gemm_status apply_factor_kernel(const executor *ex, factor_step step, factor_problem problem) {
     const call_environment *env = ex->env;
-    const factor_problem problem = factor_problem_of(call);
     /* A staging executor gets here only if the columns did not fit its buffer. The tallest ones come first.
      */
     if (ex->stages_arrays) {

@@ -9,9 +9,8 @@ gemm_status factor(const executor *ex, routine_algorithm *algorithm, matrix_view
 /* Exchanges the rows of B as the pivots say. */
 gemm_status swap_rows(const executor *ex, pivot_list pivots, matrix_view b);
 
-/* Whether one kernel should factor all the columns of the call's C. */
-bool fits_panel_kernel(const executor *ex, const normalised_call *call);
-/* Runs one of the kernels of core/factor.h on the call's C. */
-gemm_status apply_factor_kernel(const executor *ex, factor_step step, const normalised_call *call);
+factor_problem factor_problem_of(matrix_view c, pivot_list pivots);
+/* Runs one of the kernels of core/factor.h. */
+gemm_status apply_factor_kernel(const executor *ex, factor_step step, factor_problem problem);
 
 #endif

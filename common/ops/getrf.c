@@ -1,5 +1,7 @@
 /* GETRF: A = P L U with partial pivoting, by recursion on the halves of its columns. */
 #include "factor_steps.h"
+#include "getrf_blocked.h"
+#include "plan/factor.h"
 
 /* Says how many columns the left part gets. The columns of a wide matrix beyond its square have no pivots. */
 static int64_t left_width(int64_t m, int64_t n) {
@@ -13,8 +15,12 @@ gemm_status getrf_algorithm(const executor *ex, const normalised_call *call) {
     const matrix_view a = call->c;
     const int64_t m = a.rows;
     const int64_t n = a.cols;
-    if (n <= m && fits_panel_kernel(ex, call)) {
-        return apply_factor_kernel(ex, FACTOR_PANEL, call);
+    const factor_problem whole = factor_problem_of(a, call->pivots);
+    if (n <= m && is_panel(&whole, ex->env->device, ex->workspace_bytes)) {
+        return apply_factor_kernel(ex, FACTOR_PANEL, whole);
+    }
+    if (!ex->stages_arrays && suits_blocked_lu(&whole, ex->env->device)) {
+        return factor_by_blocks(ex, a, call->pivots);
     }
     const int64_t n1 = left_width(m, n);
     const matrix_view left = column_block(a, 0, n1);

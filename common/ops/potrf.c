@@ -50,6 +50,7 @@ gemm_status potrf_algorithm(const executor *ex, const normalised_call *call) {
     if (call->c.fill == GEMM_UPPER) {
         return factor(ex, potrf_algorithm, transposed(call->c), call->pivots);
     }
-    return call->c.rows <= LEAF_ORDER ? apply_factor_kernel(ex, FACTOR_CHOLESKY_LEAF, call)
-                                      : factor_halves(ex, call->c, 0, call->pivots);
+    return call->c.rows <= LEAF_ORDER
+               ? apply_factor_kernel(ex, FACTOR_CHOLESKY_LEAF, factor_problem_of(call->c, call->pivots))
+               : factor_halves(ex, call->c, 0, call->pivots);
 }

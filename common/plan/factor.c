@@ -5,8 +5,14 @@
 enum {
     /* A compute unit moves this many bytes a cycle from and to the L2 cache. */
     L2_CYCLE_BYTES = 32,
-    SECTOR_BYTES = 32
+    SECTOR_BYTES = 32,
+    /* Blocked LU's thin updates are slower than the recursion's. That matters once the matrix has more
+     * entries for each compute unit than can mostly be updated beside a panel. */
+    BLOCKED_ENTRIES_OF_UNIT = 35000
 };
+
+/* An update of WIDEST_PANEL terms reaches about this share of the peak. */
+#define THIN_UPDATE_SHARE 0.6
 
 int most_panel_blocks(const gemm_device *device, int64_t workspace_limit) {
     /* All blocks must be resident. */
@@ -41,13 +47,40 @@ static double panel_seconds(const factor_problem *x, panel_layout layout, const 
     const double cols = (double)x->cols;
     double latency_us = cols * costs->factor.column_us;
     if (layout.blocks > 1) {
-        /* The mailboxes are cleared first. */
-        latency_us += cols * costs->factor.exchange_us + costs->next_kernel_us;
+        latency_us += cols * costs->factor.exchange_us + (x->has_clear_mailboxes ? 0 : costs->next_kernel_us);
     }
     /* All entries are read and written once, or in a tall panel for each column before them. */
     const double bytes =
         layout.block_rows * cols * (layout.is_tall ? cols : 2) * (double)element_size(x->type);
     return MICROSECOND * latency_us + bytes / L2_CYCLE_BYTES * costs->cycle_seconds;
+}
+
+bool suits_blocked_lu(const factor_problem *x, const gemm_device *device) {
+    return x->cols > WIDEST_PANEL && x->cols <= x->rows &&
+           x->cols <= (int64_t)BLOCKED_ENTRIES_OF_UNIT * device->compute_units / x->rows;
+}
+
+gemm_device part_of_device(const gemm_device *device, int units) {
+    gemm_device part = *device;
+    const double share = (double)units / device->compute_units;
+    const device_rates *all = &device->rates;
+    part.compute_units = units;
+    part.rates = (device_rates){all->f64 * share, all->f32 * share, all->tf32 * share, all->f16 * share,
+                                all->i8 * share,  all->bytes,       all->fma * share};
+    return part;
+}
+
+idle_time idle_beside_panel(const factor_problem *panel, const gemm_device *device, int64_t workspace_limit) {
+    const panel_layout layout = lay_out_panel(panel, most_panel_blocks(device, workspace_limit));
+    if (!device->has_dependent_launch || layout.is_tall) {
+        return (idle_time){0};
+    }
+    const int units = device->compute_units - layout.blocks;
+    const int parts = type_parts(panel->type);
+    const double peak = scalar_size(panel->type) == 8 ? device->rates.f64 : device->rates.f32;
+    const double rate = THIN_UPDATE_SHARE * peak * units / device->compute_units / (parts * parts);
+    return (idle_time){
+        units, (int64_t)(rate * panel_seconds(panel, layout, device) / (double)(panel->rows * WIDEST_PANEL))};
 }
 
 static double swap_seconds(const factor_problem *x, const gemm_device *device) {

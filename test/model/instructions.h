@@ -19,6 +19,7 @@ inline void barrier() {
 
 // One kernel runs at a time.
 inline void await_earlier_kernels() {}
+inline void admit_next_kernel() {}
 
 template <class Argument>
 inline const Argument &reread(const Argument &argument) {
@@ -109,9 +110,11 @@ inline uint32_t shuffle_xor(uint32_t value, int mask) {
 }
 
 // One lane runs at a time.
-inline void atomic_add(uint32_t *total, uint32_t value) {
+inline uint32_t atomic_add(uint32_t *total, uint32_t value) {
     const auto address = reinterpret_cast<uintptr_t>(total);
-    store_global(address, load_global<uint32_t>(address) + value);
+    const auto before = load_global<uint32_t>(address);
+    store_global(address, before + value);
+    return before;
 }
 
 inline void store_for_other_blocks(uint64_t *word, uint64_t value) {

@@ -113,6 +113,35 @@ LABELLED_TEST(lu_is_exact_at_sizes_that_take_the_integer_path, "large") {
     gemm_destroy(ctx);
 }
 
+static double predicted_seconds(gemm_context *ctx, gemm_type type, int64_t m, int64_t n) {
+    const gemm_product call = {
+        sizeof call, type,   GEMM_COL_MAJOR, GEMM_NO_TRANS, GEMM_NO_TRANS,
+        .m = m,      .n = n, .lda = m,       .ldc = m,      .routine = GEMM_ROUTINE_GETRF};
+    gemm_prediction prediction = {.size = sizeof prediction};
+    CHECK_OK(gemm_query(ctx, &call, &prediction));
+    return prediction.seconds;
+}
+
+/* A model runs one kernel after another, whatever its description says. */
+TEST(lu_is_exact_when_updates_run_beside_its_panels) {
+    require_gpu_backend();
+    gemm_context *ctx = create_context();
+    gemm_device devices[2] = {*ctx->device, *ctx->device};
+    devices[0].has_dependent_launch = false;
+    devices[1].has_dependent_launch = on_gpu_else(ctx->device->has_dependent_launch, true);
+    const int64_t n = on_gpu_else(900, 200);
+    EVERY_TYPE_UP_TO(GEMM_TYPE_F32, type) {
+        ctx->device = &devices[0];
+        const double in_turn = predicted_seconds(ctx, type, n + 9, n);
+        ctx->device = &devices[1];
+        CHECK((predicted_seconds(ctx, type, n + 9, n) < in_turn) == devices[1].has_dependent_launch);
+        for (int i = 0; i < on_gpu_else(3, 1); ++i) {
+            check_lu(draw_factor_setup(ctx, type, type + 4 * (uint64_t)i), n + 9, n);
+        }
+    }
+    gemm_destroy(ctx);
+}
+
 TEST(lu_needs_no_workspace) {
     gemm_context *ctx = create_context();
     CHECK_OK(gemm_set_workspace_limit(ctx, 0));

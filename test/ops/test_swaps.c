@@ -39,7 +39,7 @@ static void check_swaps(factor_setup setup, int64_t rows, int64_t cols, int64_t 
         cols,
         by_rows ? placed.ld : 1,
         by_rows ? 1 : placed.ld,
-        {place_bytes(&setup, ON_DEVICE, pivots, 4 * count), count, .is_backward = is_backward}};
+        .pivots = {place_bytes(&setup, ON_DEVICE, pivots, 4 * count), count, .is_backward = is_backward}};
     const gemm_plan plan = plan_factor_step(SWAP_ROWS, &problem, device, 0);
     CHECK_OK(backend_factor(SWAP_ROWS, &problem, &plan, NULL, setup.ctx->stream));
     const dense expected = copy_of(x);

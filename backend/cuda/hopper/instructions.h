@@ -59,12 +59,6 @@ GEMM_DEVICE void barrier_wait(uint32_t barrier, uint32_t parity) {
     } while (done == 0);
 }
 
-// Lets the next kernel of a programmatic dependent launch take its place and start up. It still waits for
-// this kernel to end before it touches memory.
-GEMM_DEVICE void admit_next_kernel() {
-    asm volatile("griddepcontrol.launch_dependents;");
-}
-
 GEMM_DEVICE void prefetch_map(const CUtensorMap &map) {
     asm volatile("prefetch.tensormap [%0];" ::"l"(&map) : "memory");
 }

@@ -177,6 +177,9 @@ template <class T>
 GEMM_KERNEL(PANEL_THREADS + courier_threads, 1)
 void factor_panel(const GEMM_GRID_CONSTANT panel_job job) {
     await_earlier_kernels();
+    if (job.x.admits_next_kernel) {
+        admit_next_kernel();
+    }
     if (warp_uniform(int(threadIdx.x / GEMM_WARP_SIZE)) < PANEL_THREADS / GEMM_WARP_SIZE) {
         panel_teams<T>(job).factor();
     } else {

@@ -18,15 +18,17 @@ struct panel_job {
     uint64_t *mailboxes;
     uint32_t mailbox_words;
 
+    // No two columns of a matrix have the same tag, so one panel after another can use the same mailboxes.
+    GEMM_DEVICE uint32_t tag_of(int col) const { return uint32_t(x.pivots.origin) + uint32_t(col + 1); }
+
     GEMM_DEVICE mail_slot offer_slot(int col, uint32_t block) const {
-        return {mailboxes + (uint32_t(col & 1) * mailbox_words + block), MOST_PANEL_BLOCKS,
-                uint32_t(col + 1)};
+        return {mailboxes + (uint32_t(col & 1) * mailbox_words + block), MOST_PANEL_BLOCKS, tag_of(col)};
     }
 
     // Gives the slot that starts at one word of the row that a block offers.
     GEMM_DEVICE mail_slot row_slot(int col, uint32_t block, uint32_t word) const {
         return {mailboxes + (uint32_t(col & 1) * mailbox_words + ALL_OFFER_WORDS + block * ROW_WORDS + word),
-                1, uint32_t(col + 1)};
+                1, tag_of(col)};
     }
 };
 

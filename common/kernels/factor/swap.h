@@ -81,7 +81,7 @@ GEMM_DEVICE void move_rows(const factor_problem &x, const row_moves &moves, int 
                 const int fast = index & (length - 1), slow = index >> log2_length;
                 const int move = by_rows ? slow : fast;
                 const int64_t col = tile + (by_rows ? fast : slow);
-                visit(i, move, col, col < end_col && moves.to[move] != moves.from[move]);
+                visit(i, move, swapped_column(&x, col), col < end_col && moves.to[move] != moves.from[move]);
             }
         };
         T entries[share];

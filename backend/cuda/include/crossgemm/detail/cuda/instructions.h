@@ -30,6 +30,13 @@ GEMM_DEVICE void await_earlier_kernels() {
 #endif
 }
 
+// Lets the next kernel of a programmatic dependent launch take its place and start up.
+GEMM_DEVICE void admit_next_kernel() {
+#if GEMM_TARGET_ARCH >= 90
+    asm volatile("griddepcontrol.launch_dependents;");
+#endif
+}
+
 // reread and reread_thread_index hide a value from the compiler, so that what depends on it is recomputed for
 // each tile and does not occupy registers. On NVIDIA, kernel arguments need no such help.
 template <class Argument>
@@ -206,8 +213,8 @@ GEMM_DEVICE uint32_t warp_max(uint32_t value) {
 #endif
 
 // The atomics are for global memory.
-GEMM_DEVICE void atomic_add(uint32_t *total, uint32_t value) {
-    atomicAdd(total, value);
+GEMM_DEVICE uint32_t atomic_add(uint32_t *total, uint32_t value) {
+    return atomicAdd(total, value);
 }
 
 GEMM_DEVICE uint32_t atomic_exchange(uint32_t *word, uint32_t value) {

@@ -37,6 +37,7 @@ GEMM_DEVICE void barrier() {
 
 // HIP has no programmatic dependent launch.
 GEMM_DEVICE void await_earlier_kernels() {}
+GEMM_DEVICE void admit_next_kernel() {}
 
 // reread and reread_thread_index hide a kernel's argument and the thread's index from the compiler. It would
 // otherwise hoist all that depends on them out of the loop over tiles, and spill it.
@@ -281,8 +282,8 @@ GEMM_DEVICE uint32_t shuffle_xor(uint32_t value, int mask) {
 }
 
 // The atomics are for global memory.
-GEMM_DEVICE void atomic_add(uint32_t *total, uint32_t value) {
-    atomicAdd(total, value);
+GEMM_DEVICE uint32_t atomic_add(uint32_t *total, uint32_t value) {
+    return atomicAdd(total, value);
 }
 
 GEMM_DEVICE uint32_t atomic_exchange(uint32_t *word, uint32_t value) {
