@@ -2,6 +2,8 @@
 
 #include "core/error.h"
 #include "core/routines.h"
+#include "core/sizes.h"
+#include "run/backend.h"
 
 static gemm_status make_positive_definite(operands *x) {
     const gemm_product *plain = &x->plain;
@@ -26,6 +28,18 @@ static gemm_status make_positive_definite(operands *x) {
     return first_failure(status, gemm_free(NULL, g));
 }
 
+/* A large array repeats windows of one pool of numbers, so a few of its columns are equal, and it is
+ * singular. Copying the first column to the diagonal makes them differ. */
+static gemm_status make_columns_differ(const operands *x) {
+    const gemm_product *plain = &x->plain;
+    const int64_t size = element_size(plain->type);
+    const int64_t pitch = (plain->lda + 1) * size;
+    const int64_t count = min64(plain->m, plain->k) - 1;
+    char *first = (char *)plain->a;
+    TRY(count > 0 ? backend_copy(first + pitch, pitch, first + size, size, size, count, NULL) : GEMM_SUCCESS);
+    return backend_synchronize(NULL);
+}
+
 static gemm_status factor_for_solve(const workload *work, operands *x) {
     gemm_product *call = &x->call;
     const size_t bytes = (size_t)(call->m * call->m * element_size(call->type));
@@ -48,6 +62,7 @@ gemm_status create_linear_system(const workload *work, operands *x) {
     arrays.fill = GEMM_FULL;
     TRY(create_operands(&arrays, x));
     const bool has_pivots = describe_routine(work->routine)->has_pivots;
+    TRY(work->data->shape == NULL ? make_columns_differ(x) : GEMM_SUCCESS);
     TRY(has_pivots ? GEMM_SUCCESS : make_positive_definite(x));
 
     x->call = call_of(work);
