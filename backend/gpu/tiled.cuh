@@ -18,7 +18,13 @@ static gemm_status launch_tiled_row(const gemm_problem &p, const gemm_device *de
     const bool is_persistent = p.only != nullptr || (TILING_IS_LARGE(tiling) && p.terms == ALL_TERMS &&
                                                      (p.slices > 1 ? p.slice_k : p.k) <= SHORT_K);
     const int64_t at_once = device->compute_units * resident_blocks(&tiling, device);
-    return launch(kernel, is_persistent ? min64(tiles, at_once) : tiles,
+    // A listed tile on C's edge has empty parts. Without blocks for those too, some blocks would get two
+    // tiles.
+    const int64_t places = p.only == nullptr
+                               ? tiles
+                               : ceil_div(round_up64(p.m, INTEGER_TILE), tiling.m) *
+                                     ceil_div(round_up64(p.n, INTEGER_TILE), tiling.n) * p.batch * p.slices;
+    return launch(kernel, is_persistent ? min64(places, at_once) : tiles,
                   threads_in_block(&tiling, device->lanes), int(pipeline_bytes(&tiling)), stream,
                   tiled_job{p, grid, tiles}, device->has_dependent_launch);
 }

@@ -204,6 +204,16 @@ static double short_run_factor(const launch_shape *x, k_sharing sharing) {
                : 1;
 }
 
+/* The direct kernel goes down one whole column of tiles after another. If A and that part of C do not fit L2,
+ * each column reads A from memory again. */
+static double reread_bytes(const launch_shape *x, const gemm_device *device) {
+    const double of_a = (double)x->p->m * x->k * x->element_bytes;
+    const double of_c = (double)x->p->m * x->tiling->n * x->result_bytes;
+    return TILING_IS_DIRECT(*x->tiling)
+               ? cache_misses(device, of_a + of_c) * of_a * (x->tiles_n - 1) * x->matrices
+               : 0;
+}
+
 static double wave_seconds(const block_cost *one, const gemm_tiling *tiling, double blocks) {
     const double warps = blocks * tiling->warps_m * tiling->warps_n;
     const double products = one->products * (1 + one->starvation / (warps * warps));
@@ -274,7 +284,7 @@ double kernel_seconds(const gemm_problem *p, const gemm_device *device, const ge
                             .misses = cache_misses(device, footprint)};
     block_cost one =
         TILING_IS_DIRECT(*tiling) ? direct_block(&x, sharing, block_tiles, device->lanes) : tiled_block(&x);
-    const double bytes = footprint + x.reads_c * output_bytes(p);
+    const double bytes = footprint + x.reads_c * output_bytes(p) + reread_bytes(&x, device);
     one.memory = costs->memory_factor * short_run_factor(&x, sharing) * x.misses * bytes /
                  (device->rates.bytes * (double)blocks);
     const int64_t full_waves = (blocks - 1) / resident;
