@@ -1,5 +1,5 @@
 #!/usr/bin/env python3
-"""Plants one bug at a time in the integer path's rules, and checks that the quick campaign finds each.
+"""Plants one bug at a time in the integer path's rules, and checks that the quick tests find each.
 
 It works on a copy of the source, with the CPU model of sm_80, and takes about ten seconds for each bug.
 It first checks that every bug still quotes the source, which is all that --sample 0 does.
@@ -26,10 +26,12 @@ class Bug(NamedTuple):
 
 
 BUGS = {
-    "even-ignores-spread": Bug(
-        "scale.h", "(2 - k * survey.squares[part] * slack * inverse * inverse -", "(1 -"
-    ),
-    "even-ignores-a-part": Bug("scale.h", "if (!(relative_error *", "if (part == 0 && !(relative_error *"),
+    "even-ignores-spread": Bug("scale.h", "(2 - spread - ", "(1 - "),
+    "even-ignores-a-part": Bug("scale.h", "if (!is_balanced(", "if (part == 0 && !is_balanced("),
+    "guess-may-overflow": Bug("guess.h", "raised(raised(most_squares)) <= k &&", ""),
+    "guess-needs-no-balance": Bug("guess.h", "is_balanced(relative_error, room)", "true"),
+    "guess-ignores-the-wild": Bug("guess.h", "measures.is_wild != 0 ||", ""),
+    "guess-loses-a-tiny-part": Bug("guess.h", "zeros += x == 0;", "zeros += scaled == 0;"),
     "shared-outlier-twice": Bug("vectors.h", "col_outlier == row_outlier ? no_outlier : ", ""),
     "tied-outlier-is-lost": Bug(
         "survey.h", "winner == i / Parts ? old : value", "winner == i / Parts ? 0 : value"
@@ -67,7 +69,7 @@ def run_campaign(build: Path) -> subprocess.CompletedProcess[str]:
     built = subprocess.run(["ninja", "-C", build, "crossgemm-test"], stdout=subprocess.PIPE, text=True)
     if built.returncode != 0:
         sys.exit(built.stdout)
-    return subprocess.run([build / "crossgemm-test", "quick_campaign_*"], stdout=subprocess.PIPE, text=True)
+    return subprocess.run([build / "crossgemm-test", "quick_campaign_*", "guess*"], stdout=subprocess.PIPE, text=True)
 
 
 def count_missed(names: list[str], source: Path, build: Path) -> int:

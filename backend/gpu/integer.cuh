@@ -4,6 +4,7 @@
 #include "core/subproblem.h"
 #include "kernels/integer/choose.h"
 #include "kernels/integer/few_terms.h"
+#include "kernels/integer/guess.h"
 #include "kernels/integer/prepare.h"
 #include "kernels/integer/probe.h"
 #include "kernels/integer/rebuild.h"
@@ -23,16 +24,36 @@ static_assert(reciprocals_suffice(tables), "A reduced sum must fit a signed byte
 static_assert(half_limbs_suffice(tables), "A sum of half limbs must fit an int32.");
 __constant__ moduli_tables device_tables = tables;
 
+constexpr int usual_words = sizeof(element<T>::scalar) / 4;
+static_assert(tables.systems[usual_moduli - 1].words <= usual_words);
+
+GEMM_KERNEL(integer_threads, 3) void encode_by_guesses(const GEMM_GRID_CONSTANT integer_job job) {
+    await_earlier_kernels();
+    if (trusts_guesses(job)) {
+        encode_and_measure<T, usual_words>(job, device_tables);
+    }
+}
+
+// Data needs either its guesses checked or the probe, so the two share a kernel to save a launch.
+GEMM_KERNEL(integer_threads, 1) void check_or_probe(const GEMM_GRID_CONSTANT integer_job job) {
+    await_earlier_kernels();
+    if (trusts_guesses(job)) {
+        check_guesses<T>(job);
+    }
+    if (job.probes) {
+        take_samples<T>(job, trusts_guesses(job, 0));
+    }
+}
+
 GEMM_KERNEL(integer_threads, KERNEL_TYPE == GEMM_TYPE_COMPLEX_F32 ? 2 : 3)
 void survey_vectors(const GEMM_GRID_CONSTANT integer_job job) {
     await_earlier_kernels();
-    const bool surveys = job.takes_samples || judge_samples(job).is_worth_survey;
-    clear_product(job);
-    clear_findings(job.operands, surveys);
-    if (job.takes_samples) {
-        take_samples<T>(job);
-    }
-    if (surveys) {
+    // A prepared operand's zeros may be skipped only if the other is known to have no NaN or infinity.
+    const bool are_proved = guesses_hold(job),
+               surveys = are_proved || job.has_prepared_operand || judge_samples(job).is_worth_survey;
+    clear_product(job, are_proved);
+    clear_findings(job.operands, surveys, are_proved);
+    if (surveys && !are_proved) {
         survey_segments<T>(job.operands);
     }
 }
@@ -40,24 +61,35 @@ void survey_vectors(const GEMM_GRID_CONSTANT integer_job job) {
 GEMM_KERNEL(integer_threads, KERNEL_TYPE == GEMM_TYPE_COMPLEX_F32 ? 3 : 4)
 void measure_norms(const GEMM_GRID_CONSTANT integer_job job) {
     await_earlier_kernels();
-    clear_product(job);
-    clear_findings(job.operands, true);
-    survey_norms<T>(job.operands);
+    const bool are_proved = guesses_hold(job);
+    clear_product(job, are_proved);
+    clear_findings(job.operands, true, are_proved);
+    if (!are_proved) {
+        survey_norms<T>(job.operands);
+    }
+}
+
+GEMM_KERNEL(panel_threads, 1) void scale_vectors(const GEMM_GRID_CONSTANT integer_job job) {
+    await_earlier_kernels();
+    if (job.choice->keeps_guesses == 0) {
+        job.certifies ? scale_surveyed_vectors<T>(job.operands) : scale_measured_norms(job.operands);
+    }
 }
 
 GEMM_KERNEL(integer_threads, 3) void encode_residues(const GEMM_GRID_CONSTANT integer_job job) {
     await_earlier_kernels();
-    constexpr int words = sizeof(element<T>::scalar) / 4;
     const int count = job.choice->moduli, level = job.choice->level;
     const bool has_ranges = job.choice->has_ranges != 0;
-    if (count > 0 && device_tables.systems[count - 1].words <= words) {
-        encode_residues_in<T, words>(job.operands, device_tables, count, level, has_ranges);
+    const unencoded_vectors vectors = {job, job.choice->keeps_guesses != 0};
+    if (count > 0 && device_tables.systems[count - 1].words <= usual_words) {
+        encode_residues_in<T, usual_words>(job.operands, vectors, device_tables, count, level, has_ranges);
     } else if (count > 0) {
-        encode_residues_in<T, words + 1>(job.operands, device_tables, count, level, has_ranges);
+        encode_residues_in<T, usual_words + 1>(job.operands, all_vectors{job.operands}, device_tables, count,
+                                               level, has_ranges);
     }
 }
 
-GEMM_KERNEL(integer_threads, 2) void rebuild_entries(const GEMM_GRID_CONSTANT integer_job job) {
+GEMM_KERNEL(rebuild_threads, 4) void rebuild_entries(const GEMM_GRID_CONSTANT integer_job job) {
     await_earlier_kernels();
     rebuild_with<T, usual_moduli, most_moduli>(job, device_tables);
 }
@@ -114,6 +146,7 @@ encoded_operand operand_in(char *memory, const operand_layout &at, const gemm_ma
             {memory + at.planes, 0, 0, 0, 0, 0},
             0,
             0,
+            0,
             false};
 }
 
@@ -137,6 +170,7 @@ class chunk_launcher {
     const integer_layout &layout = plan.integer;
     char *const workspace;
     void *const stream;
+    const bool has_all_rows, has_all_columns; // These describe each chunk.
     integer_job job = {};
     encoded_operand &a = job.operands.operands[0], &b = job.operands.operands[1];
 
@@ -154,7 +188,7 @@ class chunk_launcher {
     }
 
     // A compute unit gets this many blocks. Most kernels may have nothing to do, and few blocks end sooner.
-    static constexpr int few_blocks = 24, many_blocks = 96;
+    static constexpr int fewest_blocks = 12, few_blocks = 24, many_blocks = 96;
 
     const integer_job &argument_of(void (*)(integer_job)) const { return job; }
     const operand_set &argument_of(void (*)(operand_set)) const { return job.operands; }
@@ -170,14 +204,14 @@ class chunk_launcher {
 
     template <class Argument>
     gemm_status start_survey(void (*kernel)(Argument)) const {
-        // Even with nothing to survey, one block must clear the product's state. The probe's blocks are the
-        // first, and so have the least to survey.
+        // Even with nothing to survey, one block must clear the product's state.
         const int64_t segments = job.operands.groups(group_size) * job.operands.rules.segments;
-        return start(kernel, max64(1, segments + (job.takes_samples ? probe_samples : 0)), integer_threads,
-                     larger(survey_shared_bytes, int(sizeof(probe_memory))));
+        return start(kernel, max64(1, segments), integer_threads, survey_shared_bytes,
+                     job.guesses ? fewest_blocks : few_blocks);
     }
 
-    gemm_status start_scaling(void (*kernel)(operand_set)) const {
+    template <class Argument>
+    gemm_status start_scaling(void (*kernel)(Argument)) const {
         return start(kernel, job.operands.groups(INTEGER_TILE), panel_threads, panel_shared_bytes);
     }
 
@@ -188,7 +222,7 @@ class chunk_launcher {
             return start_scaling(scale_reproducibly<T>);
         }
         TRY(start_survey(job.certifies ? survey_vectors : measure_norms));
-        return start_scaling(job.certifies ? scale_vectors<T> : scale_by_norms<T>);
+        return start_scaling(scale_vectors);
     }
 
     // Sets how many vectors of each operand the launches serve. B has none of its own if it shares A's.
@@ -230,8 +264,15 @@ class chunk_launcher {
         return {workspace + start, count, panels_in(first_vector), panels_in(vectors), first, steps};
     }
 
-    // Encodes the vectors that are served, and takes the int8 products of a piece of C.
-    gemm_status multiply_piece(const piece_of_c &piece, bool bounds) {
+    void hold_planes(const piece_of_c &piece, bool bounds, int count, int first, int steps) {
+        a.planes = planes_of(0, piece, bounds, count, first, steps);
+        b.planes = planes_of(1, piece, bounds, count, first, steps);
+    }
+
+    int64_t encoding_blocks() const { return job.operands.groups(group_size) * a.planes.steps; }
+
+    // Takes the int8 products of a piece of C, from the planes that are held.
+    gemm_status multiply_planes(const piece_of_c &piece, bool bounds) {
         job.first_tile_row = panels_in(piece.first[0]);
         job.first_tile_col = panels_in(piece.first[1]);
         job.products = {workspace + (bounds ? layout.certificate_products : layout.products),
@@ -240,8 +281,8 @@ class chunk_launcher {
         const int first_tile = job.first_tile_col * job.tiles_m + job.first_tile_row;
         const member_array<k_range> ranges = {job.ranges.first + sizeof(k_range) * size_t(first_tile),
                                               job.ranges.stride};
-        plane_job product = {{},
-                             {},
+        plane_job product = {a.planes.from_panel(job.first_tile_row),
+                             b.planes.from_panel(job.first_tile_col),
                              job.products,
                              job.choice,
                              ranges,
@@ -254,28 +295,42 @@ class chunk_launcher {
                              job.is_hermitian,
                              {}};
         memcpy(product.moduli, tables.moduli, sizeof product.moduli);
-        return for_each_part_of_k(bounds, [&](int count, int first, int steps) {
-            a.planes = planes_of(0, piece, bounds, count, first, steps);
-            b.planes = planes_of(1, piece, bounds, count, first, steps);
-            product.a = a.planes.from_panel(job.first_tile_row);
-            product.b = b.planes.from_panel(job.first_tile_col);
+        return launch_plane_products(product, bounds, plan.device, stream);
+    }
+
+    piece_of_c whole_chunk() const { return {{0, 0}, {job.p.m, job.p.n}, job.p.fill}; }
+
+    gemm_status multiply_bounds() {
+        return for_each_part_of_k(true, [&](int count, int first, int steps) {
+            hold_planes(whole_chunk(), true, count, first, steps);
             // encode_bounds has decisions to take even if it has nothing to encode.
-            TRY(start(bounds ? encode_bounds<T> : encode_residues,
-                      max64(bounds, job.operands.groups(group_size) * steps), integer_threads, 0,
-                      bounds ? 4 : many_blocks));
-            return launch_plane_products(product, bounds, plan.device, stream);
+            TRY(start(encode_bounds<T>, max64(1, encoding_blocks()), integer_threads, 0, 4));
+            return multiply_planes(whole_chunk(), true);
         });
     }
 
     gemm_status rebuild_piece() {
         // More packets for a block spread its setup cost, but enough blocks must remain to even the load.
-        const int64_t packets = int64_t{job.products.tiles_m} * job.products.tiles_n * 2 * packets_of_row;
-        const int64_t enough_blocks = int64_t{plan.device->compute_units} * few_blocks / 2;
+        const int64_t packets =
+            int64_t{job.products.tiles_m} * job.products.tiles_n * bands_of_tile * packets_of_row;
+        const int64_t enough_blocks = int64_t{plan.device->compute_units} * few_blocks;
         job.rebuilt_packets = packets_of_row;
         while (job.rebuilt_packets > 1 && packets * job.p.batch < enough_blocks * job.rebuilt_packets) {
             job.rebuilt_packets /= 2;
         }
-        return start(rebuild_entries, packets / job.rebuilt_packets, integer_threads, 0, many_blocks);
+        return start(rebuild_entries, packets / job.rebuilt_packets, rebuild_threads, 0, 2 * many_blocks);
+    }
+
+    // Encodes the vectors that are served, and finishes a piece of C.
+    gemm_status multiply_piece(const piece_of_c &piece) {
+        const auto multiply_part = [&](int count, int first, int steps) {
+            hold_planes(piece, false, count, first, steps);
+            TRY(start(encode_residues, encoding_blocks(), integer_threads, 0,
+                      job.guesses ? fewest_blocks : many_blocks));
+            return multiply_planes(piece, false);
+        };
+        TRY(for_each_part_of_k(false, multiply_part));
+        return rebuild_piece();
     }
 
     // The operand that is kept is encoded with the first strip, and the other a strip at a time.
@@ -288,8 +343,7 @@ class chunk_launcher {
             for (int i = 0; i < strip.count; ++i) {
                 serve_unprepared(unencoded[0], unencoded[1]);
                 unencoded[0] = unencoded[1] = 0;
-                TRY(multiply_piece(strip.pieces[i], false));
-                TRY(rebuild_piece());
+                TRY(multiply_piece(strip.pieces[i]));
             }
         }
         serve(job.p.m, job.p.n);
@@ -305,10 +359,13 @@ class chunk_launcher {
         return launch_floating_point(&rest, &plan, workspace + layout.scratch, stream);
     }
 
-    void read_stored_triangle(const structured_problem &expansion) {
-        encoded_operand &x = a.source.data == expansion.p.c.data ? a : b;
-        x.source.data = square_of(&expansion)->data;
-        x.source.ld = square_of(&expansion)->ld;
+    void read_stored_triangle(const structured_problem &expansion, problem_extent at) {
+        encoded_operand &x = expansion.is_left ? a : b;
+        const gemm_matrix &square = *square_of(&expansion);
+        x.first_vector = int(expansion.is_left ? at.m : at.n);
+        x.source.data =
+            static_cast<const T *>(square.data) + x.first_vector * (x.is_contiguous_along_k ? square.ld : 1);
+        x.source.ld = square.ld;
         x.unstored_side = expansion.is_lower == x.is_contiguous_along_k ? -1 : 1;
         x.skew_bytes = (x.is_contiguous_along_k ? 1 : -1) * (x.source.ld - 1) * int64_t{sizeof(T)};
         x.is_hermitian = expansion.diagonal == DIAGONAL_REAL;
@@ -324,17 +381,28 @@ class chunk_launcher {
         return backend_structured(EXPAND_SQUARE, &step, plan.device, stream);
     }
 
-    gemm_status run_certified_or_normwise() {
-        job.takes_samples = job.probes;
-        if (job.probes && layout.probes_first) {
-            serve(0, 0);
-            TRY(start_survey(survey_vectors));
-            serve_unprepared(job.p.m, job.p.n);
-            job.takes_samples = false;
+    // Chunks of rows all have the same B, and chunks of columns the same A, which only the first must encode.
+    gemm_status guess_and_encode(problem_extent at) {
+        const bool reuses_a = at.n > 0 && has_all_rows, reuses_b = at.m > 0 && has_all_columns;
+        job.reuses_guesses = reuses_a || reuses_b;
+        serve(reuses_a ? 0 : job.p.m, reuses_b ? 0 : job.p.n);
+        hold_planes(whole_chunk(), false, layout.planes, 0, panels_in(job.p.k));
+        TRY(start(guess_scales<T>, min64(job.operands.groups(group_size), guess_blocks), integer_threads,
+                  sizeof(sample_memory)));
+        return start(encode_by_guesses, encoding_blocks(), integer_threads, 0, many_blocks);
+    }
+
+    gemm_status run_certified_or_normwise(problem_extent at) {
+        TRY(job.guesses ? guess_and_encode(at) : GEMM_SUCCESS);
+        if (job.guesses || job.probes) {
+            TRY(start(check_or_probe,
+                      max64(probe_samples, job.guesses ? job.operands.groups(integer_threads) : 0),
+                      integer_threads, sizeof(probe_memory)));
         }
+        serve_unprepared(job.p.m, job.p.n);
         TRY(survey_and_scale());
         if (job.certifies) {
-            TRY(multiply_piece({{0, 0}, {job.p.m, job.p.n}, job.p.fill}, true));
+            TRY(multiply_bounds());
             TRY(start(certify_tiles<T>, tiles() * certify_pieces, integer_threads, sizeof(certify_memory),
                       3));
         }
@@ -356,13 +424,15 @@ class chunk_launcher {
 
   public:
     chunk_launcher(const gemm_problem &whole, const gemm_plan &given_plan, void *memory, void *given_stream)
-        : plan(given_plan), workspace(static_cast<char *>(memory)), stream(given_stream) {
+        : plan(given_plan), workspace(static_cast<char *>(memory)), stream(given_stream),
+          has_all_rows(layout.m >= whole.m), has_all_columns(layout.n >= whole.n) {
         job.p = whole;
         if (whole.k == 0) {
             return;
         }
         job.operands.rules = rules_for(whole.k, plan);
         job.probe = {workspace + layout.probe, layout.member_bytes};
+        job.guessing = {workspace + layout.guessing, layout.member_bytes};
         job.choice = {workspace + layout.choice, layout.member_bytes};
         job.statuses = {workspace + layout.statuses, layout.member_bytes};
         job.ranges = {workspace + layout.ranges, layout.member_bytes};
@@ -375,6 +445,9 @@ class chunk_launcher {
         job.prices = layout.prices;
         job.least_moduli = layout.least_moduli;
         job.least_level = layout.least_level;
+        job.measured_unit = sqrt(double(whole.k) / job.operands.rules.squared_norm_limit[0]);
+        job.guesses = layout.guesses;
+        job.has_prepared_operand = plan.prepared[0] != nullptr || plan.prepared[1] != nullptr;
         job.certifies = layout.certifies;
         job.probes = layout.certifies && !layout.prices.avoids_native;
     }
@@ -394,24 +467,24 @@ class chunk_launcher {
         return start(write_empty_sums<T>, ceil_div(job.p.m * job.p.n * job.p.batch, integer_threads));
     }
 
-    gemm_status run(const gemm_problem &chunk, bool is_on_diagonal, const outcome_receipt &receipt) {
+    gemm_status run(const gemm_problem &chunk, problem_extent at, const outcome_receipt &receipt) {
         job.p = chunk;
         job.receipt = receipt;
         job.tiles_m = panels_in(chunk.m);
         job.tiles_n = panels_in(chunk.n);
-        job.shares_planes = layout.shares_planes && is_on_diagonal;
+        job.shares_planes = layout.shares_planes && at.m == at.n;
         job.is_hermitian = job.shares_planes && chunk.a.conjugated != chunk.b.conjugated;
         job.mirrors = job.shares_planes && layout.mirrors;
         job.p.fill = job.mirrors ? GEMM_LOWER : chunk.fill;
         a = operand(0, chunk.a, chunk.m, chunk.a.transposed);
         b = operand(job.shares_planes ? 0 : 1, chunk.b, chunk.n, !chunk.b.transposed);
         if (chunk.expansion != nullptr) {
-            read_stored_triangle(*chunk.expansion);
+            read_stored_triangle(*chunk.expansion, at);
         }
         job.list_scratch[0] = workspace + layout.scratch;
         job.list_scratch[1] = workspace + (job.shares_planes ? layout.scratch : layout.lists_of_b);
         serve_unprepared(chunk.m, chunk.n);
-        return plan.reproducible_bits > 0 ? run_reproducibly() : run_certified_or_normwise();
+        return plan.reproducible_bits > 0 ? run_reproducibly() : run_certified_or_normwise(at);
     }
 
     // The launcher must have the encoding's own plan and memory.
@@ -423,8 +496,7 @@ class chunk_launcher {
         const auto encode = [&](auto kernel, bool bounds) {
             return for_each_part_of_k(bounds, [&](int count, int first, int steps) {
                 a.planes = prepared_planes(encoding, bounds, count, first, steps);
-                return start(kernel, job.operands.groups(group_size) * steps, integer_threads, 0,
-                             many_blocks);
+                return start(kernel, encoding_blocks(), integer_threads, 0, many_blocks);
             });
         };
         TRY(encode(encode_residues, false));
@@ -448,10 +520,10 @@ gemm_status launch_integer_as(const gemm_problem &whole, const gemm_plan &plan, 
         for (int64_t col = 0; col < whole.n; col += layout.n) {
             for (int64_t row = 0; row < whole.m; row += layout.m) {
                 if (fill_covers(whole.fill, row, col)) {
-                    const gemm_problem chunk = subproblem(&whole, {row, col, 0, index},
-                                                          {layout.m, layout.n, whole.k, layout.members});
+                    const problem_extent at = {row, col, 0, index};
                     ++receipt.chunks;
-                    TRY(launcher.run(chunk, row == col, receipt));
+                    TRY(launcher.run(subproblem(&whole, at, {layout.m, layout.n, whole.k, layout.members}),
+                                     at, receipt));
                 }
             }
         }

@@ -24,6 +24,8 @@ enum {
     INTEGER_BOUND_K = 1 << 17,
     /* A long vector is surveyed in up to this many segments, so that a few vectors still fill the device. */
     INTEGER_SURVEY_SEGMENTS = 32,
+    /* With a shorter k, the samples from which scales are guessed would be much of the data. */
+    INTEGER_LEAST_GUESSED_K = 512,
     INTEGER_MOST_MEMBERS = 1024,
     /* The planner cannot see the kernels' structs, so it reserves these sizes, which the kernels assert. */
     INTEGER_SURVEY_BYTES = 96,
@@ -53,6 +55,7 @@ constexpr
  * the stamp which it expects may read the rest without waiting. */
 typedef struct {
     int64_t tiles, native_tiles, few_term_tiles, shortened_tiles, repaired_entries;
+    int64_t guessed_tiles, misjudged_vectors;
     int32_t moduli;
     uint64_t stamp;
 } integer_outcome;
@@ -118,9 +121,7 @@ typedef struct {
     int members;
     int least_moduli, least_level; /* Without a certificate, least_moduli is the only count. */
     bool certifies, unsigned_residues;
-    /* The survey waits for the probe, which may show that it is not needed. Otherwise they run side by side.
-     */
-    bool probes_first;
+    bool guesses; /* The operands are encoded in one read if they suit that; see kernels/integer/guess.h. */
     bool avoids_f64; /* The f64 units are slow, so integer instructions find the same digits and limbs. */
     /* In a chunk on the diagonal of a Gram product, B's vectors are A's, and share their encoding. Such a
      * chunk may also compute only its lower triangle, and mirror that. */
@@ -132,7 +133,7 @@ typedef struct {
     int64_t operand_starts[2], products, bytes;
     /* The product's small arrays follow the native kernel's tile lists, which start the workspace. These are
      * the first member's, and each other member's are `member_bytes` further. */
-    int64_t probe, choice, native_tiles, statuses, ranges, entry_levels, member_bytes;
+    int64_t probe, guessing, choice, native_tiles, statuses, ranges, entry_levels, member_bytes;
     /* All from A's planes to the end of B's is scratch memory while it holds no residues: first for the
      * certificate, later for each operand's index lists, and last for the native kernel's split k. */
     int64_t scratch, scratch_bytes, scratch_bytes_of_vector[2];

@@ -25,18 +25,13 @@ static gemm_status execute_kernel(const executor *ex, structured_step step,
     return GEMM_SUCCESS;
 }
 
-/* A chunk that is only a part of the product does not know where the diagonal is. */
-static bool can_put_off_expansion(const gemm_plan *plan, const gemm_problem *p) {
-    return plan->method == GEMM_METHOD_INTEGER && plan->integer.m == p->m && plan->integer.n == p->n;
-}
-
 static gemm_status execute_product(const executor *ex, const gemm_problem *given) {
     gemm_problem problem = *given;
     plan_settings settings = ex->env->settings;
     settings.workspace_limit = ex->workspace_bytes;
     settings.is_step = true;
     const gemm_plan *plan = cached_plan(ex->env->plans, &problem, ex->env->device, &settings);
-    if (problem.expansion != NULL && !can_put_off_expansion(plan, &problem)) {
+    if (problem.expansion != NULL && plan->method != GEMM_METHOD_INTEGER) {
         TRY(execute_kernel(ex, EXPAND_SQUARE, problem.expansion));
         problem.expansion = NULL;
     }
@@ -78,7 +73,10 @@ static routine_plan modest_or_fastest(const call_environment *env, const normali
     }
     const routine_plan modest = dry_run(device_executor(env, lower), call->algorithm, call);
     const bool keeps_method = modest.longest_step.method == fastest.longest_step.method;
-    return keeps_method && modest.seconds < MODEST_SLOWDOWN * fastest.seconds ? modest : fastest;
+    call_environment surveying = *env;
+    surveying.settings.skips_guesses = true;
+    const double usual_seconds = dry_run(device_executor(&surveying, limit), call->algorithm, call).seconds;
+    return keeps_method && modest.seconds < MODEST_SLOWDOWN * usual_seconds ? modest : fastest;
 }
 
 routine_plan plan_routine(const call_environment *env, const normalised_call *call, int64_t limit) {

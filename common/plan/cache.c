@@ -44,8 +44,8 @@ static plan_key product_key(const gemm_problem *p, const gemm_device *device, co
                        s->forced_slices,
                        s->forced_k_workers,
                        s->least_level,
-                       s->forced_packing * 16 + s->forces_expansion * 8 + s->is_step * 4 +
-                           s->skips_lists * 2 + s->skips_certificate}};
+                       s->forced_packing * 32 + s->skips_guesses * 16 + s->forces_expansion * 8 +
+                           s->is_step * 4 + s->skips_lists * 2 + s->skips_certificate}};
 }
 
 /* Gives whether the key has a slot. If not, it takes the oldest. Either way, its slot becomes `last_used`. */

@@ -72,15 +72,16 @@
     X(factor.root_us, 0.352)                                                                                 \
     X(factor.swap_us, 0.0218)                                                                                \
     X(integer.portable_int8_share, 0.72)                                                                     \
-    X(integer.fixed_k, 145)                                                                                  \
-    X(integer.memory_share, 0.869)                                                                           \
-    X(integer.input_operations, 35.2)                                                                        \
-    X(integer.output_operations, 101)                                                                        \
-    X(integer.modulus_operations, 2.91)                                                                      \
+    X(integer.fixed_k, 140)                                                                                  \
+    X(integer.memory_share, 0.902)                                                                           \
+    X(integer.input_operations, 31.2)                                                                        \
+    X(integer.output_operations, 121)                                                                        \
+    X(integer.modulus_operations, 2.72)                                                                      \
     X(integer.outlier_operations, 546)                                                                       \
-    X(integer.launches, 5.62)                                                                                \
-    X(integer.certificate_launches, 12.9)                                                                    \
-    X(integer.k_part_launches, 5.39)                                                                         \
+    X(integer.launches, 4.62)                                                                                \
+    X(integer.certificate_launches, 9.36)                                                                    \
+    X(integer.guess_launches, 2.76)                                                                          \
+    X(integer.k_part_launches, 4.77)                                                                         \
     X(integer.overlap_factor, 0.89)                                                                          \
     X(integer.repairs_in_tile, 64)
 

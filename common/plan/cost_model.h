@@ -172,6 +172,8 @@ typedef struct {
         double launches;
         /* The certificate adds this many. */
         double certificate_launches;
+        /* Guessing the scales adds this many. */
+        double guess_launches;
         /* Each part of k adds this many. */
         double k_part_launches;
         /* A product takes this share of the sum of its passes' estimates. */

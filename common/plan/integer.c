@@ -18,17 +18,26 @@ static int moduli_for(const gemm_problem *p, int bits) {
     return count;
 }
 
+/* Guessed scales serve dense data with the fewest moduli, and measuring it takes f64 arithmetic. */
+static bool may_guess(const gemm_problem *p, const gemm_device *device, const plan_settings *settings,
+                      int moduli) {
+    return p->k >= INTEGER_LEAST_GUESSED_K && p->terms == ALL_TERMS && moduli <= least_moduli(p->type) &&
+           settings->least_level == 0 && !settings->skips_guesses && !has_slow_f64(device);
+}
+
 static integer_task task_of(const gemm_problem *p, const gemm_device *device, const plan_settings *settings) {
     const bool is_reproducible = settings->math == GEMM_MATH_REPRODUCIBLE;
     const bool is_normwise = is_reproducible || settings->math == GEMM_MATH_NORMWISE;
+    const int moduli =
+        is_normwise ? moduli_for(p, norm_bits(p->type, p->k, settings->tolerance)) : least_moduli(p->type);
     /* REPRODUCIBLE cannot mirror: a sum that underflowed to zero could get the wrong sign in its image. */
     return (integer_task){.p = p,
                           .device = device,
-                          .moduli = is_normwise ? moduli_for(p, norm_bits(p->type, p->k, settings->tolerance))
-                                                : least_moduli(p->type),
+                          .moduli = moduli,
                           .certifies = !is_normwise && !settings->skips_certificate,
+                          .may_guess = !is_reproducible && may_guess(p, device, settings, moduli),
                           .forced_strip_width = settings->forced_strip_width,
-                          .operand_passes = is_reproducible ? 3 : 2,
+                          .survey_passes = is_reproducible ? 2 : 1,
                           .shares_planes = problem_is_gram(p),
                           .mirrors = problem_is_gram(p) && p->fill == GEMM_FULL && !is_reproducible};
 }
@@ -88,7 +97,7 @@ static gemm_plan completed(gemm_plan plan, const integer_task *task, const plan_
     chunk->prices = prices_of(task, &largest, &native);
     limit_prices(chunk, task->p, settings, demanded);
     chunk->unsigned_residues = int8_kernel_of(task->device).is_unsigned;
-    chunk->probes_first = probes_first(&largest);
+    chunk->guesses = guesses_scales(task, &largest);
     chunk->avoids_f64 = has_slow_f64(task->device);
     chunk->least_level = task->certifies ? settings->least_level : 0;
     plan.tiling = native.tiling;

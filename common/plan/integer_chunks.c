@@ -82,6 +82,11 @@ static int64_t bytes_in_chunks(const integer_task *task, chunk_size size, int64_
     return least_bytes(task, size);
 }
 
+static int64_t bytes_in_chunks_of_one_strip(const integer_task *task, chunk_size size, int64_t count) {
+    size.cut = part_of(size.cut, count);
+    return lay_out(task, size, size.cut, 1).bytes;
+}
+
 static int64_t bytes_in_strips(const integer_task *task, chunk_size size, int64_t count) {
     return lay_out(task, size, width_of_strips(size, count), 1).bytes;
 }
@@ -148,6 +153,20 @@ static chunk_size size_of_whole_chunk(const integer_task *task) {
     return size;
 }
 
+/* Strips need a survey of both operands before them. Chunks in their place read the larger operand only once,
+ * which repays the risk that the data needs a survey, and a much smaller operand is encoded again for each.
+ */
+static void try_chunks_for_strips(gemm_plan *best, const integer_task *task, int64_t limit) {
+    chunk_size size = size_of_product(task);
+    if (task->may_guess && task->forced_strip_width == 0 && !needs_square_chunks(task) &&
+        size.k <= INTEGER_MOST_K && size.kept <= LONGEST_SIDE) {
+        const int64_t fewest = max64(fewest_strips(task, size), ceil_div(size.cut, LONGEST_SIDE));
+        size.cut = part_of(
+            size.cut, lowest_count(bytes_in_chunks_of_one_strip, task, size, fewest, tiles(size.cut), limit));
+        try_chunk(best, task, size, limit);
+    }
+}
+
 /* With fewer kept vectors, the other operand is encoded more often. With a shorter k, the products' residues
  * are read and written more often. */
 static gemm_plan search_chunks(const integer_task *task, int64_t limit, double seconds_to_beat) {
@@ -156,6 +175,7 @@ static gemm_plan search_chunks(const integer_task *task, int64_t limit, double s
         try_chunk(&best, task, size_of_whole_chunk(task), limit);
         return best;
     }
+    try_chunks_for_strips(&best, task, limit);
     const chunk_size whole = size_of_product(task);
     const bool square = needs_square_chunks(task);
     for (int64_t along_k = ceil_div(whole.k, INTEGER_MOST_K), k = 0; k == 0 || k > INTEGER_TILE;

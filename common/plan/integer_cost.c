@@ -106,19 +106,29 @@ static double residue_seconds(const chunk_shape *x, int moduli) {
             x->device->costs->integer.modulus_operations * outputs / limb_rate(x->device));
 }
 
+bool guesses_scales(const integer_task *task, const chunk_shape *x) {
+    return task->may_guess && x->prepared_vectors == 0 && x->k_parts == 1 && strips_of(x) == 1;
+}
+
+/* Counts how often the operands are read before they are encoded. A guess reads one step of k. */
+static double earlier_passes(const integer_task *task, const chunk_shape *x) {
+    return guesses_scales(task, x) ? INTEGER_TILE / (double)x->p.k : task->survey_passes;
+}
+
 double chunk_seconds(const integer_task *task, chunk_shape x) {
     const gemm_problem *p = &x.p;
     const cost_model *costs = x.device->costs;
     const int parts = type_parts(p->type);
     const double inputs = (double)x.vectors * (double)p->k * parts;
     const double outputs = (double)(filled_count(p->fill, p->m, p->n) * p->batch) * parts;
-    const double bytes = (inputs * task->operand_passes + outputs * (1 + problem_may_read_c(p))) *
+    const double bytes = (inputs * (earlier_passes(task, &x) + 1) + outputs * (1 + problem_may_read_c(p))) *
                          (double)scalar_size(p->type);
     const double operations =
         costs->integer.input_operations * inputs + costs->integer.output_operations * outputs;
     const int64_t pieces = x.computed == GEMM_FULL ? strips_of(&x) : 2 * strips_of(&x) - 1;
-    const double launches =
-        costs->integer.launches + costs->integer.k_part_launches * (double)(x.k_parts * pieces);
+    const double launches = costs->integer.launches +
+                            costs->integer.k_part_launches * (double)(x.k_parts * pieces) +
+                            (guesses_scales(task, &x) ? costs->integer.guess_launches : 0);
     const double certificate = MICROSECOND * costs->next_kernel_us * costs->integer.certificate_launches;
     return costs->integer.overlap_factor *
            (MICROSECOND * costs->next_kernel_us * launches + memory_seconds(&x, bytes) +
@@ -152,15 +162,6 @@ double predicted_seconds(const integer_task *task, const integer_layout *chunk) 
         seconds += (double)others * (certificate_seconds_of(task, &shape) + modulus_seconds_of(task, &shape));
     }
     return seconds * (double)ceil_div(p->batch, chunk->members);
-}
-
-/* A prepared operand's zeros may be skipped only if the other operand is known to have no NaN or infinity, so
- * that one is always surveyed. */
-bool probes_first(const chunk_shape *x) {
-    /* A survey that is shorter than this takes little longer than the probe. */
-    const double short_survey_seconds = 60e-6;
-    const double bytes = (double)(x->vectors * element_size(x->p.type)) * (double)x->p.k;
-    return x->prepared_vectors == 0 && bytes > short_survey_seconds * x->device->rates.bytes;
 }
 
 double rejected_seconds(const integer_task *task, const chunk_shape *chunk, const gemm_plan *native) {

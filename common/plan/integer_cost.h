@@ -17,7 +17,8 @@ typedef struct {
     const gemm_device *device;
     int moduli; /* With a certificate, the device may take more. */
     bool certifies;
-    int operand_passes, forced_strip_width;
+    bool may_guess; /* A chunk that holds all its planes at once tries to encode them in one read. */
+    int survey_passes, forced_strip_width;
     bool shares_planes, mirrors;
     bool is_prepared[2]; /* Such an operand takes no passes and no planes. The product is then one chunk. */
 } integer_task;
@@ -46,10 +47,11 @@ int8_kernel int8_kernel_of(const gemm_device *device);
 /* The passes take a few f64 operations for each byte that they move, which some chips cannot keep up with. */
 bool has_slow_f64(const gemm_device *device);
 
+bool guesses_scales(const integer_task *task, const chunk_shape *x);
+
 /* These assume the best case: data that passes with the fewest moduli, without the certificate's products. */
 double chunk_seconds(const integer_task *task, chunk_shape x);
 double predicted_seconds(const integer_task *task, const integer_layout *chunk);
-bool probes_first(const chunk_shape *x);
 /* Predicts the whole product if the probe rejects its data: the probe, the launches that find nothing to do,
  * and each chunk's native tiles. */
 double rejected_seconds(const integer_task *task, const chunk_shape *chunk, const gemm_plan *native);

@@ -64,6 +64,7 @@ static int64_t lay_out_tile_arrays(integer_layout *chunk) {
     const int64_t area = tiles(chunk->m) * tiles(chunk->n);
     int64_t end = (int64_t)chunk->members * PLANE_ALIGNMENT; /* This leaves room for the tile lists. */
     chunk->probe = reserve(&end, INTEGER_STATE_BYTES);
+    chunk->guessing = reserve(&end, INTEGER_STATE_BYTES);
     chunk->choice = reserve(&end, INTEGER_STATE_BYTES);
     chunk->native_tiles = reserve(&end, area * (int64_t)sizeof(listed_tile));
     chunk->statuses = reserve(&end, area * INTEGER_STATUS_BYTES);

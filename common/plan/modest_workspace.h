@@ -7,7 +7,8 @@
 #include <math.h>
 
 /* A plan within the modest workspace is taken if it needs less than this many times the fastest plan's time.
- */
+ * That is the time with a survey. Encoding in one read holds all of a chunk's planes at once, and serves only
+ * some data, so it is no reason to take more memory. */
 #define MODEST_SLOWDOWN 1.03
 
 /* Gives the size of a batch's factors. They may all be one matrix. */

@@ -8,7 +8,7 @@
 
 /* The integer path must be predicted to take at most this share of the best other time. A near tie is not
  * worth the workspace, or the risk that the certificate rejects the data. */
-#define INTEGER_MARGIN 0.9
+#define INTEGER_MARGIN 0.93
 /* Where only published peaks are known, the path must still be a quarter faster at half its predicted speed.
  */
 #define UNTIMED_INTEGER_MARGIN 0.4
@@ -88,9 +88,11 @@ static gemm_plan modest_or_fastest(const gemm_problem *p, const gemm_device *dev
      * the workspace that it needs could change its bits. */
     plan_settings usual = *settings;
     usual.workspace_limit = DEFAULT_WORKSPACE_LIMIT;
-    const bool is_fast_enough =
-        is_large(p) || modest.seconds < MODEST_SLOWDOWN * fastest_method(p, device, &usual).seconds;
-    return modest.method == fastest.method && is_fast_enough ? modest : fastest;
+    usual.skips_guesses = true;
+    const gemm_plan surveyed = fastest_method(p, device, &usual);
+    const bool is_fast_enough = is_large(p) || modest.seconds < MODEST_SLOWDOWN * surveyed.seconds;
+    const bool keeps_method = modest.method == fastest.method || modest.method == surveyed.method;
+    return keeps_method && is_fast_enough ? modest : fastest;
 }
 
 gemm_plan plan_product(const gemm_problem *problem, const gemm_device *device,

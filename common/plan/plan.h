@@ -30,7 +30,7 @@ struct plan_settings {
     int forced_k_workers;
     int forced_packing; /* 1 forces packing, and -1 forbids it. */
     int least_level;
-    bool skips_certificate, skips_lists;
+    bool skips_certificate, skips_lists, skips_guesses;
     bool forces_expansion; /* HEMM, SYMM and TRMM run as one product. */
 };
 

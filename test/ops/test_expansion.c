@@ -57,6 +57,34 @@ TEST(hemm_reads_its_stored_triangle_until_the_data_needs_the_whole) {
     gemm_destroy(ctx);
 }
 
+/* Each chunk after the first starts some way down the diagonal. */
+TEST(hemm_reads_its_stored_triangle_in_chunks) {
+    gemm_context *ctx = create_integer_context();
+    ctx->settings.forces_expansion = true;
+    random_source source = {23};
+    for (int i = 0; i < on_gpu_else(32, 4); ++i) {
+        const gemm_type type = (gemm_type)((i + i / 8) % 4);
+        if (!has_type(type)) {
+            continue;
+        }
+        routine_fixture *r =
+            routine_create(drawn_with_order(ctx, &source, type, GEMM_ROUTINE_HEMM, i * 3 % 8));
+        if (i % 3 == 1) {
+            set_in_vector(r, 2, 77, NAN);
+        }
+        const integer_layout *chunk = &ctx->last.plan.integer;
+        int64_t limit = DEFAULT_WORKSPACE_LIMIT;
+        do {
+            CHECK_OK(gemm_set_workspace_limit(ctx, (size_t)limit));
+            routine_check(r);
+            CHECK(ctx->last.plan.method == GEMM_METHOD_INTEGER);
+            limit = ctx->last.workspace_bytes - 1;
+        } while (max64(chunk->m, chunk->n) == r->product->host.k);
+        routine_destroy(r);
+    }
+    gemm_destroy(ctx);
+}
+
 static double result_in_vector(const routine_fixture *r, int64_t vector, int64_t l, int part) {
     const bool is_left = r->vectors == B;
     return fixture_result(r->product, is_left ? l : vector, is_left ? vector : l, part);

@@ -38,11 +38,14 @@ static gemm_plan plan_within(const gemm_problem *p, int64_t limit) {
 /* A step of a routine gets the fastest plan, however much of the limit that takes. */
 static gemm_plan fastest_within(const gemm_problem *p, int64_t limit) {
     const gemm_device h100 = describe_h100();
-    return plan_product(p, &h100, &(plan_settings){.workspace_limit = limit, .is_step = true});
+    return plan_product(p, &h100,
+                        &(plan_settings){.workspace_limit = limit, .is_step = true, .skips_guesses = true});
 }
 
 static bool encodes_nothing_twice(const gemm_problem *p, const gemm_plan *plan) {
-    return plan->method == GEMM_METHOD_INTEGER && plan->integer.m == p->m && plan->integer.n == p->n;
+    const int whole_sides = (plan->integer.m == p->m) + (plan->integer.n == p->n);
+    /* Chunks that guess their scales pass the operand that they share on to one another. */
+    return plan->method == GEMM_METHOD_INTEGER && whole_sides >= (plan->integer.guesses ? 1 : 2);
 }
 
 LABELLED_TEST(large_f64_squares_take_no_more_workspace_than_their_matrices, "host") {
@@ -51,7 +54,7 @@ LABELLED_TEST(large_f64_squares_take_no_more_workspace_than_their_matrices, "hos
             const gemm_problem p = packed(type, n, n, n, 1);
             const gemm_plan plan = plan_within(&p, PLENTY);
             CHECK_THAT(plan.workspace_bytes <= size_of_matrices(&p) && encodes_nothing_twice(&p, &plan) &&
-                           plan.seconds < 1.04 * fastest_within(&p, PLENTY).seconds,
+                           !plan.integer.guesses && plan.seconds < 1.04 * fastest_within(&p, PLENTY).seconds,
                        "%s, n = %d", product_name(type), (int)n);
         }
     }
@@ -73,10 +76,12 @@ LABELLED_TEST(workspace_exceeds_the_matrices_only_where_that_gains_3_percent, "h
         /* The manual promises the smaller workspace for these, whatever it costs. */
         const bool must_be_modest = scalar_size(p.type) == 8 && p.fill == GEMM_FULL && !problem_is_gram(&p) &&
                                     min64(min64(p.m, p.n), p.k) >= 8192;
-        CHECK_THAT(must_be_modest ? plan.workspace_bytes <= modest : plan.seconds <= 1.03 * fastest.seconds,
+        CHECK_THAT(must_be_modest
+                       ? plan.workspace_bytes <= modest
+                       : fastest.workspace_bytes <= modest || plan.seconds <= 1.03 * fastest.seconds,
                    "case %d", i);
         CHECK_THAT(plan.workspace_bytes <= modest ||
-                       fastest_within(&p, modest).seconds >= 1.03 * fastest.seconds,
+                       plan_within(&p, modest).seconds >= 1.03 * fastest.seconds,
                    "case %d", i);
         saved += plan.workspace_bytes <= modest && fastest.workspace_bytes > modest;
     }
@@ -99,8 +104,7 @@ LABELLED_TEST(the_smaller_operands_planes_are_kept, "host") {
     const gemm_problem wide = packed(GEMM_TYPE_COMPLEX_F64, 1024, 100000, 4096, 1);
     const gemm_plan by_rows = plan_within(&tall, 2048 * MIB);
     const gemm_plan by_columns = plan_within(&wide, 2048 * MIB);
-    CHECK(by_rows.integer.cut_side == 0 && by_rows.integer.n == 1024 &&
-          by_rows.integer.strip < by_rows.integer.m);
+    CHECK(by_rows.integer.cut_side == 0 && by_rows.integer.n == 1024 && by_rows.integer.strip < tall.m);
     CHECK(by_columns.integer.cut_side == 1 && by_columns.seconds == by_rows.seconds);
     const gemm_plan by_default = plan_within(&tall, 8192 * MIB);
     CHECK(encodes_nothing_twice(&tall, &by_default) && by_default.workspace_bytes <= size_of_matrices(&tall));

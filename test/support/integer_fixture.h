@@ -11,7 +11,8 @@
 
 typedef struct {
     int moduli;
-    int64_t native_tiles, tiles, few_term_tiles, shortened_tiles, repaired_entries;
+    int64_t native_tiles, tiles, few_term_tiles, shortened_tiles, repaired_entries, guessed_tiles,
+        misjudged_vectors;
 } integer_report;
 
 static inline gemm_context *create_integer_context(void) {
@@ -32,18 +33,14 @@ static inline integer_report last_outcome(gemm_context *ctx) {
     outcome.few_term_tiles = report.few_term_tiles;
     outcome.shortened_tiles = report.shortened_tiles;
     outcome.repaired_entries = whole.repaired_entries;
+    outcome.guessed_tiles = whole.guessed_tiles;
+    outcome.misjudged_vectors = whole.misjudged_vectors;
     return outcome;
 }
 
-/* The device follows the prices of a large product only where the path was chosen by price. So this runs a
- * fixture's product again, with the given prices in place of its plan's. */
-static inline integer_report outcome_at_prices(fixture *f, integer_prices prices) {
+/* Runs and checks a fixture's product by a plan that the planner would not have made for it. */
+static inline integer_report outcome_of_plan(fixture *f, gemm_plan plan) {
     gemm_context *ctx = f->given.ctx;
-    fixture_check(f);
-    gemm_plan plan = ctx->last.plan;
-    plan.integer.prices = prices;
-    /* Only a large product has its probe ahead of its survey, so every other type tries that here. */
-    plan.integer.probes_first = f->given.type % 2 == 1;
     void *workspace;
     CHECK_OK(gemm_malloc(ctx, &workspace, (size_t)plan.workspace_bytes));
     fixture_upload(f);
@@ -54,6 +51,15 @@ static inline integer_report outcome_at_prices(fixture *f, integer_prices prices
     fixture_verify(f);
     CHECK_OK(gemm_free(ctx, workspace));
     return last_outcome(ctx);
+}
+
+/* The device follows the prices of a large product only where the path was chosen by price. So this runs a
+ * fixture's product again, with the given prices in place of its plan's. */
+static inline integer_report outcome_at_prices(fixture *f, integer_prices prices) {
+    fixture_check(f);
+    gemm_plan plan = f->given.ctx->last.plan;
+    plan.integer.prices = prices;
+    return outcome_of_plan(f, plan);
 }
 
 static inline void check_all_certified(gemm_context *ctx, const char *what) {

@@ -19,14 +19,28 @@ GEMM_DEVICE k_range encoded_range(const encoded_operand &x, const encoding_rules
     return panel_needs_planes(own, rules) ? joined_range(own.range, x.panels[partner].range) : empty_range();
 }
 
+// Says which vectors to encode: the first `count(side)` places have one, and `at(side, place)` gives it.
+struct all_vectors {
+    const operand_set &set;
+
+    GEMM_DEVICE uint32_t count(int) const { return UINT32_MAX; }
+    GEMM_DEVICE uint32_t at(int side, uint32_t place) const {
+        return uint32_t(set[side].planes.first_panel * INTEGER_TILE) + place;
+    }
+};
+
 // Calls `encode(reader, scaling, step, values)` for this thread's entries of the steps that the planes hold,
 // with outliers set to zero. With `has_ranges`, it skips the steps in which a panel has only zeros.
-template <class T, class Encode>
-GEMM_DEVICE void for_each_step(const operand_set &set, bool has_ranges, Encode encode) {
+template <class T, class Vectors, class Encode>
+GEMM_DEVICE void for_each_step(const operand_set &set, Vectors vectors, bool has_ranges, Encode encode) {
     using reader = vector_reader<T>;
     const operand_planes &held = set[0].planes; // One launch encodes the same steps of both operands.
     set.for_each_group(reader::vectors, held.steps, [&](int side, uint32_t first, int step) {
-        const reader from(set[side], uint32_t(set[side].planes.first_panel * INTEGER_TILE) + first);
+        if (first >= vectors.count(side)) {
+            return;
+        }
+        const auto own = uint32_t(reader::vector_in_group());
+        const reader from(set[side], vectors.at(side, first + own) - own);
         if (!from.present) {
             return;
         }
@@ -95,7 +109,7 @@ GEMM_DEVICE void encode_magnitudes(const operand_set &set, bool has_ranges, bool
             store_sums_of_parts(from, parts, step, values, [](double x) { return x != 0 ? 1U : 0U; });
         }
     };
-    for_each_step<T>(set, has_ranges, encode);
+    for_each_step<T>(set, all_vectors{set}, has_ranges, encode);
 }
 
 // Gives the integer that adding `rounder` left in a double's low bits.
@@ -172,10 +186,27 @@ GEMM_DEVICE void take_residues(uint32_t (&residues)[Parts][Count],
     }
 }
 
+template <class T, int Count, int Parts, int Words>
+GEMM_DEVICE void store_residues(const vector_reader<T> &from, int step,
+                                const uint32_t (&digits)[Count][Parts][Words], const moduli_tables &tables,
+                                int count, bool is_unsigned) {
+    uintptr_t to = from.target(0, step);
+    const uintptr_t plane_bytes = from.target(1, step) - to;
+    GEMM_NO_UNROLL
+    for (int index = 0; index < count; ++index) {
+        uint32_t residues[Parts][Count];
+        take_residues(residues, digits, tables.moduli[index], is_unsigned);
+        GEMM_UNROLL
+        for (int part = 0; part < Parts; ++part, to += plane_bytes) {
+            store_bytes(to, residues[part]);
+        }
+    }
+}
+
 // Encodes with the first `count` moduli and the scales of `level`, at which a number fits `Words` words.
-template <class T, int Words>
-GEMM_DEVICE void encode_residues_in(const operand_set &set, const moduli_tables &tables, int count, int level,
-                                    bool has_ranges) {
+template <class T, int Words, class Vectors>
+GEMM_DEVICE void encode_residues_in(const operand_set &set, Vectors vectors, const moduli_tables &tables,
+                                    int count, int level, bool has_ranges) {
     using reader = vector_reader<T>;
     constexpr int per_thread = reader::per_thread, parts = reader::parts;
     const auto encode = [&](const reader &from, const vector_scaling &scaling, int step, const auto &values) {
@@ -193,19 +224,9 @@ GEMM_DEVICE void encode_residues_in(const operand_set &set, const moduli_tables 
                 to_digits(digits[i / parts][i % parts], scale(values[i / parts][i % parts]));
             }
         }
-        uintptr_t to = from.target(0, step);
-        const uintptr_t plane_bytes = from.target(1, step) - to;
-        GEMM_NO_UNROLL
-        for (int index = 0; index < count; ++index) {
-            uint32_t residues[parts][per_thread];
-            take_residues(residues, digits, tables.moduli[index], set.rules.unsigned_residues);
-            GEMM_UNROLL
-            for (int part = 0; part < parts; ++part, to += plane_bytes) {
-                store_bytes(to, residues[part]);
-            }
-        }
+        store_residues(from, step, digits, tables, count, set.rules.unsigned_residues);
     };
-    for_each_step<T>(set, has_ranges, encode);
+    for_each_step<T>(set, vectors, has_ranges, encode);
 }
 
 } // namespace gemm_detail

@@ -30,7 +30,17 @@ struct probe_record {
     packet<uint32_t, 2> samples[probe_samples];
 };
 
-static_assert(sizeof(tile_status) <= INTEGER_STATUS_BYTES && sizeof(probe_record) <= INTEGER_STATE_BYTES,
+// At most this many blocks take the samples from which guess.h guesses the scales.
+constexpr int guess_blocks = 8 * 32;
+
+struct guess_record {
+    uint8_t doubts[guess_blocks]; // Each block says whether its samples looked unsuitable.
+    uint32_t has_failed;          // Some vector could not be proved.
+    uint32_t misjudged[2];        // This many of each operand's vectors need another scale.
+};
+
+static_assert(sizeof(tile_status) <= INTEGER_STATUS_BYTES && sizeof(probe_record) <= INTEGER_STATE_BYTES &&
+                  sizeof(guess_record) <= INTEGER_STATE_BYTES,
               "The planner sizes these arrays.");
 
 struct integer_job {
@@ -41,6 +51,7 @@ struct integer_job {
     product_planes products;
     int first_tile_row, first_tile_col;
     member_array<probe_record> probe;
+    member_array<guess_record> guessing;
     member_array<integer_choice> choice;
     member_array<tile_status> statuses;
     member_array<k_range> ranges;
@@ -53,9 +64,11 @@ struct integer_job {
     certificate_rule sample_rule; // The probe's, whose k may be shorter.
     integer_prices prices;
     int least_moduli, least_level;
-    int rebuilt_packets; // A block rebuilds this many packets of its rows at a time.
-    bool certifies, probes;
-    bool takes_samples; // This launch of the survey runs the probe too.
+    int rebuilt_packets;  // A block rebuilds this many packets of its rows at a time.
+    double measured_unit; // This turns a scaled number into the unit of guess.h's measures.
+    bool certifies, probes, guesses, has_prepared_operand;
+    // One operand is that of the chunk before, and keeps its planes if that chunk kept its guesses.
+    bool reuses_guesses;
     // In a Gram product, B may share A's encoding. If it is Hermitian, B's vectors are A's conjugates.
     bool shares_planes, is_hermitian;
     // If so, C is full, but the problem's fill is GEMM_LOWER, and each sum serves the opposite entry too.
@@ -91,9 +104,10 @@ GEMM_DEVICE int proved_level(const operand_findings &joint) {
 }
 
 // Resets what the product's kernels accumulate. The first pass over the operands does this, to save a launch.
-GEMM_DEVICE void clear_product(const integer_job &job) {
+GEMM_DEVICE void clear_product(const integer_job &job, bool keeps_guesses = false) {
     if (blockIdx.x == 0 && threadIdx.x == 0) {
         *job.choice = {};
+        job.choice->keeps_guesses = keeps_guesses;
         // GEMM_MATH_REPRODUCIBLE has nothing to choose.
         job.choice->moduli = job.operands.rules.reproducible_bits > 0 ? job.least_moduli : 0;
     }

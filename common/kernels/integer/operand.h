@@ -82,8 +82,9 @@ struct encoded_operand {
     member_array<vector_scaling> scalings;
     operand_planes planes;
     // A Hermitian or symmetric source lacks each vector's entries before the diagonal if this is -1, and
-    // those after it if this is 1. The pitch of the vectors exceeds that of k by `skew_bytes`.
-    int unstored_side;
+    // those after it if this is 1. The pitch of the vectors exceeds that of k by `skew_bytes`. A chunk starts
+    // at the matrix's `first_vector`.
+    int unstored_side, first_vector;
     int64_t skew_bytes;
     bool is_hermitian;
 };

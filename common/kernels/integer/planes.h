@@ -41,6 +41,7 @@ struct member_array {
 
 // What the device decided for one member's product.
 struct integer_choice {
+    int32_t keeps_guesses; // The guessed scales were proved, so nothing is surveyed.
     int32_t certificate_planes;
     int32_t moduli, level; // With no moduli, no tile is rebuilt.
     int32_t repairs, has_outliers;

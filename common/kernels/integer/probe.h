@@ -182,8 +182,15 @@ class probe {
     }
 };
 
+// Data that `looks_suitable` already is not sampled, and counts as passing.
 template <class T>
-GEMM_DEVICE void take_samples(const integer_job &job) {
+GEMM_DEVICE void take_samples(const integer_job &job, bool looks_suitable) {
+    if (looks_suitable) {
+        if (blockIdx.x + blockIdx.y == 0 && threadIdx.x < probe_samples) {
+            job.probe->samples[threadIdx.x] = {};
+        }
+        return;
+    }
     GEMM_NO_UNROLL
     for (uint32_t sample = blockIdx.x; sample < probe_samples && blockIdx.y == 0; sample += gridDim.x) {
         const probe<T> trial(reread(job), sample);

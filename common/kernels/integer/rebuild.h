@@ -119,7 +119,10 @@ struct slot_sums {
     }
 };
 
-// A block takes half of a tile's rows at a time. A thread has one row of that, and four slots of each packet.
+// A block takes a band of a tile's rows at a time. A thread has one row of that, and four slots of each
+// packet.
+constexpr int rebuild_threads = 128, band_rows = rebuild_threads / 4,
+              bands_of_tile = INTEGER_TILE / band_rows;
 constexpr int packets_of_row = INTEGER_TILE / 16;
 
 // These flags say which entries of a tile another kernel writes.
@@ -216,14 +219,14 @@ class row_rebuilder {
     }
 
   public:
-    // `half_tile` counts through the piece of C whose products the job has.
+    // `band` counts through the piece of C whose products the job has.
     GEMM_DEVICE row_rebuilder(const integer_job &given, const integer_choice &chosen,
-                              const crt_system &of_moduli, uint32_t half_tile)
+                              const crt_system &of_moduli, uint32_t band)
         : job(given), choice(chosen), system(of_moduli),
-          tile_row(job.first_tile_row + int(half_tile / 2) % job.products.tiles_m),
-          tile_col(job.first_tile_col + int(half_tile / 2) / job.products.tiles_m),
+          tile_row(job.first_tile_row + int(band / bands_of_tile) % job.products.tiles_m),
+          tile_col(job.first_tile_col + int(band / bands_of_tile) / job.products.tiles_m),
           tile(tile_col * job.tiles_m + tile_row),
-          row_in_tile(int(half_tile % 2 * (INTEGER_TILE / 2) + threadIdx.x / 4)),
+          row_in_tile(int(band % bands_of_tile * band_rows + threadIdx.x / 4)),
           row(int64_t{tile_row} * INTEGER_TILE + row_in_tile), first_col(int64_t{tile_col} * INTEGER_TILE) {
         const row_range cols = filled_rows(transposed_fill(job.p.fill), job.p.n, row);
         first_filled = at_most(cols.first - first_col, INTEGER_TILE);
@@ -277,7 +280,7 @@ class row_rebuilder {
 
 template <class T, int Limbs, int Usual, int Most>
 GEMM_DEVICE void rebuild_in(const integer_job &job, const crt_system &system, const integer_choice &choice) {
-    constexpr uint32_t packets_of_tile = 2 * packets_of_row;
+    constexpr uint32_t packets_of_tile = bands_of_tile * packets_of_row;
     const uint32_t end = uint32_t(job.products.tiles_m * job.products.tiles_n) * packets_of_tile;
     for (uint32_t index = blockIdx.x * uint32_t(job.rebuilt_packets); index < end;
          index += gridDim.x * uint32_t(job.rebuilt_packets)) {

@@ -123,6 +123,11 @@ GEMM_DEVICE void publish_outcome(const integer_job &job, int members) {
         total.few_term_tiles += choice.few_term_tiles;
         total.shortened_tiles += choice.shortened_tiles;
         total.repaired_entries += choice.repairs;
+        if (choice.keeps_guesses != 0) {
+            const guess_record &guessing = *job.guessing.of(uint32_t(member));
+            total.guessed_tiles += tiles_of_c(job);
+            total.misjudged_vectors += guessing.misjudged[0] + guessing.misjudged[1];
+        }
         total.moduli = larger(total.moduli, choice.moduli);
     }
     slot.stamp = total.stamp = 0;

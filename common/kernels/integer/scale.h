@@ -41,6 +41,17 @@ GEMM_DEVICE bool has_one_magnitude(const vector_survey &survey, int part, double
            survey.magnitudes[part] * survey.magnitudes[part] * (1 + 0x1p-44 + k * 0x1p-56);
 }
 
+// docs/accuracy.md calls a part balanced if e (2 + e) <= tolerance (2 - k Q / N^2 - 2 zeros / (k - 2)), where
+// e = k d / N. This gives the right side, from the `spread` k Q / N^2.
+GEMM_DEVICE double room_for_error(const certificate_rule &rule, double spread, double zeros) {
+    const double cost_of_zero = 2 * survey_slack(rule.k) / larger(rule.k - 2, 1);
+    return rule.dense_tolerance * (2 - spread - cost_of_zero * zeros);
+}
+
+GEMM_DEVICE bool is_balanced(double relative_error, double room) {
+    return relative_error * (2 + relative_error) <= room;
+}
+
 template <class T, int Parts = element<T>::parts>
 GEMM_DEVICE vector_scaling scaling_of(vector_survey &survey, const encoding_rules &rules,
                                       const certificate_rule &rule) {
@@ -60,17 +71,14 @@ GEMM_DEVICE vector_scaling scaling_of(vector_survey &survey, const encoding_rule
     const power_of_two in_units(-scaling.unit), sum_in_units(survey.top - scaling.unit);
     scaling.has_one_magnitude = has_one_magnitude(survey, 0, k) && has_one_magnitude(survey, Parts - 1, k);
 
-    // docs/accuracy.md calls a part balanced if e (2 + e) <= tolerance (2 - k Q / N^2 - 2 zeros / (k - 2)),
-    // where e = k d / N.
     double inverse_mean[Parts], room[Parts];
-    const double cost_of_zero = 2 * slack / (k > 2 ? k - 2 : 1);
     GEMM_UNROLL
     for (int part = 0; part < Parts; ++part) {
         const double inverse = slack / survey.magnitudes[part];
         scaling.nonzeros[part] = survey.nonzeros[part];
         inverse_mean[part] = k * power_of_two(scaling.unit - survey.top)(inverse);
-        room[part] = rule.dense_tolerance * (2 - k * survey.squares[part] * slack * inverse * inverse -
-                                             cost_of_zero * (rule.k - survey.nonzeros[part]));
+        room[part] = room_for_error(rule, k * survey.squares[part] * slack * inverse * inverse,
+                                    rule.k - survey.nonzeros[part]);
     }
     const double inverse_squares = 1 / ((survey.squares[0] + survey.squares[1]) * slack);
     GEMM_UNROLL
@@ -89,8 +97,7 @@ GEMM_DEVICE vector_scaling scaling_of(vector_survey &survey, const encoding_rule
                 const double norm = sum_in_units(survey.magnitudes[part] * slack);
                 scaling.bounds[level].error[part] = error;
                 scaling.bounds[level].norm[part] = rounded_up(norm + k * error, 0x1p-40);
-                const double relative_error = error * inverse_mean[part];
-                if (!(relative_error * (2 + relative_error) <= room[part])) {
+                if (!is_balanced(error * inverse_mean[part], room[part])) {
                     scaling.balanced_level = int8_t(level + 1);
                 }
             }
@@ -107,9 +114,7 @@ GEMM_DEVICE int terms_of(const vector_survey &survey) {
 }
 
 template <class T>
-GEMM_KERNEL(panel_threads, 1)
-void scale_vectors(const GEMM_GRID_CONSTANT operand_set set) {
-    await_earlier_kernels();
+GEMM_DEVICE void scale_surveyed_vectors(const operand_set &set) {
     store_scalings(set, [&](const encoded_operand &x, int64_t vector) {
         if (x.findings->is_surveyed == 0) {
             return dense_vector(set.rules, zero_scaling(VECTOR_ENCODED));
@@ -123,10 +128,7 @@ void scale_vectors(const GEMM_GRID_CONSTANT operand_set set) {
     });
 }
 
-template <class T>
-GEMM_KERNEL(panel_threads, 1)
-void scale_by_norms(const GEMM_GRID_CONSTANT operand_set set) {
-    await_earlier_kernels();
+GEMM_DEVICE void scale_measured_norms(const operand_set &set) {
     store_scalings(set, [&](const encoded_operand &x, int64_t vector) {
         norm_survey survey;
         for (int segment = 0; segment < set.rules.segments; ++segment) {

@@ -56,9 +56,10 @@ GEMM_DEVICE void summarise_segments(const operand_set &set, Begin begin, Add add
 }
 
 // The scaling step accumulates the findings with atomics, so the step before it clears them.
-GEMM_DEVICE void clear_findings(const operand_set &set, bool is_surveyed) {
+// That step is left out if the operands' guessed scales `are_proved`.
+GEMM_DEVICE void clear_findings(const operand_set &set, bool is_surveyed, bool are_proved = false) {
     if (blockIdx.x == 0 && threadIdx.x < 2 && set.served[threadIdx.x] > 0) {
-        *set[int(threadIdx.x)].findings = {is_surveyed, 0, 0, 0, 0, 0, 0, 0};
+        *set[int(threadIdx.x)].findings = {is_surveyed, 0, 0, 0, 0, 0, are_proved, 0};
     }
 }
 

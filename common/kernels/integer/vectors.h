@@ -19,10 +19,12 @@ class vector_view {
         bool conjugated;
     };
 
+    GEMM_DEVICE int diagonal() const { return operand.first_vector + int(vector); }
+
     // An entry that is not stored is read from the other side of the diagonal, where k and the vectors have
     // exchanged their pitches. A branch here would make each load wait for the one before.
     GEMM_DEVICE run run_from(int l) const {
-        const int to_diagonal = l - int(vector);
+        const int to_diagonal = l - diagonal();
         const bool mirrors = to_diagonal * operand.unstored_side > 0;
         const uintptr_t skew = mirrors ? uintptr_t(operand.skew_bytes) : 0;
         return {start + uint32_t(l) * k_bytes + uintptr_t(int64_t{to_diagonal}) * skew, k_bytes + skew,
@@ -45,7 +47,7 @@ class vector_view {
         const run from = run_from(l);
         value[0] = exists ? load_global<scalar>(from.first) : scalar(0);
         if constexpr (parts == 2) {
-            const bool is_real = operand.is_hermitian & (l == int(vector));
+            const bool is_real = operand.is_hermitian & (l == diagonal());
             value[1] =
                 negated_if(from.conjugated,
                            exists && !is_real ? load_global<scalar>(from.first + sizeof(scalar)) : scalar(0));
@@ -87,7 +89,7 @@ class vector_reader : public vector_view<T> {
         const int first = first_of(step_k), left = present ? end_k - first : 0;
         const auto from = this->run_from(first);
         const bool meets_diagonal =
-            operand.unstored_side != 0 && vector - uint32_t(first) < pitch * per_thread;
+            operand.unstored_side != 0 && uint32_t(this->diagonal() - first) < pitch * per_thread;
         if (meets_diagonal || (parts == 2 && from.first % sizeof(T) != 0)) {
             GEMM_UNROLL
             for (int i = 0; i < per_thread; ++i) {
