@@ -49,6 +49,7 @@ GEMM_TABLE gemm_tiling tilings[] = {
     {GEMM_TYPE_F64,         TILING_PLAIN, 80, LATER, 128,  64, 16,  2, 2,   4,     4,     1,     2,      90},
     {GEMM_TYPE_F64,         TILING_PLAIN, 80, LATER,  64,  64, 16,  2, 2,   3,     4,     1,     3,      92},
     {GEMM_TYPE_F64,         TILING_PLAIN, 90,    90,  64,  32, 16,  2, 2,   3,     4,     1,     4,      72},
+    {GEMM_TYPE_F64,         TILING_PLAIN, 90,    90,  32,  64, 16,  2, 2,   3,     4,     1,     5,      80},
     {GEMM_TYPE_F64,         TILING_PLAIN, 75,    75,  64,  64, 32,  2, 2,   2,     1,     2,     2,      92},
     {GEMM_TYPE_F64,         TILING_PLAIN, 75, LATER,  32,  32, 32,  2, 2,   2,     2,     2,     4,      55},
     {GEMM_TYPE_F64,         TILING_WARP,  80, LATER,  16,  32,  8,  4, 1,   0,     0,     2,     5,      55},

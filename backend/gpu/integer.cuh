@@ -49,8 +49,9 @@ GEMM_KERNEL(integer_threads, KERNEL_TYPE == GEMM_TYPE_COMPLEX_F32 ? 2 : 3)
 void survey_vectors(const GEMM_GRID_CONSTANT integer_job job) {
     await_earlier_kernels();
     // A prepared operand's zeros may be skipped only if the other is known to have no NaN or infinity.
-    const bool are_proved = guesses_hold(job),
-               surveys = are_proved || job.has_prepared_operand || judge_samples(job).is_worth_survey;
+    const bool are_proved = guesses_hold(job), surveys = are_proved || job.is_prepared[0] ||
+                                                         job.is_prepared[1] ||
+                                                         judge_samples(job).is_worth_survey;
     clear_product(job, are_proved);
     clear_findings(job.operands, surveys, are_proved);
     if (surveys && !are_proved) {
@@ -233,7 +234,7 @@ class chunk_launcher {
 
     // Does the same for the steps that a prepared operand has been through already.
     void serve_unprepared(int64_t of_a, int64_t of_b) {
-        serve(plan.prepared[0] != nullptr ? 0 : of_a, plan.prepared[1] != nullptr ? 0 : of_b);
+        serve(job.is_prepared[0] ? 0 : of_a, job.is_prepared[1] ? 0 : of_b);
     }
 
     // Calls `use(count of planes, first step, steps)` for each part of k, which is as long as the planes
@@ -385,7 +386,7 @@ class chunk_launcher {
     gemm_status guess_and_encode(problem_extent at) {
         const bool reuses_a = at.n > 0 && has_all_rows, reuses_b = at.m > 0 && has_all_columns;
         job.reuses_guesses = reuses_a || reuses_b;
-        serve(reuses_a ? 0 : job.p.m, reuses_b ? 0 : job.p.n);
+        serve_unprepared(reuses_a ? 0 : job.p.m, reuses_b ? 0 : job.p.n);
         hold_planes(whole_chunk(), false, layout.planes, 0, panels_in(job.p.k));
         TRY(start(guess_scales<T>, min64(job.operands.groups(group_size), guess_blocks), integer_threads,
                   sizeof(sample_memory)));
@@ -447,7 +448,8 @@ class chunk_launcher {
         job.least_level = layout.least_level;
         job.measured_unit = sqrt(double(whole.k) / job.operands.rules.squared_norm_limit[0]);
         job.guesses = layout.guesses;
-        job.has_prepared_operand = plan.prepared[0] != nullptr || plan.prepared[1] != nullptr;
+        job.is_prepared[0] = plan.prepared[0] != nullptr;
+        job.is_prepared[1] = plan.prepared[1] != nullptr;
         job.certifies = layout.certifies;
         job.probes = layout.certifies && !layout.prices.avoids_native;
     }

@@ -107,7 +107,7 @@ static double residue_seconds(const chunk_shape *x, int moduli) {
 }
 
 bool guesses_scales(const integer_task *task, const chunk_shape *x) {
-    return task->may_guess && x->prepared_vectors == 0 && x->k_parts == 1 && strips_of(x) == 1;
+    return task->may_guess && x->vectors > 0 && x->k_parts == 1 && strips_of(x) == 1;
 }
 
 /* Counts how often the operands are read before they are encoded. A guess reads one step of k. */

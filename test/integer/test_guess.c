@@ -164,6 +164,29 @@ TEST(guesses_of_one_chunk_serve_the_next_until_a_survey_replaces_them) {
     gemm_destroy(ctx);
 }
 
+TEST(guesses_serve_beside_a_prepared_operand_unless_that_needs_more) {
+    gemm_context *ctx = create_integer_context();
+    EVERY_INTEGER_TYPE(type) {
+        for (int is_plain = 0; is_plain < 2; ++is_plain) {
+            const int side = type % 2 == 0 ? A : B;
+            fixture *f = small_fixture(ctx, type);
+            fill_evenly(f, 1 - side, 1, 0.35, 1);
+            if (!is_plain) {
+                hide(f, side, type < GEMM_TYPE_F64 ? TINY_NUMBERS : A_NAN);
+            }
+            fixture_upload(f);
+            gemm_operand *operand;
+            CHECK_OK(gemm_prepare(ctx, &f->call, side == A ? GEMM_LEFT : GEMM_RIGHT, &operand));
+            *(side == A ? &f->call.prepared_a : &f->call.prepared_b) = operand;
+            fixture_check(f);
+            CHECK(ctx->last.plan.prepared[side] != NULL && last_outcome(ctx).guessed_tiles == is_plain);
+            gemm_release(operand);
+            fixture_destroy(f);
+        }
+    }
+    gemm_destroy(ctx);
+}
+
 TEST(guesses_of_one_member_of_a_batch_do_not_serve_another) {
     gemm_context *ctx = create_integer_context();
     EVERY_INTEGER_TYPE(type) {

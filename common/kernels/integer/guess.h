@@ -134,6 +134,15 @@ GEMM_DEVICE float guess_scale(const encoded_operand &x, uint32_t vector, const p
                                                         : INFINITY;
 }
 
+// An operand that is encoded already must be as plain as one whose guesses hold, or the other needs a survey.
+GEMM_DEVICE bool suits_guesses_of_other(const integer_job &job, int side) {
+    if (job.is_prepared[side]) {
+        const operand_findings found = *job.operands[side].findings;
+        return (found.balanced_level | found.least_level | found.has_outliers | found.is_irregular) == 0;
+    }
+    return !job.reuses_guesses || job.choice->keeps_guesses != 0;
+}
+
 template <class T>
 GEMM_KERNEL(integer_threads, 2)
 void guess_scales(const GEMM_GRID_CONSTANT integer_job job) {
@@ -144,7 +153,7 @@ void guess_scales(const GEMM_GRID_CONSTANT integer_job job) {
     // the most unusual of some thousands of vectors.
     const float most_mean_spread = fmaxf(1.68F, 1.8F - 3.3F / sqrtf(float(set.rules.k)));
     await_earlier_kernels();
-    bool has_doubts = job.reuses_guesses && job.choice->keeps_guesses == 0;
+    bool has_doubts = !suits_guesses_of_other(job, 0) || !suits_guesses_of_other(job, 1);
     set.for_each_group(reader::vectors, 1, [&](int side, uint32_t first, int) {
         sum_sample(reader(set[side], first), set.rules.k, shared);
         barrier();

@@ -66,7 +66,7 @@ struct integer_job {
     int least_moduli, least_level;
     int rebuilt_packets;  // A block rebuilds this many packets of its rows at a time.
     double measured_unit; // This turns a scaled number into the unit of guess.h's measures.
-    bool certifies, probes, guesses, has_prepared_operand;
+    bool certifies, probes, guesses, is_prepared[2];
     // One operand is that of the chunk before, and keeps its planes if that chunk kept its guesses.
     bool reuses_guesses;
     // In a Gram product, B may share A's encoding. If it is Hermitian, B's vectors are A's conjugates.
