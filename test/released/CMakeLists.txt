@@ -9,7 +9,7 @@ function(add_released_program name release header_folder)
   set_tests_properties(${name} PROPERTIES SKIP_RETURN_CODE 77)
 endfunction()
 
-foreach(release 0.1.0-typed-calls 0.1.0-level3)
+foreach(release 0.1.0-typed-calls 0.1.0-level3 0.2.0)
   add_released_program(released-${release} ${release} ${release})
   add_released_program(released-${release}-rebuilt ${release} ${PROJECT_SOURCE_DIR}/include)
 endforeach()
