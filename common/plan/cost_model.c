@@ -71,7 +71,7 @@
     X(factor.exchange_us, 0.456)                                                                             \
     X(factor.root_us, 0.352)                                                                                 \
     X(factor.swap_us, 0.0218)                                                                                \
-    X(integer.portable_int8_share, 0.585)                                                                     \
+    X(integer.portable_int8_share, 0.585)                                                                    \
     X(integer.fixed_k, 140)                                                                                  \
     X(integer.memory_share, 0.902)                                                                           \
     X(integer.input_operations, 31.2)                                                                        \

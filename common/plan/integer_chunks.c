@@ -153,9 +153,8 @@ static chunk_size size_of_whole_chunk(const integer_task *task) {
     return size;
 }
 
-/* Strips need a survey of both operands before them. Chunks in their place read the larger operand only once,
- * which repays the risk that the data needs a survey, and a much smaller operand is encoded again for each.
- */
+/* Strips need a survey of both operands before them, while chunks can each be encoded in one read. If the
+ * data needs a survey after all, each chunk encodes the smaller operand again, and that is priced in. */
 static void try_chunks_for_strips(gemm_plan *best, const integer_task *task, int64_t limit) {
     chunk_size size = size_of_product(task);
     if (task->may_guess && task->forced_strip_width == 0 && !needs_square_chunks(task) &&

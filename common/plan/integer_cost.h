@@ -47,6 +47,7 @@ int8_kernel int8_kernel_of(const gemm_device *device);
 /* The passes take a few f64 operations for each byte that they move, which some chips cannot keep up with. */
 bool has_slow_f64(const gemm_device *device);
 
+/* Whether this chunk tries to encode its operands in one read. */
 bool guesses_scales(const integer_task *task, const chunk_shape *x);
 
 /* These assume the best case: data that passes with the fewest moduli, without the certificate's products. */

@@ -1,6 +1,7 @@
 /* Encoding in one read: scales are guessed from a sample of each vector, and proved afterwards. */
 #include "core/types.h"
 #include "integer_fixture.h"
+#include "plan/integer_cost.h"
 
 #include <math.h>
 
@@ -9,6 +10,15 @@ enum { K = 5 * INTEGER_TILE, UNSAMPLED = 40 };
 
 static bool is_sampled(int64_t l) {
     return l / 32 % 5 == 0;
+}
+
+static gemm_context *create_guessing_context(void) {
+    gemm_context *ctx = create_integer_context();
+    if (has_slow_f64(ctx->device)) {
+        gemm_destroy(ctx);
+        skip_test("needs a device with fast f64");
+    }
+    return ctx;
 }
 
 static fixture *small_fixture(gemm_context *ctx, gemm_type type) {
@@ -31,7 +41,7 @@ static void fill_evenly(fixture *f, int side, int64_t vector, double sampled, do
 }
 
 TEST(guessed_scales_serve_normal_data_in_every_layout) {
-    gemm_context *ctx = create_integer_context();
+    gemm_context *ctx = create_guessing_context();
     ctx->settings.forced_method = GEMM_METHOD_INTEGER;
     random_source source = {7};
     EVERY_INTEGER_TYPE(type) {
@@ -55,7 +65,7 @@ TEST(guessed_scales_serve_normal_data_in_every_layout) {
 }
 
 TEST(guessed_scales_that_are_too_large_or_too_small_are_corrected) {
-    gemm_context *ctx = create_integer_context();
+    gemm_context *ctx = create_guessing_context();
     EVERY_INTEGER_TYPE(type) {
         fixture *f = small_fixture(ctx, type);
         for (int64_t vector = 0; vector < 8; ++vector) {
@@ -86,7 +96,7 @@ static void hide(fixture *f, int side, hidden_flaw flaw) {
 }
 
 TEST(guessed_scales_are_dropped_if_the_samples_missed_a_flaw) {
-    gemm_context *ctx = create_integer_context();
+    gemm_context *ctx = create_guessing_context();
     EVERY_INTEGER_TYPE(type) {
         for (hidden_flaw flaw = 0; flaw < HIDDEN_FLAWS; ++flaw) {
             fixture *f = small_fixture(ctx, type);
@@ -102,7 +112,7 @@ TEST(guessed_scales_are_dropped_if_the_samples_missed_a_flaw) {
 /* The sampled imaginary parts are zeros, and scaling takes the others below the smallest subnormal. */
 TEST(guessed_scales_serve_an_empty_part_but_not_one_that_underflows) {
     require_type(GEMM_TYPE_COMPLEX_F64);
-    gemm_context *ctx = create_integer_context();
+    gemm_context *ctx = create_guessing_context();
     fixture *f = small_fixture(ctx, GEMM_TYPE_COMPLEX_F64);
     random_source source = {3};
     for (int is_tiny = 0; is_tiny < 2; ++is_tiny) {
@@ -119,7 +129,7 @@ TEST(guessed_scales_serve_an_empty_part_but_not_one_that_underflows) {
 }
 
 TEST(guessed_scales_keep_a_square_symmetric_and_whole_numbers_exact) {
-    gemm_context *ctx = create_integer_context();
+    gemm_context *ctx = create_guessing_context();
     EVERY_INTEGER_TYPE(type) {
         const int64_t n = on_gpu_else(300, 6);
         fixture *f = fixture_create((product_case){.ctx = ctx, .type = type, .m = n, .n = n, .k = K});
@@ -145,7 +155,7 @@ TEST(guessed_scales_keep_a_square_symmetric_and_whole_numbers_exact) {
 /* The chunks share their smaller operand. A flaw in the second chunk has its planes overwritten. */
 TEST(guesses_of_one_chunk_serve_the_next_until_a_survey_replaces_them) {
     enum { LONG = 2 * INTEGER_TILE + 5 };
-    gemm_context *ctx = create_integer_context();
+    gemm_context *ctx = create_guessing_context();
     EVERY_INTEGER_TYPE(type) {
         const int side = type % 2 == 0 ? A : B;
         fixture *f = fixture_create((product_case){
@@ -165,7 +175,7 @@ TEST(guesses_of_one_chunk_serve_the_next_until_a_survey_replaces_them) {
 }
 
 TEST(guesses_serve_beside_a_prepared_operand_unless_that_needs_more) {
-    gemm_context *ctx = create_integer_context();
+    gemm_context *ctx = create_guessing_context();
     EVERY_INTEGER_TYPE(type) {
         for (int is_plain = 0; is_plain < 2; ++is_plain) {
             const int side = type % 2 == 0 ? A : B;
@@ -188,7 +198,7 @@ TEST(guesses_serve_beside_a_prepared_operand_unless_that_needs_more) {
 }
 
 TEST(guesses_of_one_member_of_a_batch_do_not_serve_another) {
-    gemm_context *ctx = create_integer_context();
+    gemm_context *ctx = create_guessing_context();
     EVERY_INTEGER_TYPE(type) {
         fixture *f =
             fixture_create((product_case){.ctx = ctx, .type = type, .m = 3, .n = 3, .k = K, .batch = 3});

@@ -134,7 +134,10 @@ TEST(lu_is_exact_when_updates_run_beside_its_panels) {
         ctx->device = &devices[0];
         const double in_turn = predicted_seconds(ctx, type, n + 9, n);
         ctx->device = &devices[1];
-        CHECK((predicted_seconds(ctx, type, n + 9, n) < in_turn) == devices[1].has_dependent_launch);
+        /* Other cards may have no look-ahead, or too few compute units for it. */
+        const bool must_gain =
+            on_gpu_else(devices[1].has_dependent_launch && devices[1].own_kernels != NULL, true);
+        CHECK(!must_gain || predicted_seconds(ctx, type, n + 9, n) < in_turn);
         for (int i = 0; i < on_gpu_else(3, 1); ++i) {
             check_lu(draw_factor_setup(ctx, type, type + 4 * (uint64_t)i), n + 9, n);
         }

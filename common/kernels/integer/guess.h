@@ -4,8 +4,7 @@
 //   guess_scales        estimates each norm from a sample, and notes if the data looks unsuitable;
 //   encode_and_measure  encodes with those scales and the fewest moduli, and sums up what it reads;
 //   check_guesses       proves from the sums that each vector is balanced, and lists the few that need
-//   another
-//                       scale for that. Only those are encoded again.
+//                       another scale for that. Only those are encoded again.
 //
 // If any vector cannot be proved so, nothing of this is used, and the product is surveyed after all.
 #ifndef CROSSGEMM_KERNELS_INTEGER_GUESS_H
@@ -105,8 +104,8 @@ GEMM_DEVICE void sum_sample(const vector_reader<T> &from, int k, sample_memory &
 template <int Parts>
 GEMM_DEVICE float guess_scale(const encoded_operand &x, uint32_t vector, const part_sums (&of_warps)[2][4],
                               const encoding_rules &rules) {
-    // A sample of normal data has a spread below 2.1 all but once in a million times, and underestimates the
-    // squared norm by more than the margin about once in 30.
+    // A sample of normal data has a spread below 2.1 all but about once in 100,000 times, and underestimates
+    // the squared norm by more than the margin about once in 30.
     constexpr double most_spread = 2.3, margin = Parts == 2 ? 1.18 : 1.27;
     constexpr uint32_t most_zeros = 4;
     double squares = 0, spreads = 0, highest_spread = 0;
