@@ -104,7 +104,7 @@ GEMM_DEVICE void sum_sample(const vector_reader<T> &from, int k, sample_memory &
 template <int Parts>
 GEMM_DEVICE float guess_scale(const encoded_operand &x, uint32_t vector, const part_sums (&of_warps)[2][4],
                               const encoding_rules &rules) {
-    // A sample of normal data has a spread below 2.1 all but about once in 100,000 times, and underestimates
+    // A sample of normal data has a spread below 2.1 all but once in a million times, and underestimates
     // the squared norm by more than the margin about once in 30.
     constexpr double most_spread = 2.3, margin = Parts == 2 ? 1.18 : 1.27;
     constexpr uint32_t most_zeros = 4;
