@@ -1,7 +1,8 @@
 #!/usr/bin/env python3
-"""Time programs on other people's libraries, and print CSV. Run it plainly and under crossgemm-run, and divide.
+"""Time programs on other people's libraries, and print CSV. Run it plainly and under crossgemm-run.
 
-It needs CuPy, GPyTorch, Transformers, e3nn, PyTorch Geometric and scikit-learn. Arguments name single programs.
+It needs CuPy, GPyTorch, Transformers, e3nn, PyTorch Geometric and scikit-learn.
+Arguments name single programs.
 """
 
 import csv
@@ -17,7 +18,7 @@ Program = Callable[[], float]
 
 
 def training_step(model: torch.nn.Module, loss_of: Callable[[], torch.Tensor]) -> Program:
-    """Gives a forward and a backward pass. The weights stay as they are, so that each repetition is the same."""
+    """Gives a forward and a backward pass. The weights stay, so each repetition is the same."""
 
     def step() -> float:
         model.zero_grad()
