@@ -31,7 +31,7 @@ struct vector_measures {
 // words that the fewest moduli have.
 constexpr float wildest_squares = 32 * 8;
 static_assert(INTEGER_MOST_K / 8 * wildest_squares * vector_measures::one <= 0x1p31F &&
-              INTEGER_LEAST_GUESSED_K >= wildest_squares && INTEGER_MOST_K < 1 << 16);
+              int{INTEGER_LEAST_GUESSED_K} >= wildest_squares && INTEGER_MOST_K < 1 << 16);
 
 // All lanes of a warp must call these two together.
 GEMM_DEVICE bool trusts_guesses(const integer_job &job, uint32_t member = blockIdx.y) {
@@ -125,7 +125,7 @@ GEMM_DEVICE float guess_scale(const encoded_operand &x, uint32_t vector, const p
     }
     vector_scaling &scaling = x.scalings[vector];
     scaling.exponents[0] =
-        scale_exponent(0, INTEGER_TILE / (squares * margin * rules.k), rules.squared_norm_limit[0]);
+        scale_exponent(0, double{INTEGER_TILE} / (squares * margin * rules.k), rules.squared_norm_limit[0]);
     scaling.outlier_k = no_outlier;
     scaling.kind = VECTOR_ENCODED;
     summary_of<vector_measures>(x, 0, vector) = {};
