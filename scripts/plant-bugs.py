@@ -69,7 +69,9 @@ def run_campaign(build: Path) -> subprocess.CompletedProcess[str]:
     built = subprocess.run(["ninja", "-C", build, "crossgemm-test"], stdout=subprocess.PIPE, text=True)
     if built.returncode != 0:
         sys.exit(built.stdout)
-    return subprocess.run([build / "crossgemm-test", "quick_campaign_*", "guess*"], stdout=subprocess.PIPE, text=True)
+    return subprocess.run(
+        [build / "crossgemm-test", "quick_campaign_*", "guess*"], stdout=subprocess.PIPE, text=True
+    )
 
 
 def count_missed(names: list[str], source: Path, build: Path) -> int:

@@ -6,6 +6,8 @@
 
 /* Split-k must be predicted to be this much faster, since a near tie is not worth a workspace. */
 #define SPLIT_MARGIN 1.02
+/* Reading an operand again counts this many times, since the tiled kernel then wins even a predicted tie. */
+#define REREAD_MARGIN 2
 
 enum { LINE = 128, SECTOR = 32 };
 
@@ -205,7 +207,7 @@ static double short_run_factor(const launch_shape *x, k_sharing sharing) {
 }
 
 /* The direct kernel goes down one whole column of tiles after another. If A and that part of C do not fit L2,
- * each column reads A from memory again. */
+ * each column reads A from memory again. The tiled kernel goes in bands of rows, and never does. */
 static double reread_bytes(const launch_shape *x, const gemm_device *device) {
     const double of_a = (double)x->p->m * x->k * x->element_bytes;
     const double of_c = (double)x->p->m * x->tiling->n * x->result_bytes;
@@ -284,7 +286,7 @@ double kernel_seconds(const gemm_problem *p, const gemm_device *device, const ge
                             .misses = cache_misses(device, footprint)};
     block_cost one =
         TILING_IS_DIRECT(*tiling) ? direct_block(&x, sharing, block_tiles, device->lanes) : tiled_block(&x);
-    const double bytes = footprint + x.reads_c * output_bytes(p) + reread_bytes(&x, device);
+    const double bytes = footprint + x.reads_c * output_bytes(p) + REREAD_MARGIN * reread_bytes(&x, device);
     one.memory = costs->memory_factor * short_run_factor(&x, sharing) * x.misses * bytes /
                  (device->rates.bytes * (double)blocks);
     const int64_t full_waves = (blocks - 1) / resident;

@@ -79,6 +79,8 @@ LABELLED_TEST(streams_share_one_cap_and_no_call_waits_for_it, "alone") {
  * program with one stream must never get less than it asks for. */
 LABELLED_TEST(blocks_of_any_sizes_stay_within_the_cap_while_they_are_in_flight, "large alone") {
     enum { CAP = 992 * MIB, ROUNDS = 60, CALLS = 12 };
+    /* The pool works only once a context has opened the device. */
+    gemm_destroy(create_context());
     void *streams[STREAMS];
     for (int i = 0; i < STREAMS; ++i) {
         streams[i] = platform_create_stream();

@@ -17,6 +17,6 @@ if(TARGET crossgemm-refit)
   add_test(NAME refit_reads_the_timings_that_it_wrote
            COMMAND sh -c "\"$0\" time complex_f64 0.01 | \"$0\" fit reduce.start" $<TARGET_FILE:crossgemm-refit>)
   set_tests_properties(refit_reads_the_timings_that_it_wrote PROPERTIES
-                       PASS_REGULAR_EXPRESSION "^# [1-9][0-9]* shapes on [^\n]*\nreduce.start_us = [0-9.e-]+\n$"
+                       PASS_REGULAR_EXPRESSION "^# [1-9][0-9]* shapes on [^\n]*\n# the choices [^\n]*\nreduce.start_us = [0-9.e-]+\n$"
                        SKIP_REGULAR_EXPRESSION "no GPU|too old|no usable device|CROSSGEMM_TYPES")
 endif()
