@@ -100,7 +100,7 @@ TEST(guessed_scales_are_dropped_if_the_samples_missed_a_flaw) {
     EVERY_INTEGER_TYPE(type) {
         for (hidden_flaw flaw = 0; flaw < HIDDEN_FLAWS; ++flaw) {
             fixture *f = small_fixture(ctx, type);
-            hide(f, (type + flaw) % 2 == 0 ? A : B, flaw);
+            hide(f, ((int)type + (int)flaw) % 2 == 0 ? A : B, flaw);
             fixture_check(f);
             CHECK(ctx->last.plan.integer.guesses && last_outcome(ctx).guessed_tiles == 0);
             fixture_destroy(f);
