@@ -156,8 +156,10 @@ double predicted_seconds(const integer_task *task, const integer_layout *chunk) 
     if (on_diagonal > 0) {
         seconds += (double)on_diagonal * chunk_seconds(task, shape_of(task, chunk, true));
     }
-    /* A triangle's zeros always bring in the certificate, and mostly one more modulus. */
-    if (p->terms != ALL_TERMS && task->certifies) {
+    /* A triangle's zeros always bring in the certificate, and mostly one more modulus. So do short vectors,
+     * since even in normal data some of them are not balanced. */
+    enum { LEAST_BALANCED_K = 160 };
+    if ((p->terms != ALL_TERMS || p->k < LEAST_BALANCED_K) && task->certifies) {
         const chunk_shape shape = shape_of(task, chunk, false);
         seconds += (double)others * (certificate_seconds_of(task, &shape) + modulus_seconds_of(task, &shape));
     }

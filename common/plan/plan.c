@@ -8,7 +8,9 @@
 
 /* The integer path must be predicted to take at most this share of the best other time. A near tie is not
  * worth the workspace, or the risk that the certificate rejects the data. */
-#define INTEGER_MARGIN 0.93
+#define INTEGER_MARGIN 0.9
+/* Dense data with a long k most often passes with the fewest moduli, so a smaller gain is enough. */
+#define LONG_K_INTEGER_MARGIN 0.93
 /* Where only published peaks are known, the path must still be a quarter faster at half its predicted speed.
  */
 #define UNTIMED_INTEGER_MARGIN 0.4
@@ -42,6 +44,13 @@ bool allows_integers(const plan_settings *settings) {
            (settings->forced_method == GEMM_METHOD_NONE && settings->math != GEMM_MATH_NATIVE);
 }
 
+static double integer_margin(const gemm_problem *p, const gemm_device *device) {
+    if (!device->is_timed) {
+        return UNTIMED_INTEGER_MARGIN;
+    }
+    return p->k >= INTEGER_LEAST_GUESSED_K && p->terms == ALL_TERMS ? LONG_K_INTEGER_MARGIN : INTEGER_MARGIN;
+}
+
 static gemm_plan fastest_method(const gemm_problem *problem, const gemm_device *device,
                                 const plan_settings *settings) {
     if (settings->math == GEMM_MATH_REPRODUCIBLE) {
@@ -59,7 +68,7 @@ static gemm_plan fastest_method(const gemm_problem *problem, const gemm_device *
         best = own.seconds < (forced == own.method ? INFINITY : best.seconds) ? own : best;
     }
     if (allows_integers(settings)) {
-        const double margin = device->is_timed ? INTEGER_MARGIN : UNTIMED_INTEGER_MARGIN;
+        const double margin = integer_margin(problem, device);
         const double seconds_to_beat = demands_integers(settings) ? INFINITY : margin * best.seconds;
         const gemm_plan integer = plan_integer(problem, device, settings, seconds_to_beat);
         best = integer.seconds < seconds_to_beat ? integer : best;
