@@ -7,6 +7,10 @@
 
 #include <math.h>
 
+/* Beside a triangle the other operand is encoded in any case, so only the first tiles are too short for
+ * integers. */
+enum { TRIANGLE_SHORT_K = 2 * INTEGER_TILE };
+
 int8_kernel int8_kernel_of(const gemm_device *device) {
     if (device->own_kernels != NULL) {
         return device->own_kernels->int8(device);
@@ -147,6 +151,14 @@ static double certificate_seconds_of(const integer_task *task, const chunk_shape
            2 * modulus_seconds_of(task, x);
 }
 
+/* Predicts one wave of the tiles at a triangle's tip, which go to the native kernel. */
+static double short_tile_seconds(const integer_task *task) {
+    const gemm_device *device = task->device;
+    const int parts = type_parts(task->p->type);
+    const double rate = scalar_size(task->p->type) == 8 ? device->rates.f64 : device->rates.f32;
+    return (double)TILE_BYTES * TRIANGLE_SHORT_K * parts * parts * device->compute_units / rate;
+}
+
 double predicted_seconds(const integer_task *task, const integer_layout *chunk) {
     const gemm_problem *p = task->p;
     const int64_t down = ceil_div(p->m, chunk->m);
@@ -163,6 +175,7 @@ double predicted_seconds(const integer_task *task, const integer_layout *chunk) 
         const chunk_shape shape = shape_of(task, chunk, false);
         seconds += (double)others * (certificate_seconds_of(task, &shape) + modulus_seconds_of(task, &shape));
     }
+    seconds += p->terms != ALL_TERMS ? short_tile_seconds(task) : 0;
     return seconds * (double)ceil_div(p->batch, chunk->members);
 }
 
@@ -238,9 +251,8 @@ integer_prices prices_of(const integer_task *task, const chunk_shape *given, con
     price_zeros(&prices, chunk, native->seconds,
                 least_share + (task->certifies ? certificate_seconds / native->seconds : 0),
                 products / native->seconds);
-    /* Beside a triangle the other operand is encoded in any case, so only the first tiles are too short. */
     if (given->p.terms != ALL_TERMS) {
-        prices.short_k = (int32_t)min64(prices.short_k, 2 * (int64_t)INTEGER_TILE);
+        prices.short_k = (int32_t)min64(prices.short_k, TRIANGLE_SHORT_K);
     }
     return prices;
 }
