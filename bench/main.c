@@ -9,6 +9,7 @@
 #include <math.h>
 #include <stdio.h>
 #include <stdlib.h>
+#include <string.h>
 #include <strings.h>
 
 static const char usage[] =
@@ -120,7 +121,9 @@ static const int column_widths[COLUMNS] = {-11, -17, -14, -3, 8, 7, 7, 7, 10, 6,
 static void print_line(const options *o, const char *const cells[COLUMNS], const char *result) {
     for (int i = 0; i < COLUMNS; ++i) {
         if (o->csv_output) {
-            printf("%s,", cells[i] != NULL ? cells[i] : "");
+            const char *cell = cells[i] != NULL ? cells[i] : "";
+            /* A method's description may have a comma, but never a quotation mark. */
+            printf(strchr(cell, ',') != NULL ? "\"%s\"," : "%s,", cell);
         } else {
             printf("%*s ", column_widths[i], cells[i] != NULL ? cells[i] : "-");
         }
