@@ -55,7 +55,8 @@ constexpr
  * the stamp which it expects may read the rest without waiting. */
 typedef struct {
     int64_t tiles, native_tiles, few_term_tiles, shortened_tiles, repaired_entries;
-    int64_t guessed_tiles, misjudged_vectors;
+    /* Guessed scales served these tiles, or were encoded for them in vain. */
+    int64_t guessed_tiles, misguessed_tiles, misjudged_vectors;
     int32_t moduli;
     uint64_t stamp;
 } integer_outcome;

@@ -102,7 +102,30 @@ TEST(guessed_scales_are_dropped_if_the_samples_missed_a_flaw) {
             fixture *f = small_fixture(ctx, type);
             hide(f, ((int)type + (int)flaw) % 2 == 0 ? A : B, flaw);
             fixture_check(f);
-            CHECK(ctx->last.plan.integer.guesses && last_outcome(ctx).guessed_tiles == 0);
+            CHECK(last_outcome(ctx).misguessed_tiles == 1 && last_outcome(ctx).guessed_tiles == 0);
+            fixture_destroy(f);
+        }
+    }
+    gemm_destroy(ctx);
+}
+
+TEST(guesses_are_not_tried_on_data_whose_samples_rule_them_out) {
+    enum { HEAVY_TAILS, MANY_ZEROS, LARGE_DIAGONAL, SMALL_PART, KINDS };
+    gemm_context *ctx = create_guessing_context();
+    EVERY_INTEGER_TYPE(type) {
+        for (int kind = 0; kind < (type_parts(type) == 2 ? KINDS : SMALL_PART); ++kind) {
+            fixture *f = small_fixture(ctx, type);
+            random_source source = {9};
+            for (int64_t l = 0; l < K; ++l) {
+                const double sizes[KINDS] = {exp(2 * random_normal(&source)), (double)(l % 3 != 0),
+                                             l == 2 ? 1e3 : 1, 1};
+                const double re = sizes[kind] * random_normal(&source);
+                set_in_vector(f, A, 2, l, re,
+                              (kind == SMALL_PART ? 1e-3 : sizes[kind]) * random_normal(&source));
+            }
+            fixture_check(f);
+            CHECK(ctx->last.plan.integer.guesses &&
+                  last_outcome(ctx).guessed_tiles + last_outcome(ctx).misguessed_tiles == 0);
             fixture_destroy(f);
         }
     }

@@ -12,7 +12,7 @@
 typedef struct {
     int moduli;
     int64_t native_tiles, tiles, few_term_tiles, shortened_tiles, repaired_entries, guessed_tiles,
-        misjudged_vectors;
+        misguessed_tiles, misjudged_vectors;
 } integer_report;
 
 static inline gemm_context *create_integer_context(void) {
@@ -34,6 +34,7 @@ static inline integer_report last_outcome(gemm_context *ctx) {
     outcome.shortened_tiles = report.shortened_tiles;
     outcome.repaired_entries = whole.repaired_entries;
     outcome.guessed_tiles = whole.guessed_tiles;
+    outcome.misguessed_tiles = whole.misguessed_tiles;
     outcome.misjudged_vectors = whole.misjudged_vectors;
     return outcome;
 }

@@ -108,7 +108,7 @@ GEMM_DEVICE float guess_scale(const encoded_operand &x, uint32_t vector, const p
     // the squared norm by more than the margin about once in 30.
     constexpr double most_spread = 2.3, margin = Parts == 2 ? 1.18 : 1.27;
     constexpr uint32_t most_zeros = 4;
-    double squares = 0, spreads = 0, highest_spread = 0;
+    double squares = 0, least_squares = INFINITY, spreads = 0, highest_spread = 0;
     bool is_suitable = true;
     GEMM_UNROLL
     for (int part = 0; part < Parts; ++part) {
@@ -120,9 +120,12 @@ GEMM_DEVICE float guess_scale(const encoded_operand &x, uint32_t vector, const p
         const double spread = is_empty ? 0 : sums.spread(INTEGER_TILE);
         is_suitable = is_suitable && spread < most_spread && (is_empty || sums.zeros <= most_zeros);
         squares += sums.squares;
+        least_squares = is_empty ? least_squares : fmin(least_squares, sums.squares);
         spreads += spread;
         highest_spread = fmax(highest_spread, spread);
     }
+    // A part that is much smaller than the other needs more moduli.
+    is_suitable = is_suitable && 5 * least_squares > squares;
     vector_scaling &scaling = x.scalings[vector];
     scaling.exponents[0] =
         scale_exponent(0, double{INTEGER_TILE} / (squares * margin * rules.k), rules.squared_norm_limit[0]);

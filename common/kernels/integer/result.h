@@ -123,9 +123,10 @@ GEMM_DEVICE void publish_outcome(const integer_job &job, int members) {
         total.few_term_tiles += choice.few_term_tiles;
         total.shortened_tiles += choice.shortened_tiles;
         total.repaired_entries += choice.repairs;
-        if (choice.keeps_guesses != 0) {
+        if (job.guesses) {
             const guess_record &guessing = *job.guessing.of(uint32_t(member));
-            total.guessed_tiles += tiles_of_c(job);
+            total.guessed_tiles += choice.keeps_guesses != 0 ? tiles_of_c(job) : 0;
+            total.misguessed_tiles += guessing.has_failed != 0 ? tiles_of_c(job) : 0;
             total.misjudged_vectors += guessing.misjudged[0] + guessing.misjudged[1];
         }
         total.moduli = larger(total.moduli, choice.moduli);
