@@ -59,8 +59,8 @@ typedef struct {
      * device memory. A batch with lists cannot use split-k. */
     const tile_list *only;
     term_pattern terms;
-    /* The stream's previous kernel has no array in common with this product, so the tiled kernel may run
-     * beside it. */
+    /* The stream's previous kernel writes no entry that this product uses, and reads none of its C. The tiled
+     * kernel may then run beside it. */
     bool is_independent;
     /* If not NULL, the array of a Hermitian or symmetric factor is still to be written, by this EXPAND_SQUARE
      * step. The integer path reads the stored triangle instead, and runs the step only if the data needs it.

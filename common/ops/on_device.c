@@ -72,11 +72,13 @@ static routine_plan modest_or_fastest(const call_environment *env, const normali
         return fastest;
     }
     const routine_plan modest = dry_run(device_executor(env, lower), call->algorithm, call);
-    const bool keeps_method = modest.longest_step.method == fastest.longest_step.method;
+    if (modest.longest_step.method != fastest.longest_step.method) {
+        return fastest;
+    }
     call_environment surveying = *env;
     surveying.settings.skips_guesses = true;
     const double usual_seconds = dry_run(device_executor(&surveying, limit), call->algorithm, call).seconds;
-    return keeps_method && modest.seconds < MODEST_SLOWDOWN * usual_seconds ? modest : fastest;
+    return modest.seconds < MODEST_SLOWDOWN * usual_seconds ? modest : fastest;
 }
 
 routine_plan plan_routine(const call_environment *env, const normalised_call *call, int64_t limit) {

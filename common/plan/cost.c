@@ -6,7 +6,8 @@
 
 /* Split-k must be predicted to be this much faster, since a near tie is not worth a workspace. */
 #define SPLIT_MARGIN 1.02
-/* Reading an operand again counts this many times, since the tiled kernel then wins even a predicted tie. */
+/* The tiled kernel's time is overestimated where the direct one rereads A, so those bytes count this many
+ * times. */
 #define REREAD_MARGIN 2
 
 enum { LINE = 128, SECTOR = 32 };

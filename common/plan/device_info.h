@@ -81,6 +81,11 @@ struct gemm_device {
     bool shares_host_memory;
 };
 
+/* Gives the peak of real multiply-adds a second in the type's own precision, which is f32 for 16-bit data. */
+static inline double floating_point_rate(const gemm_device *device, gemm_type type) {
+    return scalar_size(type) == 8 ? device->rates.f64 : device->rates.f32;
+}
+
 static inline bool is_barred(const gemm_device *device, gemm_method method) {
     return (device->barred_methods >> method & 1) != 0;
 }

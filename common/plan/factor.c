@@ -77,7 +77,7 @@ idle_time idle_beside_panel(const factor_problem *panel, const gemm_device *devi
     }
     const int units = device->compute_units - layout.blocks;
     const int parts = type_parts(panel->type);
-    const double peak = scalar_size(panel->type) == 8 ? device->rates.f64 : device->rates.f32;
+    const double peak = floating_point_rate(device, panel->type);
     const double rate = THIN_UPDATE_SHARE * peak * units / device->compute_units / (parts * parts);
     return (idle_time){
         units, (int64_t)(rate * panel_seconds(panel, layout, device) / (double)(panel->rows * WIDEST_PANEL))};

@@ -155,7 +155,7 @@ static double certificate_seconds_of(const integer_task *task, const chunk_shape
 static double short_tile_seconds(const integer_task *task) {
     const gemm_device *device = task->device;
     const int parts = type_parts(task->p->type);
-    const double rate = scalar_size(task->p->type) == 8 ? device->rates.f64 : device->rates.f32;
+    const double rate = floating_point_rate(device, task->p->type);
     return (double)TILE_BYTES * TRIANGLE_SHORT_K * parts * parts * device->compute_units / rate;
 }
 

@@ -23,7 +23,7 @@ const char *method_name(gemm_method method) {
 
 static gemm_plan plan_cpu_loop(const gemm_problem *p, const gemm_device *device) {
     const double terms = (double)filled_count(p->fill, p->m, p->n) * (double)(p->k + 1) * (double)p->batch;
-    const double rate = scalar_size(p->type) == 8 ? device->rates.f64 : device->rates.f32;
+    const double rate = floating_point_rate(device, p->type);
     return (gemm_plan){.method = GEMM_METHOD_CPU,
                        .seconds = terms * type_parts(p->type) * type_parts(p->type) / rate};
 }

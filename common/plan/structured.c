@@ -7,7 +7,7 @@ static double leaf_seconds(const structured_problem *x, bool solves, const gemm_
     const int parts = type_parts(x->p.type);
     const double vectors = (double)vectors_of(x) * (double)x->p.batch;
     const double entries = (double)x->p.k * vectors;
-    const double rate = scalar_size(x->p.type) == 8 ? device->rates.f64 : device->rates.f32;
+    const double rate = floating_point_rate(device, x->p.type);
     const double multiply_adds = entries * (double)(x->p.k + 1) / 2 * parts * parts;
     if (device->is_host) {
         return multiply_adds / rate;
