@@ -5,23 +5,20 @@
 
 namespace gemm_detail {
 
-// Whether every run of `length` elements in the array's lines is whole, and aligned to its own size.
-static bool has_whole_runs(const gemm_matrix &x, int64_t line, int length, int element_bytes) {
-    return !x.is_table && (x.ld | x.stride | line) % length == 0 &&
-           reinterpret_cast<uintptr_t>(x.data) % uintptr_t(length * element_bytes) == 0;
+// One column of tiles reads A only once, so it needs no bands.
+static int64_t count_bands(const gemm_problem &p, const gemm_tiling &tiling) {
+    return p.n > tiling.n ? min64(ceil_div(p.m, DIRECT_BAND_HEIGHT), most_layers) : 1;
 }
 
-// A lane has `rows` rows of a 16-bit product.
-[[maybe_unused]] static direct_runs runs_of(const gemm_problem &p, int rows) {
-    const bool along_b = !p.b.transposed && has_whole_runs(p.b, p.k, k_run_length, 2);
-    if (p.a.transposed) {
-        return along_b && has_whole_runs(p.a, p.k, k_run_length, 2) ? RUNS_ALONG_K : NO_RUNS;
-    }
-    if (rows > 1 && p.fill == GEMM_FULL && has_whole_runs(p.a, p.m, rows, 2) &&
-        has_whole_runs(p.c, p.m, rows, 4)) {
-        return along_b ? RUNS_DOWN_ROWS_AND_ALONG_B : RUNS_DOWN_ROWS;
-    }
-    return NO_RUNS;
+// A compute unit idles between one block and the next, so in a long launch each block takes tile after tile.
+// Such blocks drift apart, which scatters the accesses to C. That costs more than it saves where C is read,
+// or is larger than A and B.
+static int64_t most_blocks(const gemm_problem &p, const gemm_tiling &tiling, const gemm_device *device) {
+    constexpr int64_t waves = 4;
+    const bool writes_most =
+        p.m * p.n * element_size(result_type(p.type)) > (p.m + p.n) * p.k * element_size(p.type);
+    return problem_may_read_c(&p) || writes_most ? INT64_MAX
+                                                 : waves * tiling.resident * device->compute_units;
 }
 
 template <class T, class TableRow>
@@ -31,26 +28,21 @@ static gemm_status launch_direct_row(const gemm_problem &p, k_sharing sharing, c
     const int threads = threads_in_block(&tiling, device->lanes);
     const int sums = tiling.m * tiling.n / (tiling.kind == TILING_WARP ? device->lanes : 1);
     const int64_t tiles_m = ceil_div(p.m, tiling.m), tiles_n = ceil_div(p.n, tiling.n);
-    const int64_t tiles = tiles_m * tiles_n * p.slices * p.batch;
+    const int64_t bands = count_bands(p, tiling), band_rows = ceil_div(tiles_m, bands);
+    const int64_t tiles = band_rows * tiles_n * p.slices * p.batch;
     const bool stores_sums =
         p.fill == GEMM_FULL && scalar_is_known_to_be(&p.alpha, 1) && !problem_may_read_c(&p);
     const bool prefetches_c = problem_may_read_c(&p) && p.k <= SHORT_K;
-    // Only the device's compiler knows the atom, but none has fewer than 8 rows of lanes.
-    constexpr int most_lane_rows = tiling.kind == TILING_WARP ? tiling.m / 8 : tiling.m;
-    const direct_runs runs = sizeof(T) == 2 ? runs_of(p, most_lane_rows) : NO_RUNS;
-    const direct_job job = {divisor(tiles_m),
-                            divisor(tiles_n),
-                            divisor(p.slices),
-                            uint32_t(tiles),
-                            sharing,
-                            stores_sums,
-                            prefetches_c,
-                            runs,
-                            p};
-    return launch(direct_gemm<T, TableRow>, ceil_div(tiles, tiles_in_block(&tiling, device, sharing)),
-                  threads,
+    const direct_job job = {divisor(band_rows),   divisor(tiles_n),
+                            divisor(p.slices),    uint32_t(tiles_m),
+                            uint32_t(tiles),      sharing,
+                            stores_sums,          prefetches_c,
+                            runs_of(&p, &tiling), p};
+    const int64_t blocks =
+        min64(ceil_div(tiles, tiles_in_block(&tiling, device, sharing)), most_blocks(p, tiling, device));
+    return launch(direct_gemm<T, TableRow>, blocks, threads,
                   shared_sum_bytes(sharing, threads, sums * int(sizeof(typename element<T>::result))), stream,
-                  job, device->has_dependent_launch);
+                  job, device->has_dependent_launch, int(bands));
 }
 
 template <gemm_type Type>

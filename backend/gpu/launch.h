@@ -9,6 +9,9 @@
 
 namespace gemm_detail {
 
+// The limit of gridDim.y.
+constexpr int64_t most_layers = 65535;
+
 // With no blocks, this only loads the kernel. Loading can run out of memory, so a product of several kernels
 // loads them before it writes to C. `is_dependent` asks for a programmatic dependent launch, and the kernel
 // must then call await_earlier_kernels before it touches memory. `layers` is gridDim.y.

@@ -44,7 +44,6 @@ static gemm_status launch_step(structured_step step, const structured_problem &x
 
 gemm_status backend_structured(structured_step step, const structured_problem *problem,
                                const gemm_device *device, void *stream) {
-    constexpr int64_t most_layers = 65535;
     const gemm_problem &whole = problem->p;
     structured_problem part = *problem;
     for (int64_t first = 0; first < whole.batch; first += most_layers) {

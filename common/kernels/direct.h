@@ -5,21 +5,20 @@
 #ifndef CROSSGEMM_KERNELS_DIRECT_H
 #define CROSSGEMM_KERNELS_DIRECT_H
 
+#include "core/direct_runs.h"
 #include "divisor.h"
 #include "epilogue.h"
 #include "shared_sum.h"
 
 namespace gemm_detail {
 
-// A lane can load 16-bit entries that are neighbours in memory as one run: along k, or down the rows of A. It
-// then stores its rows of C as a run too.
-enum direct_runs : int8_t { NO_RUNS, RUNS_ALONG_K, RUNS_DOWN_ROWS, RUNS_DOWN_ROWS_AND_ALONG_B };
-constexpr int k_run_length = 4;
-
 // The problem comes last, so that a small product reads as few lines of the constant cache as possible.
 struct direct_job {
-    divisor tiles_m, tiles_n, slices;
-    uint32_t tiles; // The tiles of all split-k slices of all matrices.
+    // Tiles run down bands of `band_rows` rows of tiles, so that a tall A stays in L2 from one column of
+    // tiles to the next. blockIdx.y is the band.
+    divisor band_rows, tiles_n, slices;
+    uint32_t tiles_m;
+    uint32_t tiles; // The tiles in one band of all split-k slices of all matrices.
     k_sharing sharing;
     bool stores_sums; // No epilogue is needed: C is no triangle, and alpha = 1 and beta = 0 are known.
     bool prefetches_c;
@@ -66,7 +65,7 @@ struct direct_product {
     // A warp's tile is contiguous. A lane's rows, columns and k are strided, so that loads coalesce.
     GEMM_DEVICE int row(int slot) const {
         return by_warp ? tile_row * tile_m + slot * atom::row_lanes + atom::lane_row(lane)
-                       : tile_row + slot * int(job.tiles_m.value);
+                       : tile_row + slot * int(job.tiles_m);
     }
 
     GEMM_DEVICE int col(int slot, int within) const {
@@ -83,8 +82,13 @@ struct direct_product {
     // Walks along k in one row of A, or column of B, for each slot.
     template <int Slots, bool Aligned, loading Loading>
     struct cursor {
+        static constexpr int run_slots = Loading == ACROSS_SLOTS ? Slots : 1,
+                             run_ks = Loading == ALONG_K ? K_RUN_LENGTH : 1;
+        // A run stays in whole words until it is used, or each entry would take a register of its own.
+        static constexpr int run_words = (run_slots * run_ks + 1) / 2;
+        using run = std::conditional_t<Loading == SINGLY, T, packet<uint32_t, run_words>>;
         uintptr_t at[Slots], along_k;
-        T values[Slots][depth];
+        run loaded[Slots / run_slots][depth / run_ks];
 
         // Slots outside the matrix read its last row or column, which costs less than a guard.
         template <class Position>
@@ -98,23 +102,31 @@ struct direct_product {
         }
 
         GEMM_DEVICE void take(int d, bool valid, int k_to_next) {
-            constexpr int slots = Loading == ACROSS_SLOTS ? Slots : 1,
-                          ks = Loading == ALONG_K ? k_run_length : 1;
             GEMM_UNROLL
-            for (int slot = 0; slot < Slots; slot += slots) {
+            for (int slot = 0; slot < Slots; slot += run_slots) {
+                run &into = loaded[slot / run_slots][d / run_ks];
                 if constexpr (Loading == SINGLY) {
-                    values[slot][d] = load_entry_or_zero<T, Aligned>(at[slot], valid);
-                } else if (d % ks == 0) {
-                    packet<T, slots *ks> run = {};
+                    into = load_entry_or_zero<T, Aligned>(at[slot], valid);
+                } else if (d % run_ks == 0) {
+                    into = {};
                     if (valid) {
-                        run = load_global<packet<T, slots * ks>>(at[slot]);
-                    }
-                    GEMM_UNROLL
-                    for (int i = 0; i < slots * ks; ++i) {
-                        values[slot + i % slots][d / ks * ks + i / slots] = run.item[i];
+                        into = load_global<run>(at[slot]);
                     }
                 }
                 at[slot] += uint32_t(k_to_next) * (Loading == ALONG_K ? sizeof(T) : along_k);
+            }
+        }
+
+        GEMM_DEVICE void unpack(T (&values)[Slots][depth]) const {
+            GEMM_UNROLL
+            for (int i = 0; i < Slots * depth; ++i) {
+                const int slot = i / depth, d = i % depth, item = slot % run_slots + d % run_ks;
+                const run &from = loaded[slot / run_slots][d / run_ks];
+                if constexpr (Loading == SINGLY) {
+                    values[slot][d] = from;
+                } else {
+                    values[slot][d] = {uint16_t(from.item[item / 2] >> item % 2 * 16)};
+                }
             }
         }
     };
@@ -172,8 +184,11 @@ struct direct_product {
         }
         GEMM_NO_UNROLL
         while (true) {
+            T from_a[lane_rows][depth], from_b[product::atoms_n][depth];
+            a.unpack(from_a);
+            b.unpack(from_b);
             // conj(A) B is conj(A conj(B)).
-            sums.add(a.values, b.values, false, p.a.conjugated != p.b.conjugated);
+            sums.add(from_a, from_b, false, p.a.conjugated != p.b.conjugated);
             k_left -= round;
             if (k_left <= 0) {
                 break;
@@ -183,7 +198,7 @@ struct direct_product {
     }
 
     GEMM_DEVICE void accumulate_in_runs(product &sums, const slice<T> &from, uint32_t output) const {
-        static_assert(depth % k_run_length == 0, "A lane's k must be whole runs.");
+        static_assert(depth % K_RUN_LENGTH == 0, "A lane's k must be whole runs.");
         if (job.runs == RUNS_ALONG_K) {
             return accumulate<true, ALONG_K, ALONG_K>(sums, from, output);
         }
@@ -198,18 +213,31 @@ struct direct_product {
         accumulate<true>(sums, from, output);
     }
 
+    // Calls visit(j, column, the address of `first_row` in it) for each of the lane's columns of C. Stepping
+    // from one to the next, which is further right, takes fewer instructions than working out each address.
+    template <class Visit>
+    GEMM_DEVICE void for_each_column(uintptr_t c, int first_row, Visit visit) const {
+        const uintptr_t pitch = uintptr_t(job.p.c.ld) * sizeof(result);
+        uintptr_t start = c + uint32_t(first_row) * sizeof(result);
+        int previous = 0;
+        GEMM_UNROLL
+        for (int j = 0; j < lane_cols; ++j) {
+            const int column = col(j / atom::sum_cols, atom::sum_col(lane, j % atom::sum_cols));
+            start += uint32_t(column - previous) * pitch;
+            previous = column;
+            visit(j, column, start);
+        }
+    }
+
     GEMM_DEVICE void store_runs(result (&values)[lane_cols * lane_rows], uintptr_t c) const {
         using run = packet<result, lane_rows>;
         const gemm_problem &p = job.p;
         const auto for_each_run = [&](auto visit) {
-            GEMM_UNROLL
-            for (int j = 0; j < lane_cols; ++j) {
-                const int column = col(j / atom::sum_cols, atom::sum_col(lane, j % atom::sum_cols));
+            for_each_column(c, first_row_of_run(), [&](int j, int column, uintptr_t start) {
                 if (column < int(p.n) && first_row_of_run() < int(p.m)) {
-                    visit(j, c + (uint32_t(column) * uintptr_t(p.c.ld) + uint32_t(first_row_of_run())) *
-                                     sizeof(result));
+                    visit(j, start);
                 }
-            }
+            });
         };
         if (!job.stores_sums) {
             const epilogue<result> finish(p.alpha, p.beta);
@@ -234,17 +262,14 @@ struct direct_product {
     template <bool Full, class Visit>
     GEMM_DEVICE void for_each_entry(uintptr_t c, Visit visit) const {
         const gemm_problem &p = job.p;
-        GEMM_UNROLL
-        for (int j = 0; j < lane_cols; ++j) {
-            const int column = col(j / atom::sum_cols, atom::sum_col(lane, j % atom::sum_cols));
-            const uintptr_t start = c + uint32_t(column) * (uintptr_t(p.c.ld) * sizeof(result));
+        for_each_column(c, row(0), [&](int j, int column, uintptr_t start) {
             const row_range rows = filled_rows(Full ? GEMM_FULL : p.fill, p.m, column);
             GEMM_UNROLL
             for (int i = 0; i < lane_rows; ++i) {
-                visit(j * lane_rows + i, start + uint32_t(row(i)) * sizeof(result),
+                visit(j * lane_rows + i, start + uint32_t(row(i) - row(0)) * sizeof(result),
                       (Full || int(rows.first) <= row(i)) && row(i) < int(rows.end) && column < int(p.n));
             }
-        }
+        });
     }
 
     // A small product spends much of its time fetching instructions, so the usual cases have short paths.
@@ -309,8 +334,9 @@ struct direct_product {
         const auto at_once = uint32_t(sharing.sums_in_block(job.sharing));
         for (uint32_t first = blockIdx.x * at_once; first < job.tiles; first += gridDim.x * at_once) {
             uint32_t index = first + uint32_t(sharing.sum_index);
-            const bool exists = index < job.tiles;
-            const auto tile_row = int(job.tiles_m.take_remainder(index));
+            const bool is_in_band = index < job.tiles;
+            const auto tile_row = int(job.band_rows.take_remainder(index) + blockIdx.y * job.band_rows.value);
+            const bool exists = is_in_band && tile_row < int(job.tiles_m);
             const auto tile_col = int(job.tiles_n.take_remainder(index));
             const direct_product worker = {reread(job), sharing,
                                            by_warp ? int(reread_thread_index() % GEMM_WARP_SIZE) : 0,

@@ -2,13 +2,12 @@
  * units, L1, L2, main memory and one block's chain of latencies. cost_model.h explains the fitted numbers. */
 #include "cost.h"
 
+#include "core/direct_runs.h"
+
 #include <math.h>
 
 /* Split-k must be predicted to be this much faster, since a near tie is not worth a workspace. */
 #define SPLIT_MARGIN 1.02
-/* The tiled kernel's time is overestimated where the direct one rereads A, so those bytes count this many
- * times. */
-#define REREAD_MARGIN 2
 
 enum { LINE = 128, SECTOR = 32 };
 
@@ -134,10 +133,30 @@ static lane_coverage lanes_cover(const launch_shape *x, k_sharing sharing, doubl
                            lesser(tiles / (rows * cols), x->matrices)};
 }
 
+/* How many entries a lane moves at once: down the rows of A and C, and along k in A and in B. */
+typedef struct {
+    double down, along_a, along_b;
+} run_lengths;
+
+/* Like the rest of the model, this goes by the shape, and takes the arrays to be aligned. */
+static run_lengths lengths_of_runs(const launch_shape *x) {
+    const gemm_problem *p = x->p;
+    const gemm_problem aligned = {.m = p->m,
+                                  .k = p->k,
+                                  .fill = p->fill,
+                                  .a = {.transposed = p->a.transposed, .is_table = p->a.is_table},
+                                  .b = {.transposed = p->b.transposed, .is_table = p->b.is_table}};
+    const direct_runs runs = runs_of(&aligned, x->tiling);
+    return (run_lengths){runs >= RUNS_DOWN_ROWS ? most_lane_rows(x->tiling) : 1,
+                         runs == RUNS_ALONG_K ? K_RUN_LENGTH : 1,
+                         runs == RUNS_ALONG_K || runs == RUNS_DOWN_ROWS_AND_ALONG_B ? K_RUN_LENGTH : 1};
+}
+
 static double lines_read(const launch_shape *x, const lane_coverage *lanes, bool along_k, double across,
-                         int64_t extent) {
-    return lanes->matrices * (along_k ? units_touched(lanes->k, across, x->p->k, x->element_bytes, LINE)
-                                      : units_touched(across, lanes->k, extent, x->element_bytes, LINE));
+                         int64_t extent, double k_run) {
+    const double k = lesser(lanes->k * k_run, (double)x->p->k);
+    return lanes->matrices * (along_k ? units_touched(k, across, x->p->k, x->element_bytes, LINE)
+                                      : units_touched(across, k, extent, x->element_bytes, LINE));
 }
 
 static double store_cycles(const launch_shape *x, const lane_coverage *lanes) {
@@ -170,15 +189,19 @@ static block_cost direct_block(const launch_shape *x, k_sharing sharing, int blo
     const double cols = by_warp ? t->n / 8.0 : t->n;
     const double sums = by_warp ? 2 * rows * cols : rows * cols;
     const double k = greater(1, x->k * t->depth / (t->k << sharing.log2_workers));
+    const run_lengths runs = lengths_of_runs(x);
+    const double a_loads = rows / (runs.down * runs.along_a);
+    const double b_loads = cols / runs.along_b;
     const double step_wait = costs->direct.hit_us + costs->direct.miss_us * x->misses +
-                             costs->direct.load_us * (rows + cols) * t->depth;
+                             costs->direct.load_us * (a_loads + b_loads) * t->depth;
 
-    const lane_coverage lanes = lanes_cover(x, sharing, block_tiles, warp_lanes);
-    const double lines = rows * lines_read(x, &lanes, p->a.transposed, lanes.rows, p->m) +
-                         cols * lines_read(x, &lanes, !p->b.transposed, lanes.cols, p->n);
+    lane_coverage lanes = lanes_cover(x, sharing, block_tiles, warp_lanes);
+    lanes.rows = lesser(lanes.rows * runs.down, (double)p->m);
+    const double lines = a_loads * lines_read(x, &lanes, p->a.transposed, lanes.rows, p->m, runs.along_a) +
+                         b_loads * lines_read(x, &lanes, !p->b.transposed, lanes.cols, p->n, runs.along_b);
     const double warp_cycles =
         costs->direct.start_cycles +
-        k * (costs->direct.load_cycles * (rows + cols) * greater(x->element_bytes, 4) / 16 +
+        k * (costs->direct.load_cycles * (a_loads + b_loads) * greater(x->element_bytes, 4) / 16 +
              costs->direct.load_line_cycles * lines) +
         (sharing.log2_workers > 0 ? costs->direct.shared_sum_cycles * sums * x->result_bytes / 16 : 0);
 
@@ -193,7 +216,7 @@ static block_cost direct_block(const launch_shape *x, k_sharing sharing, int blo
         .l1 = costs->cycle_seconds * warp_cycles * t->warps_m * t->warps_n * tiles / block_tiles,
         .l2 = costs->cycle_seconds * tiles *
               (vectors * x->k * x->element_bytes / costs->direct.l2_bytes +
-               store_cycles(x, &lanes) / lanes.tiles),
+               store_cycles(x, &lanes) / (lanes.tiles * runs.down)),
         .waits = MICROSECOND * (x->steps * step_wait + costs->direct.shared_sum_us * sharing.log2_workers +
                                 costs->direct.read_c_us * x->reads_c * (1 + x->misses) * sums),
         .starvation = costs->direct.starvation};
@@ -205,16 +228,6 @@ static double short_run_factor(const launch_shape *x, k_sharing sharing) {
     return sharing.adjacent && (double)x->p->k * x->element_bytes > 2 * LINE
                ? 1 + x->costs->direct.short_run_bytes / (run * x->element_bytes)
                : 1;
-}
-
-/* The direct kernel goes down one whole column of tiles after another. If A and that part of C do not fit L2,
- * each column reads A from memory again. The tiled kernel goes in bands of rows, and never does. */
-static double reread_bytes(const launch_shape *x, const gemm_device *device) {
-    const double of_a = (double)x->p->m * x->k * x->element_bytes;
-    const double of_c = (double)x->p->m * x->tiling->n * x->result_bytes;
-    return TILING_IS_DIRECT(*x->tiling)
-               ? cache_misses(device, of_a + of_c) * of_a * (x->tiles_n - 1) * x->matrices
-               : 0;
 }
 
 static double wave_seconds(const block_cost *one, const gemm_tiling *tiling, double blocks) {
@@ -287,7 +300,7 @@ double kernel_seconds(const gemm_problem *p, const gemm_device *device, const ge
                             .misses = cache_misses(device, footprint)};
     block_cost one =
         TILING_IS_DIRECT(*tiling) ? direct_block(&x, sharing, block_tiles, device->lanes) : tiled_block(&x);
-    const double bytes = footprint + x.reads_c * output_bytes(p) + REREAD_MARGIN * reread_bytes(&x, device);
+    const double bytes = footprint + x.reads_c * output_bytes(p);
     one.memory = costs->memory_factor * short_run_factor(&x, sharing) * x.misses * bytes /
                  (device->rates.bytes * (double)blocks);
     const int64_t full_waves = (blocks - 1) / resident;
