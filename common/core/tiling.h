@@ -52,9 +52,10 @@ enum { SHORT_K = 1024 };
     ((tiling).resident > 1 && (tiling).type <= GEMM_TYPE_F64 &&                                              \
      !((tiling).type == GEMM_TYPE_COMPLEX_F64 && TILING_IS_LARGE(tiling)))
 
-/* The direct kernel takes a tall C in bands of up to this many rows. */
-enum { DIRECT_BAND_HEIGHT = 4096 };
 #define TILING_IS_DIRECT(tiling) ((tiling).kind >= TILING_WARP)
+
+/* The direct kernel takes a tall C in bands of about this many rows. */
+enum { DIRECT_BAND_HEIGHT = 4096 };
 
 #ifdef __cplusplus
 #define GEMM_TABLE static constexpr

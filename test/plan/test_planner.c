@@ -51,6 +51,14 @@ LABELLED_TEST(each_kind_of_shape_gets_its_method, "host") {
     CHECK(plan_of(GEMM_MATH_NATIVE, 1536, 768, 4000, 1).split.slices > 1);
 }
 
+LABELLED_TEST(tiny_16_bit_batches_get_a_tile_with_long_runs, "host") {
+    for (int64_t side = 4; side <= 12; side += 4) {
+        const gemm_problem problem = packed(GEMM_TYPE_F16, side, side, side, 1000000);
+        const gemm_tiling *tiling = plan_product(&problem, &hopper, &(plan_settings){0}).tiling;
+        CHECK_THAT(tiling->kind == TILING_LANE && tiling->m == 4, "side = %d", (int)side);
+    }
+}
+
 static int moduli_of(gemm_type type, gemm_math math, int64_t k, double tolerance) {
     const gemm_problem problem = packed(type, 8192, 8192, k, 1);
     const plan_settings settings = {.math = math,
