@@ -222,12 +222,14 @@ static block_cost direct_block(const launch_shape *x, k_sharing sharing, int blo
         .starvation = costs->direct.starvation};
 }
 
-/* Main memory is slower for a direct kernel that takes short runs from many long columns. */
-static double short_run_factor(const launch_shape *x, k_sharing sharing) {
+/* Main memory is slower for a direct kernel that takes short runs from many columns. Short columns escape
+ * that, if those of all the resident tiles stay in L2 from one step to the next. */
+static double short_run_factor(const launch_shape *x, k_sharing sharing, double resident_misses) {
     const int run = x->tiling->k << (x->tiling->kind == TILING_LANE ? sharing.log2_workers : 0);
-    return sharing.adjacent && (double)x->p->k * x->element_bytes > 2 * LINE
-               ? 1 + x->costs->direct.short_run_bytes / (run * x->element_bytes)
-               : 1;
+    const double share = (double)x->p->k * x->element_bytes > 2 * LINE ? 1
+                         : x->steps > 1                                ? resident_misses
+                                                                       : 0;
+    return 1 + sharing.adjacent * share * x->costs->direct.short_run_bytes / (run * x->element_bytes);
 }
 
 static double wave_seconds(const block_cost *one, const gemm_tiling *tiling, double blocks) {
@@ -301,7 +303,9 @@ double kernel_seconds(const gemm_problem *p, const gemm_device *device, const ge
     block_cost one =
         TILING_IS_DIRECT(*tiling) ? direct_block(&x, sharing, block_tiles, device->lanes) : tiled_block(&x);
     const double bytes = footprint + x.reads_c * output_bytes(p);
-    one.memory = costs->memory_factor * short_run_factor(&x, sharing) * x.misses * bytes /
+    const double resident_misses =
+        cache_misses(device, footprint * lesser(1, (double)resident / (double)blocks));
+    one.memory = costs->memory_factor * short_run_factor(&x, sharing, resident_misses) * x.misses * bytes /
                  (device->rates.bytes * (double)blocks);
     const int64_t full_waves = (blocks - 1) / resident;
     const int64_t last = blocks - full_waves * resident;

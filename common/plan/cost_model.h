@@ -91,7 +91,7 @@ typedef struct {
         double shared_sum_us;
         /* Each entry of C that a lane reads adds this much. */
         double read_c_us;
-        /* Each short run that is read from a long column wastes this many bytes of bandwidth. */
+        /* Each short run that is read from a column wastes this many bytes of bandwidth. */
         double short_run_bytes;
     } direct;
 
