@@ -9,7 +9,8 @@
 typedef enum { NO_RUNS, RUNS_ALONG_K, RUNS_DOWN_ROWS, RUNS_DOWN_ROWS_AND_ALONG_B } direct_runs;
 enum { K_RUN_LENGTH = 4 };
 
-/* Only the device's compiler knows a warp's atom, but none has fewer than 8 rows of lanes. */
+/* Gives the most rows of a tile that one lane holds. Every matrix instruction spreads a warp's tile over at
+ * least 8 rows of lanes. */
 static inline int most_lane_rows(const gemm_tiling *tiling) {
     return tiling->kind == TILING_WARP ? tiling->m / 8 : tiling->m;
 }

@@ -185,7 +185,7 @@ static block_cost direct_block(const launch_shape *x, k_sharing sharing, int blo
 
     /* The next figures are for one lane. */
     const bool by_warp = t->kind == TILING_WARP;
-    const double rows = by_warp ? t->m / 8.0 : t->m;
+    const double rows = most_lane_rows(t);
     const double cols = by_warp ? t->n / 8.0 : t->n;
     const double sums = by_warp ? 2 * rows * cols : rows * cols;
     const double k = greater(1, x->k * t->depth / (t->k << sharing.log2_workers));
@@ -222,13 +222,14 @@ static block_cost direct_block(const launch_shape *x, k_sharing sharing, int blo
         .starvation = costs->direct.starvation};
 }
 
-/* Main memory is slower for a direct kernel that takes short runs from many columns. Short columns escape
- * that, if those of all the resident tiles stay in L2 from one step to the next. */
+/* Main memory is slower for a direct kernel that takes short runs from many columns. Short columns cost that
+ * only as far as they leave L2 between steps. `resident_misses` is that share, for the resident tiles' data.
+ */
 static double short_run_factor(const launch_shape *x, k_sharing sharing, double resident_misses) {
     const int run = x->tiling->k << (x->tiling->kind == TILING_LANE ? sharing.log2_workers : 0);
-    const double share = (double)x->p->k * x->element_bytes > 2 * LINE ? 1
-                         : x->steps > 1                                ? resident_misses
-                                                                       : 0;
+    const bool has_long_columns = (double)x->p->k * x->element_bytes > 2 * LINE;
+    const double lost_between_steps = x->steps > 1 ? resident_misses : 0;
+    const double share = has_long_columns ? 1 : lost_between_steps;
     return 1 + sharing.adjacent * share * x->costs->direct.short_run_bytes / (run * x->element_bytes);
 }
 

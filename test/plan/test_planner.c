@@ -51,8 +51,7 @@ LABELLED_TEST(each_kind_of_shape_gets_its_method, "host") {
     CHECK(plan_of(GEMM_MATH_NATIVE, 1536, 768, 4000, 1).split.slices > 1);
 }
 
-/* With four columns for each lane, the resident lanes' columns would leave L2 between one step and the next.
- */
+/* If each lane had four columns, they would not all stay in L2 from one step to the next. */
 LABELLED_TEST(a_row_times_many_short_columns_gives_each_lane_one_column, "host") {
     CHECK(plan_of(GEMM_MATH_DEFAULT, 1, 8000000, 6, 1).tiling->n == 1);
 }
