@@ -334,9 +334,9 @@ struct direct_product {
         const auto at_once = uint32_t(sharing.sums_in_block(job.sharing));
         for (uint32_t first = blockIdx.x * at_once; first < job.tiles; first += gridDim.x * at_once) {
             uint32_t index = first + uint32_t(sharing.sum_index);
-            const bool is_in_band = index < job.tiles;
+            const bool is_below_count = index < job.tiles;
             const auto tile_row = int(job.band_rows.take_remainder(index) + blockIdx.y * job.band_rows.value);
-            const bool exists = is_in_band && tile_row < int(job.tiles_m);
+            const bool exists = is_below_count && tile_row < int(job.tiles_m);
             const auto tile_col = int(job.tiles_n.take_remainder(index));
             const direct_product worker = {reread(job), sharing,
                                            by_warp ? int(reread_thread_index() % GEMM_WARP_SIZE) : 0,
