@@ -92,6 +92,22 @@ static void check_each_alignment_of_c(gemm_context *ctx, gemm_type type) {
     }
 }
 
+/* The last box of an operand that runs along k has only the rows that are left, however few. */
+static void check_each_short_box(gemm_context *ctx, gemm_type type) {
+    ctx->settings.forced_slices = 1;
+    for (int rows = 1; rows < 64; ++rows) {
+        ctx->settings.forced_width = 64 + rows % 4 * 64;
+        ctx->settings.forced_height = rows % 3 == 0 ? 128 : 256;
+        check_product((product_case){.ctx = ctx,
+                                     .type = type,
+                                     .op_a = GEMM_TRANS,
+                                     .m = rows % 5 * 64 + rows,
+                                     .n = (1 + rows % 7) * 64 - rows,
+                                     .k = 136,
+                                     .whole_numbers = true});
+    }
+}
+
 static void check_warpgroup(gemm_type type) {
     gemm_context *ctx = create_warpgroup_context();
     check_forced(ctx, type, 560, 16);
@@ -121,6 +137,7 @@ static void check_warpgroup(gemm_type type) {
         check_product(drawn);
     }
     check_each_alignment_of_c(ctx, type);
+    check_each_short_box(ctx, type);
     gemm_destroy(ctx);
 }
 

@@ -16,6 +16,8 @@ struct float_work {
     using sum = float;
     static constexpr int width = Width, step_k = ROW_BYTES / int(sizeof(T));
     static constexpr bool tall_across_k = BAcrossK, wide_across_k = AAcrossK;
+    // Across k, fewer rows would change the layout in shared memory.
+    static constexpr bool tall_has_short_box = !BAcrossK, wide_has_short_box = !AAcrossK;
     static constexpr bool may_be_complex = std::is_same_v<T, float>;
     using update = warp_update<Width, may_be_complex>;
     static constexpr int scratch_bytes = update::scratch_bytes;
@@ -78,13 +80,17 @@ template <class T, int Width, bool AAcrossK, bool BAcrossK>
 static gemm_status launch_floats(const gemm_problem &p, const tile_grid &grid, int height, int parts,
                                  const gemm_device *device, void *stream) {
     using work = float_work<T, Width, AAcrossK, BAcrossK>;
-    const auto describe = [&](CUtensorMap *map, const gemm_matrix &x, bool across_k, int64_t extent) {
-        return describe_tensor(map, x.data, sizeof(T), across_k ? extent : p.k, across_k ? p.k : extent, x.ld,
-                               x.stride != 0 ? p.batch : 1, x.stride);
+    const auto describe = [&](CUtensorMap *maps, const gemm_matrix &x, bool across_k, int64_t extent) {
+        const auto with_box = [&](CUtensorMap *map, int lines) {
+            return describe_tensor(map, x.data, sizeof(T), across_k ? extent : p.k, across_k ? p.k : extent,
+                                   x.ld, x.stride != 0 ? p.batch : 1, x.stride, lines);
+        };
+        TRY(with_box(maps, BOX_ROWS));
+        return across_k || extent % BOX_ROWS == 0 ? GEMM_SUCCESS : with_box(maps + 1, int(extent % BOX_ROWS));
     };
     pipeline_job<work> job;
-    TRY(describe(&job.wide, p.a, AAcrossK, p.m));
-    TRY(describe(&job.tall, p.b, BAcrossK, p.n));
+    TRY(describe(job.wide.of, p.a, AAcrossK, p.m));
+    TRY(describe(job.tall.of, p.b, BAcrossK, p.n));
     job.work = {p.c,
                 p.fill,
                 p.a.stride == 0,

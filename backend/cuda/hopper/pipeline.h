@@ -8,6 +8,7 @@
 // A Work says what to multiply:
 //   input, sum, width                 the types of the operands and the accumulators, and Width
 //   tall_across_k, wide_across_k      whether the operand is contiguous along m or n, and not along k
+//   tall_has_short_box, wide_has_short_box   whether it has a descriptor for a last box of fewer rows
 //   scratch_bytes                     how much shared memory each warp has for its results
 //   tiles()                           how many tiles there are
 //   is_uniform()                      whether all tiles take the same steps; asked only once
@@ -37,9 +38,20 @@ struct tile_origin {
     int rows_left; // The operand's rows from the tile's first row on.
 };
 
+// TMA takes three times as long to fill a row of a box with zeros as to copy one. So a box that is wholly
+// outside the operand is skipped, and one that its end cuts short may have a descriptor with fewer rows. The
+// stale data in their place affects only sums that are never stored.
+template <bool HasShortBox>
+struct operand_maps {
+    static constexpr bool has_short_box = HasShortBox;
+    // The second descriptor is for the short box.
+    CUtensorMap of[HasShortBox ? 2 : 1];
+};
+
 template <class Work>
 struct pipeline_job {
-    CUtensorMap tall, wide;
+    operand_maps<Work::tall_has_short_box> tall;
+    operand_maps<Work::wide_has_short_box> wide;
     Work work;
 };
 
@@ -70,24 +82,25 @@ class pipeline {
         }
     }
 
-    // TMA takes three times as long to fill a box with zeros as to copy one, so a box that is wholly outside
-    // the operand is skipped. The stale data in its place affects only sums that are never stored.
-    template <int Boxes, bool IsMulticast>
-    GEMM_DEVICE int arriving_boxes(const tile_origin &origin) const {
-        const int rows = origin.rows_left - (IsMulticast ? 0 : rank * Boxes * BOX_ROWS);
-        return smaller(Boxes, (larger(rows, 0) + BOX_ROWS - 1) / BOX_ROWS);
+    template <int Boxes, bool IsMulticast, class Maps>
+    GEMM_DEVICE int arriving_rows(const Maps &, const tile_origin &origin) const {
+        const int rows = smaller(Boxes * BOX_ROWS,
+                                 larger(origin.rows_left - (IsMulticast ? 0 : rank * Boxes * BOX_ROWS), 0));
+        return Maps::has_short_box ? rows : round_up(rows, BOX_ROWS);
     }
 
-    template <int Boxes, bool IsMulticast, bool AcrossK>
-    GEMM_DEVICE void fetch(uint32_t to, const CUtensorMap &map, const tile_origin &origin, int step) const {
+    template <int Boxes, bool IsMulticast, bool AcrossK, class Maps>
+    GEMM_DEVICE void fetch(uint32_t to, const Maps &maps, const tile_origin &origin, int step) const {
         GEMM_UNROLL
         for (int i = 0; i < Boxes; i += IsMulticast ? CLUSTER_BLOCKS : 1) {
             const int box = IsMulticast ? i + rank : i;
             const int3 at =
                 job.work.box(AcrossK, origin, (IsMulticast ? box : rank * Boxes + box) * BOX_ROWS, step);
-            if (box < arriving_boxes<Boxes, IsMulticast>(origin)) {
-                (IsMulticast ? tma_load_multicast : tma_load)(to + box * box_bytes, map, at,
-                                                              full_barrier(stage));
+            const int rows = arriving_rows<Boxes, IsMulticast>(maps, origin) - box * BOX_ROWS;
+            if (rows > 0) {
+                (IsMulticast ? tma_load_multicast : tma_load)(to + box * box_bytes,
+                                                              maps.of[Maps::has_short_box && rows < BOX_ROWS],
+                                                              at, full_barrier(stage));
             }
         }
     }
@@ -95,11 +108,12 @@ class pipeline {
     template <bool SideBySide>
     GEMM_DEVICE void produce_tile(tile_place place, int first_step, int end_step) {
         const tile_origin tall = job.work.tall_origin(place), wide = job.work.wide_origin(place);
-        const int boxes = arriving_boxes<2, SideBySide>(tall) + arriving_boxes<wide_boxes, !SideBySide>(wide);
+        const int rows = arriving_rows<2, SideBySide>(job.tall, tall) +
+                         arriving_rows<wide_boxes, !SideBySide>(job.wide, wide);
         GEMM_NO_UNROLL
         for (int step = first_step; step < end_step; ++step, advance()) {
             barrier_wait(empty_barrier(stage), phase ^ 1);
-            barrier_expect(full_barrier(stage), boxes * box_bytes);
+            barrier_expect(full_barrier(stage), rows * ROW_BYTES);
             const uint32_t to = buffers + stage * stage_bytes;
             fetch<2, SideBySide, Work::tall_across_k>(to, job.tall, tall, step);
             fetch<wide_boxes, !SideBySide, Work::wide_across_k>(to + 2 * box_bytes, job.wide, wide, step);
@@ -185,8 +199,8 @@ class pipeline {
 
     GEMM_DEVICE void run() {
         if (threadIdx.x == 0) {
-            prefetch_map(job.tall);
-            prefetch_map(job.wide);
+            prefetch_map(job.tall.of[0]);
+            prefetch_map(job.wide.of[0]);
             for (int s = 0; s < stages; ++s) {
                 barrier_init(full_barrier(s), 1);
                 barrier_init(empty_barrier(s), CLUSTER_BLOCKS * consumer_warps);
@@ -231,9 +245,9 @@ gemm_status launch_pipeline(const pipeline_job<Work> &job, int64_t most_tiles, c
 }
 
 // Makes the TMA descriptor of `count` matrices of `lines` runs of `length` elements, to be copied in boxes of
-// 64 lines by 128 bytes. Whatever a box has outside them reads as zero.
+// `box_lines` lines by 128 bytes. Whatever a box has outside them reads as zero.
 gemm_status describe_tensor(CUtensorMap *map, const void *data, int element_bytes, int64_t length,
-                            int64_t lines, int64_t ld, int64_t count, int64_t stride);
+                            int64_t lines, int64_t ld, int64_t count, int64_t stride, int box_lines);
 
 } // namespace gemm_detail
 

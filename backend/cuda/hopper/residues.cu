@@ -10,6 +10,7 @@ struct plane_work {
     using sum = int32_t;
     static constexpr int width = WIDE_TILE, scratch_bytes = 0;
     static constexpr bool tall_across_k = false, wide_across_k = false;
+    static constexpr bool tall_has_short_box = false, wide_has_short_box = false;
     static_assert(CLUSTER_ROWS == 2 * INTEGER_TILE && width == 2 * INTEGER_TILE &&
                       int{ROW_BYTES} == INTEGER_TILE,
                   "A tile is two panels by two, and a stage is one step of k.");
@@ -103,10 +104,10 @@ static gemm_status launch_planes(const plane_job &given, const gemm_device *devi
     const auto describe = [&](CUtensorMap *map, const operand_planes &x, int panels_in_use) {
         const int64_t lines_of_panel = int64_t{x.steps} * INTEGER_TILE;
         return describe_tensor(map, x.data, 1, INTEGER_TILE, panels_in_use * lines_of_panel, INTEGER_TILE,
-                               planes, x.panels * lines_of_panel * INTEGER_TILE);
+                               planes, x.panels * lines_of_panel * INTEGER_TILE, BOX_ROWS);
     };
-    TRY(describe(&job.tall, given.a, given.products.tiles_m));
-    TRY(describe(&job.wide, given.b, given.products.tiles_n));
+    TRY(describe(job.tall.of, given.a, given.products.tiles_m));
+    TRY(describe(job.wide.of, given.b, given.products.tiles_n));
     return launch_pipeline(job, job.work.grid.rows * job.work.grid.cols * planes, device, stream);
 }
 

@@ -4,7 +4,7 @@
 namespace gemm_detail {
 
 gemm_status describe_tensor(CUtensorMap *map, const void *data, int element_bytes, int64_t length,
-                            int64_t lines, int64_t ld, int64_t count, int64_t stride) {
+                            int64_t lines, int64_t ld, int64_t count, int64_t stride, int box_lines) {
     static const auto encode =
         reinterpret_cast<decltype(&cuTensorMapEncodeTiled)>(find_driver_function("cuTensorMapEncodeTiled"));
     if (encode == nullptr) {
@@ -17,7 +17,7 @@ gemm_status describe_tensor(CUtensorMap *map, const void *data, int element_byte
     const cuuint64_t extents[] = {cuuint64_t(length), cuuint64_t(lines), cuuint64_t(count)};
     const cuuint64_t strides[] = {cuuint64_t(ld * element_bytes),
                                   cuuint64_t((count > 1 ? stride : ld) * element_bytes)};
-    const cuuint32_t box[] = {cuuint32_t(ROW_BYTES / element_bytes), BOX_ROWS, 1};
+    const cuuint32_t box[] = {cuuint32_t(ROW_BYTES / element_bytes), cuuint32_t(box_lines), 1};
     const cuuint32_t dense[] = {1, 1, 1};
     // An L2 promotion of 256 bytes would cost a seventh of the speed on lines that are not aligned.
     const CUresult result = encode(map, type, 3, const_cast<void *>(data), extents, strides, box, dense,
