@@ -8,7 +8,7 @@
 #define LONGEST_CASE_SECONDS 5e-3
 #define LONGEST_SQUARE_SECONDS 20e-3
 
-enum { LONGEST_SIDE = 16384, LARGEST_BATCH = 65536, MOST_PAD = 8 };
+enum { LONGEST_SIDE = 16384, MOST_PAD = 8 };
 
 const product_kind product_kinds[KINDS] = {{GEMM_TYPE_COMPLEX_F64, GEMM_MATH_DEFAULT, "complex_f64"},
                                            {GEMM_TYPE_COMPLEX_F64, GEMM_MATH_FAST, "complex_f64, fast"},
@@ -58,13 +58,13 @@ static bool place(gemm_product *x, const case_limits *limits, int64_t pad, int64
     const int64_t lengths[] = {op_transposes(x->op_a) ? x->k : x->m, op_transposes(x->op_b) ? x->n : x->k,
                                x->m};
     const int64_t counts[] = {x->m * x->k, x->k * x->n, x->m * x->n};
-    bool fits = (double)(x->m * x->n * x->k * x->batch) <= limits->most_multiply_adds;
+    bool fits = (double)(x->m * x->n) * (double)(x->k * x->batch) <= limits->most_multiply_adds;
     for (int operand = A; operand < OPERANDS; ++operand) {
         const int64_t size = element_size(array_type(x, operand));
         const int64_t ld = lengths[operand] + pad;
         const int64_t stride = counts[operand] / lengths[operand] * ld;
         set_array(x, operand, (call_array){limits->arrays[operand] + offset * size, ld, stride});
-        fits = fits && (offset + stride * x->batch) * size <= limits->array_bytes;
+        fits = fits && stride <= (limits->array_bytes / size - offset) / x->batch;
     }
     return fits;
 }
@@ -75,30 +75,57 @@ static double predicted_seconds(const product_kind *kind, const gemm_product *x,
     return plan_product(&problem, device, &settings).seconds;
 }
 
-/* Half the cases are large on every side, where the methods compete most closely. */
-static void draw_sizes(gemm_product *x, random_source *source, double most) {
-    const double least = random_uniform(source) < 0.5 ? 1 : fmin(200, most);
-    const int64_t unit = most > MOST_PAD && random_uniform(source) < 0.5 ? MOST_PAD : 1;
+typedef struct {
+    double least, most;
+} size_range;
+
+typedef struct {
+    size_range sides, batch;
+    double share_of_batches;
+} case_family;
+
+static const case_family case_families[] = {
+    {{1, LONGEST_SIDE}, {1, 0x1p16}, 0.25},
+    /* The methods compete most closely where every side is large. */
+    {{200, LONGEST_SIDE}, {1, 0x1p16}, 0.25},
+    /* One very long side spreads a thin product's columns over many pages. */
+    {{1, 0x1p24}, {1, 0x1p16}, 0.25},
+    /* Tiny products take longer than a launch only in a great batch. */
+    {{1, 64}, {0x1p12, 0x1p22}, 1}};
+
+static int64_t draw_log_uniform(random_source *source, size_range range, double scale) {
+    const double most = fmax(1, scale * range.most);
+    const double least = fmin(range.least, most);
+    return llround(least * pow(most / least, random_uniform(source)));
+}
+
+static void draw_sizes(gemm_product *x, random_source *source, const case_family *family, double scale) {
+    const int64_t unit = scale * family->sides.most > MOST_PAD && random_uniform(source) < 0.5 ? MOST_PAD : 1;
     int64_t *const sizes[] = {&x->m, &x->n, &x->k};
     for (int i = 0; i < 3; ++i) {
-        *sizes[i] = round_up64(llround(least * pow(most / least, random_uniform(source))), unit);
+        *sizes[i] = round_up64(draw_log_uniform(source, family->sides, scale), unit);
     }
-    x->batch = random_uniform(source) < 0.25 ? random_log_uniform(source, LARGEST_BATCH) : 1;
+    x->batch = random_uniform(source) < family->share_of_batches
+                   ? draw_log_uniform(source, family->batch, scale)
+                   : 1;
 }
 
 gemm_product tuning_case(const product_kind *kind, const case_limits *limits, const gemm_device *device,
                          random_source *source) {
+    const case_family *family =
+        &case_families[random_between(source, 0, sizeof case_families / sizeof *case_families - 1)];
     /* The sizes shrink slowly, so that the search ends even if the predictions are absurd. */
     for (int tries = 0;; ++tries) {
-        const double most = fmax(1, LONGEST_SIDE * pow(0.99, tries));
+        const double scale = pow(0.99, tries);
         gemm_product x = plain_square(kind->type, 1);
-        draw_sizes(&x, source, most);
+        draw_sizes(&x, source, family, scale);
         x.op_a = random_uniform(source) < 0.5 ? GEMM_CONJ_TRANS : GEMM_NO_TRANS;
         x.op_b = random_uniform(source) < 0.5 ? GEMM_TRANS : GEMM_NO_TRANS;
         x.beta = zero_or_one(x.type, random_uniform(source) < 0.3);
         const int64_t pad = random_uniform(source) < 0.2 ? random_between(source, 1, MOST_PAD) : 0;
         if (place(&x, limits, pad, random_uniform(source) < 0.1) &&
-            (most == 1 || predicted_seconds(kind, &x, device) <= LONGEST_CASE_SECONDS)) {
+            (scale * family->sides.most <= 1 ||
+             predicted_seconds(kind, &x, device) <= LONGEST_CASE_SECONDS)) {
             return x;
         }
     }

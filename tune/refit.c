@@ -20,7 +20,7 @@ static const char usage[] =
     "    Fits the built-in numbers whose names start so, such as warpgroup., and prints them.\n"
     "    An empty PREFIX fits them all.\n";
 
-enum { WIDEST_RATIO = 2, ROUNDS = 20, ARRAY_BYTES = 1 << 29 };
+enum { WIDEST_RATIO = 2, ROUNDS = 20, ARRAY_BYTES = 1 << 30 };
 #define MOST_MULTIPLY_ADDS 2.4e11
 #define SQUARE_SECONDS 0.1
 
