@@ -31,6 +31,7 @@ GEMM_TABLE gemm_tiling tilings[] = {
     {GEMM_TYPE_COMPLEX_F64, TILING_LANE,  75, LATER,   1,   1,  4,  8, 1,   0,     0,     4,     4,      16},
 
     {GEMM_TYPE_COMPLEX_F32, TILING_PLAIN, 80, LATER, 128,  64, 16,  4, 2,   4,     1,     2,     1,     100},
+    {GEMM_TYPE_COMPLEX_F32, TILING_PLAIN, 90,    90,  32,  64, 32,  2, 2,   2,     1,     2,     2,      88},
     {GEMM_TYPE_COMPLEX_F32, TILING_PLAIN, 75, LATER,  64,  32, 32,  2, 2,   2,     1,     2,     2,      85},
     {GEMM_TYPE_COMPLEX_F32, TILING_PLAIN, 75,    89,  32,  16, 32,  2, 2,   2,     1,     2,     4,      55},
     {GEMM_TYPE_COMPLEX_F32, TILING_PLAIN,100, LATER,  32,  16, 32,  2, 2,   2,     1,     2,     4,      55},

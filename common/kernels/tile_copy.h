@@ -16,8 +16,8 @@ class tile_copy {
     static constexpr int count = round_up(units, Threads) / Threads;
     static constexpr int tile_k = AlongK ? Shape::length : Shape::lines;
     static constexpr bool asynchronous = has_async_copy && Bytes >= 4;
-    // 2-byte accesses are stored at once, since a register for each would crowd out the accumulators.
-    static constexpr bool through_registers = !has_async_copy && Bytes >= 4;
+    // Narrow accesses to 16-bit data are stored at once, since their registers would crowd out the sums.
+    static constexpr bool through_registers = !has_async_copy && (Shape::size > 2 || Bytes == 16);
 
     uintptr_t source;
     int64_t pitch;

@@ -122,6 +122,12 @@ struct tiled_product {
         }
     };
 
+    template <int Bytes>
+    GEMM_DEVICE bool operands_aligned(const slice<T> &from) const {
+        return columns_aligned<T, Bytes>(from.a, p.a.ld, TransposedA ? p.k : p.m) &&
+               columns_aligned<T, Bytes>(from.b, p.b.ld, TransposedB ? p.n : p.k);
+    }
+
     // Calls use(loader, k), with the widest copies that the operands' alignment allows.
     template <class Use>
     GEMM_DEVICE void with_loader(Use use) const {
@@ -130,12 +136,16 @@ struct tiled_product {
         if (sizeof(T) > 2 && (p.only != nullptr || p.terms != ALL_TERMS)) {
             from.narrow(p, output - matrix * p.slices, range);
         }
-        if (columns_aligned<T, 16>(from.a, p.a.ld, TransposedA ? p.k : p.m) &&
-            columns_aligned<T, 16>(from.b, p.b.ld, TransposedB ? p.n : p.k)) {
-            use(loader<16>(*this, from), from.k);
-        } else {
-            use(loader<sizeof(typename element<T>::scalar)>(*this, from), from.k);
+        if (operands_aligned<16>(from)) {
+            return use(loader<16>(*this, from), from.k);
         }
+        // An asynchronous copy takes at least 4 bytes, which is a pair of 16-bit entries.
+        if constexpr (sizeof(T) == 2) {
+            if (operands_aligned<4>(from)) {
+                return use(loader<4>(*this, from), from.k);
+            }
+        }
+        use(loader<sizeof(typename element<T>::scalar)>(*this, from), from.k);
     }
 
     template <class Feed>

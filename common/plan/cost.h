@@ -33,15 +33,19 @@ static inline double slice_bytes(const gemm_problem *p, int64_t slices) {
     return entries < 0x1p30 ? entries * (double)element_size(result_type(p->type)) : INFINITY;
 }
 
-static inline bool starts_aligned(const gemm_matrix *x, gemm_type type) {
+/* A tiled kernel copies its operands in wide units if it can. Failing that, 16-bit entries may go in pairs.
+ */
+enum { WIDE_COPY_BYTES = 16, PAIR_BYTES = 4 };
+
+static inline bool starts_aligned(const gemm_matrix *x, gemm_type type, int bytes) {
     const uintptr_t first = x->is_table ? 0 : (uintptr_t)x->data;
-    return (first | (uintptr_t)(x->ld | x->stride) * (uintptr_t)element_size(type)) % 16 == 0;
+    return (first | (uintptr_t)(x->ld | x->stride) * (uintptr_t)element_size(type)) % (uintptr_t)bytes == 0;
 }
 
-static inline bool suits_wide_copies(const gemm_problem *p) {
+static inline bool suits_copies(const gemm_problem *p, int bytes) {
     const int64_t lengths = (p->a.transposed ? p->k : p->m) | (p->b.transposed ? p->n : p->k);
-    return starts_aligned(&p->a, p->type) && starts_aligned(&p->b, p->type) &&
-           lengths % (16 / element_size(p->type)) == 0;
+    return starts_aligned(&p->a, p->type, bytes) && starts_aligned(&p->b, p->type, bytes) &&
+           lengths % (bytes / element_size(p->type)) == 0;
 }
 
 static inline int64_t pipeline_bytes(const gemm_tiling *tiling) {

@@ -14,8 +14,8 @@
     X(cache_share, 0.676)                                                                                    \
     X(memory_factor, 0.875)                                                                                  \
     X(last_wave_crowding, 0.134)                                                                             \
-    X(packing_share, 1.02)                                                                                   \
-    X(packing_us, 3.09)                                                                                      \
+    X(packing_share, 0.855)                                                                                  \
+    X(packing_us, 2.68)                                                                                      \
     X(tiled.fixed_k, 16.2)                                                                                   \
     X(tiled.lone_fixed_k, 36.9)                                                                              \
     X(tiled.starvation, 4.91)                                                                                \
@@ -25,6 +25,7 @@
     X(tiled.narrow_store_factor, 1.94)                                                                       \
     X(tiled.narrow_copy_factor, 1.13)                                                                        \
     X(tiled.narrow_16_bit_copy_factor, 2.37)                                                                 \
+    X(tiled.paired_copy_factor, 1.22)                                                                        \
     X(tiled.idle_warp_share, 0.167)                                                                          \
     X(tiled.start_us, 2.73)                                                                                  \
     X(tiled.read_c_us, 0.242)                                                                                \
@@ -46,18 +47,23 @@
     X(direct.shared_sum_us, 0.266)                                                                           \
     X(direct.read_c_us, 0.0489)                                                                              \
     X(direct.short_run_bytes, 30.2)                                                                          \
-    X(warpgroup.rate_factor, 1.49)                                                                           \
-    X(warpgroup.fixed_width, 19.9)                                                                           \
+    X(direct.split_run_bytes, 5.64)                                                                          \
+    X(direct.split_store_share, 0.257)                                                                       \
+    X(direct.tlb_reach_mb, 180)                                                                              \
+    X(direct.tlb_entry_mb, 17.1)                                                                             \
+    X(direct.tlb_miss_cycles, 4.24)                                                                          \
+    X(warpgroup.rate_factor, 1.55)                                                                           \
+    X(warpgroup.fixed_width, 19.8)                                                                           \
     X(warpgroup.l2_bytes, 62.7)                                                                              \
-    X(warpgroup.crowding, 0.843)                                                                             \
-    X(warpgroup.split_line_width, 13.7)                                                                      \
+    X(warpgroup.crowding, 0.785)                                                                             \
+    X(warpgroup.split_line_width, 16.7)                                                                      \
     X(warpgroup.side_by_side_factor, 1.11)                                                                   \
-    X(warpgroup.start_us, 1.72)                                                                              \
+    X(warpgroup.start_us, 1.93)                                                                              \
     X(warpgroup.tile_us, 1.4)                                                                                \
-    X(warpgroup.store_bytes, 23.1)                                                                           \
-    X(warpgroup.read_c_share, 0.888)                                                                         \
-    X(warpgroup.odd_line_cycles, 2.33)                                                                       \
-    X(warpgroup.memory_factor, 1.05)                                                                         \
+    X(warpgroup.store_bytes, 18)                                                                             \
+    X(warpgroup.read_c_share, 0.967)                                                                         \
+    X(warpgroup.odd_line_cycles, 2.29)                                                                       \
+    X(warpgroup.memory_factor, 0.977)                                                                        \
     X(reduce.start_us, 1.51)                                                                                 \
     X(reduce.doubling_us, 0.238)                                                                             \
     X(reduce.memory_factor, 0.957)                                                                           \

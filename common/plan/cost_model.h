@@ -48,6 +48,8 @@ typedef struct {
         double narrow_copy_factor;
         /* The same factor for 16-bit scalars, which cannot be copied asynchronously. */
         double narrow_16_bit_copy_factor;
+        /* The same factor for pairs of 16-bit scalars, which can. */
+        double paired_copy_factor;
         /* Other blocks gain this share of the time of the warps that lie outside C. */
         double idle_warp_share;
         /* A block waits this long for its first operands and its last stores. */
@@ -93,6 +95,14 @@ typedef struct {
         double read_c_us;
         /* Each short run that is read from a column wastes this many bytes of bandwidth. */
         double short_run_bytes;
+        /* Each run across k that is not aligned wastes this many. */
+        double split_run_bytes;
+        /* Where tall columns of C start inside sectors, writing them also reads this share of them. */
+        double split_store_share;
+        /* A compute unit's TLB covers this many megabytes, in entries of this many. */
+        double tlb_reach_mb, tlb_entry_mb;
+        /* Each request to L2, of up to a cache line, costs this much if it misses the TLB. */
+        double tlb_miss_cycles;
     } direct;
 
     /* A chip's own persistent floating-point kernel: Hopper's, with wgmma. */

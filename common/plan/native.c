@@ -30,8 +30,8 @@ gemm_plan with_packing(gemm_plan plan, const gemm_problem *p, const gemm_device 
 
 gemm_plan plan_native(const gemm_problem *p, const gemm_device *device, const plan_settings *settings) {
     const gemm_plan best = plan_from_table(p, device, settings);
-    if (p->k == 0 || scalar_size(p->type) != 2 || suits_wide_copies(p) || settings->forced_packing < 0 ||
-        settings->forced_method == GEMM_METHOD_DIRECT ||
+    if (p->k == 0 || scalar_size(p->type) != 2 || suits_copies(p, WIDE_COPY_BYTES) ||
+        settings->forced_packing < 0 || settings->forced_method == GEMM_METHOD_DIRECT ||
         (settings->forced_packing == 0 && best.seconds < MICROSECOND * device->costs->enqueue_split_us)) {
         return best;
     }

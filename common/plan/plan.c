@@ -113,11 +113,15 @@ gemm_plan plan_product(const gemm_problem *problem, const gemm_device *device,
     return plan;
 }
 
+/* The planner asks only whether an operand is aligned to 16 bytes, and of 16-bit data also to 4 or 8. */
+enum { WIDELY_ALIGNED, UNALIGNED, IN_PAIRS, IN_FOURS, ALIGNMENTS };
+
 /* Makes up an operand with the given properties, which are all that the planner looks at. */
-static gemm_matrix variant_of(gemm_matrix x, int array, bool is_aligned, bool is_shared, bool is_table) {
+static gemm_matrix variant_of(gemm_matrix x, int array, int alignment, bool is_shared, bool is_table) {
     static _Alignas(16) const char addresses[2][16];
-    x.data = addresses[array] + (is_aligned ? 0 : 8);
-    x.ld = is_aligned ? 16 : 1;
+    static const int64_t leading_dimensions[ALIGNMENTS] = {16, 1, 2, 4};
+    x.data = addresses[array] + (alignment == WIDELY_ALIGNED ? 0 : 8);
+    x.ld = leading_dimensions[alignment];
     x.stride = is_shared || is_table ? 0 : 16;
     x.is_table = is_table;
     return x;
@@ -125,26 +129,20 @@ static gemm_matrix variant_of(gemm_matrix x, int array, bool is_aligned, bool is
 
 int64_t most_workspace(const gemm_problem *problem, const gemm_device *device,
                        const plan_settings *settings) {
-    enum {
-        ALIGNED_A = 1,
-        ALIGNED_B = 2,
-        READS_C = 4,
-        TABLES = 8,
-        B_IS_A = 16,
-        SHARED_A = 32,
-        SHARED_B = 64,
-        VARIANTS = 128
-    };
+    enum { READS_C = 1, TABLES = 2, B_IS_A = 4, SHARED_A = 8, SHARED_B = 16, VARIANTS = 32 };
+    const int alignments = element_size(problem->type) == 2 ? ALIGNMENTS : IN_PAIRS;
     int64_t most = 0;
     for (int variant = 0; variant < (problem->batch > 1 ? VARIANTS : SHARED_A); ++variant) {
-        gemm_problem p = *problem;
-        p.a = variant_of(p.a, 0, variant & ALIGNED_A, variant & SHARED_A, variant & TABLES);
-        p.b = variant_of(p.b, variant & B_IS_A ? 0 : 1, variant & ALIGNED_B, variant & SHARED_B,
-                         variant & TABLES);
-        p.c.is_table = variant & TABLES;
-        p.beta = real_scalar(variant & READS_C);
-        if ((variant & B_IS_A) == 0 || problem_is_gram(&p)) {
-            most = max64(most, plan_product(&p, device, settings).workspace_bytes);
+        for (int both = 0; both < alignments * alignments; ++both) {
+            gemm_problem p = *problem;
+            p.a = variant_of(p.a, 0, both % alignments, variant & SHARED_A, variant & TABLES);
+            p.b = variant_of(p.b, variant & B_IS_A ? 0 : 1, both / alignments, variant & SHARED_B,
+                             variant & TABLES);
+            p.c.is_table = variant & TABLES;
+            p.beta = real_scalar(variant & READS_C);
+            if ((variant & B_IS_A) == 0 || problem_is_gram(&p)) {
+                most = max64(most, plan_product(&p, device, settings).workspace_bytes);
+            }
         }
     }
     return most;

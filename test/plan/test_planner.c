@@ -51,9 +51,10 @@ LABELLED_TEST(each_kind_of_shape_gets_its_method, "host") {
     CHECK(plan_of(GEMM_MATH_NATIVE, 1536, 768, 4000, 1).split.slices > 1);
 }
 
-/* If each lane had four columns, they would not all stay in L2 from one step to the next. */
-LABELLED_TEST(a_row_times_many_short_columns_gives_each_lane_one_column, "host") {
-    CHECK(plan_of(GEMM_MATH_DEFAULT, 1, 8000000, 6, 1).tiling->n == 1);
+/* If each lane had four columns to itself, they would not all stay in L2 from one step to the next. */
+LABELLED_TEST(a_row_times_many_short_columns_gives_each_lane_few_columns, "host") {
+    const gemm_plan plan = plan_of(GEMM_MATH_DEFAULT, 1, 8000000, 6, 1);
+    CHECK(plan.tiling->n >> plan.sharing.log2_workers < 4);
 }
 
 LABELLED_TEST(tiny_16_bit_batches_get_a_tile_with_long_runs, "host") {
@@ -62,6 +63,25 @@ LABELLED_TEST(tiny_16_bit_batches_get_a_tile_with_long_runs, "host") {
         const gemm_tiling *tiling = plan_product(&problem, &hopper, &(plan_settings){0}).tiling;
         CHECK_THAT(tiling->kind == TILING_LANE && tiling->m == 4, "side = %d", (int)side);
     }
+}
+
+static gemm_plan plan_with_layout(gemm_type type, bool a_transposed, bool b_transposed, int64_t m, int64_t n,
+                                  int64_t k) {
+    gemm_problem p = packed(type, m, n, k, 1);
+    p.a = (gemm_matrix){.ld = a_transposed ? k : m, .stride = m * k, .transposed = a_transposed};
+    p.b = (gemm_matrix){.ld = b_transposed ? n : k, .stride = k * n, .transposed = b_transposed};
+    return plan_product(&p, &hopper, &(plan_settings){.workspace_limit = (int64_t)8 << 30});
+}
+
+/* The TLB misses make the direct kernel 1.7 and 2.2 times as slow as the tiled one on these. */
+LABELLED_TEST(columns_that_lie_megabytes_apart_leave_the_direct_kernel, "host") {
+    CHECK(plan_with_layout(GEMM_TYPE_COMPLEX_F32, true, false, 88, 32, 338856).method == GEMM_METHOD_TILED);
+    CHECK(plan_with_layout(GEMM_TYPE_COMPLEX_F32, true, false, 32, 184, 791984).method == GEMM_METHOD_TILED);
+}
+
+LABELLED_TEST(thin_16_bit_products_are_packed_only_if_they_cannot_be_copied_in_pairs, "host") {
+    CHECK(plan_with_layout(GEMM_TYPE_F16, false, true, 122, 2602, 20000).packed_bytes == 0);
+    CHECK(plan_with_layout(GEMM_TYPE_F16, false, true, 121, 2601, 20000).packed_bytes > 0);
 }
 
 static int moduli_of(gemm_type type, gemm_math math, int64_t k, double tolerance) {
@@ -166,7 +186,7 @@ LABELLED_TEST(the_size_query_bounds_every_layout_and_that_much_gives_the_same_pl
         for (gemm_matrix *x = &p.a; x != NULL; x = x == &p.a ? &p.b : NULL) {
             x->transposed = random_between(&source, 0, 1);
             x->data = addresses + 8 * (random_between(&source, 0, 3) / 3);
-            x->ld = 40000 + 2 * random_between(&source, 0, 4);
+            x->ld = 40000 + random_between(&source, 0, 8);
             x->stride = batch > 1 ? 40000 * x->ld * random_between(&source, 0, 1) : 0;
         }
         if (i == 0) {

@@ -32,12 +32,15 @@ static void check_random_shapes(gemm_type type, gemm_math math) {
     gemm_destroy(ctx);
 }
 
-/* One of four layouts, with wide or narrow accesses, over several ragged tiles and more of k than the
- * pipeline holds. */
+enum { LAYOUTS = 4 };
+/* Only 16-bit entries are copied in pairs. */
+enum { WIDE_ACCESSES, NARROW_ACCESSES, PAIRED_ACCESSES, ACCESS_KINDS };
+
+/* One layout and one kind of access, over several ragged tiles and more of k than the pipeline holds. */
 static void check_tiling(gemm_context *ctx, gemm_type type, const gemm_tiling *tiling, int variant) {
-    const bool narrow = (variant & 4) != 0;
+    const int accesses = variant / LAYOUTS;
     const bool direct = TILING_IS_DIRECT(*tiling);
-    const int64_t extra = narrow ? 3 : 8;
+    const int64_t extra = accesses == WIDE_ACCESSES ? 8 : accesses == NARROW_ACCESSES ? 3 : 6;
     const int64_t less = direct ? tiling->m * tiling->n > 1 : extra;
     const int64_t k_workers = !direct            ? 1
                               : variant % 3 == 0 ? 1
@@ -45,7 +48,8 @@ static void check_tiling(gemm_context *ctx, gemm_type type, const gemm_tiling *t
                                                  : tiling->warps_m * (tiling->kind == TILING_LANE ? 32 : 1);
     ctx->settings.forced_tiling = tiling;
     ctx->settings.forced_k_workers = (int)k_workers;
-    ctx->settings.forced_slices = variant == 1 || variant == 6 ? 2 : 1;
+    ctx->settings.forced_slices = variant % 5 == 1 ? 2 : 1;
+    ctx->settings.forced_packing = -1;
     check_product((product_case){.ctx = ctx,
                                  .type = type,
                                  .op_a = variant & 1 ? GEMM_CONJ_TRANS : GEMM_NO_TRANS,
@@ -56,7 +60,7 @@ static void check_tiling(gemm_context *ctx, gemm_type type, const gemm_tiling *t
                                  .batch = direct ? 3 : 1,
                                  .alpha = {1.5, 0.5},
                                  .beta = {variant % 3, 0},
-                                 .shift = {narrow, 0, narrow},
+                                 .shift = {accesses, 0, accesses},
                                  .seed = (uint64_t)variant});
     const gemm_plan *plan = &ctx->last.plan;
     CHECK(plan->tiling == tiling && 1 << plan->sharing.log2_workers == k_workers &&
@@ -70,11 +74,12 @@ static void check_every_tiling(gemm_type type, gemm_math math) {
     gemm_context *ctx = create_context();
     CHECK_OK(gemm_set_math(ctx, math));
     int reached = 0;
-    for (int i = 0; i < ctx->device->tiling_count * 8; ++i) {
-        const gemm_tiling *tiling = &ctx->device->tilings[i / 8];
+    const int variants = LAYOUTS * (element_size(type) == 2 ? ACCESS_KINDS : PAIRED_ACCESSES);
+    for (int i = 0; i < ctx->device->tiling_count * variants; ++i) {
+        const gemm_tiling *tiling = &ctx->device->tilings[i / variants];
         if (tiling_serves(tiling, type, math, ctx->device) &&
             (math == GEMM_MATH_DEFAULT || !tiling_serves(tiling, type, GEMM_MATH_DEFAULT, ctx->device))) {
-            check_tiling(ctx, type, tiling, i % 8);
+            check_tiling(ctx, type, tiling, i % variants);
             ++reached;
         }
     }

@@ -23,7 +23,8 @@ static int clusters_of(const gemm_device *device) {
 
 /* TMA needs lines aligned to 16 bytes, strides below 2^40 bytes, and no table of pointers. */
 static bool suits_tensor_map(const gemm_matrix *x, gemm_type type) {
-    return !x->is_table && starts_aligned(x, type) && max64(x->ld, x->stride) < (int64_t)1 << 38;
+    return !x->is_table && starts_aligned(x, type, WIDE_COPY_BYTES) &&
+           max64(x->ld, x->stride) < (int64_t)1 << 38;
 }
 
 typedef struct {
@@ -45,11 +46,14 @@ static double split_share(int64_t length, gemm_type type) {
 static double step_bytes(const gemm_plan *plan, const gemm_problem *p, cluster_tile tile) {
     const int64_t extents[] = {p->m * type_parts(p->type), p->n};
     const int sides[] = {CLUSTER_ROWS / tile.height * tile.width, tile.height};
-    const int64_t lengths[] = {p->a.transposed ? p->k : p->m, p->b.transposed ? p->n : p->k};
+    const bool along_k[] = {p->a.transposed, !p->b.transposed};
     double rows = 0;
     for (int side = 0; side < 2; ++side) {
-        const double splits = plan->packs[side] ? 0 : split_share(lengths[side], p->type);
-        rows += (double)round_up64(extents[side], BOX_ROWS) / (double)ceil_div(extents[side], sides[side]) *
+        const double splits =
+            plan->packs[side] ? 0 : split_share(along_k[side] ? p->k : extents[side], p->type);
+        const int64_t fetched =
+            along_k[side] || plan->packs[side] ? extents[side] : round_up64(extents[side], BOX_ROWS);
+        rows += (double)fetched / (double)ceil_div(extents[side], sides[side]) *
                 (1 + plan->device->costs->warpgroup.split_line_width / BOX_ROWS * splits);
     }
     return rows * ROW_BYTES;
