@@ -53,12 +53,18 @@ static gemm_product plain_square(gemm_type type, int64_t n) {
     return x;
 }
 
+/* A shorter side still takes the work of a small tile's. */
+static double tile_side(int64_t side) {
+    return fmax((double)side, 16);
+}
+
 /* Cuts the product's arrays from those of the limits. Gives false if the product is too large for them. */
 static bool place(gemm_product *x, const case_limits *limits, int64_t pad, int64_t offset) {
     const int64_t lengths[] = {op_transposes(x->op_a) ? x->k : x->m, op_transposes(x->op_b) ? x->n : x->k,
                                x->m};
     const int64_t counts[] = {x->m * x->k, x->k * x->n, x->m * x->n};
-    bool fits = (double)(x->m * x->n) * (double)(x->k * x->batch) <= limits->most_multiply_adds;
+    bool fits =
+        tile_side(x->m) * tile_side(x->n) * tile_side(x->k) * (double)x->batch <= limits->most_multiply_adds;
     for (int operand = A; operand < OPERANDS; ++operand) {
         const int64_t size = element_size(array_type(x, operand));
         const int64_t ld = lengths[operand] + pad;
