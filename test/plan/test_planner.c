@@ -51,10 +51,9 @@ LABELLED_TEST(each_kind_of_shape_gets_its_method, "host") {
     CHECK(plan_of(GEMM_MATH_NATIVE, 1536, 768, 4000, 1).split.slices > 1);
 }
 
-/* If each lane had four columns to itself, they would not all stay in L2 from one step to the next. */
-LABELLED_TEST(a_row_times_many_short_columns_gives_each_lane_few_columns, "host") {
-    const gemm_plan plan = plan_of(GEMM_MATH_DEFAULT, 1, 8000000, 6, 1);
-    CHECK(plan.tiling->n >> plan.sharing.log2_workers < 4);
+/* If each lane had four columns, they would not all stay in L2 from one step to the next. */
+LABELLED_TEST(a_row_times_many_short_columns_gives_each_lane_one_column, "host") {
+    CHECK(plan_of(GEMM_MATH_DEFAULT, 1, 8000000, 6, 1).tiling->n == 1);
 }
 
 LABELLED_TEST(tiny_16_bit_batches_get_a_tile_with_long_runs, "host") {
