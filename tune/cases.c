@@ -53,7 +53,7 @@ static gemm_product plain_square(gemm_type type, int64_t n) {
     return x;
 }
 
-/* A shorter side still takes the work of a small tile's. */
+/* Kernels compute whole tiles, so a side below 16 is as much work as a side of 16. */
 static double tile_side(int64_t side) {
     return fmax((double)side, 16);
 }
@@ -96,7 +96,7 @@ static const case_family case_families[] = {
     {{200, LONGEST_SIDE}, {1, 0x1p16}, 0.25},
     /* One very long side spreads a thin product's columns over many pages. */
     {{1, 0x1p24}, {1, 0x1p16}, 0.25},
-    /* Tiny products take longer than a launch only in a great batch. */
+    /* Tiny products take longer than a launch only if there are thousands of them. */
     {{1, 64}, {0x1p12, 0x1p22}, 1}};
 
 static int64_t draw_log_uniform(random_source *source, size_range range, double scale) {

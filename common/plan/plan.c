@@ -113,7 +113,8 @@ gemm_plan plan_product(const gemm_problem *problem, const gemm_device *device,
     return plan;
 }
 
-/* The planner asks only whether an operand is aligned to 16 bytes, and of 16-bit data also to 4 or 8. */
+/* The alignments that the planner tells apart. Those from IN_PAIRS on matter only for 16-bit data, whose
+ * columns may be aligned to two or to four entries. */
 enum { WIDELY_ALIGNED, UNALIGNED, IN_PAIRS, IN_FOURS, ALIGNMENTS };
 
 /* Makes up an operand with the given properties, which are all that the planner looks at. */

@@ -72,7 +72,7 @@ static gemm_plan plan_with_layout(gemm_type type, bool a_transposed, bool b_tran
     return plan_product(&p, &hopper, &(plan_settings){.workspace_limit = (int64_t)8 << 30});
 }
 
-/* The TLB misses make the direct kernel 1.7 and 2.2 times as slow as the tiled one on these. */
+/* On an H100, the direct kernel takes 1.7 and 2.2 times as long as the tiled one for these. */
 LABELLED_TEST(columns_that_lie_megabytes_apart_leave_the_direct_kernel, "host") {
     CHECK(plan_with_layout(GEMM_TYPE_COMPLEX_F32, true, false, 88, 32, 338856).method == GEMM_METHOD_TILED);
     CHECK(plan_with_layout(GEMM_TYPE_COMPLEX_F32, true, false, 32, 184, 791984).method == GEMM_METHOD_TILED);
